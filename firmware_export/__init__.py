@@ -1,0 +1,1 @@
+"""C for a microcontroller from a trained model."""
