@@ -1,0 +1,159 @@
+"""Many simulated drives on disk, with manifests for training and for testing."""
+
+import csv
+import os
+import shutil
+import wave
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.simulate import limits
+from lvqstream.simulate.acoustics import SAMPLE_RATE
+from lvqstream.simulate.drive import simulate_drive
+from lvqstream.simulate.folder import OwnFolder
+from lvqstream.simulate.tyres import LABELS, make_tyres
+
+MANIFESTS = {"train": "train.csv", "test": "test.csv"}
+_COLUMNS = ("file", "label", "speed", "group", "road", "simulated")
+
+
+@dataclass(frozen=True)
+class _Outing:
+    """A drive's place in the fleet. This alone seeds it, so neither order nor fleet size matter."""
+
+    seed: int
+    split: str
+    label: str
+    tyre_set: int
+    drive: int
+
+    @property
+    def group(self) -> str:
+        return f"seed{self.seed}-{self.split}-{self.label}-{self.tyre_set:02}"
+
+    @property
+    def audio(self) -> str:
+        return f"{self.group}-drive{self.drive}.wav"
+
+    @property
+    def log(self) -> str:
+        return f"{self.group}-drive{self.drive}.speed.csv"
+
+    def generator(self, drive: int) -> np.random.Generator:
+        """Drives count from 1; number 0 makes the tyres that they share."""
+        key = (list(MANIFESTS).index(self.split), LABELS.index(self.label), self.tyre_set, drive)
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
+
+
+def write_fleet(
+    folder: str | os.PathLike[str],
+    *,
+    seed: int = 0,
+    train_sets: int = 8,
+    test_sets: int = 4,
+    drives: int = 2,
+    seconds: float = 20.0,
+    wear_strength: float = 1.0,
+    wet: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+    threads: int | None = None,
+) -> tuple[Path, Path]:
+    """Write WAVs, speed logs and two manifests that share no tyre set; return the manifests.
+
+    Sets are counted per class, and `drives` per set. `progress(done, total)` is called on the
+    caller's thread after each drive. The bytes do not depend on `threads`.
+    """
+    threads = min(os.cpu_count() or 1, 4) if threads is None else threads
+    limits.check_count("threads", threads, 1, 64)
+    limits.check_number("seconds", seconds, limits.SHORTEST_DRIVE_S, limits.LONGEST_DRIVE_S)
+    limits.check_number("wear strength", wear_strength, 0, limits.STRONGEST_WEAR)
+    outings = _plan(seed, train_sets, test_sets, drives)
+    path = Path(folder)
+
+    def write_drive(outing: _Outing) -> tuple[str, ...]:
+        tyres = make_tyres(outing.label, outing.generator(0), wear_strength=wear_strength)
+        drive = simulate_drive(tyres, outing.generator(outing.drive), seconds=seconds, wet=wet)
+        with own.writing(outing.audio) as scratch:
+            _write_wav(scratch, drive.samples)
+        with own.writing(outing.log) as scratch:
+            log = zip(drive.times_s.tolist(), drive.speed_kmh.tolist(), strict=True)
+            _write_table(scratch, ("time_s", "speed_kmh"), log)
+        return outing.audio, outing.label, outing.log, outing.group, drive.road, "yes"
+
+    try:
+        _check_room(path, outings, seconds)
+        names = [name for outing in outings for name in (outing.audio, outing.log)]
+        own = OwnFolder(path, [*MANIFESTS.values(), *names])
+        # If this run is interrupted, no manifest may describe a mixture of it and the last.
+        for name in MANIFESTS.values():
+            (path / name).unlink(missing_ok=True)
+        rows: dict[str, list[tuple[str, ...]]] = {split: [] for split in MANIFESTS}
+        pool = ThreadPoolExecutor(threads)
+        try:
+            for index, row in enumerate(pool.map(write_drive, outings)):
+                rows[outings[index].split].append(row)
+                if progress is not None:
+                    progress(index + 1, len(outings))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        for split, name in MANIFESTS.items():
+            with own.writing(name) as scratch:
+                _write_table(scratch, _COLUMNS, rows[split])
+        own.sort_ledger()
+    except OSError as error:
+        raise LvqstreamError(
+            f"{error.filename or path}: {error.strerror}; choose a folder that you can write to"
+        ) from error
+    return path / MANIFESTS["train"], path / MANIFESTS["test"]
+
+
+def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_Outing]:
+    limits.check_count("seed", seed, 0, 2**64 - 1)
+    limits.check_count("train sets", train_sets, 0, limits.MOST_DRIVES)
+    limits.check_count("test sets", test_sets, 0, limits.MOST_DRIVES)
+    limits.check_count("drives", drives, 1, limits.MOST_DRIVES)
+    total = (train_sets + test_sets) * len(LABELS) * drives
+    if not 1 <= total <= limits.MOST_DRIVES:
+        raise LvqstreamError(
+            f"that makes {total} drives; choose sets and drives that make 1 to {limits.MOST_DRIVES}"
+        )
+    return [
+        _Outing(int(seed), split, label, tyre_set + 1, drive + 1)
+        for split, sets in zip(MANIFESTS, (train_sets, test_sets), strict=True)
+        for label, tyre_set, drive in product(LABELS, range(sets), range(drives))
+    ]
+
+
+def _check_room(path: Path, outings: Sequence[_Outing], seconds: float) -> None:
+    existing = next(each for each in (path, *path.absolute().parents) if each.exists())
+    if not existing.is_dir():
+        raise LvqstreamError(f"{existing}: is a file; name a folder to write the drives in")
+    earlier = [path / outing.audio for outing in outings]
+    replaced = sum(file.stat().st_size for file in earlier if file.exists())
+    needed = len(outings) * seconds * SAMPLE_RATE * 2 - replaced
+    free = shutil.disk_usage(existing).free
+    if needed > free:
+        raise LvqstreamError(
+            f"{path}: the drives need {needed / 1e6:,.0f} MB and {free / 1e6:,.0f} MB are free; "
+            "ask for fewer or shorter drives"
+        )
+
+
+def _write_wav(path: Path, samples: Floats) -> None:
+    with path.open("wb") as file, wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
+        for start in range(0, len(samples), 4 * SAMPLE_RATE):
+            steps = np.rint(samples[start : start + 4 * SAMPLE_RATE] * 32768)
+            wav.writeframesraw(steps.clip(-32768, 32767).astype(np.int16).tobytes())
+
+
+def _write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([columns, *rows])

@@ -1,0 +1,69 @@
+"""One make of 205/55 R16 tyre, and how sets of it differ by manufacture, care and wear."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.simulate.acoustics import OCTAVES_HZ
+from lvqstream.simulate.limits import STRONGEST_WEAR, check_number
+
+DEPTHS_MM = {"new": 8.0, "half-worn": 5.0, "worn": 2.0}
+LABELS = tuple(DEPTHS_MM)
+
+# The tyre to which all levels refer.
+NOMINAL_DEPTH_MM = 5.0
+NOMINAL_SHORE_A = 66.0
+NOMINAL_BAR = 2.35
+
+# The mould: 66 blocks of three lengths, shuffled to spread the tread's whine over a band.
+_PITCH_SEQUENCE = "001221011200122210010221100212001122101002211201220011021220100121"
+BLOCK_LENGTHS = np.array([(1.0, 1.25, 1.5)[int(size)] for size in _PITCH_SEQUENCE])
+
+
+@dataclass(frozen=True, eq=False)
+class Tyres:
+    """A tyre set. The sound depends on neither `label` nor `depth_mm`, only on the other fields."""
+
+    label: str
+    depth_mm: float
+    acoustic_depth_mm: float  # the depth after `wear_strength`, equal to `depth_mm` at 1
+    hardness_shore_a: float
+    pressure_bar: float
+    block_strengths: Floats  # no two blocks leave the mould quite alike
+    build_db: Floats  # this set's departure from the make, per octave
+
+    @property
+    def circumference_m(self) -> float:
+        return 1.966 + 2 * np.pi * (self.acoustic_depth_mm - NOMINAL_DEPTH_MM) / 1000
+
+    @property
+    def contact_length_m(self) -> float:
+        return 0.16 * (NOMINAL_BAR / self.pressure_bar) ** 0.5
+
+    @property
+    def block_stiffness(self) -> float:
+        """Modulus over the rubber's height (tread and 6 mm below it), 1 for the nominal tyre."""
+        modulus = 1.04 ** (self.hardness_shore_a - NOMINAL_SHORE_A)
+        return modulus * (NOMINAL_DEPTH_MM + 6) / (self.acoustic_depth_mm + 6)
+
+
+def make_tyres(label: str, rng: np.random.Generator, *, wear_strength: float = 1.0) -> Tyres:
+    """Draw a tyre set of one class. At `wear_strength` 0 the label has no effect on its sound."""
+    if label not in LABELS:
+        raise LvqstreamError(f"no tyres are labelled {label!r}; choose from {', '.join(LABELS)}")
+    check_number("wear strength", wear_strength, 0, STRONGEST_WEAR)
+    strength = float(wear_strength)
+    depth_mm = DEPTHS_MM[label] + rng.uniform(-0.8, 0.8)
+    ageing_shore_a = strength * (NOMINAL_DEPTH_MM - depth_mm)  # one point per millimetre lost
+    return Tyres(
+        label=label,
+        depth_mm=depth_mm,
+        # Scaling the ratio keeps the depth positive at any strength.
+        acoustic_depth_mm=NOMINAL_DEPTH_MM * (depth_mm / NOMINAL_DEPTH_MM) ** strength,
+        hardness_shore_a=NOMINAL_SHORE_A + ageing_shore_a + rng.normal(0, 1.5),
+        pressure_bar=NOMINAL_BAR + rng.uniform(-0.25, 0.25),
+        block_strengths=rng.normal(1, 0.1, len(BLOCK_LENGTHS)),
+        build_db=rng.normal(0, 0.5, len(OCTAVES_HZ)),
+    )
