@@ -1,0 +1,13 @@
+"""How much the readers take. Each limit lies well above real use; docs/inputs.md lists them."""
+
+MAX_CHANNELS = 256
+MAX_SAMPLE_RATE = 1_000_000
+MAX_WAV_CHUNKS = 1000
+MAX_TABLE_BYTES = 512 << 20
+MAX_COLUMNS = 5000
+MAX_TITLE_ROWS = 200
+MAX_MANIFEST_BYTES = 32 << 20
+MAX_MANIFEST_ROWS = 100_000
+MAX_LOG_ROWS = 10_000_000
+MAX_DBC_BYTES = 64 << 20
+MAX_ALIGNED_HOURS = 72

@@ -1,0 +1,222 @@
+"""The manifest: a table of recordings with their labels and speeds."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.files import listed, quoted
+from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_ROWS
+from lvqstream.sources.paths import Finder
+from lvqstream.sources.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.sources.table import Table, read_table
+from lvqstream.sources.units import convert, is_road_unit, split_unit, words
+
+T = TypeVar("T")
+
+# A column's own name comes first, and wins over the others where a table has both.
+_HEADINGS = {
+    "file": ("file", "filename", "filepath", "path", "audio", "audiofile", "wav", "recording"),
+    "label": ("label", "class"),
+    "speed": ("speed", "speedlog", "speedin"),
+    "group": ("group", "groups"),
+    "offset": ("offset", "offsets", "speedoffset", "speedoffsets", "offsetsec", "offsetseconds"),
+    "channel": ("channel",),
+}
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
+_MOST_FAULTS_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One row of a manifest."""
+
+    path: Path
+    name: str  # the file as written
+    label: str
+    speed: float | Path  # in the model's unit, or a log
+    group: str | None = None
+    offset: float | Literal["auto"] | None = None
+    channel: int | None = None
+    extra: dict[str, str] = field(default_factory=dict, hash=False)
+
+
+def label_key(text: str) -> str:
+    """What two spellings of a label share when they differ only by letter case or spaces."""
+    return "".join(unicodedata.normalize("NFC", text).casefold().replace("\u200b", "").split())
+
+
+def read_manifest(path: Path, *, unit: str = "km/h", labelled: bool = True) -> list[Recording]:
+    """The manifest's rows, with speeds in `unit`. All faults are raised together, one a line."""
+    table = read_table(path, lambda cells: len(_find_columns(cells, unit)), MAX_MANIFEST_BYTES)
+    columns = _checked_columns(table, unit, labelled)
+    rows = list(islice(table.rows(), MAX_MANIFEST_ROWS + 1))
+    if len(rows) > MAX_MANIFEST_ROWS:
+        raise LvqstreamError(f"{path}: is over the limit of {MAX_MANIFEST_ROWS} rows; split it")
+    rows = [(line, cells) for line, cells in rows if not _is_comment(cells)]
+    if not rows:
+        raise LvqstreamError(f"{path}: lists no recordings; add a row for each below the header")
+    reader = _RowReader(table, columns, [cells for _, cells in rows], unit, labelled)
+    recordings = [reader.read(line, cells) for line, cells in rows]
+    if faults := reader.faults:
+        if len(faults) > _MOST_FAULTS_SHOWN:
+            faults[_MOST_FAULTS_SHOWN:] = [
+                f"{path}: {len(faults) - _MOST_FAULTS_SHOWN} more faults"
+            ]
+        raise LvqstreamError("\n".join(faults))
+    return [recording for recording in recordings if recording]
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("#") and not "".join(cells[1:]).strip()
+
+
+def _find_columns(header: list[str], unit: str) -> dict[str, list[int]]:
+    """For each role, the columns under the best heading that the table has for it."""
+    plain = ["".join(words(re.sub(r"\((s|sec|seconds)\)|\[s\]", "", cell))) for cell in header]
+    names = [
+        "".join(split_unit(cell, unit)[0]) if name.startswith("speed") else name
+        for cell, name in zip(header, plain, strict=True)
+    ]
+    found = {}
+    for role, headings in _HEADINGS.items():
+        if heading := next((each for each in headings if each in names), None):
+            found[role] = [index for index, name in enumerate(names) if name == heading]
+    return found
+
+
+def _checked_columns(table: Table, unit: str, labelled: bool) -> dict[str, int]:
+    found = _find_columns(table.header, unit)
+    needed = ("file", "label", "speed") if labelled else ("file", "speed")
+    faults = [f'more than one "{role}" column; keep one' for role in found if found[role][1:]]
+    if absent := [f'"{role}"' for role in needed if role not in found]:
+        faults.append(
+            f"no {' or '.join(absent)} column among {listed(table.header)}; "
+            f"a manifest's header is {','.join(needed)}"
+        )
+    # Kept as an extra column, "offset_ms" would be ignored without a word.
+    faults += [
+        f'{quoted(cell)} is not understood; head the column "offset" and give seconds'
+        for cell in table.header
+        if "offset" not in found and words(cell)[:1] == ["offset"]
+    ]
+    if faults:
+        where = f"{table.path}, line {table.header_line}"
+        raise LvqstreamError("\n".join(f"{where}: {fault}" for fault in faults))
+    return {role: indices[0] for role, indices in found.items()}
+
+
+class _RowReader:
+    """Turns rows into recordings, collecting the faults instead of stopping at the first."""
+
+    def __init__(
+        self,
+        table: Table,
+        columns: dict[str, int],
+        rows: list[list[str]],
+        unit: str,
+        labelled: bool,
+    ) -> None:
+        self.faults: list[str] = []
+        self._table, self._columns, self._unit, self._labelled = table, columns, unit, labelled
+        self._finder = Finder(table.path.parent)
+        self._column_unit = split_unit(table.header[columns["speed"]], unit)[1] or unit
+        numeric = (self._cell(cells, role) for role in ("speed", "offset") for cells in rows)
+        self._mark = decimal_mark(cell for cell in numeric if not re.search(r"\.[A-Za-z]", cell))
+        self._grouped = labelled and any(self._cell(cells, "group") for cells in rows)
+        self._spellings: dict[tuple[str, str], str] = {}
+        self._first_lines: dict[tuple[Path, int], int] = {}
+
+    def read(self, line: int, cells: list[str]) -> Recording | None:
+        where = f"{self._table.path}, line {line}"
+        if overflow := self._table.overflow(cells):
+            self.faults.append(f"{where}: {overflow}")
+            return None
+
+        def parsed(role: str, parse: Callable[[str], T]) -> T | None:
+            try:
+                return parse(self._cell(cells, role))
+            except LvqstreamError as error:
+                self.faults.append(f"{where}: {error}")
+                return None
+
+        path = parsed("file", self._file)
+        label = parsed("label", lambda text: self._name("label", text, self._labelled))
+        speed = parsed("speed", self._speed)
+        group = parsed("group", lambda text: self._name("group", text, self._grouped))
+        offset = parsed("offset", self._offset)
+        channel = parsed("channel", self._channel)
+        if path and self._labelled:  # twice listed, it could be both learnt and held out
+            first = self._first_lines.setdefault((path.resolve(), channel or 1), line)
+            if first != line:
+                self.faults.append(f"{where}: repeats the recording of line {first}; remove one")
+        if path is None or label is None or speed is None:
+            return None
+        extra = {
+            heading: cells[index].strip()
+            for index, heading in enumerate(self._table.header)
+            if heading and index not in self._columns.values()
+        }
+        name = self._cell(cells, "file")
+        return Recording(path, name, label, speed, group or None, offset, channel, extra)
+
+    def _cell(self, cells: list[str], role: str) -> str:
+        text = cells[self._columns[role]].strip() if role in self._columns else ""
+        return re.sub(r"^'(?=[-=+@])", "", text)  # the mark that keeps a formula text
+
+    def _file(self, text: str) -> Path:
+        if not text:
+            raise LvqstreamError("the file is blank; name the recording or remove the row")
+        if path := self._finder.find(text):
+            return path
+        raise LvqstreamError(f"no such file {quoted(text)} (looked beside the manifest)")
+
+    def _name(self, role: str, text: str, needed: bool) -> str:
+        """A label or a group, in the spelling of the first row that has it."""
+        if needed and not label_key(text):
+            raise LvqstreamError(f"the {role} is blank; give every row a {role}")
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            raise LvqstreamError(f"the {role} {quoted(text)} is a spreadsheet's error; mend it")
+        tidy = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+        return self._spellings.setdefault((role, label_key(text)), tidy)
+
+    def _number(self, digits: str, small: bool) -> float:
+        return to_number(digits, self._mark, small=small, delimiter=self._table.delimiter)
+
+    def _speed(self, text: str) -> float | Path:
+        if not text:
+            raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
+        digits, suffix = split_quantity(text) or ("", "")
+        if (suffix or not digits) and (log := self._finder.find(text)):
+            return log
+        if not digits or re.search(r"\.\w|\\|^[-_/]", suffix) or digits.endswith("."):
+            raise LvqstreamError(
+                f"the speed {quoted(text)} is neither a number nor a file "
+                "(looked beside the manifest)"
+            )
+        unit = suffix or self._column_unit
+        value = self._number(digits, small=is_road_unit(unit))
+        if value < 0 and is_road_unit(unit):
+            raise LvqstreamError(f"the speed {quoted(text)} is negative; give it without a sign")
+        return convert(value, unit, self._unit)
+
+    def _offset(self, text: str) -> float | Literal["auto"] | None:
+        if not text:
+            return None
+        if text.casefold() == "auto":
+            return "auto"
+        digits, suffix = split_quantity(text) or ("", "")
+        if not digits or suffix not in ("", "s", "sec"):
+            raise LvqstreamError(f'the offset {quoted(text)} is neither seconds nor "auto"')
+        return self._number(digits, small=False)
+
+    def _channel(self, text: str) -> int | None:
+        if match := re.fullmatch(r"0*([1-9][0-9]{0,5})([.,]0*)?", text):
+            return int(match[1])
+        if text:
+            raise LvqstreamError(f"the channel {quoted(text)} is not a number counted from 1")
+        return None

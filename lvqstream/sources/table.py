@@ -1,0 +1,114 @@
+"""The one reader of delimited text, for manifests and speed logs."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.files import opened
+from lvqstream.sources.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+
+_DELIMITERS = ",;\t| "
+_HEAD_CHARACTERS = 1 << 18
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header, and the text below it."""
+
+    path: Path
+    header: list[str]
+    header_line: int
+    delimiter: str
+    _utf8: bytes = field(repr=False)
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row's line number and unstripped cells, at least as many as the header has.
+
+        Empty rows and repeats of the header are left out.
+        """
+        lines = io.TextIOWrapper(io.BytesIO(self._utf8), "utf-8", newline="")
+        below = islice(lines, self.header_line, None)
+        reader = csv.reader(below, delimiter=self.delimiter, skipinitialspace=True, strict=True)
+        width, first_name = len(self.header), self.header[0]
+        line = self.header_line + 1
+        try:
+            for cells in reader:
+                if len(cells) < width:
+                    cells += [""] * (width - len(cells))
+                first = cells[0].strip()
+                if (first and first != first_name) or self._holds_data(cells):
+                    yield line, cells
+                line = self.header_line + reader.line_num + 1
+        except csv.Error as error:
+            raise LvqstreamError(
+                f"{self.path}, line {line}: cannot split it into cells ({error}); "
+                "look for a stray quotation mark"
+            ) from error
+
+    def _holds_data(self, cells: list[str]) -> bool:
+        stripped = [cell.strip() for cell in cells]
+        return any(stripped) and stripped[: len(self.header)] != self.header
+
+    def overflow(self, cells: list[str]) -> str | None:
+        """What is wrong with a row that runs past the header, whose cells may all be shifted."""
+        if not "".join(cells[len(self.header) :]).strip():
+            return None
+        return (
+            f"has {len(cells)} cells under {len(self.header)} headings; "
+            f"put quotes round any cell that holds {self.delimiter!r}"
+        )
+
+
+def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes: int) -> Table:
+    """Read a table whose header is the row, and the split of it, with most `known_columns`.
+
+    Knowing the header settles what a dialect sniffer can only guess: title rows, and semicolons
+    between decimal commas.
+    """
+    text = _read_text(path, max_bytes)
+    best: tuple[tuple[int, ...], list[str], int, str] | None = None
+    for delimiter in _DELIMITERS:
+        for line, cells in _first_rows(text, delimiter):
+            known = known_columns(cells[:MAX_COLUMNS])
+            # A title in words splits at its spaces, and may well hold "speed" and "time".
+            rank = (known > 1 and delimiter != " ", known, delimiter != " ", sum(map(bool, cells)))
+            if best is None or rank > best[0]:
+                best = rank, cells, line, delimiter
+    if best is None:
+        raise LvqstreamError(f"{path}: holds no table")
+    _, header, line, delimiter = best
+    if len(header) > MAX_COLUMNS:
+        raise LvqstreamError(f"{path}: is over the limit of {MAX_COLUMNS} columns; remove some")
+    return Table(path, header, line, delimiter, text.encode(errors="replace"))
+
+
+def _read_text(path: Path, max_bytes: int) -> str:
+    from charset_normalizer import from_bytes
+
+    with opened(path, max_bytes) as file:
+        data = file.read()
+    if data.startswith(_WORKBOOKS):
+        raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
+    # Joined files carry byte-order marks inside, and a power cut leaves NULs.
+    return str(match).replace("\ufeff", "").replace("\0", "")
+
+
+def _first_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that could be the header, each with its last line's number."""
+    head = io.StringIO(text[:_HEAD_CHARACTERS], newline="")
+    reader = csv.reader(head, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in islice(reader, MAX_TITLE_ROWS + 1):
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield reader.line_num, stripped
+    except csv.Error:  # a cell past the field limit: this is not the table's delimiter
+        return

@@ -1,0 +1,85 @@
+"""Units of speed: their spellings, and conversion between those that measure road speed."""
+
+import re
+from typing import TypeVar
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.files import quoted
+
+Speed = TypeVar("Speed", float, Floats)
+
+_KMH_PER = {"km/h": 1.0, "m/s": 3.6, "mph": 1.609344, "kn": 1.852}
+_SPELLINGS = {
+    "km/h": r"k(m|ilomet(er|re)s?)(/|p|per)?(h|hr|hour|u|t|std)|kph|kmh-1|км/ч",
+    "m/s": r"m(et(er|re)s?)?(/|p|per)?s(ec|econd)?|ms-1|м/с",
+    "mph": r"m(i|iles?)?(/|p|per)(h|hr|hour)(?<!^m/h)",
+    "kn": r"kn|kts?|knots?",
+    "rpm": r"rpm|(1|r|u|rev|tr)/min|min-1",
+}
+
+
+def canonical_unit(text: str) -> str:
+    """The usual spelling of a known unit (kmh, kph and KM/H are km/h); other text as it is."""
+    compact = re.sub(r"[\s_.^]", "", text).casefold()
+    known = (unit for unit, pattern in _SPELLINGS.items() if re.fullmatch(pattern, compact))
+    return next(known, text.strip())
+
+
+def is_road_unit(unit: str) -> bool:
+    """Whether `unit` is km/h, m/s, mph or knots, which convert into each other."""
+    return canonical_unit(unit) in _KMH_PER
+
+
+def convertible(from_unit: str, to_unit: str) -> bool:
+    """Whether `convert` takes this pair."""
+    same = _letters(canonical_unit(from_unit)) == _letters(canonical_unit(to_unit))
+    return same or (is_road_unit(from_unit) and is_road_unit(to_unit))
+
+
+def convert(value: Speed, from_unit: str, to_unit: str) -> Speed:
+    """`value` in `to_unit`; untouched where the two units are the same."""
+    source, target = canonical_unit(from_unit), canonical_unit(to_unit)
+    if not convertible(source, target):
+        raise LvqstreamError(
+            f"a speed in {quoted(source)} cannot be converted to the model's {quoted(target)}"
+        )
+    if source == target or source not in _KMH_PER:
+        return value
+    return value * _KMH_PER[source] / _KMH_PER[target]
+
+
+def words(name: str) -> list[str]:
+    """The lower-case words of a column's or signal's name, however they are joined."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def split_unit(heading: str, model_unit: str) -> tuple[list[str], str | None]:
+    """The words of a heading such as `Speed (mph)` or `speed_kmh`, and the unit that it states."""
+
+    def known(text: str) -> bool:
+        return canonical_unit(text) in _SPELLINGS or convertible(text, model_unit)
+
+    bracketed = list(re.finditer(r"[(\[]([^()\[\]]+)[)\]]", heading))
+    for match in bracketed:
+        if known(match[1]):
+            return words(heading.replace(match[0], " ")), canonical_unit(match[1])
+    parts = words(heading)
+    for count in (3, 2, 1):  # "meters per second", "km h", "kph"
+        for unit in ("".join(parts[-count:]), "/".join(parts[-count:])):
+            if len(parts) >= count and known(unit):
+                return parts[:-count], canonical_unit(unit)
+    # Brackets hold a unit that we do not know, unless they say where the reading comes from.
+    if bracketed and not _SOURCES.intersection(words(bracketed[-1][1])):
+        return words(heading.replace(bracketed[-1][0], " ")), bracketed[-1][1].strip()
+    if per_time := re.search(r"[^\W_]+/(s|h|min)\s*$", heading):
+        return words(heading[: per_time.start()]), per_time[0].strip()
+    return parts, None
+
+
+_SOURCES = {"obd", "obd2", "gps", "gnss", "can", "ecu", "vehicle", "log", "file"}
+
+
+def _letters(unit: str) -> str:
+    return re.sub(r"[\s_/]", "", unit).casefold()

@@ -1,0 +1,157 @@
+"""Holding a WAV header against its file.
+
+A recorder writes the sizes last. After a power cut or through a pipe they are zero or stale, past
+4 GB they wrap, and libsndfile believes them. So the samples of uncompressed files are found here.
+"""
+
+import os
+import struct
+from dataclasses import dataclass
+from typing import BinaryIO, Literal
+
+from lvqstream.sources.limits import MAX_WAV_CHUNKS
+
+# (format tag, bytes per sample) -> libsndfile's name
+_SUBTYPES = {
+    (1, 1): "PCM_U8",
+    (1, 2): "PCM_16",
+    (1, 3): "PCM_24",
+    (1, 4): "PCM_32",
+    (3, 4): "FLOAT",
+    (3, 8): "DOUBLE",
+    (6, 1): "ALAW",
+    (7, 1): "ULAW",
+}
+_EXTENSIBLE = 0xFFFE
+# What ffmpeg, arecord, sox and others put for "length unknown".
+_OPEN_ENDED = {0xFFFFFFFF, 0xFFFFFFFE, 0x80000000, 0x7FFFFFFF, *range(0x7FFFEF00, 0x7FFFF001)}
+_APPENDED_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LIST", b"id3 ")
+
+Damage = Literal["cut short", "stale header"]
+
+
+@dataclass(frozen=True)
+class WavLayout:
+    """Where a WAV file's samples lie and how they are coded."""
+
+    channels: int
+    sample_rate: int
+    subtype: str | None  # None for a compressed coding
+    big_endian: bool
+    frame_bytes: int
+    start: int
+    n_frames: int
+    low_24_bits: bool  # arecord's S24_LE: 24 bits in the low three of four bytes
+    damage: Damage | None
+
+
+def read_layout(file: BinaryIO) -> WavLayout | None:
+    """The layout of a RIFF, RIFX, RF64 or BW64 file; None for anything else."""
+    file_bytes = file.seek(0, os.SEEK_END)
+    head = _read_at(file, 0, 12)
+    if head[:4] not in (b"RIFF", b"RIFX", b"RF64", b"BW64") or head[8:] != b"WAVE":
+        return None
+    order = ">" if head[:4] == b"RIFX" else "<"
+    chunks = _chunks_up_to_data(file, order)
+    if b"data" not in chunks or b"fmt " not in chunks:
+        return None
+    fmt = _read_at(file, chunks[b"fmt "][0], 26).ljust(26, b"\0")
+    tag, channels, rate, _, frame_bytes, bits, subformat = struct.unpack(order + "HHIIHH8xH", fmt)
+    if channels == 0 or frame_bytes == 0 or frame_bytes % channels:
+        return None
+    width = frame_bytes // channels
+    if bits > 8 * width:
+        return None
+
+    start, stated = chunks[b"data"]
+    (riff_bytes,) = struct.unpack(order + "I", head[4:8])
+    if b"ds64" in chunks:
+        sizes = _read_at(file, chunks[b"ds64"][0], 16).ljust(16, b"\0")
+        riff_bytes, stated = struct.unpack("<QQ", sizes)
+    n_bytes, damage = _true_size(file, order, start, stated, riff_bytes + 8, file_bytes)
+    subtype = _SUBTYPES.get((subformat if tag == _EXTENSIBLE else tag, width))
+    padded = subtype == "PCM_32" and tag != _EXTENSIBLE and bits == 24 and order == "<"
+    return WavLayout(
+        channels=channels,
+        sample_rate=rate,
+        subtype=subtype,
+        big_endian=order == ">",
+        frame_bytes=frame_bytes,
+        start=start,
+        n_frames=n_bytes // frame_bytes,
+        low_24_bits=padded and _lies_low(file, start, n_bytes),
+        damage=damage,
+    )
+
+
+def _read_at(file: BinaryIO, position: int, count: int) -> bytes:
+    file.seek(position)
+    return file.read(count)
+
+
+def _chunk_at(file: BinaryIO, order: str, position: int) -> tuple[bytes, int] | None:
+    head = _read_at(file, position, 8)
+    if len(head) < 8 or not all(32 <= byte < 127 for byte in head[:4]):
+        return None
+    return head[:4], struct.unpack(order + "I", head[4:])[0]
+
+
+def _chunks_up_to_data(file: BinaryIO, order: str) -> dict[bytes, tuple[int, int]]:
+    """Each chunk's start and stated size, by name."""
+    chunks = {}
+    position = 12
+    for _ in range(MAX_WAV_CHUNKS):
+        if (chunk := _chunk_at(file, order, position)) is None:
+            break
+        name, size = chunk
+        chunks[name] = (position + 8, size)
+        if name == b"data":
+            break
+        position += 8 + size
+        if size % 2 and _read_at(file, position, 1) == b"\0":  # some writers omit the pad byte
+            position += 1
+    return chunks
+
+
+def _true_size(
+    file: BinaryIO, order: str, start: int, stated: int, riff_end: int, file_bytes: int
+) -> tuple[int, Damage | None]:
+    """The bytes of sound that the file holds, and how that differs from the header's claim."""
+    present = file_bytes - start
+    if stated > present:
+        return present, None if stated in _OPEN_ENDED else "cut short"
+    # Past 4 GB the stated size is the true one modulo 2³².
+    for size in range(stated, present + 1, 1 << 32):
+        if _only_metadata_follows(file, order, start + size, file_bytes):
+            return size, None
+    if stated and start + stated + 1 < riff_end <= file_bytes < 1 << 32:
+        return stated, None  # the header was finished, and knows of what follows the sound
+    return present, None if stated in _OPEN_ENDED else "stale header"
+
+
+def _only_metadata_follows(file: BinaryIO, order: str, end: int, file_bytes: int) -> bool:
+    if file_bytes - end <= 1:
+        return True
+    for position in (end, end + 1):  # with and without a pad byte
+        if _read_at(file, position, 8).startswith(_APPENDED_TAGS):
+            return True
+        # Sound can look like one chunk's name, but not like chunks that end with the file.
+        for _ in range(MAX_WAV_CHUNKS):
+            if (chunk := _chunk_at(file, order, position)) is None:
+                break
+            position += 8 + chunk[1] + chunk[1] % 2
+            if 0 <= position - file_bytes <= 1:
+                return True
+    return False
+
+
+def _lies_low(file: BinaryIO, start: int, n_bytes: int) -> bool:
+    """Tell arecord's layout, whose top byte only repeats the sign, from a zero low byte."""
+    file.seek(start)
+    for done in range(0, min(n_bytes, 1 << 26), 1 << 16):
+        block = file.read(min(1 << 16, n_bytes - done))
+        if block[3::4].strip(b"\0\xff"):
+            return False
+        if block[::4].strip(b"\0"):
+            break
+    return True
