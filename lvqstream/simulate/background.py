@@ -9,6 +9,7 @@ from lvqstream.simulate.acoustics import (
     SAMPLE_RATE,
     low_pass,
     octave_density,
+    octave_gain,
     power,
     wander,
 )
@@ -17,11 +18,12 @@ from lvqstream.simulate.synthesis import Pulses, Source, per_frame
 
 IDLE_RPM = 800.0
 RPM_PER_KMH = np.array([120.0, 66.0, 44.0, 33.0, 26.0, 21.0])  # first gear to sixth
-# Octave levels at 2000 rpm: CNOSSOS-EU's propulsion noise, less 10 dB for the bodywork.
+# CNOSSOS-EU's propulsion noise per octave, A + B·(v − 70) / 70, less 10 dB for the bodywork.
 ENGINE_DB = np.array([97.9, 92.5, 90.7, 87.2, 84.7, 88.0, 84.4, 77.1]) - 10
+ENGINE_GROWTH_DB = np.array([-1.3, 7.2, 7.7, 8.0, 8.0, 8.0, 8.0, 8.0])
 CYLINDER_STRENGTHS = np.array([1.1, 0.95, 1.0, 0.95])
 # Octave levels at 70 km/h, which lift a dry road by about 4 dB overall and 15 dB at 8 kHz.
-SPRAY_DB = np.array([60.0, 66.0, 72.0, 82.0, 93.0, 98.0, 95.0, 87.0])
+SPRAY_DB = np.array([60.0, 66.0, 72.0, 82.0, 94.0, 99.0, 95.5, 87.0])
 WIND_DB = 85.0  # at 70 km/h
 SELF_NOISE_DB = 53.0  # about one step of a 16-bit file, which it thereby dithers
 
@@ -42,13 +44,16 @@ def engine(speed_kmh: Floats, rng: np.random.Generator) -> Source:
     load_db = 2 * np.clip(acceleration_m_s2, -1, 2)
     loudness = per_frame(power(25 * np.log10(rpm / 2000) + load_db))
     spectrum = octave_density(ENGINE_DB)
-    firing = 0.9 * low_pass(400, 1) * spectrum
-    clatter = spectrum - firing
+    growth = np.log(octave_gain(ENGINE_GROWTH_DB))
+    excess = per_frame(speed_kmh / REFERENCE_KMH - 1)
+    firing_share = 0.9 * low_pass(400, 1)
+
+    def density(frames: slice) -> tuple[Floats, Floats]:
+        total = loudness[frames] * spectrum * np.exp(excess[frames] * growth)
+        return (1 - firing_share) * total, firing_share * total
+
     cycles = rng.random() + np.cumsum(rpm / 120) / _FRAME_RATE  # a cycle is two revolutions
-    return Source(
-        lambda frames: (loudness[frames] * clatter, loudness[frames] * firing),
-        Pulses.from_rotation(cycles, np.arange(4) / 4, CYLINDER_STRENGTHS),
-    )
+    return Source(density, Pulses.from_rotation(cycles, np.arange(4) / 4, CYLINDER_STRENGTHS))
 
 
 def wind(conditions: Conditions, speed_kmh: Floats, rng: np.random.Generator) -> Source:

@@ -95,7 +95,7 @@ def _grooves(tyres: Tyres, temperature_c: float) -> Floats:
     first_hz = speed_of_sound(temperature_c) / (2 * length_m)
     # Friction at the walls damps a shallow pipe more: Q follows area over perimeter.
     quality = 2 * GROOVE_WIDTH_MM * depth_mm / (GROOVE_WIDTH_MM + depth_mm)
-    modes = sum(resonance(n * first_hz, quality) / n**2 for n in (1, 2, 3))
+    modes = np.sum([resonance(n * first_hz, quality) / n**2 for n in (1, 2, 3)], axis=0)
     return 1 + 0.5 * quality * modes
 
 

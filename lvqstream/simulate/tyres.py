@@ -19,7 +19,7 @@ NOMINAL_BAR = 2.35
 
 # The mould: 66 blocks of three lengths, shuffled to spread the tread's whine over a band.
 _PITCH_SEQUENCE = "001221011200122210010221100212001122101002211201220011021220100121"
-BLOCK_LENGTHS = np.array([(1.0, 1.25, 1.5)[int(size)] for size in _PITCH_SEQUENCE])
+BLOCK_LENGTHS = 1.5 ** (np.array([int(size) for size in _PITCH_SEQUENCE]) / 2)
 
 
 @dataclass(frozen=True, eq=False)
