@@ -1,0 +1,159 @@
+"""The squared distance d = ‖Ω(c)·(x − w(c))‖² to each class's nearest prototype.
+
+With Ω(c) = Σₘ ψₘ(c)·Ωₘ and w(c) = Σ_b φ_b(c)·W_b, every Ωₘ·W_b is projected once. A sample then
+costs one projection and a few multiply-adds per prototype.
+"""
+
+import math
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels import lanes
+from lvqstream.kernels.jit import as_input, kernel, step
+from lvqstream.kernels.lanes import LANES, broadcast, constant, load, padded, store
+
+_ROWS = 4  # rows of Ω summed side by side, so that no addition waits for the one before
+
+
+class Search:
+    """Distances to fixed prototypes. It holds no state, so threads may share it.
+
+    `coefficients` is (prototype, basis, feature). `omega` is (term, feature) for a diagonal metric
+    and (term, row, feature) for a matrix.
+    """
+
+    def __init__(self, coefficients: Floats, owners: Ints, omega: Floats) -> None:
+        # Far from the origin, Ωx − Ωw would cancel in float32.
+        self._centre = coefficients[:, 0].mean(axis=0).astype(np.float32)
+        centred = coefficients.copy()
+        centred[:, 0] -= self._centre
+        self._diagonal = omega.ndim == 2
+        spare = [(0, 0), (0, -omega.shape[1] % _ROWS), (0, 0)]
+        if self._diagonal:
+            projected = np.einsum("mr,pbr->prmb", omega, centred)
+        else:
+            omega = np.pad(omega, spare)
+            projected = np.einsum("mrf,pbf->prmb", omega, centred)
+        projected = projected.reshape(*projected.shape[:2], -1)
+        self._projected = as_input(np.pad(projected, spare if self._diagonal else 0), np.float32)
+        self._omega = as_input(omega.reshape(-1), np.float32)
+        self._owners = as_input(owners, np.int64)
+        self._classes = int(owners.max()) + 1
+        self._origin = np.zeros_like(self._centre)
+
+    def __call__(self, features: Floats, phi: Floats, psi: Floats) -> Floats:
+        """One row per class, one column per column of `phi`, padding included."""
+        centre = self._centre
+        if features.dtype != np.float32:  # subtract before precision is lost
+            features, centre = features - centre, self._origin
+        width, (_, rows, terms) = len(centre), self._projected.shape
+        room = np.empty((padded(width) + rows + terms + width + 3) * LANES, np.float32)
+        distances = np.empty((self._classes, phi.shape[1]), np.float32)
+        tables = (centre, self._omega, self._diagonal, self._projected, self._owners)
+        _search(as_input(features, np.float32), phi, psi, *tables, room, distances)
+        return distances
+
+
+@kernel
+def _search(
+    features: Floats,
+    phi: Floats,
+    psi: Floats,
+    centre: Floats,
+    omega: Floats,
+    diagonal: bool,
+    projected: Floats,
+    owners: Ints,
+    room: Floats,
+    distances: Floats,
+) -> None:
+    count, width = features.shape
+    prototypes, rows, terms = projected.shape
+    columns = phi.shape[1]
+    x = room[-np.int64(room.ctypes.data) % 64 // 4 :]  # on a cache line
+    z = x[(width + LANES - 1) // LANES * LANES * LANES :]
+    products = z[rows * LANES :]
+    tail = products[terms * LANES :]
+
+    for first in range(0, count, LANES):
+        _gather(features, first, centre, tail, x)
+        for at in range(0, rows * LANES, LANES):
+            store(z, at, constant(0.0))
+        for m in range(len(psi)):
+            weight = load(psi, m * columns + first)
+            for b in range(len(phi)):
+                store(products, (m * len(phi) + b) * LANES, weight * load(phi, b * columns + first))
+            if diagonal:
+                for f in range(width):
+                    scaled = broadcast(omega, m * width + f) * load(x, f * LANES)
+                    _add(z, f * LANES, weight * scaled)
+            else:
+                _project(omega, m * rows * width, rows, width, x, weight, z)
+
+        for k in range(len(distances)):
+            store(distances, k * columns + first, constant(math.inf))
+        for p in range(prototypes):
+            at = owners[p] * columns + first
+            distance = _distance(z, projected, p, products)
+            store(distances, at, lanes.lesser(load(distances, at), distance))
+
+
+@step
+def _gather(features: Floats, first: int, centre: Floats, tail: Floats, x: Floats) -> None:
+    """Bring 16 rows into lanes, centred."""
+    count, width = features.shape
+    if (count - first - LANES) * width >= -width % LANES:
+        for f in range(0, width, LANES):
+            lanes.transpose(features, first * width + f, width, x, f * LANES)
+    else:  # whole tiles would be read past the array's end
+        for lane in range(LANES):
+            row, copy = features[min(first + lane, count - 1)], tail[lane * width :]
+            for f in range(width):
+                copy[f] = row[f]
+        for f in range(0, width, LANES):
+            lanes.transpose(tail, f, width, x, f * LANES)
+    for f in range(width):
+        lanes.prefetch(features, (first + 2 * LANES) * width + f * LANES)
+        store(x, f * LANES, load(x, f * LANES) - broadcast(centre, f))
+
+
+@step
+def _add(array: Floats, at: int, vector: lanes.Vector) -> None:
+    store(array, at, load(array, at) + vector)
+
+
+@step
+def _project(
+    omega: Floats, start: int, rows: int, width: int, x: Floats, weight: lanes.Vector, z: Floats
+) -> None:
+    """z += ψₘ·Ωₘ·x"""
+    for r in range(0, rows, _ROWS):
+        a = b = c = d = constant(0.0)
+        for f in range(width):
+            value, at = load(x, f * LANES), start + r * width + f
+            a = a + broadcast(omega, at) * value
+            b = b + broadcast(omega, at + width) * value
+            c = c + broadcast(omega, at + 2 * width) * value
+            d = d + broadcast(omega, at + 3 * width) * value
+        _add(z, r * LANES, weight * a)
+        _add(z, (r + 1) * LANES, weight * b)
+        _add(z, (r + 2) * LANES, weight * c)
+        _add(z, (r + 3) * LANES, weight * d)
+
+
+@step
+def _distance(z: Floats, projected: Floats, prototype: int, products: Floats) -> lanes.Vector:
+    _, rows, terms = projected.shape
+    total = constant(0.0)
+    for r in range(0, rows, _ROWS):
+        a, b = load(z, r * LANES), load(z, (r + 1) * LANES)
+        c, d = load(z, (r + 2) * LANES), load(z, (r + 3) * LANES)
+        for term in range(terms):
+            weight, at = load(products, term * LANES), (prototype * rows + r) * terms + term
+            a = a - broadcast(projected, at) * weight
+            b = b - broadcast(projected, at + terms) * weight
+            c = c - broadcast(projected, at + 2 * terms) * weight
+            d = d - broadcast(projected, at + 3 * terms) * weight
+        total = total + ((a * a + b * b) + (c * c + d * d))
+    return total

@@ -1,0 +1,261 @@
+"""Samples to log band energies, 16 half-overlapping Hann frames at a time."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels import fft, lanes, status
+from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
+from lvqstream.kernels.jit import as_input, kernel, step
+from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
+
+POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so that it never bends a gain
+_TILE = LANES * LANES
+
+
+class _Plan(NamedTuple):
+    window: Floats
+    twiddles: Floats
+    block_stride: int
+    pairs: Ints  # per pair of mirrored bins: the place of each, and the band of each
+    pair_twiddles: Floats
+    pair_ends: Ints  # where the pairs of blocks (0), (1, 7), (2, 6), (3, 5) and (4) end
+    gains: Floats
+    remove_level: bool
+
+
+class _Room(NamedTuple):
+    tiles: Floats
+    work: Floats
+    bands: Floats
+    extremes: Floats
+    tail: Floats
+
+
+class Spectrum:
+    """The band levels in dB of each whole frame in a run of samples. One instance per thread.
+
+    Band b is `gains[b]` times the power summed over FFT bins `edges[b]` up to `edges[b + 1]`.
+    """
+
+    def __init__(self, frame: int, edges: Ints, gains: Floats, *, remove_level: bool) -> None:
+        self._frame, self._bands = frame, len(gains)
+        self._plan = _make_plan(frame, edges, gains, remove_level)
+        self._room = _Room(
+            tiles=lanes.scratch(4 * LANES),
+            work=lanes.scratch(8 * self._plan.block_stride // LANES),
+            bands=lanes.scratch(lanes.padded(self._bands + 1)),
+            extremes=lanes.scratch(5),
+            tail=lanes.scratch((LANES + 2) * frame // 2 // LANES),
+        )
+
+    def __call__(self, samples: Floats) -> tuple[Floats, Ints]:
+        """The levels, one row per frame, and each frame's fault as a status code."""
+        frames = max(0, len(samples) // (self._frame // 2) - 1)
+        levels = np.empty(lanes.padded(frames) * self._bands + LANES, np.float32)
+        faults = np.empty(frames, np.uint8)
+        _spectrum(as_input(samples, np.float32), *self._plan, *self._room, levels, faults)
+        return levels[: frames * self._bands].reshape(frames, self._bands), faults
+
+
+def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _Plan:
+    points, spare = frame // 2, len(gains)
+    band = np.full(points, spare)  # bins outside every band are summed into a spare one
+    band[edges[0] : edges[-1]] = np.repeat(np.arange(spare), np.diff(edges))
+    k = np.arange(1, points // 2 + 1)
+    place = fft.places(points)
+    mirror_band = np.where(2 * k == points, spare, band[points - k])
+    pairs = np.column_stack([place[k], place[points - k], band[k] * LANES, mirror_band * LANES])
+    stage = np.minimum(k % 8, -k % 8)
+    order = np.argsort(stage, kind="stable")
+    order = order[(np.minimum(band[k], mirror_band) < spare)[order]]
+    turn = -1j * np.exp(-2j * np.pi * k[order] / frame)
+    return _Plan(
+        window=(np.sin(np.pi * np.arange(frame) / frame) ** 2).astype(np.float32),
+        twiddles=fft.twiddles(points),
+        block_stride=fft.block_stride(points),
+        pairs=pairs[order].astype(np.uint32),
+        pair_twiddles=turn.astype(np.complex64).view(np.float32),
+        pair_ends=np.cumsum(np.bincount(stage[order], minlength=5)),
+        gains=(gains / 4).astype(np.float32),  # the split below doubles each amplitude
+        remove_level=remove_level,
+    )
+
+
+@kernel
+def _spectrum(
+    samples: Floats,
+    window: Floats,
+    twiddles: Floats,
+    block_stride: int,
+    pairs: Ints,
+    pair_twiddles: Floats,
+    pair_ends: Ints,
+    gains: Floats,
+    remove_level: bool,
+    tiles: Floats,
+    work: Floats,
+    bands: Floats,
+    extremes: Floats,
+    tail: Floats,
+    levels: Floats,
+    faults: Ints,
+) -> None:
+    hop = len(window) // 2
+    for first in range(0, len(faults), LANES):
+        frames = min(LANES, len(faults) - first)
+        source, start = samples, first * hop
+        if frames < LANES:  # the other lanes must still have something to read
+            for i in range(0, (frames + 1) * hop, LANES):
+                store(tail, i, load(samples, start + i))
+            source, start = tail, 0
+        _first_pass(source, start, window, twiddles, block_stride, tiles, work, extremes)
+
+        for at in range(0, (len(gains) + 1) * LANES, LANES):
+            store(bands, at, constant(0.0))
+        done, ahead = 0, start + (LANES + 1) * hop
+        for block in range(5):
+            # Blocks b and 8 − b hold each other's mirrored bins: use them while they are in cache.
+            for each in range(block, 8 if block % 4 else block + 1, max(1, 8 - 2 * block)):
+                finish_block(work, each * block_stride, hop, twiddles)
+            for pair in range(done, pair_ends[block]):
+                lanes.prefetch(source, ahead + 2 * pair * LANES)
+                lanes.prefetch(source, ahead + (2 * pair + 1) * LANES)
+                _add_powers(work, pairs, pair_twiddles, pair, bands)
+            done = pair_ends[block]
+
+        store(extremes, 4 * LANES, load(bands, 0))  # a NaN in a frame reaches all its bands
+        _decibels(bands, gains, remove_level)
+        _write_rows(bands, len(gains), tiles, levels, first)
+        for lane in range(frames):
+            faults[first + lane] = _fault(source, start + lane * hop, hop, extremes, lane)
+
+
+@step
+def _first_pass(
+    source: Floats,
+    start: int,
+    window: Floats,
+    twiddles: Floats,
+    block_stride: int,
+    tiles: Floats,
+    work: Floats,
+    extremes: Floats,
+) -> None:
+    """Bring the hops into lanes, window them, and do the first radix-8 pass.
+
+    Even and odd samples are the real and imaginary parts of a half-length FFT. A frame's second
+    half is the next lane's first, so only first halves are transposed.
+    """
+    hop = len(window) // 2
+    eighth, last = hop // 4, start + LANES * hop
+    low, high = constant(math.inf), constant(-math.inf)
+    for offset in range(0, eighth, LANES):
+        for part in range(4):
+            lanes.transpose(source, start + part * eighth + offset, hop, tiles, part * _TILE)
+        for i in range(0, min(LANES, eighth), 2):
+            n, at = offset + i, i * LANES
+            a, b = get(tiles, at), get(tiles, at + _TILE)
+            c, d = get(tiles, at + 2 * _TILE), get(tiles, at + 3 * _TILE)
+            low, high = _widen(_widen(_widen(_widen((low, high), a), b), c), d)
+            x0, x4 = _halves(a, source, last, window, n, hop)
+            x1, x5 = _halves(b, source, last, window, n + eighth, hop)
+            x2, x6 = _halves(c, source, last, window, n + 2 * eighth, hop)
+            x3, x7 = _halves(d, source, last, window, n + 3 * eighth, hop)
+            y = dft8((x0, x1, x2, x3, x4, x5, x6, x7))
+            put8_rotated(work, n // 2 * POINT, block_stride, y, twiddles, n // 2)
+
+    # The extremes of 17 hops: the lows from 0 and the highs from 2·LANES.
+    store(extremes, 0, low)
+    store(extremes, 2 * LANES, high)
+    low, high = constant(math.inf), constant(-math.inf)
+    for at in range(last, last + hop, POINT):
+        low, high = _widen((low, high), get(source, at))
+    store(extremes, LANES, low)
+    store(extremes, 3 * LANES, high)
+    for i in range(1, LANES):
+        extremes[LANES] = min(extremes[LANES], extremes[LANES + i])
+        extremes[3 * LANES] = max(extremes[3 * LANES], extremes[3 * LANES + i])
+
+
+@step
+def _widen(span: Complex, z: Complex) -> Complex:
+    low, high = lanes.lesser(z[0], z[1]), lanes.greater(z[0], z[1])
+    return lanes.lesser(span[0], low), lanes.greater(span[1], high)
+
+
+@step
+def _halves(
+    z: Complex, source: Floats, last: int, window: Floats, n: int, hop: int
+) -> tuple[Complex, Complex]:
+    """Samples n and n + 1 of each frame's first half and of its second half, windowed."""
+    real = lanes.shift(z[0], broadcast(source, last + n))
+    imaginary = lanes.shift(z[1], broadcast(source, last + n + 1))
+    return (
+        (z[0] * broadcast(window, n), z[1] * broadcast(window, n + 1)),
+        (real * broadcast(window, hop + n), imaginary * broadcast(window, hop + n + 1)),
+    )
+
+
+@step
+def _add_powers(work: Floats, pairs: Ints, turns: Floats, pair: int, bands: Floats) -> None:
+    """Split Z[k] and Z[M − k] into the real signal's bins, 2X = E ± O, and add their power."""
+    row = np.uint64(pair)  # unsigned, so that Numba does not test for a negative index
+    a, b = get(work, np.int64(pairs[row, 0])), get(work, np.int64(pairs[row, 1]))
+    even = a[0] + b[0], a[1] - b[1]
+    odd = rotate((a[0] - b[0], a[1] + b[1]), turns, 2 * pair)
+    _add_power(bands, np.int64(pairs[row, 2]), even[0] + odd[0], even[1] + odd[1])
+    _add_power(bands, np.int64(pairs[row, 3]), even[0] - odd[0], even[1] - odd[1])
+
+
+@step
+def _add_power(bands: Floats, at: np.int64, real: Vector, imaginary: Vector) -> None:
+    store(bands, at, load(bands, at) + real * real + imaginary * imaginary)
+
+
+@step
+def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> None:
+    total, one = constant(0.0), constant(1.0)
+    for band in range(len(gains)):
+        power = load(bands, band * LANES) * broadcast(gains, band) + constant(POWER_FLOOR)
+        mantissa, exponent = lanes.frexp(power)
+        # ln m = 2·artanh s, and |s| < 0.172 leaves the next term below float32's rounding.
+        s = (mantissa - one) / (mantissa + one)
+        q = s * s
+        series = one + q * (constant(1 / 3) + q * (constant(1 / 5) + q * constant(1 / 7)))
+        level = constant(20 / math.log(10)) * s * series + constant(10 * math.log10(2)) * exponent
+        store(bands, band * LANES, level)
+        total = total + level
+    if remove_level:
+        mean = total / constant(float(len(gains)))
+        for at in range(0, len(gains) * LANES, LANES):
+            store(bands, at, load(bands, at) - mean)
+
+
+@step
+def _write_rows(bands: Floats, count: int, tiles: Floats, levels: Floats, first: int) -> None:
+    # A short last tile spills into the next row, so it goes first and is then overwritten.
+    for band in range((count - 1) // LANES * LANES, -1, -LANES):
+        lanes.transpose(bands, band * LANES, np.int64(LANES), tiles, np.int64(0))
+        for lane in range(LANES):
+            store(levels, (first + lane) * count + band, load(tiles, lane * LANES))
+
+
+@step
+def _fault(source: Floats, start: int, hop: int, extremes: Floats, lane: int) -> int:
+    if not extremes[4 * LANES + lane] < math.inf:
+        return status.DROPOUT
+    low = min(extremes[lane], extremes[lane + 1])
+    high = max(extremes[2 * LANES + lane], extremes[2 * LANES + lane + 1])
+    if high - low < status.SILENT_SWING:
+        return status.SILENT
+    if max(high, -low) > status.FULL_SCALE_LOW:
+        clipped = 0
+        for i in range(start, start + 2 * hop):
+            size = abs(source[np.uint64(i)])
+            clipped += (size > status.FULL_SCALE_LOW) & (size < status.FULL_SCALE_HIGH)
+        if clipped > status.CLIPPED_SHARE * 2 * hop:
+            return status.CLIPPED
+    return status.SOUND

@@ -1,0 +1,57 @@
+"""Models made without training."""
+
+import numpy as np
+
+from lvqstream.model import Basis, Codebook, Costs, FrontEnd, Layer, Model, RejectRule, VerdictRule
+from tests import naive
+
+
+def random_codebook(
+    rng, *, features=64, factors=1, degree=3, layers=(), rank=8, metric_degree=0, per_class=1
+):
+    """Three classes with context from 20 to 120. A rank of None gives a diagonal metric."""
+    widths = [factors, *layers]
+    network = tuple(
+        Layer(rng.normal(size=(a, b)), rng.normal(size=b))
+        for a, b in zip(widths, layers, strict=False)
+    )
+    basis = Basis([20.0] * factors, [120.0] * factors, 0 if layers else degree, network)
+    shape = (features,) if rank is None else (rank, features)
+    return Codebook(
+        basis,
+        rng.normal(size=(3 * per_class, basis.size, features)),
+        np.tile(np.arange(3), per_class),
+        rng.normal(size=(1 + factors * metric_degree, *shape)) / features**0.5,
+        metric_degree,
+    )
+
+
+LABELS = ("new", "half-worn", "worn")
+RATE = 8000
+
+
+def hum(label, seconds, *, seed=0, rate=RATE):
+    """Noise with a broad resonance whose place gives the class."""
+    noise = np.random.default_rng(seed).normal(0, 0.02, round(seconds * rate))
+    hz = np.fft.rfftfreq(len(noise), 1 / rate)
+    shape = 1 + 3 * np.exp(-(((hz - 800 * (1 + LABELS.index(label))) / 300) ** 2))
+    return np.fft.irfft(np.fft.rfft(noise) * shape, len(noise)).astype(np.float32)
+
+
+def hum_model(*, window_frames=16, **changes):
+    """Static prototypes of `hum` at 8 kHz, answering from 20 to 120 km/h."""
+    front_end = FrontEnd.design(RATE, frame=256, bands=32, high_hz=3600)
+    means = [naive.levels(front_end, hum(label, 5, seed=99)).mean(axis=0) for label in LABELS]
+    basis = Basis([20.0], [120.0])
+    return Model(
+        labels=LABELS,
+        speed_unit="km/h",
+        speed_range=(20.0, 120.0),
+        window_frames=window_frames,
+        front_end=front_end,
+        codebook=Codebook(basis, np.array(means)[:, None], np.arange(3), np.full((1, 32), 0.1)),
+        costs=Costs.uniform(3),
+        reject=RejectRule("rho3", 1.0, [0.2] * 3, residual_limit_db=3.5),
+        verdict=VerdictRule([3.0] * 3, prior_windows=2.0, memory_windows=40.0),
+        min_speed=20.0,
+    ).replace(**changes)
