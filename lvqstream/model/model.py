@@ -1,0 +1,110 @@
+"""Everything that inference needs, and its file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.model.codebook import Codebook
+from lvqstream.model.front_end import FrontEnd
+from lvqstream.model.rules import Costs, RejectRule, VerdictRule
+from lvqstream.model.training import Training
+from lvqstream.model.value import LARGEST, Value, require
+from lvqstream.output import atomic_path
+
+FORMAT, VERSION = "lvqstream-model", 1
+MAX_FILE_BYTES = 64 << 20
+MAX_CLASSES = 256
+MAX_WINDOW_FRAMES = 1 << 16
+MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook
+
+
+class Model(Value, frozen=True):
+    """A trained classifier. It answers at speeds within `speed_range`.
+
+    Below `min_speed` the vehicle counts as standing, and scores leave those windows out.
+    """
+
+    labels: tuple[str, ...]
+    speed_unit: str
+    speed_range: tuple[float, float]
+    window_frames: int
+    front_end: FrontEnd
+    codebook: Codebook
+    costs: Costs
+    reject: RejectRule
+    verdict: VerdictRule
+    min_speed: float | None = None
+    training: Training = Training()
+
+    def __post_init__(self) -> None:
+        classes, book = len(self.labels), self.codebook
+        require(2 <= classes <= MAX_CLASSES, f"a model has 2 to {MAX_CLASSES} classes")
+        require(len(set(self.labels)) == classes and all(self.labels), "labels must be distinct")
+        per_class = (self.costs.errors, self.reject.thresholds, self.verdict.thresholds)
+        fits = {book.n_classes, *map(len, per_class)} == {classes}
+        require(fits, "prototypes, costs and thresholds do not fit the labels")
+        require(book.n_features == self.front_end.n_bands, "the prototypes do not fit the bands")
+        require(len(book.basis.low) == 1, "speed must be the one context factor")
+        projected = book.coefficients[..., 0].size * book.omega.shape[0] * book.omega.shape[1]
+        require(projected <= MAX_PROJECTED, "the codebook is too large")
+        low, high = self.speed_range
+        require(-LARGEST <= low <= high <= LARGEST, "the speed range is empty")
+        require(
+            1 <= self.window_frames <= MAX_WINDOW_FRAMES,
+            f"a window holds 1 to {MAX_WINDOW_FRAMES} frames",
+        )
+
+    @property
+    def window_s(self) -> float:
+        return self.window_frames * self.front_end.hop_s
+
+    def to_json(self) -> bytes:
+        """The model file's content. The same model gives the same bytes."""
+        content = {"format": FORMAT, "version": VERSION, "model": self}
+        return msgspec.json.encode(content, enc_hook=np.ndarray.tolist) + b"\n"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with atomic_path(Path(path)) as scratch:
+            scratch.write_bytes(self.to_json())
+
+
+class _File(msgspec.Struct):
+    format: str
+    version: int
+    model: msgspec.Raw = msgspec.Raw(b"null")
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read and check a model file."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise LvqstreamError(f"{path}: cannot read the model: {error.strerror}") from error
+    require(
+        len(content) <= MAX_FILE_BYTES, f"{path}: a model has at most {MAX_FILE_BYTES >> 20} MB"
+    )
+    try:
+        header = msgspec.json.decode(content.decode("utf-8-sig"), type=_File)
+        require(header.format == FORMAT and header.version >= 1, "its format is unknown")
+        if header.version <= VERSION:
+            return msgspec.json.decode(header.model, type=Model, dec_hook=_array)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise LvqstreamError(
+            f"{path}: not a model, or a damaged one ({error}); `lvqstream train` writes one"
+        ) from error
+    raise LvqstreamError(
+        f"{path}: written by a newer lvqstream (model format {header.version}; this one reads "
+        f"up to {VERSION}); upgrade lvqstream"
+    )
+
+
+def _array(kind: type, content: Any) -> np.ndarray:
+    try:
+        return np.array(content, np.float64)
+    except OverflowError as error:
+        raise ValueError("a number is too large") from error
