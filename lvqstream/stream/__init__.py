@@ -1,0 +1,20 @@
+"""Inference: samples and speed in, decisions and a verdict out."""
+
+from lvqstream.kernels.status import STATUSES
+from lvqstream.stream.decider import Decider
+from lvqstream.stream.decisions import Decision, Decisions, Verdict
+from lvqstream.stream.frames import Framer, Frames
+from lvqstream.stream.speed import HOLD_S
+from lvqstream.stream.stream import Stream
+
+__all__ = [
+    "HOLD_S",
+    "STATUSES",
+    "Decider",
+    "Decision",
+    "Decisions",
+    "Framer",
+    "Frames",
+    "Stream",
+    "Verdict",
+]

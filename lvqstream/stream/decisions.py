@@ -1,0 +1,105 @@
+"""What a stream answers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.kernels.judge import NONE
+from lvqstream.kernels.status import ACCEPTED, STATUSES
+
+
+class Decision(NamedTuple):
+    """One window. `label` repeats `nearest` only when `status` is "accepted"."""
+
+    time_s: float
+    speed: float
+    label: str | None
+    status: str
+    nearest: str | None
+    reliability: float
+
+
+class Verdict(NamedTuple):
+    """The drive so far. `status` is "accepted" or "undecided"."""
+
+    label: str | None
+    status: str
+    nearest: str | None
+    margin: float
+    evidence_s: float  # driving that counts toward it, after fading
+    reason: str | None  # when undecided, the window status that stands in the way
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """Consecutive windows: iterate for one `Decision` each, or read the columns as arrays.
+
+    The `_index` columns point into `labels`, with −1 for none.
+    """
+
+    labels: tuple[str, ...]
+    time_s: Floats
+    speed: Floats
+    status_code: Ints
+    nearest_index: Ints
+    reliability: Floats
+    distances: Floats  # mean squared distance, a column per class
+    residual_db: Floats
+    verdict_index: Ints  # the drive's verdict after each window
+    verdict_margin: Floats
+
+    @classmethod
+    def none(cls, labels: tuple[str, ...]) -> "Decisions":
+        floats, ints, table = np.empty(0), np.empty(0, np.int64), np.empty((0, len(labels)))
+        codes = np.empty(0, np.uint8)
+        return cls(labels, floats, floats, codes, ints, floats, table, floats, ints, floats)
+
+    @classmethod
+    def join(cls, parts: Sequence["Decisions"]) -> "Decisions":
+        """One or more runs of windows, end to end."""
+        if len(parts) == 1:
+            return parts[0]
+        columns = ([getattr(part, column.name) for part in parts] for column in fields(cls)[1:])
+        return cls(parts[0].labels, *map(np.concatenate, columns))
+
+    @property
+    def accepted(self) -> Bools:
+        return self.status_code == ACCEPTED
+
+    @property
+    def status(self) -> NDArray[Any]:
+        return np.array(STATUSES, object)[self.status_code]
+
+    @property
+    def nearest(self) -> NDArray[Any]:
+        return self._names(self.nearest_index)
+
+    @property
+    def label(self) -> NDArray[Any]:
+        return self._names(np.where(self.accepted, self.nearest_index, NONE))
+
+    def _names(self, indices: Ints) -> NDArray[Any]:
+        return np.array([*self.labels, None], object)[indices]
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def __iter__(self) -> Iterator[Decision]:
+        columns = (getattr(self, name).tolist() for name in Decision._fields)
+        return map(Decision, *columns) if len(self) else iter(())
+
+    def __getitem__(self, index: int) -> Decision:
+        nearest = (*self.labels, None)[self.nearest_index[index]]
+        status = self.status_code[index]
+        return Decision(
+            float(self.time_s[index]),
+            float(self.speed[index]),
+            nearest if status == ACCEPTED else None,
+            STATUSES[status],
+            nearest,
+            float(self.reliability[index]),
+        )

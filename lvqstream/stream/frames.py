@@ -1,0 +1,105 @@
+"""The first half of a stream: blocks of samples to frames with band levels and a speed."""
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import FrontEnd
+from lvqstream.stream.resample import Resampler
+from lvqstream.stream.speed import HeldSpeed
+
+_CHUNK_FRAMES = 2048  # enough to hide Python's overhead, few enough to stay in cache
+_COPY_SAMPLES = 1 << 14  # below this, copying a block is cheaper than a second kernel call
+
+
+class Frames(NamedTuple):
+    """One entry per frame."""
+
+    levels: Floats  # dB, a column per band
+    faults: Ints  # status codes
+    speeds: Floats  # at the frame's middle; NaN where there is none
+
+
+class _Cutter:
+    """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""
+
+    def __init__(self, front_end: FrontEnd) -> None:
+        self._spectrum, self._hop = front_end.spectrum(), front_end.hop
+        self._carried = np.empty(0, np.float32)
+
+    def push(self, samples: Floats) -> Iterator[tuple[Floats, Ints]]:
+        hop, carried = self._hop, len(self._carried)
+        if carried and len(samples) <= max(_COPY_SAMPLES, 2 * hop):
+            samples = np.concatenate([self._carried, samples])
+        elif carried:  # finish the frames that begin in the carried samples
+            start = -carried % hop
+            yield self._spectrum(np.concatenate([self._carried, samples[: start + hop]]))
+            samples = samples[start:]
+        frames = max(0, len(samples) // hop - 1)
+        for first in range(0, frames, _CHUNK_FRAMES):
+            yield self._spectrum(samples[first * hop : (first + _CHUNK_FRAMES + 1) * hop])
+        self._carried = samples[frames * hop :].copy()
+
+
+class Framer:
+    """Turns one channel at `sample_rate` into the frames that `front_end` defines."""
+
+    def __init__(self, front_end: FrontEnd, sample_rate: int | None = None) -> None:
+        self._front_end = front_end
+        self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
+        self.speed = HeldSpeed()
+        self._cutter = _Cutter(front_end)
+        self._resampler = None
+        if self.sample_rate != front_end.sample_rate:
+            self._resampler = Resampler(self.sample_rate, front_end)
+            self._fault_cutter = _Cutter(front_end)
+        self.samples_seen = self._frames_made = 0
+
+    def push(
+        self, samples: ArrayLike, speed: float | None = None, *, last: bool = False
+    ) -> Iterator[Frames]:
+        """The frames that this block completes. Run the iterator to its end."""
+        block, rate = _as_floats(samples), self.sample_rate
+        if speed is not None:
+            if not isinstance(speed, float | Real):
+                raise LvqstreamError("speed is one number; give a log to report_speed instead")
+            last_sample = self.samples_seen + max(0, len(block) - 1)
+            self.speed.hold(float(speed), self.samples_seen / rate, last_sample / rate)
+        self.samples_seen += len(block)
+
+        hop, rate = self._front_end.hop, self._front_end.sample_rate
+        for levels, faults in self._cut(block, last):
+            middle = (self._frames_made + 1) * hop - 1  # the last sample of the frame's first half
+            self._frames_made += len(faults)
+            times_s = np.arange(middle, middle + len(faults) * hop, hop, dtype=float) / rate
+            yield Frames(levels, faults, self.speed.at(times_s))
+
+    def _cut(self, block: Floats, last: bool) -> Iterator[tuple[Floats, Ints]]:
+        if self._resampler is None:
+            yield from self._cutter.push(block)
+            return
+        resampled, originals = self._resampler.push(block, last=last)
+        both = zip(self._cutter.push(resampled), self._fault_cutter.push(originals), strict=True)
+        for (levels, _), (_, faults) in both:
+            yield levels, faults
+
+
+def _as_floats(samples: ArrayLike) -> Floats:
+    """One channel as float32 with full scale at 1."""
+    block = np.asarray(samples)
+    if block.ndim == 2 and block.shape[1] == 1:
+        block = block[:, 0]
+    if block.ndim != 1:
+        raise LvqstreamError(f"samples must be one channel, not an array of shape {block.shape}")
+    if block.dtype.kind == "f":
+        return np.ascontiguousarray(block, np.float32)
+    if block.dtype.kind == "i" and block.itemsize in (2, 4):
+        floats = block.astype(np.float32)
+        floats *= np.float32(2.0 ** (1 - 8 * block.itemsize))
+        return floats
+    raise LvqstreamError(f"samples must be floats, int16 or int32, not {block.dtype}")

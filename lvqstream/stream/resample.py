@@ -1,0 +1,48 @@
+"""Audio at another rate than the model's."""
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import FrontEnd
+from lvqstream.model.front_end import MAX_SAMPLE_RATE
+
+PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency
+
+
+class Resampler:
+    """Resamples a stream, giving the same samples however it is cut into blocks."""
+
+    def __init__(self, sample_rate: int, front_end: FrontEnd) -> None:
+        import soxr
+
+        if not 0 < sample_rate <= MAX_SAMPLE_RATE or sample_rate % 1:
+            raise LvqstreamError(f"a sample rate is a whole number from 1 to {MAX_SAMPLE_RATE} Hz")
+        target, top_hz = front_end.sample_rate, front_end.edges_hz[-1]
+        if sample_rate < target and top_hz > PASSBAND * sample_rate / 2:
+            raise LvqstreamError(
+                f"audio at {sample_rate} Hz lacks the model's upper bands, which reach "
+                f"{top_hz:.0f} Hz; record at {target} Hz, or train with "
+                f"--high {int(0.9 * sample_rate / 2)}"
+            )
+        self._rates = int(sample_rate), target
+        self._soxr = soxr.ResampleStream(sample_rate, target, 1, dtype="float32")
+        self._waiting = np.empty(0, np.float32)
+        self._made = 0
+
+    def push(self, samples: Floats, *, last: bool = False) -> tuple[Floats, Floats]:
+        """The resampled audio, and beside each of its samples the original at that moment.
+
+        Filtering smears clipping, dither and gaps, so faults are looked for in the second array.
+        """
+        finite = np.nan_to_num(samples, nan=0.0, posinf=0.0, neginf=0.0)
+        resampled = self._soxr.resample_chunk(finite, last=last)
+        waiting = np.concatenate([self._waiting, samples])
+        source, target = self._rates
+        moments = np.arange(self._made, self._made + len(resampled) + 1) * source // target
+        moments -= moments[0]
+        originals = waiting.take(moments[:-1], mode="clip")
+        lost = np.flatnonzero(~np.isfinite(waiting[: moments[-1]]))
+        originals[moments.searchsorted(lost, "right") - 1] = np.nan
+        self._waiting, self._made = waiting[moments[-1] :], self._made + len(resampled)
+        return resampled, originals

@@ -1,0 +1,80 @@
+"""The one inference path, for live audio and files alike."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+from lvqstream.stream.decider import Decider
+from lvqstream.stream.decisions import Decisions, Verdict
+from lvqstream.stream.frames import Framer
+
+
+class Stream:
+    """Classifies one channel of one drive. Decisions do not depend on how the audio is cut.
+
+    Audio at a `sample_rate` other than the model's is resampled. Use one stream per thread.
+
+    >>> stream = Stream(model)
+    >>> for decision in stream.push(samples, speed=80.0):
+    ...     print(decision.time_s, decision.label, decision.status)
+    """
+
+    def __init__(self, model: Model, *, sample_rate: int | None = None) -> None:
+        self.model, self._sample_rate = model, sample_rate
+        self.reset()
+
+    def reset(self) -> None:
+        """Start a new drive at time 0."""
+        self._framer = Framer(self.model.front_end, self._sample_rate)
+        self._decider = Decider(self.model)
+        self._finished = False
+        self.levels: Floats | None = None
+        """The band levels in dB of the latest frame."""
+
+    def push(self, samples: ArrayLike, speed: float | None = None) -> Decisions:
+        """Take a block of any length and return the windows that it completes.
+
+        Samples are floats with full scale at 1, int16 or int32. NaN stands for lost audio.
+        `speed`, in the model's unit, applies to the whole block. Without it, the last speed holds
+        for 3 s.
+        """
+        return self._push(samples, speed, last=False)
+
+    def report_speed(self, times_s: ArrayLike, speeds: ArrayLike) -> None:
+        """Take readings timed in seconds from the first sample, before the audio that they cover.
+
+        Each holds until the next, for at most 3 s. NaN says that the speed is unknown.
+        """
+        self._framer.speed.report(times_s, speeds)
+
+    def finish(self) -> Decisions:
+        """End the drive. Returns what was still open, if it fills half a window."""
+        rest = self._push(np.empty(0, np.float32), None, last=True)
+        self._finished = True
+        return Decisions.join([rest, self._decider.finish()])
+
+    def _push(self, samples: ArrayLike, speed: float | None, *, last: bool) -> Decisions:
+        if self._finished:
+            raise LvqstreamError("this drive has finished; call reset() to start another")
+        parts = []
+        for frames in self._framer.push(samples, speed, last=last):
+            self.levels = frames.levels[-1]
+            if decisions := self._decider.push(frames):
+                parts.append(decisions)
+        return Decisions.join(parts) if parts else self._decider.none
+
+    @property
+    def time_s(self) -> float:
+        """How much audio has been pushed."""
+        return self._framer.samples_seen / self._framer.sample_rate
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._decider.verdict
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many windows have had each status."""
+        return self._decider.counts

@@ -1,0 +1,137 @@
+import numpy as np
+import pytest
+import soxr
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.stream import Decisions, Stream
+from tests import naive
+from tests.factories import LABELS, RATE, hum, hum_model, random_codebook
+
+MODEL = hum_model()
+WINDOW = 16 * 128
+
+
+def statuses(samples, speed=60.0, **options):
+    return Stream(MODEL, **options).push(samples, speed).status.tolist()
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_a_familiar_sound_gets_its_label(label):
+    decisions = list(Stream(MODEL).push(hum(label, 1), speed=60))
+    assert [(d.time_s, d.speed, d.label, d.status) for d in decisions] == [
+        (start, 60, label, "accepted") for start in (0, 0.256, 0.512)
+    ]
+
+
+@pytest.mark.parametrize("measure", ["rho1", "rho2", "rho3"])
+def test_each_frame_is_compared_at_its_own_speed_before_averaging(measure):
+    book = random_codebook(np.random.default_rng(1), features=32, per_class=2)
+    model = hum_model(codebook=book, reject=MODEL.reject.replace(measure=measure, scale=50.0))
+    samples, speeds = hum("new", 17 * 128 / RATE), np.linspace(30, 110, 16)
+    stream = Stream(model)
+    stream.report_speed(np.arange(16) * 128 / RATE, speeds)
+    decisions = stream.push(samples)
+
+    levels = naive.levels(model.front_end, samples)
+    distances = naive.distances(book, levels, speeds[:, None]).mean(axis=0)
+    own, other = np.sqrt(np.sort(distances)[:2])
+    rho = {"rho1": 1 - own / 50, "rho2": (other - own) / 50, "rho3": 1 - own / other}
+    gaps = (levels[:, None] - naive.prototypes(book, speeds[:, None])).mean(axis=0)
+    residual = np.sqrt(np.mean(gaps**2, axis=1))[book.owners == distances.argmin()].min()
+    np.testing.assert_allclose(decisions.distances[0], distances, rtol=1e-4)
+    assert decisions[0].reliability == pytest.approx(rho[measure], rel=1e-3)
+    assert decisions[0].speed == pytest.approx(70)
+    assert decisions.residual_db[0] == pytest.approx(residual, rel=1e-4)
+
+
+@given(st.lists(st.integers(0, 48000), max_size=12), st.sampled_from([8000, 11025, 16000]))
+def test_decisions_do_not_depend_on_block_size(cuts, rate):
+    book = random_codebook(np.random.default_rng(2), features=32, metric_degree=1)
+    samples = hum("worn", 48000 / rate, rate=rate)
+    samples[9000:9003], samples[20000:24000], samples[30000:33000:50] = np.nan, 0, 1
+
+    def run(blocks):
+        stream = Stream(hum_model(codebook=book, window_frames=5), sample_rate=rate)
+        stream.report_speed([0.1, 0.7, 0.9, 5.0], [10, 50, 90, 130])
+        return Decisions.join([*map(stream.push, blocks), stream.finish()])
+
+    whole, cut = run([samples]), run(np.split(samples, sorted(cuts)))
+    for column in vars(whole):
+        np.testing.assert_array_equal(getattr(cut, column), getattr(whole, column))
+
+
+def test_gain_and_integer_samples_change_nothing():
+    pcm = np.round(hum("worn", 1) * 32768).astype(np.int16)
+    expected = Stream(MODEL).push(pcm / 32768, 60).distances
+    for samples in (pcm, pcm.astype(np.int32) << 16, pcm[:, None], pcm / 32768 / 16):
+        np.testing.assert_allclose(Stream(MODEL).push(samples, 60).distances, expected, rtol=1e-4)
+
+
+def test_each_status_has_its_cause():
+    sound = hum("new", 0.3)
+    tone = sound + 0.5 * np.sin(np.arange(len(sound)))
+    assert statuses(sound + hum("worn", 0.3, seed=1)) == ["ambiguous"]
+    assert statuses(tone) == ["unfamiliar"]
+    assert statuses(sound, 10) == statuses(sound, 121) == ["speed_out_of_range"]
+    assert statuses(sound, None) == statuses(sound, np.nan) == ["no_speed"]
+    assert statuses(np.clip(sound * 30, -1, 1), None) == ["clipped"]
+    assert statuses(sound * 0, None) == ["silent"]
+    assert statuses(np.append(np.nan, sound * 0), None) == ["dropout"]
+
+
+def test_nearest_is_given_wherever_there_is_a_signal_and_a_speed():
+    sound = hum("worn", 0.3)
+    cases = [(sound, 5), (np.clip(sound * 12, -1, 1), 60), (sound, None), (sound * 0, 60)]
+    decisions = [Stream(MODEL).push(*case)[0] for case in cases]
+    assert [d.nearest for d in decisions] == ["worn", "worn", None, None]
+    assert [d.label for d in decisions] == [None] * 4
+
+
+@pytest.mark.parametrize(("moving", "status"), [(8, "accepted"), (7, "speed_out_of_range")])
+def test_a_window_needs_half_its_frames(moving, status):
+    stream, samples = Stream(MODEL), hum("new", 0.3)
+    stream.push(samples[: moving * 128], speed=60)
+    assert stream.push(samples[moving * 128 :], speed=0)[0].status == status
+
+
+def test_a_speed_holds_for_three_seconds():
+    stream = Stream(hum_model(window_frames=1))
+    stream.push(hum("new", 1), speed=60)
+    later = stream.push(hum("new", 5))
+    assert later.time_s[later.status == "no_speed"].min() == pytest.approx(4, abs=0.02)
+
+
+@pytest.mark.parametrize(("frames", "windows"), [(-0.5, 0), (7, 0), (8, 1), (23, 1), (24, 2)])
+def test_finish_decides_a_last_window_that_is_half_full(frames, windows):
+    stream = Stream(MODEL)
+    pushed = stream.push(hum("new", (frames + 1) * 128 / RATE), 60)
+    assert len(pushed) + len(stream.finish()) == windows
+    with pytest.raises(LvqstreamError, match="reset"):
+        stream.push([0.0])
+
+
+def test_other_rates_are_resampled_and_keep_their_faults():
+    sound = soxr.resample(hum("worn", 1), RATE, 44100)
+    same = Stream(MODEL, sample_rate=44100).push(sound, 60)
+    expected = Stream(MODEL).push(hum("worn", 1), 60).distances[: len(same)]
+    np.testing.assert_allclose(same.distances, expected, rtol=0.01)
+    dither = np.random.default_rng(0).integers(-1, 2, 44100) / 32768
+    assert statuses(dither, sample_rate=44100)[0] == "silent"
+    assert statuses(np.clip(sound * 12, -1, 1), sample_rate=44100)[0] == "clipped"
+    sound[1001] = np.nan
+    assert statuses(sound, sample_rate=44100)[:2] == ["dropout", "accepted"]
+
+
+def test_audio_without_the_upper_bands_is_refused():
+    with pytest.raises(LvqstreamError, match="lacks the model's upper bands"):
+        Stream(MODEL, sample_rate=6000)
+
+
+@pytest.mark.parametrize(
+    ("samples", "speed"), [(np.zeros((9, 2)), 1), (["a"], 1), (np.arange(9), 1), ([0.0], [1, 2])]
+)
+def test_input_that_could_be_misread_is_refused(samples, speed):
+    with pytest.raises(LvqstreamError):
+        Stream(MODEL).push(samples, speed)
