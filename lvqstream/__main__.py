@@ -1,0 +1,3 @@
+from lvqstream.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""The `lvqstream` command."""
+
+import io
+import os
+import sys
+
+from lvqstream.cli.app import app
+from lvqstream.cli.console import say
+from lvqstream.errors import LvqstreamError
+
+
+def main() -> None:
+    """Run a command, and turn every failure that the user can mend into a message and status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    try:
+        try:
+            app()
+        finally:
+            sys.stdout.flush()
+    except LvqstreamError as error:
+        say(f"error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        # Python would try to write what is still buffered once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            place = f"{error.filename}: " if error.filename else ""
+            say(f"error: {place}{error.strerror or error}")
+        sys.exit(1)
+    except MemoryError:
+        say("error: out of memory; use fewer --jobs, or fewer recordings at a time")
+        sys.exit(1)

@@ -1,0 +1,44 @@
+"""The table of commands. Each imports its work when it runs, so that `--help` stays quick."""
+
+from typing import Annotated
+
+import typer
+
+from lvqstream import __version__
+
+app = typer.Typer(
+    name="lvqstream",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"lvqstream {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Classify a sound heard at varying speed, or decline when that is cheaper than being wrong.
+
+    New here? Run: lvqstream demo
+    """
+
+
+_COMMANDS: dict[str, list] = {
+    "Try it": [],
+    "Recordings": [],
+    "Live": [],
+    "Firmware": [],
+}
+for _panel, _commands in _COMMANDS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)

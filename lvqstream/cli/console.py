@@ -1,0 +1,96 @@
+"""Talking to the user: results on standard output, everything else on standard error."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Advance = Callable[[str, float, float], None]  # what is being done, how much is done, of how much
+
+# Control characters and direction overrides in a label or a file name must not steer the terminal.
+_CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+_ESCAPES = {code: repr(chr(code))[1:-1] for code in _CONTROLS}
+
+
+def plain(text: object) -> str:
+    """Text that a terminal will show and not obey."""
+    return str(text).translate(_ESCAPES)
+
+
+def say(message: object) -> None:
+    """Write a message of one or more lines to standard error."""
+    print(*map(plain, str(message).split("\n")), sep="\n", file=sys.stderr, flush=True)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A rich console that treats strings as text, never as markup."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, title: str = "", text: int = 1
+) -> None:
+    """Print a table whose first `text` columns are text and whose others are numbers."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
+    for index, name in enumerate(header):
+        table.add_column(plain(name), justify="left" if index < text else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    out = console()
+    if title:
+        out.print(plain(title), style="bold")
+    out.print(table)
+    out.print()
+
+
+@contextmanager
+def progress(*, bar: bool = True) -> Iterator[Advance]:
+    """A progress bar on a terminal. Elsewhere, one line as each stage begins."""
+    if not (bar and sys.stderr.isatty()):
+        announced: set[str] = set()
+
+        def announce(stage: str, done: float, total: float) -> None:
+            if stage not in announced:
+                announced.add(stage)
+                say(f"{stage}...")
+
+        yield announce
+        return
+
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    stage_name = TextColumn("{task.description}", markup=False)
+    columns = stage_name, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+    ) as bars:
+        task = bars.add_task("")
+        yield lambda stage, done, total: bars.update(
+            task, description=plain(stage), completed=done, total=total
+        )
+
+
+def announce_compiling() -> None:
+    """Have the first compilation say why it keeps the user waiting."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        said = False
+
+        def on_start(self, started: event.Event) -> None:
+            if not self.said:
+                self.said = True
+                say("Compiling for this processor. This takes a few seconds on the first run.")
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
