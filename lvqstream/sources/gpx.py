@@ -53,7 +53,7 @@ def _field_unit(times_s: Floats, stated: Floats, travelled_s: Floats, travelled:
 
 
 def _speeds_from_positions(points: Floats) -> tuple[Floats, Floats]:
-    """The mean speed over each step in m/s, from the step's start, by the haversine formula."""
+    """The mean speed over each step in m/s, at the step's middle, by the haversine formula."""
     points = points[np.unique(points[:, 0], return_index=True)[1]]
     latitude, longitude = np.radians(points[:, 1]), np.radians(points[:, 2])
     haversine = (
@@ -62,7 +62,9 @@ def _speeds_from_positions(points: Floats) -> tuple[Floats, Floats]:
     )
     steps_m = 2 * _EARTH_RADIUS_M * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
     steps_s = np.diff(points[:, 0])
-    return points[:-1, 0], np.where(steps_s <= _LONGEST_STEP_S, steps_m / steps_s, np.nan)
+    return points[:-1, 0] + steps_s / 2, np.where(
+        steps_s <= _LONGEST_STEP_S, steps_m / steps_s, np.nan
+    )
 
 
 def _points(path: Path) -> Floats:

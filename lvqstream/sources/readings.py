@@ -5,6 +5,8 @@ from pathlib import Path
 
 from lvqstream.arrays import Floats
 
+HELD_S = 3.0  # for how long a reading stands for the speed
+
 
 @dataclass(frozen=True)
 class SpeedOptions:

@@ -14,14 +14,13 @@ from lvqstream.sources.audio import Audio
 from lvqstream.sources.can_log import can_format_of, read_can_log
 from lvqstream.sources.files import opened, quoted
 from lvqstream.sources.quantities import split_quantity, to_number
-from lvqstream.sources.readings import Readings, SpeedOptions
+from lvqstream.sources.readings import HELD_S, Readings, SpeedOptions
 from lvqstream.sources.speed_table import read_speed_table
 from lvqstream.sources.units import convert, convertible, is_road_unit
 
 __all__ = ["SpeedLog", "SpeedOptions", "parse_speed", "read_log", "speed_log_for"]
 
 _SAME_LENGTH_S = 2.0
-_HELD_S = 3.0  # how long a reading from before the recording still says something about it
 _STEADY = 0.1  # of the speed: within this, a wrong shift changes little
 
 
@@ -57,17 +56,17 @@ def speed_log_for(
     if start_s != readings.first_s:
         times_s = times_s - readings.first_s + start_s
     valid_s = times_s[~np.isnan(readings.speeds)]
-    if not ((valid_s > -_HELD_S) & (valid_s < audio.duration_s)).any():
+    if not ((valid_s > -HELD_S) & (valid_s < audio.duration_s)).any():
         raise LvqstreamError(
             f"{log}: covers none of {audio.path}: its speeds lie from {valid_s[0]:.1f} to "
             f"{valid_s[-1]:.1f} s and the recording lasts {audio.duration_s:.1f} s; "
             "check the log and --speed-offset"
         )
     # A reading covers the time up to the next one, for as long as it is held.
-    ends_s = np.minimum(np.append(times_s[1:], np.inf), times_s + _HELD_S)
+    ends_s = np.minimum(np.append(times_s[1:], np.inf), times_s + HELD_S)
     spans_s = np.clip(ends_s, 0, audio.duration_s) - np.clip(times_s, 0, audio.duration_s)
     covered_s = float(spans_s[~np.isnan(readings.speeds)].sum())
-    if audio.duration_s - covered_s > max(_HELD_S, 0.1 * audio.duration_s):
+    if audio.duration_s - covered_s > max(HELD_S, 0.1 * audio.duration_s):
         notes.append(
             f"{log}: gives a speed for only {covered_s:.0f} s of the {audio.duration_s:.0f} s "
             f"of {audio.path.name}"

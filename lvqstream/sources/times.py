@@ -62,9 +62,9 @@ def _from_numbers(column: Column) -> tuple[Floats, bool]:
     else:
         per_second = 1.0
     times_s = values / per_second
-    if np.ptp(known) / per_second > 0.9 * DAY_S and known.max() / per_second <= DAY_S:
-        if (np.abs(np.diff(known)) / per_second > 0.9 * DAY_S).any():  # seconds since midnight
-            return _unwrapped(times_s, DAY_S), True
+    leaps = np.abs(np.diff(known)) > 0.9 * DAY_S * per_second
+    if leaps.any() and known.max() <= DAY_S * per_second:  # seconds since midnight
+        return _unwrapped(times_s, DAY_S), True
     return times_s, typical / per_second > 1e9
 
 
