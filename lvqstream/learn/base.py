@@ -1,0 +1,152 @@
+"""What all the estimators share: scikit-learn's conventions around a `Codebook`."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite, check_random_state
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.learn import settings
+from lvqstream.learn.samples import Samples
+from lvqstream.model import Codebook
+from lvqstream.model.value import require
+
+FLOATS = [np.float64, np.float32]
+_BLOCK = 8192  # rows whose features are copied at a time when X also holds context
+
+
+class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
+    """Gives each row the class of its nearest prototype.
+
+    Attributes
+    ----------
+    classes_ : the labels, sorted.
+    codebook_ : `lvqstream.model.Codebook`, in the units of X. Its owners index `classes_`.
+    prototype_labels_ : each prototype's label.
+    context_columns_, feature_columns_ : positions in X.
+    n_iter_ : the iterations that training took.
+    """
+
+    prototypes_per_class: Any
+    class_weight: Any
+    random_state: Any
+
+    @abstractmethod
+    def _train(
+        self, samples: Samples, prototypes: Ints, random: np.random.Generator
+    ) -> tuple[Codebook, int]:
+        """The codebook and the number of iterations."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from the rows of X. A row of weight 0 counts as absent."""
+        table, targets = validate_data(self, X, y, dtype=FLOATS)
+        check_classification_targets(targets)
+        weights = settings.sample_weights(sample_weight, len(targets))
+        classes, labels = np.unique(targets, return_inverse=True)
+        prototypes = settings.prototype_counts(self.prototypes_per_class, classes)
+        factors = self._class_factors(classes, np.bincount(labels, weights))
+        present = factors > 0
+        require(present.sum() >= 2, "y has only one class with any weight: give at least two")
+
+        width, names = table.shape[1], getattr(self, "feature_names_in_", None)
+        self.context_columns_ = settings.context_columns(
+            getattr(self, "context", None), names, width
+        )
+        self.feature_columns_ = np.delete(np.arange(width), self.context_columns_)
+        samples = Samples.gather(
+            *self._split(table), (np.cumsum(present) - 1)[labels], weights * present[labels]
+        )
+        weights = samples.weights * factors[present][samples.labels]
+        samples = replace(samples, weights=weights / weights.sum())
+
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        self.codebook_, self.n_iter_ = self._train(samples, prototypes[present], random)
+        self.classes_ = classes[present]
+        self.prototype_labels_ = self.classes_[self.codebook_.owners]
+        return self
+
+    def distances(self, X: ArrayLike) -> Floats:
+        """The squared distance from each row to each class's nearest prototype."""
+        check_is_fitted(self)
+        # A NaN or an infinity shows in the distances, which saves a pass over X.
+        table = validate_data(self, X, dtype=FLOATS, reset=False, ensure_all_finite=False)
+        distances = np.empty((len(self.classes_), len(table)), np.float32)
+        for start in range(0, len(table), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            features, context = self._split(table[rows])
+            with np.errstate(over="ignore"):
+                distances[:, rows] = self.codebook_.distances(features, context).T
+            if not (np.isfinite(distances[:, rows]).all() and np.isfinite(context).all()):
+                assert_all_finite(table[rows], input_name="X")
+                require(False, "X holds values too far from the training data to compare")
+        return distances.T
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The nearest class of each row."""
+        nearest = self.distances(X).argmin(axis=1)
+        return self.classes_[nearest]
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """−μ for each class: (d⁻ − d)/(d⁻ + d), with d⁻ the distance to the nearest other class.
+
+        It lies in −1…1 and is positive for the winner. Two classes give the second's column alone.
+        """
+        distances = self.distances(X).astype(float)
+        least, second = np.hsplit(np.partition(distances, 1, axis=1)[:, :2], 2)
+        other = np.where(distances == least, second, least)
+        scores = (other - distances) / np.maximum(other + distances, np.finfo(float).tiny)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def prototypes(self, context: ArrayLike | None = None) -> Floats:
+        """The prototypes in the units of X, as (prototype, feature).
+
+        `context` is one value per factor, and by default the middle of the trained range. Several
+        contexts add a leading axis. Beyond the trained range, context is clamped.
+        """
+        rows, shape = self._contexts(context)
+        prototypes = self.codebook_.prototypes(rows)
+        return prototypes.reshape(*shape, *prototypes.shape[1:])
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "codebook_")
+
+    def _class_factors(self, classes: np.ndarray, totals: Floats) -> Floats:
+        """What each class's sample weights are multiplied by; 0 for a class that has none."""
+        if isinstance(self.class_weight, dict):
+            factors = compute_class_weight(self.class_weight, classes=classes, y=classes)
+            require(np.all(np.isfinite(factors) & (factors >= 0)), "class_weight must be ≥ 0")
+            return factors * (totals > 0)
+        require(
+            self.class_weight in (None, "balanced"),
+            f"class_weight must be None, 'balanced' or a dict, not {self.class_weight!r}",
+        )
+        divisors = totals if self.class_weight else np.ones_like(totals)
+        return np.divide(1, divisors, out=np.zeros_like(totals), where=totals > 0)
+
+    def _split(self, table: Floats) -> tuple[Floats, Floats]:
+        """Features and context. Features that lie side by side are not copied."""
+        first, last = self.feature_columns_[[0, -1]]
+        together = last - first + 1 == len(self.feature_columns_)
+        features = table[:, first : last + 1] if together else table.take(self.feature_columns_, 1)
+        return features, table[:, self.context_columns_]
+
+    def _contexts(self, context: ArrayLike | None) -> tuple[Floats, tuple[int, ...]]:
+        """Contexts as rows, and the leading shape that results for them take."""
+        check_is_fitted(self)
+        low, high = self.codebook_.basis.low, self.codebook_.basis.high
+        if context is None:
+            return (low + high)[None] / 2, ()
+        given = np.asarray(context, float)
+        if len(low) == 1 and given.ndim < 2:
+            given = given[..., None]
+        fits = given.ndim in (1, 2) and given.shape[-1] == len(low)
+        require(fits, f"this model has {len(low)} context factor(s): give one value for each")
+        require(np.isfinite(given).all(), "context must be finite")
+        return np.atleast_2d(given), given.shape[:-1]

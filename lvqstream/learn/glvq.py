@@ -1,0 +1,117 @@
+"""Generalised LVQ, with prototypes that may adapt to context."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from lvqstream.arrays import Ints
+from lvqstream.learn.base import PrototypeClassifier
+from lvqstream.learn.margin import ACTIVATIONS, Activation
+from lvqstream.learn.metrics import Euclidean, Metric, Scatter
+from lvqstream.learn.network import fit_network
+from lvqstream.learn.samples import Samples
+from lvqstream.learn.settings import choice, number, whole
+from lvqstream.learn.trainer import Recipe, train
+from lvqstream.model import Basis, Codebook
+from lvqstream.model.codebook import MAX_DEGREE
+from lvqstream.model.value import require
+
+
+class GLVQ(PrototypeClassifier):
+    """Generalised LVQ (Sato and Yamada); with `context`, the A-GLVQ of Graeber et al.
+
+    Parameters
+    ----------
+    prototypes_per_class : int, one int per class, or a dict by label
+    context : positions or names of the columns of X that are context, not features
+    basis : "polynomial" or "network"
+        How prototypes depend on context.
+    degree : int
+        Of the polynomial in each context factor. At 0, context is ignored.
+    hidden_layers : the width of each of the network's layers
+    shrinkage : float, 0 to 1
+        Pulls each class's context terms toward the trend that all classes share; 1 leaves only it.
+    margin_weight, auxiliary_weight : float
+        Of the margin loss, and of the squared error that keeps prototypes representative.
+    activation : "sigmoid", "softplus", "swish" or "identity"
+        f in the margin loss Σ f(μ).
+    slope : float
+        The activation's steepness.
+    max_iter : int
+        L-BFGS iterations on the margin. Stopping early is part of the regularisation.
+    class_weight : None, "balanced", or a dict by label
+    random_state : None, int or RandomState
+        Matters only with a network or several prototypes per class.
+    """
+
+    def __init__(
+        self,
+        *,
+        prototypes_per_class: Any = 1,
+        context: Any = None,
+        basis: str = "polynomial",
+        degree: int = 2,
+        hidden_layers: Sequence[int] = (16, 16),
+        shrinkage: float = 0.0,
+        margin_weight: float = 1.0,
+        auxiliary_weight: float = 1.0,
+        activation: Activation = "sigmoid",
+        slope: float = 8.0,
+        max_iter: int = 25,
+        class_weight: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        self.prototypes_per_class = prototypes_per_class
+        self.context = context
+        self.basis = basis
+        self.degree = degree
+        self.hidden_layers = hidden_layers
+        self.shrinkage = shrinkage
+        self.margin_weight = margin_weight
+        self.auxiliary_weight = auxiliary_weight
+        self.activation = activation
+        self.slope = slope
+        self.max_iter = max_iter
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _train(
+        self, samples: Samples, prototypes: Ints, random: np.random.Generator
+    ) -> tuple[Codebook, int]:
+        metric_degree, regularization = self._metric_settings()
+        recipe = Recipe(
+            metric=self._metric,
+            metric_degree=metric_degree if samples.context.size else 0,
+            regularization=regularization,
+            prototypes=prototypes,
+            shrinkage=number("shrinkage", self.shrinkage, 1),
+            margin_weight=number("margin_weight", self.margin_weight),
+            auxiliary_weight=number("auxiliary_weight", self.auxiliary_weight),
+            activation=choice("activation", self.activation, ACTIVATIONS),
+            slope=number("slope", self.slope),
+            max_iter=whole("max_iter", self.max_iter, 0),
+            basis=self._basis(samples, random),
+        )
+        require(recipe.slope > 0, "slope must be above 0")
+        return train(samples, recipe, random)
+
+    def _basis(self, samples: Samples, random: np.random.Generator) -> Basis:
+        degree = whole("degree", self.degree, 0, MAX_DEGREE)
+        kind = choice("basis", self.basis, ("polynomial", "network"))
+        if kind == "network":
+            require(samples.context.size, "basis='network' needs context: name its columns")
+            sizes = [
+                whole("a hidden layer", size, 1) for size in np.ravel(self.hidden_layers).tolist()
+            ]
+            require(sizes, "hidden_layers needs at least one width, such as (16, 16)")
+            return fit_network(samples, sizes, random)
+        low, high = samples.context.min(axis=0), samples.context.max(axis=0)
+        return Basis(low, high, degree if samples.context.size else 0)
+
+    def _metric(self, scatter: Scatter) -> Metric:
+        return Euclidean(scatter)
+
+    def _metric_settings(self) -> tuple[int, float]:
+        """The metric's degree in context, and the weight of the penalty on its collapse."""
+        return 0, 0.0

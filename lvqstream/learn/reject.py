@@ -1,0 +1,226 @@
+"""The reject option of Cordella et al. around any of the estimators."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing, column_or_1d, indexable
+from sklearn.utils.validation import check_is_fitted
+
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.learn import thresholds
+from lvqstream.learn.base import PrototypeClassifier
+from lvqstream.learn.settings import choice, number, sample_weights, whole
+from lvqstream.model import Costs
+from lvqstream.model.rules import MEASURES
+from lvqstream.model.value import require
+
+
+class Decisions(NamedTuple):
+    """For each row: the nearest class, whether to trust it, and its reliability from 0 to 1."""
+
+    nearest: np.ndarray
+    accepted: Bools
+    reliability: Floats
+
+
+class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
+    """Declines to answer where that maximises P = Rc − Cr·Rr − Cm·Rm on held-out rows.
+
+    Parameters
+    ----------
+    estimator : LVQ1, GLVQ, GRLVQ or GMLVQ, or a Pipeline that ends in one
+    reject_cost : float
+        Cr, where a right answer gains 1.
+    error_cost : float, or a table as [true, answered] in the order of `classes_`
+        Cm. A table of unequal costs gives each winning class a threshold of its own.
+    measure : "best", "rho1", "rho2" or "rho3"
+    cv : int, a splitter, pairs of row indices, or "prefit"
+        A number gives stratified folds that keep each of `groups` together. With "prefit" the
+        estimator is taken as it is, and all the rows given to `fit` set the thresholds.
+
+    Attributes
+    ----------
+    estimator_ : the estimator, fitted on all rows.
+    rule_ : `lvqstream.model.RejectRule`, with the measure and the thresholds.
+    costs_ : `lvqstream.model.Costs`.
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        *,
+        reject_cost: float = 3.0,
+        error_cost: Any = 15.0,
+        measure: str = "best",
+        cv: Any = 5,
+    ) -> None:
+        self.estimator = estimator
+        self.reject_cost = reject_cost
+        self.error_cost = error_cost
+        self.measure = measure
+        self.cv = cv
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the estimator, and the thresholds on rows that it was not fitted on."""
+        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        require(
+            isinstance(last, PrototypeClassifier),
+            f"RejectOption needs LVQ1, GLVQ, GRLVQ or GMLVQ, not {type(last).__name__}",
+        )
+        measure = choice("measure", self.measure, ("best", *MEASURES))
+        prefit = isinstance(self.cv, str) and choice("cv", self.cv, ["prefit"])
+        estimator = self.estimator if prefit else _fitted(self.estimator, X, y, sample_weight)
+        check_is_fitted(estimator)
+        costs = _costs(self.reject_cost, self.error_cost, len(estimator.classes_))
+
+        X, labels, groups = indexable(X, column_or_1d(y), groups)
+        weights = sample_weights(sample_weight, len(labels))
+        if prefit:
+            rows, distances = np.arange(len(labels)), _distances(estimator, X)
+        else:
+            rows, distances = self._held_out(X, labels, weights, groups, estimator.classes_)
+        counted = weights[rows] > 0
+        rows, distances = rows[counted], distances[counted]
+        truth = _indices(labels[rows], estimator.classes_)
+        measures = MEASURES if measure == "best" else [measure]
+        self.rule_ = thresholds.fit_reject_rule(
+            distances, truth, costs, weights=weights[rows], measures=measures
+        )
+        nearest, reliability = self.rule_.rank(distances)
+        self._calibration = reliability, nearest == truth, weights[rows]
+        self.estimator_, self.classes_, self.costs_ = estimator, estimator.classes_, costs
+        return self
+
+    def decide(self, X: ArrayLike) -> Decisions:
+        check_is_fitted(self)
+        nearest, reliability = self.rule_.rank(_distances(self.estimator_, X))
+        accepted = reliability >= self.rule_.thresholds[nearest]
+        return Decisions(self.classes_[nearest], accepted, reliability)
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The nearest class of each row, accepted or not."""
+        check_is_fitted(self)
+        return self.estimator_.predict(X)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return self.estimator_.decision_function(X)
+
+    def performance(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """P on these rows. `score` is the accuracy without rejects, as for any classifier."""
+        nearest, accepted, _ = self.decide(X)
+        truth, answers = _indices(column_or_1d(y), self.classes_), _indices(nearest, self.classes_)
+        require(len(truth) == len(answers), "X and y must have the same number of rows")
+        weights = sample_weights(sample_weight, len(truth))
+        return thresholds.performance(truth, answers, accepted, self.costs_, weights)
+
+    def accuracy_reject_curve(
+        self,
+        X: ArrayLike | None = None,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> tuple[Floats, Floats]:
+        """The share rejected and the accuracy of the rest; by default, of `fit`'s held-out rows."""
+        check_is_fitted(self)
+        require((X is None) == (y is None), "give both X and y, or neither")
+        if X is None:
+            return thresholds.accuracy_reject_curve(*self._calibration)
+        nearest, _, reliability = self.decide(X)
+        truth = column_or_1d(y)
+        require(len(truth) == len(nearest), "X and y must have the same number of rows")
+        weights = sample_weights(sample_weight, len(truth))
+        return thresholds.accuracy_reject_curve(reliability, nearest == truth, weights)
+
+    @property
+    def n_features_in_(self) -> int:
+        return int(self.estimator_.n_features_in_)
+
+    @property
+    def feature_names_in_(self) -> np.ndarray:
+        return self.estimator_.feature_names_in_
+
+    def _held_out(
+        self, X: Any, labels: np.ndarray, weights: Floats, groups: Any, classes: np.ndarray
+    ) -> tuple[Ints, Floats]:
+        """Rows, and their distances under a model that did not see them."""
+        rows, distances = [], []
+        for train, test in self._folds(X, labels, groups):
+            fold = _fitted(self.estimator, _safe_indexing(X, train), labels[train], weights[train])
+            lost = np.setdiff1d(classes, fold.classes_).tolist()
+            require(
+                not lost,
+                f"a training fold lacks the class(es) {lost}: every class needs rows in at least "
+                "two folds (and so two groups), or use cv='prefit' with rows kept aside",
+            )
+            rows.append(test)
+            distances.append(_distances(fold, _safe_indexing(X, test)))
+        require(rows, "cv gave no folds")
+        return np.concatenate(rows), np.concatenate(distances)
+
+    def _folds(self, X: Any, labels: np.ndarray, groups: Any) -> Any:
+        if not isinstance(self.cv, int | np.integer):
+            return check_cv(self.cv, labels, classifier=True).split(X, labels, groups)
+        folds = whole("cv", self.cv, 2)
+        units = np.arange(len(labels)) if groups is None else column_or_1d(groups)
+        names, counts = np.unique(labels, return_counts=True)
+        for name in names.tolist():
+            require(
+                len(np.unique(units[labels == name])) >= 2,
+                f"class {name!r} has only 1 {'sample' if groups is None else 'group'}, so none can "
+                "be held out: add another, or use cv='prefit' with rows kept aside",
+            )
+        folds = min(folds, counts.min(), len(np.unique(units)))
+        if groups is None:
+            return check_cv(folds, labels, classifier=True).split(X, labels)
+        splits = StratifiedGroupKFold(folds).split(X, labels, units)
+        return [(train, test) for train, test in splits if len(test)]
+
+
+def performance_scorer(estimator: Any, X: Any, y: ArrayLike, sample_weight: Any = None) -> float:
+    """P as scikit-learn's `scoring`, for a RejectOption or a Pipeline that ends in one."""
+    last, X = _last_step(estimator, X)
+    require(isinstance(last, RejectOption), "P needs decisions: wrap the model in RejectOption")
+    return float(last.performance(X, y, sample_weight))
+
+
+def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    if not isinstance(estimator, Pipeline):
+        return estimator, X
+    return estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X
+
+
+def _distances(estimator: Any, X: Any) -> Floats:
+    last, X = _last_step(estimator, X)
+    return last.distances(X)
+
+
+def _fitted(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
+    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
+    return clone(estimator).fit(X, y, **{f"{step}sample_weight": weights})
+
+
+def _costs(reject: Any, error: Any, classes: int) -> Costs:
+    reject = number("reject_cost", reject)
+    if not np.ndim(error):
+        return Costs.uniform(classes, reject=reject, error=number("error_cost", error))
+    square = np.shape(error) == (classes, classes)
+    require(square, f"error_cost must be a number or a table of {classes} × {classes}")
+    return Costs(reject, np.asarray(error, float))
+
+
+def _indices(labels: np.ndarray, classes: np.ndarray) -> Ints:
+    unknown = np.unique(labels[~np.isin(labels, classes)]).tolist()
+    require(not unknown, f"y holds classes that the estimator was not fitted on: {unknown[:5]}")
+    return np.searchsorted(classes, labels)

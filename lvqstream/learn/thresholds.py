@@ -1,0 +1,128 @@
+"""The reject option's performance function, and the thresholds that maximise it.
+
+P = Rc − Cr·Rr − Cm·Rm (Cordella et al., eq. 1), from the rates of right answers, rejects and
+errors. With a table of costs, each confusion has a Cm of its own.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.model.rules import MEASURES, REJECT_ALL, Costs, Measure, RejectRule
+from lvqstream.model.value import require
+
+_ROUNDING = 1e-12  # of the largest |P|: closer values tie, and a tie goes to the fewest rejects
+
+
+def performance(
+    truth: Ints, nearest: Ints, accepted: Bools, costs: Costs, weights: Floats | None = None
+) -> float:
+    """P: the mean gain per sample. `truth` and `nearest` are class indices."""
+    gains = np.where(accepted, costs.gains[truth, nearest], -costs.reject)
+    return float(_shares(weights, len(gains)) @ gains)
+
+
+def improvement(
+    truth: Ints, nearest: Ints, accepted: Bools, costs: Costs, weights: Floats | None = None
+) -> float:
+    """I: what rejecting added to P, as a fraction of what rejecting just the errors would add.
+
+    NaN when there is nothing to gain: no errors, or none that costs more than a reject.
+    """
+    shares = _shares(weights, len(truth))
+    saved = -costs.reject - costs.gains[truth, nearest]
+    possible = shares @ np.maximum(saved, 0)
+    return float(shares @ np.where(accepted, 0, saved) / possible) if possible > 0 else math.nan
+
+
+def performance_curve(
+    reliability: Floats, truth: Ints, nearest: Ints, costs: Costs, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Every threshold that decides differently, from 0 up to `REJECT_ALL`, and P at each."""
+    shares = _shares(weights, len(reliability))
+    gains = costs.gains[truth, nearest]
+    # Rejecting a sample trades its gain for −Cr, so P is a running sum in order of reliability.
+    levels, level = np.unique(np.asarray(reliability, float)[shares > 0], return_inverse=True)
+    changes = np.bincount(level, (shares * (-costs.reject - gains))[shares > 0])
+    # Halfway between adjacent floats rounds to one of them, and it must not be the lower.
+    between = np.maximum((levels[:-1] + levels[1:]) / 2, np.nextafter(levels[:-1], np.inf))
+    return np.r_[0.0, between, REJECT_ALL], shares @ gains + np.r_[0.0, np.cumsum(changes)]
+
+
+def accuracy_reject_curve(
+    reliability: Floats, correct: Bools, weights: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """The share rejected and the accuracy of the rest, at every threshold that accepts any."""
+    shares = _shares(weights, len(reliability))
+    _, level = np.unique(np.asarray(reliability)[shares > 0], return_inverse=True)
+    accepted, right = (
+        np.cumsum(np.bincount(level, part[shares > 0])[::-1])[::-1]
+        for part in (shares, shares * correct)
+    )
+    return 1 - accepted / accepted[0], right / accepted
+
+
+def fit_reject_rule(
+    distances: Floats,
+    truth: Ints,
+    costs: Costs,
+    *,
+    weights: Floats | None = None,
+    measures: Sequence[Measure] = MEASURES,
+) -> RejectRule:
+    """The measure and thresholds with the greatest P on these held-out squared distances.
+
+    Equal error costs give one threshold, unequal ones a threshold per winning class. Where
+    measures tie, the last of them is taken: by default ρ3, which depends on no scale.
+    """
+    distances, truth = np.asarray(distances, float), np.asarray(truth)
+    expected = (len(truth), len(costs.errors))
+    require(distances.shape == expected, "distances need a row per sample and a column per class")
+    require(len(costs.errors) >= 2, "a reject rule needs at least two classes")
+    require(np.all(np.isfinite(distances) & (distances >= 0)), "distances must be finite and ≥ 0")
+    require(len(measures), "give at least one measure")
+    shares = _shares(weights, len(truth))
+    distances, truth, shares = distances[shares > 0], truth[shares > 0], shares[shares > 0]
+
+    own, other = np.sqrt(np.partition(distances, 1, axis=1)[:, :2]).T
+    scales = {"rho1": own.max(), "rho2": (other - own).max()}
+    rules, scores = [], []
+    for measure in reversed(measures):
+        rule = RejectRule(measure, float(scales.get(measure) or 1.0), np.zeros(len(costs.errors)))
+        nearest, reliability = rule.rank(distances)
+        thresholds = _best_thresholds(reliability, truth, nearest, costs, shares)
+        rules.append(rule.replace(thresholds=thresholds))
+        accepted = reliability >= thresholds[nearest]
+        scores.append(performance(truth, nearest, accepted, costs, shares))
+    return rules[_first_best(np.array(scores))]
+
+
+def _best_thresholds(
+    reliability: Floats, truth: Ints, nearest: Ints, costs: Costs, shares: Floats
+) -> Floats:
+    def best(rows: Bools | slice) -> float:
+        thresholds, scores = performance_curve(
+            reliability[rows], truth[rows], nearest[rows], costs, shares[rows]
+        )
+        return float(thresholds[_first_best(scores)])
+
+    thresholds = np.full(len(costs.errors), best(slice(None)))
+    if not costs.is_uniform:  # P is a sum over the winning classes, so each is optimised alone
+        for winner in np.unique(nearest):
+            thresholds[winner] = best(nearest == winner)
+    return thresholds
+
+
+def _first_best(scores: Floats) -> int:
+    return int(np.argmax(scores >= scores.max() - _ROUNDING * np.abs(scores).max()))
+
+
+def _shares(weights: Floats | None, count: int) -> Floats:
+    require(count, "there are no samples")
+    weights = np.ones(count) if weights is None else np.asarray(weights, float)
+    require(weights.shape == (count,), "there must be one weight per sample")
+    usable = np.all(np.isfinite(weights) & (weights >= 0)) and weights.any()
+    require(usable, "weights must be finite, not negative, and not all zero")
+    return weights / weights.sum()
