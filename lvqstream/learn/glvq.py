@@ -55,10 +55,10 @@ class GLVQ(PrototypeClassifier):
         hidden_layers: Sequence[int] = (16, 16),
         shrinkage: float = 0.0,
         margin_weight: float = 1.0,
-        auxiliary_weight: float = 1.0,
+        auxiliary_weight: float = 0.5,
         activation: Activation = "sigmoid",
         slope: float = 8.0,
-        max_iter: int = 25,
+        max_iter: int = 15,
         class_weight: Any = None,
         random_state: Any = None,
     ) -> None:

@@ -1,14 +1,16 @@
 """The margin loss Σ weight·f(μ), μ = (d⁺ − d⁻)/(d⁺ + d⁻) (Sato and Yamada), and its gradient."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
+from lvqstream.learn.samples import Samples
 
 Activation = Literal["sigmoid", "softplus", "swish", "identity"]
-_BLOCK = 2**17  # numbers in the largest temporary, which then stays in cache
+# A block of samples stays in cache, and is small enough for BLAS to multiply without repacking it.
+_MOST_ROWS, _FEWEST_ROWS, _MOST_PAIRS = 1808, 64, 2**14
 _FAR = 1e30
 
 
@@ -39,84 +41,91 @@ ACTIVATIONS: dict[Activation, Callable[[Floats, float], tuple[Floats, Floats]]] 
 }
 
 
+class _Block(NamedTuple):
+    """Some samples, on the last axis of each array, where NumPy and BLAS vectorise."""
+
+    features: Floats
+    psi: Floats
+    products: Floats  # ψₘ·φ_b
+    labels: Ints
+    weights: Floats
+
+
 class Margin:
-    """The loss as a function of the coefficients W and of Ω, in the precision of `features`.
+    """The loss as a function of the coefficients W and of Ω, in the precision of the features.
 
     Ω(c)·(x − w(c)) = Σₘ ψₘ·Ωₘx − Σₘ Σ_b ψₘφ_b·ΩₘW_b, so the samples meet only matrix products.
-    Arrays have the samples on their last axis, where NumPy vectorises.
     """
 
     def __init__(
         self,
-        features: Floats,
+        samples: Samples,
         phi: Floats,
         psi: Floats,
-        labels: Ints,
-        weights: Floats,
         owners: Ints,
         activation: Activation,
         slope: float,
     ) -> None:
-        dtype = features.dtype
-        self._features = features
-        self._psi = np.ascontiguousarray(psi.T, dtype)
-        self._products = (self._psi[:, None] * phi.T).reshape(-1, len(phi)).astype(dtype)
-        self._weights = weights.astype(dtype)
-        self._labels, self._owners = labels, owners[:, None]
+        self._dtype = samples.features.dtype
+        self._owners = owners[:, None]
         self._activation, self._slope = ACTIVATIONS[activation], float(slope)
+        products = (psi[:, :, None] * phi[:, None]).reshape(len(phi), -1)
+        size = max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_PAIRS // len(owners)))
+        self._blocks = []
+        for start in range(0, len(phi), size):
+            rows = slice(start, start + size)
+            x, terms, pairs, weights = (
+                np.ascontiguousarray(values[rows].T, self._dtype)
+                for values in (samples.features, psi, products, samples.weights)
+            )
+            self._blocks.append(_Block(x, terms, pairs, samples.labels[rows], weights))
 
     def __call__(self, coefficients: Floats, omega: Floats) -> tuple[float, Floats, Floats]:
         """The loss, and its gradients by `coefficients` and by `omega`."""
-        diagonal, dtype = omega.ndim == 2, self._features.dtype
-        prototypes, (terms, rows) = len(coefficients), omega.shape[:2]
-        if diagonal:
-            projected = np.einsum("mr,pbr->prmb", omega, coefficients)
-        else:
-            projected = np.einsum("mrf,pbf->prmb", omega, coefficients)
-        table = projected.reshape(prototypes * rows, -1).astype(dtype)
-        flat_omega = omega.reshape(terms * rows, -1).astype(dtype)
+        metric, feature = ("mr", "r") if omega.ndim == 2 else ("mrf", "f")
+        prototypes = f"pb{feature}"
+        projected = np.einsum(f"{metric},{prototypes}->prmb", omega, coefficients)
+        table = projected.reshape(*projected.shape[:2], -1).astype(self._dtype)
+        narrow_omega = omega.astype(self._dtype)
 
-        loss, by_table, by_flat_omega = 0.0, np.zeros(table.shape), np.zeros(flat_omega.shape)
-        step = max(64, _BLOCK // (max(prototypes, terms) * rows))
-        for start in range(0, len(self._features), step):
-            block = slice(start, start + step)
-            x, psi, products = self._features[block], self._psi[:, block], self._products[:, block]
-            if diagonal:
-                z = np.dot(flat_omega.reshape(terms, rows).T, psi) * x.T
-            else:
-                z = flat_omega @ x.T
-                z = z if terms == 1 else np.einsum("mrn,mn->rn", z.reshape(terms, rows, -1), psi)
-            gaps = np.dot(table, products).reshape(prototypes, rows, -1)
-            gaps -= z
+        loss, by_table, by_omega = 0.0, np.zeros(table.shape), np.zeros(omega.shape)
+        for block in self._blocks:
+            gaps = np.dot(table.reshape(-1, table.shape[2]), block.products)
+            gaps = gaps.reshape(*table.shape[:2], -1)
+            gaps -= _project(narrow_omega, block)
             part, by_distance = self._by_distance(np.einsum("prn,prn->pn", gaps, gaps), block)
             loss += part
             gaps *= 2 * by_distance[:, None]
-            by_table += gaps.reshape(len(table), -1) @ products.T
-            pull = gaps.sum(axis=0)
-            if diagonal:
-                by_flat_omega -= (psi @ (pull * x.T).T).reshape(-1, 1)
-            else:
-                by_flat_omega -= (psi[:, None] * pull).reshape(terms * rows, -1) @ x
+            by_table += gaps @ block.products.T
+            by_omega -= _project_back(gaps.sum(axis=0), block, diagonal=omega.ndim == 2)
 
-        by_projected, by_omega = (
-            by_table.reshape(projected.shape),
-            by_flat_omega.reshape(omega.shape),
-        )
-        if diagonal:
-            by_omega += np.einsum("prmb,pbr->mr", by_projected, coefficients)
-            return loss, np.einsum("prmb,mr->pbr", by_projected, omega), by_omega
-        by_omega += np.einsum("prmb,pbf->mrf", by_projected, coefficients)
-        return loss, np.einsum("prmb,mrf->pbf", by_projected, omega), by_omega
+        by_projected = by_table.reshape(projected.shape)
+        by_omega += np.einsum(f"prmb,{prototypes}->{metric}", by_projected, coefficients)
+        return loss, np.einsum(f"prmb,{metric}->{prototypes}", by_projected, omega), by_omega
 
-    def _by_distance(self, distances: Floats, block: slice) -> tuple[float, Floats]:
+    def _by_distance(self, distances: Floats, block: _Block) -> tuple[float, Floats]:
         """The loss, and its gradient by each (prototype, sample) distance."""
-        own = self._owners == self._labels[block]
-        far = distances.dtype.type(_FAR)
-        right, wrong = distances + far * ~own, distances + far * own
+        barred = (self._owners == block.labels) * self._dtype.type(_FAR)
+        right, wrong = distances + (_FAR - barred), distances + barred
         plus, minus = right.min(axis=0), wrong.min(axis=0)
         total = plus + minus + 1e-12
         value, slope = self._activation((plus - minus) / total, self._slope)
         # ∂μ/∂d⁺ = 2d⁻/(d⁺ + d⁻)² and ∂μ/∂d⁻ = −2d⁺/(d⁺ + d⁻)²
-        common = 2 * self._weights[block] * slope / total / total
+        common = 2 * block.weights * slope / total / total
         gradient = (right == plus) * (common * minus) - (wrong == minus) * (common * plus)
-        return float(np.sum(self._weights[block] * value, dtype=float)), gradient
+        return float(block.weights @ value), gradient
+
+
+def _project(omega: Floats, block: _Block) -> Floats:
+    """Ω(c)·x"""
+    if omega.ndim == 2:
+        return np.dot(omega.T, block.psi) * block.features
+    terms = omega @ block.features
+    return terms[0] if len(omega) == 1 else np.einsum("mrn,mn->rn", terms, block.psi)
+
+
+def _project_back(gradient: Floats, block: _Block, *, diagonal: bool) -> Floats:
+    """A gradient by Ω(c)·x as one by each Ωₘ."""
+    if diagonal:
+        return block.psi @ (gradient * block.features).T
+    return (block.psi[:, None] * gradient) @ block.features.T

@@ -8,8 +8,6 @@ from lvqstream.arrays import Floats
 
 _QUIETEST = 1e-3  # the least spread within classes, as a share of a feature's span
 _LEAST_SHRINK = 1e-3
-_SPARE_ROW = 1.0
-_SHRINK = 1.0
 
 
 @dataclass(frozen=True)
@@ -81,20 +79,15 @@ class Matrix:
         weighted = scatter.residuals * np.sqrt(scatter.weights, dtype=np.float32)[:, None]
         variances, axes = np.linalg.eigh(weighted.T @ weighted / np.outer(spread, spread))
         # Few rows per feature leave the correlations uncertain, so they are shrunk toward none.
-        shrink = max(_SHRINK * width / (_SHRINK * width + count), _LEAST_SHRINK)
+        shrink = max(width / (width + count), _LEAST_SHRINK)
         shrunk = (1 - shrink) * np.maximum(variances, 0) + shrink
         self._whitener = (axes / spread[:, None] / np.sqrt(shrunk)).T
         self._colourer = (axes * spread[:, None] * np.sqrt(shrunk)).T
 
         between = scatter.between @ self._whitener.T
         # Rows to spare go where the data vary most, never where they do not vary at all.
-        strengths, directions = np.linalg.eigh(
-            between.T @ between + 1e-6 * np.diag(variances / shrunk)
-        )
-        self.start = (
-            directions[:, ::-1][:, :rank].T
-            * np.where(strengths[::-1][:rank] > 2e-6, 1, _SPARE_ROW)[:, None]
-        )
+        strength = between.T @ between + 1e-6 * np.diag(variances / shrunk)
+        self.start = np.linalg.eigh(strength)[1][:, ::-1][:, :rank].T
 
     def whiten(self, rows: Floats) -> Floats:
         return rows @ self._whitener

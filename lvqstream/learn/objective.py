@@ -12,7 +12,7 @@ from lvqstream.learn.trend import Trend
 
 @dataclass(frozen=True)
 class Objective:
-    """margin_weight·margin + auxiliary_weight·‖θ‖²/features + regularization·collapse.
+    """margin_weight·margin + auxiliary_weight·‖θ‖²/features + regularization·penalty.
 
     The first two terms are eq. 4 of Graeber et al. The prototypes start at the auxiliary loss's
     minimum, and a step θ from there raises it by ‖θ‖², so it needs no pass over the samples.
@@ -26,7 +26,7 @@ class Objective:
     margin_weight: float
     auxiliary_weight: float
     regularization: float
-    anchor: float = 0.0
+    anchor: float
 
     @property
     def start(self) -> Floats:
@@ -53,15 +53,19 @@ class Objective:
 
         by_factor = np.zeros_like(factor)
         if self.metric.trainable:
-            penalty, by_probed = collapse(self.metric, np.tensordot(self.probes, factor, axes=1))
+            penalty, by_penalty = self._penalty(factor)
             loss += self.regularization * penalty
             by_factor += self.margin_weight * self.metric.whiten_back(by_omega)
-            by_factor += self.regularization * np.tensordot(self.probes.T, by_probed, axes=1)
-            drift = factor.copy()
-            drift[0] -= self.metric.start
-            loss += self.anchor * np.square(drift).sum()
-            by_factor += 2 * self.anchor * drift
+            by_factor += self.regularization * by_penalty
         return float(loss), np.r_[by_own.ravel(), by_shared.ravel(), by_factor.ravel()]
+
+    def _penalty(self, factor: Floats) -> tuple[float, Floats]:
+        """collapse + anchor·‖A − A₀‖². The anchor keeps a metric from learning a small set's noise."""
+        value, by_probed = collapse(self.metric, np.tensordot(self.probes, factor, axes=1))
+        drift = factor.copy()
+        drift[0] -= self.metric.start
+        gradient = np.tensordot(self.probes.T, by_probed, axes=1) + 2 * self.anchor * drift
+        return value + self.anchor * np.square(drift).sum(), gradient
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
         prototypes, terms, features = self.trend.coefficients.shape

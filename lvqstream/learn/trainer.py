@@ -16,7 +16,10 @@ from lvqstream.learn.trend import Trend, fit_trend, orthonormaliser
 from lvqstream.model import Basis, Codebook
 
 _PROBES = 32
-_ANCHOR = 0.0
+_SCALE_ROWS = 1024
+_TYPICAL_DISTANCE = 8.0  # from a sample to its own prototype
+_CLOSEST = 1e-6  # of the prototypes' spread: samples that lie on their prototypes set no scale
+_ANCHOR_ROWS = 750  # with fewer rows than this, the anchor outweighs the penalty on collapse
 
 
 @dataclass(frozen=True)
@@ -51,15 +54,16 @@ def train(samples: Samples, recipe: Recipe, random: np.random.Generator) -> tupl
         members, owners = split_classes(points, weights, members, recipe.prototypes, random)
         trend = fit_trend(features, phi, weights, members, recipe.shrinkage)
 
+    scatter = _scatter(trend, samples)
     objective = Objective(
-        Margin(features, phi, psi, labels, weights, owners, recipe.activation, recipe.slope),
+        Margin(samples, phi, psi, owners, recipe.activation, recipe.slope),
         trend,
-        recipe.metric(_scatter(trend, samples)),
+        recipe.metric(scatter),
         psi[_spread_rows(len(psi), _PROBES if recipe.metric_degree else 1)],
         recipe.margin_weight,
         recipe.auxiliary_weight,
         recipe.regularization,
-        _ANCHOR / len(labels),
+        _ANCHOR_ROWS / len(labels),
     )
     vector, iterations = objective.start, 0
     if recipe.max_iter and recipe.margin_weight:
@@ -68,6 +72,7 @@ def train(samples: Samples, recipe: Recipe, random: np.random.Generator) -> tupl
         vector, iterations = result.x, result.nit
 
     coefficients, omega = objective.decode(vector)
+    omega = _standardised(omega, psi, scatter)
     omega = np.tensordot(to_metric_basis.T, omega, axes=1)
     codebook = samples.codebook(
         basis, to_basis.T @ coefficients, owners, omega, recipe.metric_degree
@@ -90,6 +95,24 @@ def _scatter(trend: Trend, samples: Samples) -> Scatter:
     return Scatter(
         trend.residuals, samples.weights, between, samples.span, samples.labels.max() + 1
     )
+
+
+def _standardised(omega: Floats, psi: Floats, scatter: Scatter) -> Floats:
+    """Ω at a known scale and, if a matrix, turned to put the most discriminating row first.
+
+    Neither changes any decision.
+    """
+    rows = _spread_rows(len(psi), _SCALE_ROWS)
+    residuals = scatter.residuals[rows]
+    if omega.ndim == 2:
+        projected, apart = psi[rows] @ omega * residuals, scatter.between * omega[0]
+    else:
+        apart = scatter.between @ omega[0].T
+        omega = np.linalg.eigh(apart.T @ apart)[1][:, ::-1].T @ omega
+        projected = np.einsum("nm,mnr->nr", psi[rows], residuals @ omega.mT)
+    own = np.average(np.square(projected).sum(axis=1), weights=scatter.weights[rows])
+    typical = max(own, _CLOSEST * np.square(apart).sum())
+    return omega * np.sqrt(_TYPICAL_DISTANCE / typical) if typical > 0 else omega
 
 
 def _spread_rows(count: int, most: int) -> Ints:
