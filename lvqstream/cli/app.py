@@ -5,6 +5,9 @@ from typing import Annotated
 import typer
 
 from lvqstream import __version__
+from lvqstream.cli.devices import devices
+from lvqstream.cli.listen import listen
+from lvqstream.cli.record import record
 
 app = typer.Typer(
     name="lvqstream",
@@ -36,7 +39,7 @@ def _options(
 _COMMANDS: dict[str, list] = {
     "Try it": [],
     "Recordings": [],
-    "Live": [],
+    "Live": [devices, listen, record],
     "Firmware": [],
 }
 for _panel, _commands in _COMMANDS.items():

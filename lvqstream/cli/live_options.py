@@ -1,0 +1,79 @@
+"""What `listen` and `record` share: their options, and ending on a signal."""
+
+import math
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Option
+
+from lvqstream.errors import LvqstreamError
+
+if TYPE_CHECKING:
+    from lvqstream.live.drive import Drive
+
+_REPEAT_S = 2.0  # `timeout`, a closing terminal and an impatient user all send two signals at once
+
+
+def _speed(metavar: str, text: str, **more: Any) -> object:
+    return Option(metavar=metavar, help=text, rich_help_panel="Speed", **more)
+
+
+def _audio(metavar: str, text: str, **more: Any) -> object:
+    return Option(metavar=metavar, help=text, rich_help_panel="Microphone", **more)
+
+
+Speed = Annotated[str | None, _speed("NUMBER|-", "A constant, or - for lines on standard input.")]
+Can = Annotated[str | None, _speed("INTERFACE:CHANNEL", "A CAN bus, such as socketcan:can0.")]
+Dbc = Annotated[Path | None, _speed("FILE", "The DBC that decodes its frames.")]
+Signal = Annotated[str | None, _speed("NAME", "The DBC's speed signal.")]
+Bitrate = Annotated[int | None, _speed("N", "The bus's bit/s, if the adapter needs it.", min=1)]
+LogUnit = Annotated[str | None, _speed("UNIT", "The unit of the lines or the signal.")]
+Device = Annotated[str | None, _audio("D", "A number or part of a name from `devices`.")]
+Channel = Annotated[int, _audio("N", "The channel to use, counted from 1.", min=1)]
+SampleRate = Annotated[
+    int | None, _audio("HZ", "Open the device at this rate and no other.", min=1000, max=768_000)
+]
+Seconds = Annotated[
+    float | None, Option(metavar="S", help="Stop after this long.", show_default="until Ctrl-C")
+]
+
+
+def checked(**inputs: Any) -> dict[str, Any]:
+    """The options as keywords. Those that do not go together are wrong usage."""
+    from lvqstream.live.inputs import Inputs
+
+    try:
+        Inputs(**inputs)
+    except LvqstreamError as error:
+        raise typer.BadParameter(str(error)) from error
+    return inputs
+
+
+@contextmanager
+def stopped_by_signals(drive: "Drive") -> Iterator[None]:
+    """Ctrl-C, SIGTERM or a closed terminal ends the drive in good order. A repeat ends it now."""
+    first_s = math.inf
+
+    def stop(number: int, frame: object) -> None:
+        nonlocal first_s
+        drive.stop()
+        first_s = min(first_s, time.monotonic())
+        if time.monotonic() - first_s > _REPEAT_S:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    numbers = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
+    # Under nohup, the drive is meant to outlive the terminal.
+    wanted = [n for n in numbers if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, stop) for number in wanted}
+    try:
+        with drive:
+            yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,42 @@
+"""How many seconds have been heard at each speed."""
+
+import itertools
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+_MOST_RANGES = 14
+
+
+class SpeedRange(NamedTuple):
+    low: float
+    high: float
+    seconds: float
+
+
+class Coverage:
+    """A histogram whose ranges widen to fit, since a unit may be km/h or rpm."""
+
+    def __init__(self, narrowest: float) -> None:
+        self._narrowest = narrowest
+        self._seconds: dict[float, float] = defaultdict(float)
+        self.total_s = 0.0
+
+    def add(self, speed: float, seconds: float) -> None:
+        # Three digits of each speed keep the table small.
+        step = 10.0 ** (math.floor(math.log10(max(abs(speed), self._narrowest))) - 2)
+        self._seconds[math.floor(speed / step + 1e-9) * step] += seconds
+        self.total_s += seconds
+
+    def ranges(self) -> list[SpeedRange]:
+        """From the lowest speed to the highest, with the empty ranges between."""
+        if not (seconds := dict(self._seconds)):
+            return []
+        widths = (self._narrowest * k * 10**n for n in itertools.count() for k in (1, 2, 5))
+        span = max(seconds) - min(seconds)
+        width = next(width for width in widths if span <= (_MOST_RANGES - 1) * width)
+        sums: dict[int, float] = defaultdict(float)
+        for speed, duration_s in seconds.items():
+            sums[math.floor(speed / width + 1e-9)] += duration_s
+        steps = range(min(sums), max(sums) + 1)
+        return [SpeedRange(step * width, (step + 1) * width, sums[step]) for step in steps]

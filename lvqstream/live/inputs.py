@@ -1,0 +1,77 @@
+"""Where a drive's sound and speed come from."""
+
+import os
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.feeds import ConstantSpeed, LineSpeed, SpeedFeed, speed_in
+from lvqstream.sources.microphone import Microphone
+from lvqstream.sources.units import is_road_unit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Inputs:
+    """The keywords that `listen` and `record` share with their commands."""
+
+    speed: float | str | SpeedFeed | None = None  # "-" reads lines from standard input
+    can: str | None = None  # INTERFACE:CHANNEL
+    dbc: str | os.PathLike[str] | None = None
+    signal: str | None = None
+    bitrate: int | None = None
+    log_unit: str | None = None  # of the lines or the signal
+    device: int | str | None = None
+    channel: int = 1
+    sample_rate: int | None = None
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        if (self.speed is None) == (self.can is None):
+            raise LvqstreamError(
+                "give the speed in one way: --speed NUMBER, --speed - for lines on standard "
+                "input, or --can INTERFACE:CHANNEL with --dbc and --signal"
+            )
+        if self.can is not None and self.dbc is None:
+            raise LvqstreamError("--can needs --dbc FILE, which says where the speed is")
+        if self.can is None and (self.dbc or self.signal or self.bitrate):
+            raise LvqstreamError("--dbc, --signal and --bitrate go with --can, not with --speed")
+        if self.seconds is not None and not 0 < self.seconds < 1e9:
+            raise LvqstreamError("--seconds must be a positive number")
+
+    def open(
+        self, cleanup: ExitStack, unit: str, preferred_rate: int = 48000
+    ) -> tuple[Microphone, SpeedFeed]:
+        """The feed opens first, so that the first sample already has a speed."""
+        feed = self._feed(unit)
+        cleanup.callback(feed.close)
+        microphone = Microphone(
+            self.device,
+            channel=self.channel,
+            sample_rate=self.sample_rate,
+            preferred_rate=preferred_rate,
+        )
+        cleanup.callback(microphone.close)
+        return microphone, feed
+
+    def _feed(self, unit: str) -> SpeedFeed:
+        if self.can is not None and self.dbc is not None:
+            from lvqstream.sources.can_feed import CanSpeed
+            from lvqstream.sources.dbc import SpeedSignal
+
+            signal = SpeedSignal(Path(self.dbc), self.signal, unit, self.log_unit)
+            return CanSpeed(self.can, signal, self.bitrate)
+        if isinstance(self.speed, SpeedFeed):
+            return self.speed
+        if self.speed == "-":
+            return LineSpeed(unit, self.log_unit)
+        text = self.speed if isinstance(self.speed, str) else f"{self.speed:.17e}"
+        try:
+            speed = speed_in(text, unit, self.log_unit)
+        except LvqstreamError as error:
+            raise LvqstreamError(
+                f"--speed: {error}; give a number, or - for lines on standard input"
+            ) from error
+        if speed < 0 and is_road_unit(unit):
+            raise LvqstreamError("--speed is negative; give it without a sign")
+        return ConstantSpeed(speed)

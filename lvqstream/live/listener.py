@@ -1,0 +1,131 @@
+"""Decisions from a microphone, as they are made."""
+
+import logging
+import os
+import queue
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.live.drive import Drive
+from lvqstream.live.files import DriveFiles, prepare_folder
+from lvqstream.live.inputs import Inputs
+from lvqstream.live.timeline import Piece
+from lvqstream.model import Model
+from lvqstream.sources.feeds import SpeedFeed
+from lvqstream.sources.microphone import Microphone
+from lvqstream.stream import Decision, Decisions, Stream
+
+MOST_WAITING = 100_000  # decisions: a day of 1 s windows, or 17 minutes of single frames
+
+_POLL_S = 0.1
+_SMOOTHING_S = 0.5
+_log = logging.getLogger("lvqstream")
+
+
+def listen(
+    model: Model, *, record: str | os.PathLike[str] | None = None, **inputs: Any
+) -> "Listener":
+    """Open a microphone and start deciding. With `record`, save the drive in that folder.
+
+    Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
+    `dbc` and `signal`. The others are `device`, `channel`, `sample_rate`, `seconds`, `bitrate`
+    and `log_unit`, as for the command.
+
+    >>> with listen(model, speed=80, seconds=60) as drive:
+    ...     for decision in drive:
+    ...         print(decision.time_s, decision.label, decision.status)
+    >>> drive.verdict
+    """
+    chosen = Inputs(**inputs)
+    if record is not None:
+        prepare_folder(Path(record))
+    _compile(model)
+    with ExitStack() as cleanup:
+        microphone, feed = chosen.open(cleanup, model.speed_unit, model.front_end.sample_rate)
+        stream = Stream(model, sample_rate=microphone.sample_rate)
+        files = None
+        if record is not None:
+            files = DriveFiles(Path(record), ["drive"], microphone.sample_rate, model.speed_unit)
+            cleanup.callback(files.close)
+        listener = Listener(stream, microphone, feed, files, chosen.seconds)
+        listener.start(cleanup)
+    return listener
+
+
+def _compile(model: Model) -> None:
+    """Run every kernel once, since the first call can take seconds."""
+    stream = Stream(model.replace(window_frames=1))
+    stream.push(np.zeros(2 * model.front_end.frame, np.float32), speed=model.speed_range[0])
+    stream.finish()
+
+
+class Listener(Drive):
+    """A running drive. Iterate for its decisions; leaving the loop ends it."""
+
+    def __init__(
+        self,
+        stream: Stream,
+        microphone: Microphone,
+        feed: SpeedFeed,
+        files: DriveFiles | None,
+        seconds: float | None,
+    ) -> None:
+        super().__init__(microphone, feed, files, seconds)
+        self.model, self._stream = stream.model, stream
+        self.verdict, self.counts = stream.verdict, stream.counts
+        self.levels: Floats | None = None
+        """The band levels in dB, smoothed for the eye."""
+        self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
+        self._abandoned = False
+
+    def __iter__(self) -> Iterator[Decision]:
+        """Notes go to the logger "lvqstream". A failure is raised after the last decision."""
+        with self:
+            for decisions in self.batches():
+                for note in self.take_notes():
+                    _log.warning(note)
+                yield from decisions
+
+    def batches(self) -> Iterator[list[Decision]]:
+        """The decisions made since the last batch, ten times a second even if there are none."""
+        ended = False
+        while not ended:
+            decisions = []
+            with suppress(queue.Empty):
+                if not (ended := self._ended.is_set()):
+                    decisions.append(self._waiting.get(timeout=_POLL_S))
+            yield decisions + [self._waiting.get() for _ in range(self._waiting.qsize())]
+        self.wait()
+
+    def close(self) -> None:
+        self._abandoned = True
+        super().close()
+
+    def _take(self, piece: Piece) -> None:
+        stream = self._stream
+        if piece.times_s:
+            stream.report_speed(piece.times_s, piece.speeds)
+        self._publish(stream.push(piece.samples))
+        if stream.levels is not None and np.isfinite(stream.levels).all():
+            before = stream.levels if self.levels is None else self.levels
+            share = min(1.0, len(piece.samples) / self.sample_rate / _SMOOTHING_S)
+            self.levels = before + share * (stream.levels - before)
+
+    def _finish(self) -> None:
+        self._publish(self._stream.finish())
+
+    def _publish(self, decisions: Decisions) -> None:
+        if not decisions:
+            return
+        self.verdict, self.counts = self._stream.verdict, self._stream.counts
+        for decision in decisions:
+            # With the queue full, audio waits in the microphone's buffer and is then a dropout.
+            while self._waiting.full() and not self._abandoned:
+                self._ended.wait(_POLL_S)
+            with suppress(queue.Full):
+                self._waiting.put_nowait(decision)

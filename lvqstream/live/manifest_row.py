@@ -1,0 +1,70 @@
+"""Adding a row to a manifest in its own layout, without touching a byte that is there."""
+
+import codecs
+import csv
+import io
+import os
+from pathlib import Path
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.output import spreadsheet_text
+from lvqstream.sources.files import listed
+from lvqstream.sources.limits import MAX_MANIFEST_BYTES
+from lvqstream.sources.manifest import _find_columns
+from lvqstream.sources.table import _ENCODINGS, read_table
+
+_ROLES = ("file", "label", "speed", "group")
+
+
+def append_row(manifest: Path, cells: dict[str, str], unit: str) -> None:
+    """Add `cells`, given by role. A manifest that is not there is begun."""
+    try:
+        addition = addition_for(manifest, cells, unit)
+        with manifest.open("ab") as file:
+            file.write(addition)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise LvqstreamError(f"{manifest}: cannot write it: {error.strerror}") from error
+
+
+def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
+    """The bytes to append: the manifest's columns, delimiter, line ends and encoding."""
+    from charset_normalizer import from_bytes
+
+    safe = {role: spreadsheet_text(cells[role]) for role in _ROLES}
+    if not manifest.exists() or not manifest.stat().st_size:
+        return (_line(list(safe)) + _line(list(safe.values()))).encode()
+
+    table = read_table(manifest, lambda row: len(_find_columns(row, unit)), MAX_MANIFEST_BYTES)
+    list(table.rows())  # raises at an open quotation mark, which would swallow the new row
+    columns = _find_columns(table.header, unit)
+    if absent := [role for role in _ROLES if role not in columns]:
+        raise LvqstreamError(
+            f"{manifest}: has no column {listed(absent)}; add it, or record into another folder"
+        )
+    row = [""] * len(table.header)
+    for role, cell in safe.items():
+        row[columns[role][0]] = cell
+
+    content = manifest.read_bytes()
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    assert match is not None  # read_table has decoded it in the same way
+    text, encoding = str(match), match.encoding
+    if encoding in ("utf_16", "utf_32"):  # these would write a second byte-order mark
+        encoding += "_le" if content.startswith(codecs.BOM_LE) else "_be"
+    end = "\r\n" if "\r\n" in text else "\n"
+    line = end * (not text.endswith(("\n", "\r"))) + _line(row, table.delimiter, end)
+    try:
+        return line.encode("utf-8" if encoding == "ascii" else encoding)
+    except UnicodeEncodeError as error:
+        raise LvqstreamError(
+            f'{manifest}: its encoding lacks a letter of the new row; save it as "CSV UTF-8"'
+        ) from error
+
+
+def _line(cells: list[str], delimiter: str = ",", end: str = "\n") -> str:
+    text = io.StringIO()
+    quoting = csv.QUOTE_ALL if delimiter == " " else csv.QUOTE_MINIMAL
+    csv.writer(text, delimiter=delimiter, lineterminator=end, quoting=quoting).writerow(cells)
+    return text.getvalue()

@@ -1,0 +1,112 @@
+"""Collecting training data: a WAV, its speed log and a row in the folder's manifest."""
+
+import math
+import os
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.status import CLIPPED_SHARE, FULL_SCALE_LOW, SILENT_SWING
+from lvqstream.live.coverage import Coverage
+from lvqstream.live.drive import Drive
+from lvqstream.live.files import DriveFiles, prepare_folder
+from lvqstream.live.inputs import Inputs
+from lvqstream.live.manifest_row import addition_for, append_row
+from lvqstream.live.timeline import Piece
+from lvqstream.sources.feeds import SpeedFeed
+from lvqstream.sources.files import quoted
+from lvqstream.sources.manifest import label_key
+from lvqstream.sources.microphone import Microphone
+from lvqstream.sources.units import canonical_unit
+
+MANIFEST = "manifest.csv"
+
+_WORTH_LISTING_S = 1.0
+_NARROWEST_RANGE = {"km/h": 10.0, "mph": 10.0, "kn": 1.0, "m/s": 1.0, "rpm": 10.0}
+
+
+def record(
+    folder: str | os.PathLike[str],
+    *,
+    label: str,
+    group: str,
+    speed_unit: str = "km/h",
+    **inputs: Any,
+) -> "Recorder":
+    """Open a microphone and start recording into `folder`. The keywords are those of `listen`.
+
+    >>> record("drives", label="worn", group="set-3", speed=80, seconds=60).wait()
+    """
+    chosen, folder = Inputs(**inputs), Path(folder)
+    for option, text in {"label": label, "group": group, "speed-unit": speed_unit}.items():
+        if not label_key(text) or not " ".join(text.split()).replace("\u200c", "").isprintable():
+            raise LvqstreamError(f"--{option} {quoted(text)} is blank or not printable")
+    row = {"label": " ".join(label.split()), "group": " ".join(group.split())}
+    prepare_folder(folder)
+    addition_for(folder / MANIFEST, row | {"file": "", "speed": ""}, speed_unit)  # fail early
+    with ExitStack() as cleanup:
+        microphone, feed = chosen.open(cleanup, speed_unit)
+        files = DriveFiles(folder, [label, group], microphone.sample_rate, speed_unit)
+        cleanup.callback(files.close)
+        recorder = Recorder(row, speed_unit, microphone, feed, files, chosen.seconds)
+        recorder.start(cleanup)
+    return recorder
+
+
+class Recorder(Drive):
+    """A running recording. `coverage` counts the seconds that training can use."""
+
+    files: DriveFiles
+
+    def __init__(
+        self,
+        row: dict[str, str],
+        unit: str,
+        microphone: Microphone,
+        feed: SpeedFeed,
+        files: DriveFiles,
+        seconds: float | None,
+    ) -> None:
+        super().__init__(microphone, feed, files, seconds)
+        self.label, self.group, self.unit = row["label"], row["group"], unit
+        self.manifest = files.audio.with_name(MANIFEST)
+        self.coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(unit), 0.1))
+        self.unusable_s = dict.fromkeys(["lost", "silent", "clipped", "without a speed"], 0.0)
+        self.listed = self._tried_listing = False
+        """Whether the manifest has its row."""
+        self._row = row | {"file": files.audio.name, "speed": files.log.name}
+
+    def _take(self, piece: Piece) -> None:
+        seconds = len(piece.samples) / self.sample_rate
+        if fault := self._fault(piece):
+            self.unusable_s[fault] += seconds
+        else:
+            self.coverage.add(self.timeline.speed, seconds)
+        # The row is written early, so that it is there however the recording ends.
+        if not self._tried_listing and self.coverage.total_s >= _WORTH_LISTING_S:
+            self._tried_listing = True
+            try:
+                self._list()
+            except LvqstreamError as error:
+                self._notes.append(f"{error}; trying again at the end")
+
+    def _fault(self, piece: Piece) -> str | None:
+        swing = np.ptp(piece.samples)
+        if math.isnan(swing):
+            return "lost"
+        if swing <= SILENT_SWING:
+            return "silent"
+        if np.mean(np.abs(piece.samples) >= FULL_SCALE_LOW) > CLIPPED_SHARE:
+            return "clipped"
+        return "without a speed" if math.isnan(self.timeline.speed) else None
+
+    def _list(self) -> None:
+        append_row(self.manifest, self._row, self.unit)
+        self.listed = True
+
+    def _finish(self) -> None:
+        if self.coverage.total_s and not self.listed:
+            self._list()

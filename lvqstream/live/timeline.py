@@ -1,0 +1,63 @@
+"""Speed readings on the audio's clock, as the stream and the recording both get them."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.sources.capture_clock import Block
+from lvqstream.sources.feeds import SpeedFeed
+from lvqstream.stream import HOLD_S
+
+_TOO_LATE_S = 1.0
+
+
+class Piece(NamedTuple):
+    """A block, and the readings that came with it, timed in seconds from the first sample."""
+
+    samples: Floats
+    times_s: list[float]
+    speeds: list[float]
+
+
+class Timeline:
+    """Joins each block with the readings from its time, and keeps count of the drive."""
+
+    def __init__(self, feed: SpeedFeed, sample_rate: int) -> None:
+        self._feed, self._rate = feed, sample_rate
+        self.samples = self.lost_samples = 0
+        self.speed = math.nan
+        """The speed in force at the last sample."""
+        self._last_us, self._last_speed = -1, math.nan
+
+    @property
+    def time_s(self) -> float:
+        return self.samples / self._rate
+
+    @property
+    def lost_s(self) -> float:
+        return self.lost_samples / self._rate
+
+    def join(self, block: Block) -> Piece:
+        start_s = self.time_s
+        start_clock_s = block.end_clock_s - len(block.samples) / self._rate
+        # The log starts with the audio, so that no reader has to align the two.
+        readings = {} if self.samples else {0: math.nan}
+        # A reading for audio that is already decided counts from now on, and is logged so.
+        # That is what lets a recording give the same decisions again.
+        earliest_us = max(math.ceil(start_s * 1e6), self._last_us + 1)
+        for clock_s, speed in self._feed.take(start_clock_s, block.end_clock_s):
+            if clock_s >= start_clock_s - _TOO_LATE_S:
+                time_us = round((start_s + (clock_s - start_clock_s)) * 1e6)
+                earliest_us = max(time_us, earliest_us)
+                readings[earliest_us] = speed
+        if readings:
+            self._last_us = max(readings)
+            self._last_speed = readings[self._last_us]
+
+        self.samples += len(block.samples)
+        self.lost_samples += int(np.isnan(block.samples).sum())
+        fresh = self.time_s <= self._last_us / 1e6 + HOLD_S
+        self.speed = self._last_speed if fresh else math.nan
+        return Piece(block.samples, [us / 1e6 for us in readings], list(readings.values()))

@@ -1,0 +1,106 @@
+"""When each block was captured, and what was lost, told from when the blocks arrive.
+
+A block's lag is its arrival time less the duration of all audio so far. Delays only ever add to
+it, so the least lag ties the sound card's clock to the computer's. That floor creeps as the two
+clocks drift. After a delay the lag comes back to it; after a loss it never does.
+"""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+
+MAX_DRIFT = 0.002  # crystals are within 0.0001 of their rate, and poor dividers within 0.001
+TOLERANCE_S = 0.05  # lag above the floor that is still on time
+
+_SPAN_S = 0.5  # long enough to hold one prompt block, though drivers hand them over in clumps
+_STEADY_S = 0.02
+_PATIENCE_S = 5.0
+_MARGIN_S = 0.1
+
+
+class Block(NamedTuple):
+    """Samples, NaN where they were lost, and `time.monotonic()` at the capture of the last."""
+
+    samples: Floats
+    end_clock_s: float
+
+
+class _Arrival(NamedTuple):
+    samples: Floats
+    clock_s: float
+    end: int  # samples received, with these
+
+
+class CaptureClock:
+    """Holds late blocks back until it is clear whether audio before them is missing."""
+
+    def __init__(self, sample_rate: int) -> None:
+        self._rate = sample_rate
+        self._floor_s = math.nan
+        self._received = 0
+        self._held: deque[_Arrival] = deque()
+
+    def push(self, samples: Floats, clock_s: float, *, after_loss: bool = False) -> Iterator[Block]:
+        """The blocks that are now certain, without gaps. Run the iterator to its end."""
+        if after_loss:  # marks the place, should the loss be too short to measure
+            samples = samples.copy()
+            samples[0] = np.nan
+        self._received += len(samples)
+        arrival = _Arrival(samples, clock_s, self._received)
+        self._held.append(arrival)
+        if math.isnan(self._floor_s):
+            if self._received < _SPAN_S * self._rate:
+                return
+            self._floor_s = min(map(self._lag_s, self._held))
+        elif not self._on_time(arrival):
+            if not self._has_settled():
+                return
+            yield from self._bridge()
+        yield from self._release()
+
+    def _lag_s(self, arrival: _Arrival) -> float:
+        return arrival.clock_s - arrival.end / self._rate
+
+    def _on_time(self, arrival: _Arrival) -> bool:
+        return self._lag_s(arrival) <= self._floor_s + TOLERANCE_S
+
+    def _release(self) -> Iterator[Block]:
+        """Everything up to the last block that came on time: nothing is missing before it."""
+        last = max((each.end for each in self._held if self._on_time(each)), default=0)
+        while self._held and self._held[0].end <= last:
+            arrival = self._held.popleft()
+            creep_s = MAX_DRIFT * len(arrival.samples) / self._rate
+            self._floor_s = min(self._floor_s + creep_s, self._lag_s(arrival))
+            yield Block(arrival.samples, self._floor_s + arrival.end / self._rate)
+
+    def _has_settled(self) -> bool:
+        """Whether the lag has stopped falling, so that no backlog is left to explain it."""
+        span = _SPAN_S * self._rate
+        least_s = [math.inf, math.inf]  # in the latest span of audio, and in the one before
+        for arrival in reversed(self._held):
+            age = int((self._received - arrival.end) / span)
+            if age == 2:
+                rise_s = least_s[0] - least_s[1]
+                waited_s = self._held[-1].clock_s - self._held[0].clock_s
+                return rise_s > -_STEADY_S and (rise_s < _STEADY_S or waited_s > _PATIENCE_S)
+            least_s[age] = min(least_s[age], self._lag_s(arrival))
+        return False
+
+    def _bridge(self) -> Iterator[Block]:
+        """NaN for the missing audio and for the backlog, since the cut may lie anywhere in it."""
+        floor_s = min(map(self._lag_s, self._held))
+        caught_up = next(each for each in self._held if self._lag_s(each) <= floor_s + _STEADY_S)
+        lost, end = round((floor_s - self._floor_s) * self._rate), 0
+        while self._held and self._held[0].end <= caught_up.end + _MARGIN_S * self._rate:
+            arrival = self._held.popleft()
+            lost, end = lost + len(arrival.samples), arrival.end
+        self._floor_s = floor_s
+        while lost > 0:
+            count = min(lost, math.ceil(_SPAN_S * self._rate))
+            lost -= count
+            yield Block(np.full(count, np.nan, np.float32), floor_s + (end - lost) / self._rate)
