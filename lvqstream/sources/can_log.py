@@ -6,11 +6,12 @@ import re
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
+from lvqstream.sources.dbc import SpeedSignal, import_extra
 from lvqstream.sources.files import opened, quoted
 from lvqstream.sources.limits import MAX_LOG_ROWS
 from lvqstream.sources.readings import Readings, SpeedOptions
@@ -39,8 +40,6 @@ def can_format_of(head: bytes) -> str | None:
 
 def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings:
     """The speed signal's readings, and the times of the first and last frame of any kind."""
-    from lvqstream.sources.dbc import SpeedSignal
-
     if options.dbc is None:
         raise LvqstreamError(
             f"{path}: is a CAN log ({can_format}); say how to read it with --dbc FILE --signal NAME"
@@ -83,8 +82,6 @@ def _check_one_bus(path: Path, signal: str, buses: list[Any], speeds: Any) -> No
 
 
 def _frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
-    from lvqstream.sources.dbc import import_extra
-
     reader = getattr(import_extra("can"), _READERS[can_format])
     if can_format == "MDF4":
         import_extra("asammdf", "mdf")
@@ -95,18 +92,29 @@ def _frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
         relative = can_format == "ASC" and re.search(rb"timestamps\s+relative", file.read(4096))
         file.seek(0)
         binary = can_format in ("BLF", "MDF4")
-        source: Any = file if binary else io.TextIOWrapper(file, "latin-1")
         try:
-            for frame in reader(source):
+            for frame in reader(file if binary else _WholeLines(file)):
                 if relative:
                     frame.timestamp = elapsed_s = elapsed_s + frame.timestamp
                 count += 1
                 yield frame
         except Exception as error:  # the readers raise whatever their parsing runs into
-            at_end = not file.closed and (file.tell() >= size if binary else not source.read(1))
-            if not (count and at_end):
+            if not (binary and count and not file.closed and file.tell() >= size):
                 raise LvqstreamError(
                     f"{path}: cannot read this {can_format} log past frame {count} "
                     f"({quoted(str(error))}); export it again"
                 ) from error
             notes.append(f"{path}: the log is cut short; reading the {count} frames that it holds")
+
+
+class _WholeLines(io.TextIOWrapper):
+    """Leaves out an unfinished last line, whose half-written byte would read as another speed."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        super().__init__(file, "latin-1")
+
+    def __next__(self) -> str:  # type: ignore[override]
+        line = super().__next__()
+        if not line.endswith("\n"):
+            raise StopIteration
+        return line

@@ -2,6 +2,7 @@
 
 import bisect
 import io
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -107,31 +108,32 @@ def _decode(raw: Samples, layout: WavLayout) -> Samples:
     return samples
 
 
-def _library_decoder(path: Path, damage: Damage | None) -> Decoder:
+def _open_sound(path: Path) -> Any:
+    """By descriptor, so that libsndfile goes by the content and never by the name."""
     import soundfile
 
     with opened(path) as file:
-        head = file.read(12)
-        file.seek(0)
-        try:
-            sound = soundfile.SoundFile(_descriptor(file), closefd=False)
-        except soundfile.LibsndfileError as error:
-            kinds = (kind for magic, kind in _CONTAINERS.items() if magic in head)
-            raise _unreadable(path, next(kinds, "not a known kind of audio file")) from error
-        with sound:
-            if sound.frames == _UNKNOWN_LENGTH:
-                raise _unreadable(path, f"a {sound.format} file that was never finished")
-            n_frames = _readable_frames(path, sound.frames)
-            # libsndfile shortens a chunk that overruns the file, and says so only in its log.
-            if n_frames < sound.frames or _overruns(sound.extra_info):
-                damage = "cut short"
-            return Decoder(path, sound.channels, sound.samplerate, n_frames, damage, None)
+        return soundfile.SoundFile(os.dup(file.fileno()))
 
 
-def _descriptor(file: Any) -> int:
-    """libsndfile reads from the descriptor's position, which a buffered seek may not move."""
-    file.raw.seek(0)
-    return file.fileno()
+def _library_decoder(path: Path, damage: Damage | None) -> Decoder:
+    import soundfile
+
+    try:
+        sound = _open_sound(path)
+    except soundfile.LibsndfileError as error:
+        with opened(path) as file:
+            head = file.read(12)
+        kinds = (kind for magic, kind in _CONTAINERS.items() if magic in head)
+        raise _unreadable(path, next(kinds, "not a known kind of audio file")) from error
+    with sound:
+        if sound.frames == _UNKNOWN_LENGTH:
+            raise _unreadable(path, f"a {sound.format} file that was never finished")
+        n_frames = _readable_frames(path, sound.frames) if sound.seekable() else sound.frames
+        # libsndfile shortens a chunk that overruns the file, and says so only in its log.
+        if n_frames < sound.frames or _overruns(sound.extra_info):
+            damage = "cut short"
+        return Decoder(path, sound.channels, sound.samplerate, n_frames, damage, None)
 
 
 def _overruns(log: str) -> bool:
@@ -145,9 +147,7 @@ def _readable_frames(path: Path, stated: int) -> int:
 
     def reaches(frame: int) -> bool:
         try:  # a failed seek spoils the decoder, so each try has its own
-            with opened(path) as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
-                if not sound.seekable():
-                    return True
+            with _open_sound(path) as sound:
                 return sound.seek(frame) == frame and len(sound.read(1)) == 1
         except soundfile.LibsndfileError:
             return False
@@ -162,7 +162,7 @@ def _library_frames(path: Path, n_frames: int, size: int) -> Iterator[Samples]:
 
     done = 0
     try:
-        with opened(path) as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+        with _open_sound(path) as sound:
             dtype = "int16" if sound.subtype == "PCM_16" else "float32"
             while len(block := sound.read(min(size, n_frames - done), dtype, always_2d=True)):
                 done += len(block)

@@ -28,14 +28,14 @@ _DURATION = {"trip", "run", "lap", "zone", "since", "remaining", "0", "100", "60
 def speed_rank(name: str, unit: str | None, model_unit: str) -> int:
     """How surely `name` in `unit` is the speed that the model needs; 0 if it is not."""
     parts = words(name)
-    named = not parts or any(_SPEED.search(word) for word in parts)
+    named = not parts or names_speed(parts)
     if unit is not None and not convertible(unit, model_unit):
         return 0
     if any(_ANOTHER_SPEED.fullmatch(word) for word in parts):
         return 0
     if not is_road_unit(model_unit):
         return 2 * (unit is not None) + named
-    if _ENGINE.intersection(parts) or not (named or unit) or (parts == ["v"] and not unit):
+    if _ENGINE.intersection(parts) or not (named or unit) or ("v" in parts and not unit):
         return 0
     if _WHEEL.intersection(parts) and not _OWN.intersection(parts):
         return 1
@@ -62,4 +62,9 @@ def mentions_speed(heading: str, model_unit: str) -> bool:
     parts, unit = split_unit(heading, model_unit)
     if unit is not None and convertible(unit, model_unit) and not time_rank(heading):
         return True
+    return names_speed(parts)
+
+
+def names_speed(parts: list[str]) -> bool:
+    """Whether one of a name's words means speed."""
     return any(_SPEED.search(word) for word in parts)

@@ -26,6 +26,7 @@ _HEADINGS = {
     "group": ("group", "groups"),
     "offset": ("offset", "offsets", "speedoffset", "speedoffsets", "offsetsec", "offsetseconds"),
     "channel": ("channel",),
+    "speed unit": ("speedunit", "speedunits", "unit", "units"),
 }
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 _MOST_FAULTS_SHOWN = 100
@@ -123,6 +124,7 @@ class _RowReader:
     ) -> None:
         self.faults: list[str] = []
         self._table, self._columns, self._unit, self._labelled = table, columns, unit, labelled
+        self._taken = {index for role, index in columns.items() if role != "speed unit"}
         self._finder = Finder(table.path.parent)
         self._column_unit = split_unit(table.header[columns["speed"]], unit)[1] or unit
         numeric = (self._cell(cells, role) for role in ("speed", "offset") for cells in rows)
@@ -146,7 +148,7 @@ class _RowReader:
 
         path = parsed("file", self._file)
         label = parsed("label", lambda text: self._name("label", text, self._labelled))
-        speed = parsed("speed", self._speed)
+        speed = parsed("speed", lambda text: self._speed(text, self._cell(cells, "speed unit")))
         group = parsed("group", lambda text: self._name("group", text, self._grouped))
         offset = parsed("offset", self._offset)
         channel = parsed("channel", self._channel)
@@ -159,7 +161,7 @@ class _RowReader:
         extra = {
             heading: cells[index].strip()
             for index, heading in enumerate(self._table.header)
-            if heading and index not in self._columns.values()
+            if heading and index not in self._taken
         }
         name = self._cell(cells, "file")
         return Recording(path, name, label, speed, group or None, offset, channel, extra)
@@ -187,7 +189,7 @@ class _RowReader:
     def _number(self, digits: str, small: bool) -> float:
         return to_number(digits, self._mark, small=small, delimiter=self._table.delimiter)
 
-    def _speed(self, text: str) -> float | Path:
+    def _speed(self, text: str, row_unit: str) -> float | Path:
         if not text:
             raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
         digits, suffix = split_quantity(text) or ("", "")
@@ -198,7 +200,8 @@ class _RowReader:
                 f"the speed {quoted(text)} is neither a number nor a file "
                 "(looked beside the manifest)"
             )
-        unit = suffix or self._column_unit
+        # A column "unit" may as well name the machine, so only a unit of speed counts there.
+        unit = suffix or (row_unit if is_road_unit(row_unit) else self._column_unit)
         value = self._number(digits, small=is_road_unit(unit))
         if value < 0 and is_road_unit(unit):
             raise LvqstreamError(f"the speed {quoted(text)} is negative; give it without a sign")

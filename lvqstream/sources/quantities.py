@@ -2,14 +2,15 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.files import quoted
 
-_SPELLING = str.maketrans({"−": "-"} | dict.fromkeys("'’\u00a0\u202f\u2009", ""))
+_SPELLING = str.maketrans({"−": "-"} | dict.fromkeys("'’ ", ""))
 _NUMBER = re.compile(
-    r"([-+−]?(?:\d|[.,]\d)(?:[\d.,'’]|[ \u00a0\u202f\u2009](?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)"
+    r"([-+−]?(?:\d|[.,]\d)(?:[\d.,'’]| (?=\d{3}))*(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL
 )
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _GROUPED = {
@@ -20,8 +21,8 @@ _GROUPED = {
 
 def split_quantity(text: str) -> tuple[str, str] | None:
     """`80,5 km/h` as its digits and what follows them; None if it does not start with a number."""
-    match = _NUMBER.fullmatch(text.strip().lstrip("'"))
-    return (match[1].translate(_SPELLING).replace(" ", ""), match[2]) if match else None
+    match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip().lstrip("'"))
+    return (match[1].translate(_SPELLING), match[2]) if match else None
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

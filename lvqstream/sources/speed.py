@@ -1,5 +1,6 @@
 """A recording's speed: a number, or any kind of log placed on the recording's clock."""
 
+import math
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -118,6 +119,8 @@ def _start(
 ) -> tuple[float, list[str]]:
     """The time in the recording of the log's first row, and what to tell the user about it."""
     if offset is not None and offset != "auto":
+        if not math.isfinite(offset):
+            raise LvqstreamError(f'--speed-offset {offset} is neither seconds nor "auto"')
         return float(offset), []
     if offset is None:
         if not readings.clock and readings.first_s < audio.duration_s and readings.last_s >= 0:

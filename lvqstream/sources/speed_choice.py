@@ -10,7 +10,7 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.columns import Column
 from lvqstream.sources.files import listed, quoted
-from lvqstream.sources.headings import mentions_speed, speed_rank
+from lvqstream.sources.headings import mentions_speed, names_speed, speed_rank
 from lvqstream.sources.quantities import split_quantity
 from lvqstream.sources.readings import SpeedOptions
 from lvqstream.sources.units import (
@@ -79,7 +79,7 @@ def choose(series: list[Series], options: SpeedOptions) -> tuple[Series, Floats,
     if not all(_agree(speeds, read(index)[0]) for index in rivals):
         names = listed([each.column.heading for each in series])
         raise LvqstreamError(f"{path}: the speed could be any of {names}; {_HOW_TO_CHOOSE}")
-    if len(series) > 1:
+    if len(series) > 1 or not (options.column or names_speed(words(series[0].column.heading))):
         notes = [f"{path}: taking the speed from {quoted(series[best].column.heading)}", *notes]
     return series[best], speeds, notes
 
@@ -88,6 +88,8 @@ def _rank(heading: str, options: SpeedOptions) -> int:
     parts, unit = split_unit(heading, options.unit)
     if not parts and unit is None:
         return 0
+    if unit in ("m/s", "kn") and "/" not in heading and not names_speed(parts):
+        return 0  # milliseconds and kilonewtons
     if options.log_unit and unit and unit != "rpm" and not convertible(unit, options.unit):
         unit = None  # a spelling that we do not know, which the user has explained
     return speed_rank(" ".join(parts), unit, options.unit)

@@ -23,7 +23,7 @@ from lvqstream.sources.units import words
 
 # Phone apps that write Android's or iOS's own field, which is in m/s, as a bare "speed".
 _PHONE_LAYOUTS = {
-    "GPSLogger": {"lat", "lon", "bearing", "speed", "provider"},
+    "GPSLogger": {"lat", "lon", "accuracy", "bearing", "speed"},
     "Sensor Logger": {"secondselapsed", "latitude", "longitude", "speed"},
 }
 _READING_NAMES = ("pid", "signal", "name", "parameter", "channel", "sensor")
@@ -73,9 +73,9 @@ def _read_column_per_quantity(table: Table, options: SpeedOptions) -> Readings:
     row_units = columns[unit_indices[0]].cells if unit_indices else None
     series = [Series(columns[index], times_s, row_units, app) for index in found]
     chosen, speeds, notes = choose(series, options)
-    # Beside other quantities a blank only means that this row is about one of them.
-    alone = len(others) == 1
-    keep = ~np.isnan(times_s) & (alone | ~np.isnan(speeds))
+    # In our own layout a blank withdraws the speed. Loggers mean that no new reading came.
+    ours = len(others) == 1 and "time_s" in map(str.casefold, table.header)
+    keep = ~np.isnan(times_s) & (ours | ~np.isnan(speeds))
     return _readings(chosen.times_s[keep], speeds[keep], times_s, clock, notes)
 
 
@@ -93,7 +93,8 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
     units = [""] * len(values.cells) if unit_index is None else columns[unit_index].cells
     rows_of: dict[str, list[int]] = {}
     for row, (name, unit) in enumerate(zip(columns[name_index].cells, units, strict=True)):
-        rows_of.setdefault(f"{name} ({unit})" if unit else name, []).append(row)
+        heading = f"{name} ({unit.strip()})" if unit else name
+        rows_of.setdefault(" ".join(heading.split()), []).append(row)
     headings = list(rows_of)
     series = []
     for index in candidates(table.path, dict(enumerate(headings)), options):
@@ -103,7 +104,7 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
         series.append(Series(column, times_s[rows]))
     chosen, speeds, notes = choose(series, options)
     keep = ~np.isnan(chosen.times_s + speeds)
-    since_midnight = keys[:2] == ["seconds", "pid"]  # Car Scanner
+    since_midnight = {"seconds", "pid"} <= set(keys)  # Car Scanner
     return _readings(chosen.times_s[keep], speeds[keep], times_s, clock or since_midnight, notes)
 
 

@@ -13,7 +13,8 @@ from lvqstream.sources.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 
 _DELIMITERS = ",;\t| "
 _HEAD_CHARACTERS = 1 << 18
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# In order of preference. A short table holds too few letters to tell code pages apart by.
+_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -95,7 +96,8 @@ def _read_text(path: Path, max_bytes: int) -> str:
         data = file.read()
     if data.startswith(_WORKBOOKS):
         raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
     # Joined files carry byte-order marks inside, and a power cut leaves NULs.

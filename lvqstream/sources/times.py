@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import UTC
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def read_times(column: Column) -> tuple[Floats, bool]:
     """Seconds for each cell (NaN where it has none), and whether they are clock times."""
     filled = [cell for cell in column.cells[:1000] + column.cells[-1000:] if cell.strip()]
     if 2 * sum(":" in cell for cell in filled) > len(filled):
-        times_s, clock = _from_text(column)
+        times_s, clock = _from_iso(column) or _from_text(column)
     else:
         times_s, clock = _from_numbers(column)
     if np.isnan(times_s).all():
@@ -66,6 +66,18 @@ def _from_numbers(column: Column) -> tuple[Floats, bool]:
     if leaps.any() and known.max() <= DAY_S * per_second:  # seconds since midnight
         return _unwrapped(times_s, DAY_S), True
     return times_s, typical / per_second > 1e9
+
+
+def _from_iso(column: Column) -> tuple[Floats, bool] | None:
+    """The quick way, for a column of nothing but ISO 8601 times."""
+    if not _CLOCK.search(column.cells[0]):
+        return None
+    try:
+        first = datetime.fromisoformat(column.cells[0])
+        moments = map(datetime.fromisoformat, column.cells)
+        return np.fromiter(((each - first).total_seconds() for each in moments), float), True
+    except (ValueError, TypeError):  # TypeError: only some have a time zone
+        return None
 
 
 def _from_text(column: Column) -> tuple[Floats, bool]:
