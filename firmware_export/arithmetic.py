@@ -1,0 +1,116 @@
+"""Numbers as float32 or as scaled integers, and the refusal of models that do not fit."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from firmware_export.bounds import Bounds, bounds
+from firmware_export.tables import Entry, Kind, radices
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+from lvqstream.model.rules import NEVER
+
+WIDE: tuple[Kind, ...] = ("squared", "windows", "power")
+LEVEL_BITS, FRACTION_BITS = 20, 30
+_ROOM = 0.99 * 2**31  # the rest is for rounding
+_SPEED_STEPS = 2**12  # over the basis's range, at least
+_DISTANCE_STEPS = 2**14  # in the distance that 1 dB makes, at least
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    """In fixed point, a speed is kept times 2^speed_bits and a distance times 2^distance_bits."""
+
+    fixed: bool
+    speed_bits: int = 0
+    distance_bits: int = 0
+
+    def scale(self, kind: Kind) -> float:
+        """What the C holds for a 1 of this kind."""
+        bits = {
+            "fraction": FRACTION_BITS,
+            "twiddle": FRACTION_BITS - 1,
+            "level": LEVEL_BITS,
+            "omega": self.distance_bits + FRACTION_BITS - LEVEL_BITS,
+            "distance": self.distance_bits,
+            "speed": self.speed_bits,
+            "squared": 2 * self.distance_bits - 16,
+            "windows": 16,
+            "power": 20,
+        }
+        return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
+
+    def fft_scale(self, frame: int) -> float:
+        """The runtime's FFT over that of samples with full scale at 1, which it also doubles."""
+        return 2.0 * (2**27 / 8 ** radices(frame).count(8) if self.fixed else 2**31)
+
+    def numbers(self, entry: Entry) -> np.ndarray:
+        """An entry's values in their C type."""
+        values = np.asarray(entry.values, float) * self.scale(entry.kind)
+        if entry.kind in ("count", "index"):
+            return values.astype(np.uint32 if entry.kind == "count" else np.uint16)
+        if not self.fixed:  # compilers warn of constants that underflow
+            return np.where(np.abs(values) < 1e-37, 0, values).astype(np.float32)
+        largest = 2**63 - 1024 if entry.kind in WIDE else 2**31 - 1
+        fits = entry.limit or np.all(np.abs(values) <= largest)
+        _require(fits, self.fixed, f"its {entry.name} would overflow")
+        whole = np.rint(values).clip(-largest, largest)
+        return whole.astype(np.int64 if entry.kind in WIDE else np.int32)
+
+
+def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
+    worst, basis = bounds(model), model.codebook.basis
+    low, high = float(basis.low[0]), float(basis.high[0])
+    ends = [abs(end) for end in (low, high, *model.speed_range) if abs(end) < NEVER]
+    fastest = max([*ends, 1e-30])
+    adapts = high > low and (basis.size > 1 or model.codebook.metric_degree > 0)
+    span = high - low if adapts else math.inf
+    if not fixed:
+        _check_float(model, worst)
+        speed_step = max(abs(low), abs(high)) * 2.0**-24
+        _require(span >= _SPEED_STEPS * speed_step, fixed, "its range of speeds is too narrow")
+        return Arithmetic(fixed)
+
+    wanted = max(16, math.ceil(math.log2(4 * _SPEED_STEPS / min(span, fastest))) if any(ends) else 0)
+    speed_bits = min(wanted, 30, math.floor(math.log2(_ROOM / (4 * fastest))))
+    _require(speed_bits >= 0, fixed, "its speeds are too large")
+    _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
+    return Arithmetic(fixed, speed_bits, _distance_bits(model, worst))
+
+
+def _check_float(model: Model, worst: Bounds) -> None:
+    summed = min(worst.summed, 2**32)  # no drive has more windows
+    largest = max(worst.distance, worst.level_db)
+    fits = largest < math.sqrt(1e37 / max(summed, 256)) and worst.activation < 1e37
+    _require(fits, False, "its distances could overflow")
+    resolved = min(worst.one_db, model.reject.scale) > 1e-12
+    _require(resolved, False, "its distances are too small to resolve")
+
+
+def _distance_bits(model: Model, worst: Bounds) -> int:
+    """The finest scale at which no distance and no sum of their squares overflows."""
+    room_db = _ROOM / 2**LEVEL_BITS
+    _require(worst.level_db < room_db, True, f"its prototypes could pass {room_db:.0f} dB")
+    _require(worst.activation < room_db, True, "its network's weights are too large")
+    longest = max(worst.summed, model.verdict.prior_windows)
+    _require(longest <= 2**24, True, f"its verdict remembers over {2**24:,} windows")
+    _require(worst.one_db > 0, True, "its metric is zero")
+    scale = min(
+        _ROOM / worst.distance,
+        _ROOM / worst.omega / 2 ** (FRACTION_BITS - LEVEL_BITS),
+        math.sqrt(2 ** (62 + 16) / worst.summed) / worst.distance,
+    )
+    bits = math.floor(math.log2(scale))
+    finest = min(worst.one_db, math.inf if model.reject.measure == "rho3" else 4 * model.reject.scale)
+    resolved = finest * 2.0**bits >= _DISTANCE_STEPS
+    _require(resolved, True, "32 bits cannot hold its largest distance and resolve its smallest")
+    return bits
+
+
+def _require(holds: object, fixed: bool, reason: str) -> None:
+    if holds:
+        return
+    if fixed:
+        raise LvqstreamError(f"this model does not fit fixed point: {reason}; leave out --fixed")
+    raise LvqstreamError(f"this model does not fit float32: {reason}; train it again")

@@ -1,0 +1,40 @@
+"""The largest numbers that any input can make the runtime compute.
+
+Every function of speed lies within −1…1, and the runtime admits no level beyond ±256 dB. The
+triangle inequality does the rest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firmware_export import tables
+from lvqstream.model import Model
+
+LEVEL_LIMIT_DB = 256.0  # LVQ_LEVEL_LIMIT; audio itself gives −240 to +40
+
+
+class Bounds(NamedTuple):
+    level_db: float  # of a centred level less a prototype
+    activation: float  # of a unit's input
+    omega: float  # of an element of Ω(c)
+    distance: float  # unsquared; also of each row of Ω(c)·x and of Ω(c)·w(c)
+    summed: float  # how many squared distances one sum can hold
+    one_db: float  # the distance that 1 dB of noise in every band makes, which must be resolved
+
+
+def bounds(model: Model) -> Bounds:
+    book = model.codebook
+    limit_db = LEVEL_LIMIT_DB * (1 if model.front_end.calibrated else 2)
+    levels_db = limit_db + np.abs(tables.centre_db(book))
+    omega = np.abs(book.omega).sum(axis=0)
+    rows = omega * levels_db if omega.ndim == 1 else omega @ levels_db
+    rows = rows + np.abs(tables.projected(book)).sum(axis=(2, 3)).max(axis=0)
+    return Bounds(
+        level_db=np.max(levels_db + np.abs(tables.centred(book)).sum(axis=2)),
+        activation=max((np.abs(each).sum(axis=1).max() for each in tables.layers(book)), default=0),
+        omega=omega.max(),
+        distance=float(np.linalg.norm(rows)),
+        summed=max(model.window_frames, tables.memory_windows(model) + 1),
+        one_db=float(np.linalg.norm(book.omega)),
+    )

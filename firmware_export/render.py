@@ -1,0 +1,85 @@
+"""The text of an export's files."""
+
+import math
+import re
+import textwrap
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from firmware_export import c_text
+from firmware_export.image import Image
+
+_PACKAGE = files("firmware_export")
+# Upper bounds for GCC and Clang at -O2 on Cortex-M3 and M4F, which the tests hold.
+CODE_BYTES, STACK_BYTES = 8000, 600
+
+
+def renamed(text: str, *, fixed: bool) -> str:
+    """The fixed-point runtime's names begin with lvqi, so that one file can use both runtimes."""
+    if not fixed:
+        return text
+    return re.sub(r"\bLVQ_", "LVQI_", re.sub(r"\blvq(?=_|\.h)", "lvqi", text))
+
+
+def runtime_files(*, fixed: bool) -> dict[str, str]:
+    folders = _PACKAGE / "runtime", _PACKAGE / "runtime" / ("fixed" if fixed else "float")
+    headers = [file for folder in folders for file in folder.iterdir() if file.name.endswith(".h")]
+    return {
+        renamed(file.name, fixed=fixed): renamed(file.read_text("ascii"), fixed=fixed)
+        for file in sorted(headers, key=lambda file: file.name)
+    }
+
+
+def model_files(image: Image, name: str) -> dict[str, str]:
+    model = image.model
+    values = {
+        "image": image,
+        "model": model,
+        "front_end": model.front_end,
+        "arithmetic": image.arithmetic,
+        "words": c_text.class_words(model.labels),
+        "code_bytes": CODE_BYTES,
+        "stack_bytes": STACK_BYTES,
+    }
+    return {
+        f"{name}_{file}": fill(file, name, fixed=image.arithmetic.fixed, **values)
+        for file in ("model.h", "example.c", "README.md")
+    }
+
+
+def fill(template: str, name: str, *, fixed: bool, **values: Any) -> str:
+    environment = jinja2.Environment(
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "comment": c_text.comment,
+        "literal": c_text.literal,
+        "number": _number,
+        "numbers": _numbers,
+        "renamed": lambda text: renamed(text, fixed=fixed),
+        "kilobytes": lambda size: f"{math.ceil(size / 100) / 10:.1f} kB",
+    }
+    source = renamed((_PACKAGE / "templates" / f"{template}.j2").read_text("utf-8"), fixed=fixed)
+    return environment.from_string(source).render(
+        name=name, NAME=name.upper(), fixed=fixed, **values
+    )
+
+
+def _number(value: np.ndarray) -> str:
+    """A constant. A float gets the fewest digits that give back its exact bits."""
+    suffix = {"f": "f", "u": "u", "i": ""}[value.dtype.kind]
+    return str(value[()]) + suffix
+
+
+def _numbers(table: np.ndarray) -> str:
+    text = ", ".join(map(_number, table.ravel()))
+    indent = " " * 4
+    return textwrap.fill(
+        text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
+    )

@@ -1,0 +1,179 @@
+/* Arithmetic in integers. The other files are written in these terms.
+ *
+ * Qn means n bits after the binary point. Fractions are Q30, levels Q20 dB and numbers of windows
+ * Q16. Speeds and distances have the scales that the model's header states.
+ *
+ * Nothing here saturates, because nothing can overflow: the spectrum's bounds hold for all audio
+ * and stand beside its functions, and the export scales each model to fit its worst case. */
+#ifndef LVQ_MATH_H
+#define LVQ_MATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int32_t lvq_real; /* a sample, a level, a speed, a distance or a fraction */
+typedef int64_t lvq_wide; /* a product, a squared distance or a number of windows */
+
+typedef struct {
+    int64_t total;
+} lvq_sum;
+
+#define LVQ_ZERO 0
+#define LVQ_ONE 1073741824   /* as a fraction */
+#define LVQ_ONE_DB 1048576   /* as a level */
+#define LVQ_ONE_WINDOW 65536 /* as a number of windows */
+#define LVQ_SQRT_HALF 759250125
+#define LVQ_WIDE_MAX INT64_MAX
+#define LVQ_SPEED_MAX INT32_MAX
+#define LVQ_NOT_A_NUMBER INT32_MIN /* an unknown speed or level */
+
+/* value / 2^bits, rounded down. C99 leaves the shift of a negative number to the compiler; the
+ * self-test fails on one that does not extend the sign. */
+static inline int64_t lvq_shift_down(int64_t value, uint32_t bits)
+{
+    /* cppcheck-suppress misra-c2012-10.1 */
+    return value >> bits;
+}
+
+static inline uint64_t lvq_bits(lvq_wide value)
+{
+    return (uint64_t)value;
+}
+
+static inline bool lvq_is_number(lvq_real value)
+{
+    return value != LVQ_NOT_A_NUMBER;
+}
+
+static inline lvq_wide lvq_product(lvq_real a, lvq_real b)
+{
+    return (int64_t)a * (int64_t)b;
+}
+
+/* A sum of products, each with a fraction, in the unit of its other factor. */
+static inline lvq_real lvq_narrow(lvq_wide products)
+{
+    return (int32_t)lvq_shift_down(products, 30u);
+}
+
+/* Squares drop 16 bits, so that 65,536 of them can be summed. */
+static inline lvq_wide lvq_square(lvq_real value)
+{
+    return lvq_shift_down(lvq_product(value, value), 16u);
+}
+
+/* The inverse of lvq_square, found bit by bit. */
+static inline lvq_real lvq_root(lvq_wide square)
+{
+    const uint64_t target = (uint64_t)square << 16u;
+    uint32_t root = 0u;
+    for (uint32_t bit = 0x40000000u; bit != 0u; bit >>= 1u) {
+        const uint32_t trial = root | bit;
+        if (((uint64_t)trial * trial) <= target) {
+            root = trial;
+        }
+    }
+    return (int32_t)root;
+}
+
+/* part / whole, for 0 < part < whole <= 2^33. */
+static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
+{
+    const int64_t quotient = (part * LVQ_ONE) / whole;
+    return (int32_t)quotient;
+}
+
+static inline lvq_wide lvq_mean(lvq_wide total, uint32_t count)
+{
+    return total / (int64_t)count;
+}
+
+/* In two steps, since total * 2^16 need not fit. There are under 2^30 windows. */
+static inline lvq_wide lvq_per_window(lvq_wide total, lvq_wide windows)
+{
+    return ((total / windows) * LVQ_ONE_WINDOW) + (((total % windows) * LVQ_ONE_WINDOW) / windows);
+}
+
+static inline void lvq_clear(lvq_sum *sum)
+{
+    sum->total = 0;
+}
+
+static inline void lvq_add(lvq_sum *sum, lvq_wide value)
+{
+    sum->total += value;
+}
+
+/* 10 log10(power), where 0 counts as 1. With power = (1.5 + u) 2^e, a polynomial in u through
+ * Chebyshev's nodes gives 10 log10(1.5 + u) to 0.00002 dB. */
+static inline lvq_real lvq_decibels(lvq_wide power)
+{
+    static const int32_t series_q28[7] = {
+        -19853126, 35480372, -57208907, 114523683, -259078174, 777219745, 472691374
+    };
+    const int32_t octave_db_q24 = 50504453;
+    const uint64_t bits = (uint64_t)power;
+    uint32_t high = (uint32_t)(bits >> 32u);
+    uint32_t low = (uint32_t)bits;
+    uint32_t exponent = 63u;
+    if (high == 0u) {
+        high = (low == 0u) ? 1u : low;
+        low = 0u;
+        exponent = 31u;
+    }
+    for (uint32_t step = 16u; step != 0u; step >>= 1u) {
+        if ((high >> (32u - step)) == 0u) {
+            high = (high << step) | (low >> (32u - step));
+            low <<= step;
+            exponent -= step;
+        }
+    }
+    const uint32_t mantissa = high >> 1u;
+    const int32_t u = ((int32_t)mantissa - LVQ_ONE) - (LVQ_ONE / 2);
+    int32_t level_q28 = series_q28[0];
+    for (uint32_t n = 1u; n < 7u; n++) {
+        level_q28 = series_q28[n] + lvq_narrow(lvq_product(level_q28, u));
+    }
+    const int64_t octaves_q28 = lvq_product((int32_t)exponent * 16, octave_db_q24);
+    return (int32_t)lvq_shift_down(octaves_q28 + level_q28, 8u);
+}
+
+/* The power of two, at most 2^14, that lifts a frame to full scale. Quiet audio thus keeps as many
+ * bits through the FFT as loud audio. */
+static inline lvq_real lvq_gain_for(int32_t low, int32_t high)
+{
+    int32_t gain = 1;
+    int32_t limit = LVQ_ONE;
+    while ((gain < 16384) && (high < limit) && (low >= -limit)) {
+        gain *= 2;
+        limit /= 2;
+    }
+    return gain;
+}
+
+/* At most 2^27 in size, so a pair of them is a complex number of at most 2^27.5. */
+static inline lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real weight)
+{
+    return (int32_t)lvq_shift_down(lvq_product(sample * gain, weight), 34u);
+}
+
+/* The floor is Q20 and under 2^27, so the product stays under 2^55. */
+static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
+{
+    return lvq_shift_down(power_floor * lvq_product(gain, gain), 20u);
+}
+
+/* A radix-8 pass grows its numbers to at most 2^30.5, and then divides them by 8 again. */
+static inline lvq_real lvq_pass_scaled(lvq_real value)
+{
+    return (int32_t)lvq_shift_down(value, 3u);
+}
+
+/* Twiddles are Q29, so the high word of a product is already divided by 8. */
+static inline lvq_real lvq_pass_narrow(lvq_wide products)
+{
+    return (int32_t)lvq_shift_down(products, 32u);
+}
+
+#endif

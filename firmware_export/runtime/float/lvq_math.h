@@ -1,0 +1,165 @@
+/* Arithmetic in single precision, without libm. The other files are written in these terms.
+ *
+ * With -ffp-contract=off every IEEE 754 target gives the same bits. */
+#ifndef LVQ_MATH_H
+#define LVQ_MATH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __FAST_MATH__
+#error "lvqstream's sums and its tests for NaN need IEEE arithmetic: build without -ffast-math"
+#endif
+
+typedef float lvq_real; /* a sample, a level, a speed, a distance or a fraction */
+typedef float lvq_wide; /* a product, a squared distance or a number of windows */
+
+/* Kahan's compensated sum, which stays exact to rounding over 65,536 frames. */
+typedef struct {
+    float total;
+    float surplus;
+} lvq_sum;
+
+#define LVQ_ZERO 0.0f
+#define LVQ_ONE 1.0f        /* as a fraction */
+#define LVQ_ONE_DB 1.0f     /* as a level */
+#define LVQ_ONE_WINDOW 1.0f /* as a number of windows */
+#define LVQ_SQRT_HALF 0.707106781f
+#define LVQ_WIDE_MAX 3.4e38f
+#define LVQ_SPEED_MAX 2.0e30f /* beyond every model's range, and still safe to sum */
+
+/* Bytes are the one view of an object that both C and C++ allow. Compilers make this a move. */
+static inline void lvq_copy_word(unsigned char *to, const unsigned char *from)
+{
+    to[0] = from[0];
+    to[1] = from[1];
+    to[2] = from[2];
+    to[3] = from[3];
+}
+
+static inline uint64_t lvq_bits(lvq_wide value)
+{
+    uint32_t bits = 0u;
+    lvq_copy_word((unsigned char *)&bits, (const unsigned char *)&value);
+    return bits;
+}
+
+static inline float lvq_from_bits(uint32_t bits)
+{
+    float value = 0.0f;
+    lvq_copy_word((unsigned char *)&value, (const unsigned char *)&bits);
+    return value;
+}
+
+/* False for NaN and infinity. */
+static inline bool lvq_is_number(lvq_real value)
+{
+    return ((uint32_t)lvq_bits(value) & 0x7F800000u) != 0x7F800000u;
+}
+
+static inline lvq_wide lvq_product(lvq_real a, lvq_real b)
+{
+    return a * b;
+}
+
+/* A sum of products, each with a fraction, in the unit of its other factor. */
+static inline lvq_real lvq_narrow(lvq_wide products)
+{
+    return products;
+}
+
+static inline lvq_wide lvq_square(lvq_real value)
+{
+    return value * value;
+}
+
+/* Halving the exponent is right to 6%, and each of Heron's steps squares the error. */
+static inline lvq_real lvq_root(lvq_wide square)
+{
+    float root = 0.0f;
+    if (square > 0.0f) {
+        root = lvq_from_bits(((uint32_t)lvq_bits(square) >> 1u) + 0x1FC00000u);
+        for (uint32_t step = 0u; step < 3u; step++) {
+            root = 0.5f * (root + (square / root));
+        }
+    }
+    return root;
+}
+
+/* part / whole, for 0 < part < whole. */
+static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
+{
+    return part / whole;
+}
+
+static inline lvq_wide lvq_mean(lvq_wide total, uint32_t count)
+{
+    return total / (float)count;
+}
+
+static inline lvq_wide lvq_per_window(lvq_wide total, lvq_wide windows)
+{
+    return total / windows;
+}
+
+static inline void lvq_clear(lvq_sum *sum)
+{
+    sum->total = 0.0f;
+    sum->surplus = 0.0f;
+}
+
+static inline void lvq_add(lvq_sum *sum, lvq_wide value)
+{
+    const float corrected = value - sum->surplus;
+    const float total = sum->total + corrected;
+    sum->surplus = (total - sum->total) - corrected;
+    sum->total = total;
+}
+
+/* 10 log10(power). With power = m 2^e and m within 1/sqrt(2)..sqrt(2), ln m = 2 artanh s where
+ * s = (m - 1) / (m + 1), and |s| < 0.172 leaves the series' fifth term below the rounding. */
+static inline lvq_real lvq_decibels(lvq_wide power)
+{
+    const uint32_t sqrt_half = 0x3F3504F3u;
+    const uint32_t shifted = (uint32_t)lvq_bits(power) + (0x3F800000u - sqrt_half);
+    const uint32_t biased = shifted >> 23u;
+    const float m = lvq_from_bits((shifted & 0x007FFFFFu) + sqrt_half);
+    const float s = (m - 1.0f) / (m + 1.0f);
+    const float q = s * s;
+    const float series = 8.68588964f + (q * (2.89529655f + (q * (1.73717793f + (q * 1.24084138f)))));
+    return (s * series) + (3.01029996f * ((float)biased - 127.0f));
+}
+
+/* Floats carry their own exponent, so the spectrum needs none of the scaling below. */
+
+static inline lvq_real lvq_gain_for(int32_t low, int32_t high)
+{
+    (void)low;
+    (void)high;
+    return 1.0f;
+}
+
+static inline lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real weight)
+{
+    (void)gain;
+    return sample * weight;
+}
+
+static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
+{
+    (void)gain;
+    return power_floor;
+}
+
+static inline lvq_real lvq_pass_scaled(lvq_real value)
+{
+    return value;
+}
+
+static inline lvq_real lvq_pass_narrow(lvq_wide products)
+{
+    return products;
+}
+
+#endif

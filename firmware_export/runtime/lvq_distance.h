@@ -1,0 +1,81 @@
+/* How far a spectrum lies from the prototypes w(c) = sum of phi[b](c) W[b] at speed c. */
+#ifndef LVQ_DISTANCE_H
+#define LVQ_DISTANCE_H
+
+#include "lvq_state.h"
+#include "lvq_vector.h"
+
+/* Omega(c) x, where Omega(c) = sum of psi[m](c) Omega[m]. */
+static inline void lvq_project(const lvq_model *model, const lvq_memory *memory)
+{
+    const size_t terms = model->settings->metric_terms;
+    const size_t rows = model->settings->rows;
+    const size_t bands = model->settings->bands;
+    const lvq_real *omega = model->omega.at;
+    if (model->settings->diagonal != 0u) {
+        for (size_t band = 0u; band < bands; band++) {
+            const lvq_real relevance = lvq_dot(&omega[band * terms], memory->psi, terms);
+            memory->projection[band] = lvq_times(memory->levels[band], relevance);
+        }
+    } else {
+        for (size_t row = 0u; row < rows; row++) {
+            lvq_wide total = LVQ_ZERO;
+            for (size_t m = 0u; m < terms; m++) {
+                const lvq_real *weights = &omega[((row * terms) + m) * bands];
+                total += lvq_product(lvq_dot(weights, memory->levels, bands), memory->psi[m]);
+            }
+            memory->projection[row] = lvq_narrow(total);
+        }
+    }
+}
+
+/* The sum over rows of (point[row] - table[row] . weights)^2. */
+static inline lvq_wide lvq_squares(const lvq_real *point, size_t rows, const lvq_real *table,
+                                   const lvq_real *weights, size_t terms)
+{
+    lvq_wide total = LVQ_ZERO;
+    for (size_t row = 0u; row < rows; row++) {
+        total += lvq_square(point[row] - lvq_dot(&table[row * terms], weights, terms));
+    }
+    return total;
+}
+
+/* Fill memory->distances with |Omega(c) (x - w(c))|^2 to each class's nearest prototype. The export
+ * has projected every Omega[m] W[b], so only x is projected here. */
+static inline void lvq_distances(const lvq_model *model, const lvq_memory *memory)
+{
+    const size_t rows = model->settings->rows;
+    const size_t terms = (size_t)model->settings->metric_terms * model->settings->terms;
+    lvq_project(model, memory);
+    for (size_t k = 0u; k < model->settings->classes; k++) {
+        memory->distances[k] = LVQ_WIDE_MAX;
+    }
+    for (size_t p = 0u; p < model->owners.count; p++) {
+        const lvq_real *table = &model->projected.at[p * rows * terms];
+        const lvq_wide own = lvq_squares(memory->projection, rows, table, memory->weights, terms);
+        lvq_wide *least = &memory->distances[model->owners.at[p]];
+        if (own < *least) {
+            *least = own;
+        }
+    }
+}
+
+/* The RMS over bands of memory->levels less the class's closest prototype at memory->phi. It sees
+ * the foreign sounds that a metric of low rank is blind to. */
+static inline lvq_real lvq_residual_db(const lvq_model *model, const lvq_memory *memory,
+                                       uint32_t owner)
+{
+    const uint32_t bands = model->settings->bands;
+    const size_t terms = model->settings->terms;
+    lvq_wide least = LVQ_WIDE_MAX;
+    for (size_t p = 0u; p < model->owners.count; p++) {
+        if (model->owners.at[p] == owner) {
+            const lvq_real *table = &model->prototypes_db.at[p * bands * terms];
+            const lvq_wide own = lvq_squares(memory->levels, bands, table, memory->phi, terms);
+            least = (own < least) ? own : least;
+        }
+    }
+    return lvq_root(lvq_mean(least, bands));
+}
+
+#endif

@@ -1,0 +1,101 @@
+/* What a stream answers, and what it remembers between calls. */
+#ifndef LVQ_STATE_H
+#define LVQ_STATE_H
+
+#include "lvq_tables.h"
+
+#define LVQ_NONE (-1) /* no class */
+#define LVQ_STATUSES 8u
+
+/* Where several apply, the last is given. A frame without a fault is LVQ_ACCEPTED. */
+typedef enum {
+    LVQ_ACCEPTED,
+    LVQ_AMBIGUOUS,          /* too close to another class */
+    LVQ_UNFAMILIAR,         /* unlike every class */
+    LVQ_SPEED_OUT_OF_RANGE, /* slower or faster than the model was trained for */
+    LVQ_NO_SPEED,           /* none was given in the last 3 s */
+    LVQ_CLIPPED,            /* over 0.1% of samples at full scale */
+    LVQ_SILENT,             /* a dead input: a swing under 2.5 steps of 16 bits */
+    LVQ_DROPOUT             /* audio was lost */
+} lvq_status;
+
+typedef struct {
+    uint32_t window; /* counted from 0 */
+    lvq_status status;
+    int32_t label;        /* `nearest` if the status is LVQ_ACCEPTED, else LVQ_NONE */
+    int32_t nearest;      /* LVQ_NONE if no frame had both a signal and a speed */
+    lvq_real reliability; /* 0 to LVQ_ONE; 0 without a nearest class */
+    lvq_real residual_db; /* 0 unless the window is accepted, ambiguous or unfamiliar */
+    lvq_real speed;       /* the mean; 0 unless has_speed */
+    bool has_speed;
+} lvq_decision;
+
+typedef struct {
+    int32_t label;     /* LVQ_NONE while undecided */
+    int32_t nearest;   /* the leading class, or LVQ_NONE */
+    lvq_status reason; /* LVQ_ACCEPTED, or the status of the windows that stand in the way */
+    lvq_wide margin;   /* a squared distance */
+    lvq_wide windows;  /* driving that counts toward the verdict, after fading */
+} lvq_verdict;
+
+typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
+
+/* The arrays whose sizes depend on the model. Its header declares them. */
+typedef struct {
+    lvq_real *frame;        /* the FFT's room; the hop that is arriving fills its second half */
+    lvq_real *history;      /* the hop before */
+    lvq_real *levels;       /* per band, less the model's centre */
+    lvq_real *phi;          /* the prototypes' functions of speed */
+    lvq_real *psi;          /* the metric's; before that, a layer's outputs */
+    lvq_real *weights;      /* each psi times each phi */
+    lvq_real *projection;   /* per row of the metric */
+    lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
+    lvq_sum *level_sums;    /* over the window's usable frames */
+    lvq_sum *phi_sums;      /* likewise */
+    lvq_sum *distance_sums; /* per class over usable frames, then over all heard ones */
+    lvq_sum *evidence;      /* per class */
+} lvq_memory;
+
+typedef struct {
+    lvq_real value;
+    bool known;
+} lvq_speed;
+
+typedef struct {
+    int32_t low; /* of the samples, with full scale at 2^31 */
+    int32_t high;
+    uint32_t clipped;
+    bool lost;
+    lvq_speed speed; /* at the last sample */
+} lvq_hop;
+
+typedef struct {
+    uint32_t frames;
+    uint32_t heard; /* frames with a signal and a speed, even if clipped or out of range */
+    uint32_t speeds;
+    uint32_t faults[LVQ_STATUSES];
+    lvq_sum speed_sum;
+} lvq_window;
+
+typedef struct {
+    lvq_decision decision; /* the latest, once a push has returned more than 0 */
+    /* The rest is the runtime's own. */
+    const lvq_model *model;
+    lvq_memory memory;
+    lvq_handler handler;
+    void *context;
+    bool running;
+    bool has_history;
+    lvq_speed speed;
+    uint32_t speed_lasts; /* for this many more samples */
+    uint32_t filled;      /* samples of the hop that is arriving */
+    lvq_hop arriving;
+    lvq_hop before;
+    uint32_t window_frames;
+    lvq_window window;
+    uint32_t windows;
+    uint32_t counts[LVQ_STATUSES]; /* windows of each status */
+    lvq_sum evidence_windows;
+} lvq_stream;
+
+#endif

@@ -1,0 +1,68 @@
+/* The shape of an exported model. A model's header fills these in. */
+#ifndef LVQ_TABLES_H
+#define LVQ_TABLES_H
+
+#include "lvq_math.h"
+
+#define LVQ_FORMAT 1 /* a model's header refuses a runtime of another format */
+
+typedef struct {
+    uint32_t sample_rate_hz;
+    uint32_t frame;         /* samples; frames are half a frame (a hop) apart */
+    uint32_t window_frames; /* frames to a decision */
+    uint32_t bands;
+    uint32_t calibrated; /* 0: each frame's mean level is removed */
+    uint32_t classes;
+    uint32_t terms;        /* functions of speed that a prototype is a sum of */
+    uint32_t layers;       /* 0: those functions are Legendre polynomials */
+    uint32_t metric_terms; /* polynomials that the metric is a sum of */
+    uint32_t rows;         /* of the metric */
+    uint32_t diagonal;     /* 1: a row of the metric is one number, for its own band */
+    uint32_t measure;      /* 1, 2 or 3 for rho1, rho2 or rho3 */
+    lvq_real lowest_speed; /* the model answers from here */
+    lvq_real highest_speed;
+    lvq_real basis_low; /* the speed that maps to -1 */
+    lvq_real basis_high;
+    lvq_real reliability_scale; /* a distance */
+    lvq_real residual_limit_db;
+    lvq_real test_speed;
+    lvq_real test_reliability;
+    lvq_wide power_floor;    /* per FFT bin */
+    lvq_wide prior_windows;  /* of the verdict */
+    lvq_wide memory_windows; /* each window takes 1 / memory_windows off the evidence */
+} lvq_settings;
+
+typedef struct {
+    const lvq_real *at;
+    size_t count;
+} lvq_reals;
+
+typedef struct {
+    const uint16_t *at;
+    size_t count;
+} lvq_indices;
+
+/* Each table is described where the model's header defines it. */
+typedef struct {
+    const lvq_settings *settings;
+    lvq_reals cosines;
+    lvq_reals twiddles;
+    lvq_reals offsets_db;
+    lvq_reals centre_db;
+    lvq_reals network;
+    lvq_reals prototypes_db;
+    lvq_reals omega;
+    lvq_reals projected;
+    lvq_reals thresholds;
+    lvq_reals test_distances;
+    lvq_indices places;
+    lvq_indices edges;
+    lvq_indices units;
+    lvq_indices owners;
+    const lvq_wide *verdict_thresholds;
+    const char *labels;
+    size_t label_size;
+    uint32_t checksum;
+} lvq_model;
+
+#endif

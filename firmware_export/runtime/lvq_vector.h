@@ -1,0 +1,87 @@
+/* Small sums and ratios that several stages share. */
+#ifndef LVQ_VECTOR_H
+#define LVQ_VECTOR_H
+
+#include "lvq_math.h"
+
+static inline lvq_real lvq_times(lvq_real value, lvq_real fraction)
+{
+    return lvq_narrow(lvq_product(value, fraction));
+}
+
+/* part / whole, kept within 0..1. */
+static inline lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
+{
+    lvq_real fraction = LVQ_ZERO;
+    if (part > LVQ_ZERO) {
+        fraction = (part < whole) ? lvq_quotient(part, whole) : LVQ_ONE;
+    }
+    return fraction;
+}
+
+/* Four products a turn, since the loop's own test would otherwise cost as much as they do. */
+static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t count)
+{
+    lvq_wide total = LVQ_ZERO;
+    size_t i = 0u;
+    while ((i + 4u) <= count) {
+        total += lvq_product(a[i], b[i]);
+        total += lvq_product(a[i + 1u], b[i + 1u]);
+        total += lvq_product(a[i + 2u], b[i + 2u]);
+        total += lvq_product(a[i + 3u], b[i + 3u]);
+        i += 4u;
+    }
+    while (i < count) {
+        total += lvq_product(a[i], b[i]);
+        i++;
+    }
+    return lvq_narrow(total);
+}
+
+static inline void lvq_clear_all(lvq_sum *sums, size_t count)
+{
+    for (size_t i = 0u; i < count; i++) {
+        lvq_clear(&sums[i]);
+    }
+}
+
+static inline void lvq_add_all(lvq_sum *sums, const lvq_real *values, size_t count)
+{
+    for (size_t i = 0u; i < count; i++) {
+        lvq_add(&sums[i], values[i]);
+    }
+}
+
+static inline void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count, uint32_t frames)
+{
+    for (size_t i = 0u; i < count; i++) {
+        means[i] = (lvq_real)lvq_mean(sums[i].total, frames);
+    }
+}
+
+/* The two least of the values offered so far. Of equal values the first wins. */
+typedef struct {
+    lvq_wide least;
+    lvq_wide second;
+    uint32_t winner;
+} lvq_ranking;
+
+static inline lvq_ranking lvq_no_ranking(void)
+{
+    const lvq_ranking ranking = {LVQ_WIDE_MAX, LVQ_WIDE_MAX, 0u};
+    return ranking;
+}
+
+static inline void lvq_offer(lvq_ranking *ranking, uint32_t index, lvq_wide value)
+{
+    if (value < ranking->second) {
+        ranking->second = value;
+    }
+    if (value < ranking->least) {
+        ranking->second = ranking->least;
+        ranking->least = value;
+        ranking->winner = index;
+    }
+}
+
+#endif

@@ -1,0 +1,77 @@
+/* Windows to the verdict on a whole drive. */
+#ifndef LVQ_VERDICT_H
+#define LVQ_VERDICT_H
+
+#include "lvq_state.h"
+#include "lvq_vector.h"
+
+static inline void lvq_fade_and_add(lvq_sum *sum, lvq_wide value, lvq_wide memory_windows)
+{
+    lvq_add(sum, value - lvq_per_window(sum->total, memory_windows));
+}
+
+/* Each class gathers the amount by which its distance exceeds the least. An unfamiliar window is
+ * driving that supports no class, so it dilutes the evidence. */
+static inline void lvq_add_evidence(lvq_stream *stream, lvq_status status, lvq_wide least)
+{
+    const lvq_settings *settings = stream->model->settings;
+    for (size_t k = 0u; k < settings->classes; k++) {
+        lvq_wide excess = LVQ_ZERO;
+        if (status != LVQ_UNFAMILIAR) {
+            excess = stream->memory.distances[k] - least;
+        }
+        lvq_fade_and_add(&stream->memory.evidence[k], excess, settings->memory_windows);
+    }
+    lvq_fade_and_add(&stream->evidence_windows, LVQ_ONE_WINDOW, settings->memory_windows);
+}
+
+/* Why there is no verdict. Before the first window that is LVQ_SILENT. */
+static inline lvq_status lvq_obstacle(const uint32_t *counts)
+{
+    static const lvq_status faults[5] = {LVQ_SPEED_OUT_OF_RANGE, LVQ_NO_SPEED, LVQ_CLIPPED,
+                                         LVQ_SILENT, LVQ_DROPOUT};
+    const uint64_t familiar = (uint64_t)counts[LVQ_ACCEPTED] + counts[LVQ_AMBIGUOUS];
+    lvq_status obstacle = LVQ_SILENT;
+    if (counts[LVQ_UNFAMILIAR] > familiar) {
+        obstacle = LVQ_UNFAMILIAR;
+    } else if (familiar > 0u) {
+        obstacle = LVQ_AMBIGUOUS;
+    } else {
+        uint32_t most = 0u;
+        for (size_t i = 0u; i < 5u; i++) {
+            if (counts[faults[i]] > most) {
+                most = counts[faults[i]];
+                obstacle = faults[i];
+            }
+        }
+    }
+    return obstacle;
+}
+
+/* The drive so far. */
+static inline lvq_verdict lvq_get_verdict(const lvq_stream *stream)
+{
+    lvq_verdict verdict = {LVQ_NONE, LVQ_NONE, LVQ_SILENT, LVQ_ZERO, LVQ_ZERO};
+    const lvq_model *model = stream->model;
+    if (model != NULL) {
+        lvq_ranking ranking = lvq_no_ranking();
+        for (uint32_t k = 0u; k < model->settings->classes; k++) {
+            lvq_offer(&ranking, k, stream->memory.evidence[k].total);
+        }
+        verdict.windows = stream->evidence_windows.total;
+        verdict.reason = lvq_obstacle(stream->counts);
+        if (ranking.second > ranking.least) {
+            /* A mean, not a sum: more windows of one drive level off instead of growing certain. */
+            verdict.margin = lvq_per_window(ranking.second - ranking.least,
+                                            verdict.windows + model->settings->prior_windows);
+            verdict.nearest = (int32_t)ranking.winner;
+            if (verdict.margin >= model->verdict_thresholds[ranking.winner]) {
+                verdict.label = verdict.nearest;
+                verdict.reason = LVQ_ACCEPTED;
+            }
+        }
+    }
+    return verdict;
+}
+
+#endif

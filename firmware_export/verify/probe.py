@@ -1,0 +1,139 @@
+"""An exported stream, driven from Python. templates/probe.c.j2 is the other half."""
+
+import struct
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS
+from firmware_export.render import fill
+from firmware_export.verify.toolchain import Target, build
+from lvqstream.arrays import Floats, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+
+START, SELF_TEST, PUSH_I16, PUSH_I24, PUSH_I32, PUSH_LOST, PUSH_LEVELS, REPORT, FINISH = range(9)
+SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
+_BLOCK = 1 << 14  # samples to a command
+_CODES, _NUMBERS = 6, 4  # words of a decision, before its distances
+_REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
+_NOT_A_NUMBER = -(2**31)
+
+
+class Machine(Protocol):
+    order: str
+
+    def call(self, command: bytes, payload: bytes) -> bytes: ...
+
+    def close(self) -> None: ...
+
+
+class Answers(NamedTuple):
+    """The C's decisions, named and scaled as in `Decisions`."""
+
+    status_code: Ints
+    label_index: Ints
+    nearest_index: Ints
+    verdict_index: Ints
+    verdict_reason: Ints
+    speed: Floats
+    reliability: Floats
+    residual_db: Floats
+    verdict_margin: Floats
+    distances: Floats
+
+
+def build_probe(
+    folder: Path, name: str, program: Path, *, fixed: bool, target: Target, cc: str | None
+) -> None:
+    source = program.with_suffix(".c")
+    source.write_text(fill("probe.c", name, fixed=fixed, reply_words=_REPLY_WORDS), "ascii")
+    # Zig keeps objects by the files that they include, so an edited header is compiled afresh.
+    build(["-I", folder.resolve(), source], program, target, cc)
+
+
+class Probe:
+    """Mirrors `Stream`, and gathers the decisions for `answers`."""
+
+    def __init__(self, machine: Machine, model: Model, *, fixed: bool) -> None:
+        self._machine, self._fixed, self._classes = machine, fixed, len(model.labels)
+        self._real = np.dtype(machine.order + ("i4" if fixed else "f4"))
+        self._replies = bytearray()
+        rate = model.front_end.sample_rate
+        started, classes, self._speed_one, self._margin_bits = self._ask(START, rate)
+        if not started or classes != self._classes:
+            raise LvqstreamError(
+                f"the folder holds another model than this one, which has {self._classes} classes "
+                f"and takes {rate} Hz; export it again"
+            )
+
+    def self_test(self) -> tuple[str, int]:
+        """The self-test's result, and the checksum that the header states."""
+        result, checksum = self._ask(SELF_TEST)
+        return SELF_TEST_RESULTS[result], checksum
+
+    def push(self, samples: Ints, speed: float | None = None, *, bits: int | None = None) -> None:
+        kind = {16: PUSH_I16, 24: PUSH_I24, 32: PUSH_I32}[bits or 8 * samples.itemsize]
+        ordered = samples.astype(samples.dtype.newbyteorder(self._machine.order))  # type: ignore[arg-type]
+        for start in range(0, max(1, len(samples)), _BLOCK):
+            block = ordered[start : start + _BLOCK]
+            self._replies += self._call(kind, len(block), speed, block.tobytes())
+
+    def push_lost(self, count: int, speed: float | None = None) -> None:
+        for start in range(0, count, _BLOCK):
+            self._replies += self._call(PUSH_LOST, min(_BLOCK, count - start), speed)
+
+    def push_levels(self, levels_db: Floats, fault: int, speed: float | None = None) -> None:
+        payload = self._encoded(levels_db, 2**LEVEL_BITS).tobytes()
+        self._replies += self._call(PUSH_LEVELS, fault, speed, payload)
+
+    def report_speed(self, speed: float) -> None:
+        self._call(REPORT, 0, speed)
+
+    def finish(self) -> None:
+        self._replies += self._call(FINISH)
+
+    def speed_as_given(self, speeds: Floats | float) -> Floats:
+        """Speeds after rounding to what the C takes."""
+        values = self._encoded(speeds, self._speed_one).astype(float) / self._speed_one
+        return np.where(np.isfinite(speeds), values, np.nan)
+
+    @property
+    def words(self) -> Ints:
+        """The decisions so far, bit for bit, a row each."""
+        words = np.frombuffer(bytes(self._replies), self._machine.order + "i8").astype(np.int64)
+        return words.reshape(-1, _CODES + _NUMBERS + self._classes)
+
+    @property
+    def answers(self) -> Answers:
+        codes, bits = np.split(self.words.T, [_CODES])
+        if self._fixed:
+            scales = [self._speed_one, 2.0**FRACTION_BITS, 2.0**LEVEL_BITS]
+            scales += [2.0**self._margin_bits] * (1 + self._classes)
+            numbers = bits / np.array(scales)[:, None]
+        else:
+            numbers = bits.astype(np.uint32).view(np.float32).astype(float)
+        status, label, nearest, verdict, reason, has_speed = codes
+        speed, reliability, residual_db, margin = numbers[:_NUMBERS]
+        speed = np.where(has_speed, speed, np.nan)
+        measured = speed, reliability, residual_db, margin, numbers[_NUMBERS:].T
+        return Answers(status, label, nearest, verdict, reason, *measured)
+
+    def _encoded(self, values: Floats | float, one: float) -> np.ndarray:
+        values = np.asarray(values, float)
+        largest = 2**31 - 1 if self._fixed else float(np.finfo(np.float32).max)
+        scaled = values.clip(-largest / one, largest / one) * one if self._fixed else values
+        scaled = np.rint(scaled) if self._fixed else scaled.clip(-largest, largest)
+        unknown = _NOT_A_NUMBER if self._fixed else values
+        return np.where(np.isfinite(values), scaled, unknown).astype(self._real)
+
+    def _ask(self, kind: int, count: int = 0) -> list[int]:
+        return np.frombuffer(self._call(kind, count), self._machine.order + "i8").tolist()
+
+    def _call(
+        self, kind: int, count: int = 0, speed: float | None = None, payload: bytes = b""
+    ) -> bytes:
+        head = struct.pack(f"{self._machine.order}4I", kind, count, len(payload), speed is not None)
+        given = bytes(4) if speed is None else self._encoded(speed, self._speed_one).tobytes()
+        return self._machine.call(head + given, payload)

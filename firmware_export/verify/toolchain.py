@@ -1,0 +1,73 @@
+"""Compiling for the host or for a Cortex-M, with Zig's Clang or with the user's compiler."""
+
+import importlib.util
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from itertools import takewhile
+from pathlib import Path
+from typing import Literal
+
+from lvqstream.errors import LvqstreamError
+
+Target = Literal["host", "cortex-m4f", "cortex-m3"]
+INSTALL = 'pip install "lvqstream[verify]"'
+
+# Clang would unroll loops on a Cortex-M, for much flash and little time; GCC does not at -O2.
+FLAGS = ("-std=c99", "-O2", "-ffp-contract=off", "-fno-unroll-loops")
+_BARE = ("-ffreestanding", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections")
+_ZIG = {
+    "host": "",
+    "cortex-m4f": "-target thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp",
+    "cortex-m3": "-target thumb-freestanding-eabi -mcpu=cortex_m3",
+}
+_GCC = {
+    "host": "",
+    "cortex-m4f": "-mthumb -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard -nostartfiles",
+    "cortex-m3": "-mthumb -mcpu=cortex-m3 -mfloat-abi=soft -nostartfiles",
+}
+
+
+def require_module(module: str, instead: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise LvqstreamError(f"verify needs {module}: run {INSTALL}, or {instead}")
+
+
+def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: str | None) -> None:
+    """Compile and link. `cc` is a command that takes GCC's options; its own come last, and win."""
+    if cc is None:
+        require_module("ziglang", "name a compiler with --cc")
+        command = [sys.executable, "-m", "ziglang", "cc"]
+        options = [*_ZIG[target].split(), "-g0", "-fomit-frame-pointer"]
+    else:
+        words = _split(cc)
+        command = list(takewhile(lambda word: not word.startswith("-"), words))
+        options = [*_GCC[target].split(), *words[len(command) :]]
+    if target != "host":
+        script = Path(__file__).with_name("cortex_m.ld")
+        options = [*_BARE, "-T", str(script), "-Wl,-e,probe", *options]
+    try:
+        done = subprocess.run(
+            [*command, *FLAGS, *options, *arguments, "-o", program],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    except OSError as error:
+        raise LvqstreamError(f'cannot run the compiler "{command[0]}": {error.strerror}') from error
+    if done.returncode or not program.exists():
+        said = "\n".join((done.stderr or done.stdout).splitlines()[:20])
+        raise LvqstreamError(f"the export does not compile for {target}; the compiler said:\n{said}")
+
+
+def _split(cc: str) -> list[str]:
+    try:
+        words = [cc] if Path(cc).is_file() else shlex.split(cc, posix=os.name != "nt")
+    except (ValueError, OSError):
+        words = []
+    if not words or words[0].startswith("-"):
+        raise LvqstreamError('--cc takes a compiler and its options, as "arm-none-eabi-gcc -Os"')
+    return words
