@@ -5,9 +5,13 @@ from typing import Annotated
 import typer
 
 from lvqstream import __version__
+from lvqstream.cli.classify import classify
+from lvqstream.cli.demo import demo, simulate
 from lvqstream.cli.devices import devices
+from lvqstream.cli.evaluate import evaluate, inspect
 from lvqstream.cli.listen import listen
 from lvqstream.cli.record import record
+from lvqstream.cli.train import calibrate, train
 
 app = typer.Typer(
     name="lvqstream",
@@ -37,8 +41,8 @@ def _options(
 
 
 _COMMANDS: dict[str, list] = {
-    "Try it": [],
-    "Recordings": [],
+    "Try it": [demo, simulate],
+    "Recordings": [train, classify, evaluate, calibrate, inspect],
     "Live": [devices, listen, record],
     "Firmware": [],
 }

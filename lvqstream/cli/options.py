@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
 import math
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,9 +10,13 @@ import typer
 from typer import Argument, Option
 
 from lvqstream.cli.console import announce_compiling
+from lvqstream.errors import LvqstreamError
+from lvqstream.output import check_output
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
+    from lvqstream.sources.manifest import Recording
+    from lvqstream.sources.speed import SpeedOptions
 
 SPEED_PANEL = "Speed logs"
 
@@ -66,3 +72,50 @@ def open_model(path: Path) -> "Model":
 
     announce_compiling()
     return load(path)
+
+
+def threads(jobs: int | None) -> int:
+    """`--jobs`, or else the number of cores that this process may use."""
+    if jobs is None and hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return jobs or os.cpu_count() or 1
+
+
+def log_options(
+    unit: str,
+    column: str | None,
+    time_column: str | None,
+    log_unit: str | None,
+    dbc: Path | None,
+    signal: str | None,
+) -> "SpeedOptions":
+    from lvqstream.sources.speed import SpeedOptions
+    from lvqstream.sources.units import canonical_unit
+
+    return SpeedOptions(canonical_unit(unit), column, log_unit, time_column, dbc, signal)
+
+
+def check_outputs(
+    outputs: Sequence[Path | None], recordings: Sequence["Recording"], inputs: Sequence[Path | None]
+) -> None:
+    """Refuse outputs that would replace an input or each other."""
+    named = [path for path in outputs if path]
+    if len({path.resolve() for path in named}) < len(named):
+        raise LvqstreamError(f"{named[-1]}: is named for two outputs; give each its own file")
+    paths = [*inputs, *(path for each in recordings for path in (each.path, each.speed))]
+    for output in named:
+        check_output(output, (path for path in paths if isinstance(path, Path)))
+
+
+def read_inputs(
+    manifest: Path,
+    logs: "SpeedOptions",
+    outputs: Sequence[Path | None],
+    inputs: Sequence[Path | None],
+) -> list["Recording"]:
+    """A labelled manifest's rows, once it is clear that the outputs can be written."""
+    from lvqstream.sources.manifest import read_manifest
+
+    recordings = read_manifest(manifest, unit=logs.unit)
+    check_outputs(outputs, recordings, [manifest, logs.dbc, *inputs])
+    return recordings

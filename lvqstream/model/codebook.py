@@ -116,6 +116,12 @@ class Codebook(Value, frozen=True):
         """Ω(c) as (row of context, feature) or (row of context, row, feature)."""
         return np.tensordot(self.metric_basis(context), self.omega, axes=1)
 
+    def relevances(self, context: np.ndarray) -> np.ndarray:
+        """The diagonal of Ω(c)ᵀΩ(c), scaled to sum to 1, for each row of context."""
+        squares = np.square(self.omega_at(context))
+        diagonal = squares.sum(axis=1) if squares.ndim == 3 else squares
+        return diagonal / diagonal.sum(axis=1, keepdims=True).clip(min=1e-300)
+
     def compare(self, features: np.ndarray, context: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """φ and the squared distances to each class, both as the kernels' padded columns."""
         expected = (len(context), self.n_features)

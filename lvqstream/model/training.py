@@ -1,5 +1,7 @@
 """The record of what a model was trained on."""
 
+from msgspec import field
+
 from lvqstream.model.value import Value
 
 NOT_VALIDATED = "not validated on unseen groups"
@@ -20,11 +22,12 @@ class Training(Value, frozen=True):
     """`held_out` maps the names of scores to fractions, measured as `split` says."""
 
     recordings: tuple[Heard, ...] = ()
+    calibration: tuple[Heard, ...] = ()  # those that only the thresholds were fitted on
     simulated: bool = False
     unseen_groups: bool = False
     split: str = ""
-    settings: dict[str, str | int | float | bool | None] = {}  # noqa: RUF012 (msgspec copies it)
-    held_out: dict[str, float] = {}  # noqa: RUF012
+    recipe: dict[str, str | int | float | list[int] | None] = field(default_factory=dict)
+    held_out: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
     @property

@@ -59,8 +59,7 @@ class Decider:
         )
 
     def finish(self) -> Decisions:
-        levels = np.empty((0, self._model.front_end.n_bands), np.float32)
-        return self.push(Frames(levels, np.empty(0, np.uint8), np.empty(0)), last=True)
+        return self.push(Frames.none(self._model.front_end.n_bands), last=True)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -24,6 +24,10 @@ class Frames(NamedTuple):
     faults: Ints  # status codes
     speeds: Floats  # at the frame's middle; NaN where there is none
 
+    @classmethod
+    def none(cls, bands: int) -> "Frames":
+        return cls(np.empty((0, bands), np.float32), np.empty(0, np.uint8), np.empty(0))
+
 
 class _Cutter:
     """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""

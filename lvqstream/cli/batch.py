@@ -1,0 +1,113 @@
+"""The work behind `lvqstream classify`."""
+
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from threading import Event
+from typing import IO
+
+from lvqstream.cli import rows
+from lvqstream.cli.console import Advance, plain, print_table, progress, say
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+from lvqstream.sources.manifest import Recording
+from lvqstream.sources.speed import SpeedOptions
+from lvqstream.stream import Stream
+from lvqstream.study.batch import Drive, ordered_map
+
+_SPOOL_BYTES = 1 << 18  # a file's rows wait in memory up to this, and on disk beyond
+_LONG_BYTES = 1 << 29  # of audio: about a second's work, which earns a progress bar
+
+
+@dataclass
+class _Finished:
+    """One file's rows, held back until it is complete and its turn has come."""
+
+    text: IO[str]
+    stream: Stream
+    notes: list[str]
+
+
+@dataclass
+class Batch:
+    """Classifies files on threads and writes their rows in order, in constant memory."""
+
+    model: Model
+    logs: SpeedOptions
+    summary: bool
+    table: bool
+    stopping: Event = field(default_factory=Event)
+    shares: dict[int, float] = field(default_factory=dict)  # done so far, of each file in progress
+    done: int = 0
+
+    def run(self, recordings: list[Recording], out: IO[str], jobs: int) -> int:
+        """Write every file's results in order, and return how many files failed."""
+        failures, verdicts, said = 0, [], set()
+        size = sum(each.path.stat().st_size for each in recordings if each.path.is_file())
+        show = size > _LONG_BYTES and sys.stderr.isatty() and (self.summary or not out.isatty())
+        with ExitStack() as stack:
+            advance = stack.enter_context(progress()) if show else None
+            pool = stack.enter_context(ThreadPoolExecutor(jobs))
+            stack.callback(self.stopping.set)
+            work = partial(self._classify, advance, len(recordings))
+            results = ordered_map(work, recordings, pool, ahead=8 * jobs)
+            for index, (recording, result) in enumerate(zip(recordings, results, strict=True)):
+                self.shares.pop(id(recording), None)
+                self.done = index + 1
+                if isinstance(result, LvqstreamError):
+                    say(f"error: {result}")
+                    failures += 1
+                    continue
+                for note in (note for note in result.notes if note not in said):
+                    said.add(note)
+                    say(note)
+                if self.table and self.summary:
+                    verdicts.append((recording.name, rows.verdict_text(result.stream.verdict)))
+                elif not self.table and index == failures:
+                    rows.write_csv(
+                        out, [rows.SUMMARY_COLUMNS if self.summary else rows.DECISION_COLUMNS]
+                    )
+                with result.text as text:
+                    text.seek(0)
+                    shutil.copyfileobj(text, out)
+        if verdicts:
+            print_table(["file", "verdict"], verdicts, text=2)
+        return failures
+
+    def _classify(
+        self, advance: Advance | None, total: int, recording: Recording
+    ) -> _Finished | LvqstreamError:
+        name = recording.name
+        text = SpooledTemporaryFile(
+            _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
+        )
+        try:
+            drive = Drive.open(recording, self.logs)
+            stream = drive.stream(self.model)
+            if self.table and not self.summary:
+                text.write(f"{plain(name)}\n")
+                text.writelines(rows.decision_lines(self.model, [], header=True))
+            for decisions in drive.decide(stream):
+                if self.stopping.is_set():
+                    break
+                if advance:
+                    self.shares[id(recording)] = stream.time_s / drive.audio.duration_s
+                    advance("Classifying", self.done + sum(self.shares.copy().values()), total)
+                if self.summary:
+                    continue
+                if self.table:
+                    text.write("".join(rows.decision_lines(self.model, decisions)))
+                else:
+                    rows.write_csv(text, rows.decision_rows(name, decisions))
+        except LvqstreamError as error:
+            text.close()
+            return error
+        if self.summary and not self.table:
+            rows.write_csv(text, [rows.summary_row(name, stream.verdict, stream.counts)])
+        elif self.table and not self.summary:
+            text.write(f"Verdict: {rows.verdict_text(stream.verdict)}\n\n")
+        return _Finished(text, stream, drive.notes)

@@ -1,0 +1,124 @@
+"""The picture of one drive."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.collections import QuadMesh
+from matplotlib.figure import Figure
+
+from lvqstream.arrays import Bools, Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SILENT, STATUSES
+from lvqstream.model import Model
+from lvqstream.model.rules import NEVER
+from lvqstream.output import atomic_path
+from lvqstream.report import style
+from lvqstream.sources.audio import Audio
+from lvqstream.sources.manifest import Recording
+from lvqstream.sources.speed import SpeedOptions
+from lvqstream.stream import Decisions, Framer
+from lvqstream.study.batch import Drive, options_for
+
+_COLUMNS = 1500  # of the spectrogram, however long the drive
+
+
+def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
+    """The model's bands over time, with their level kept."""
+    front_end = model.front_end.replace(calibrated=True)
+    framer, done = Framer(front_end, audio.sample_rate), 0
+    pool = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
+    sums, counts = np.zeros((_COLUMNS + 1, front_end.n_bands)), np.zeros((_COLUMNS + 1, 1))
+    for block in audio.blocks():
+        for levels, faults, _ in framer.push(block):
+            heard = np.flatnonzero(faults < SILENT)
+            np.add.at(sums, (done + heard) // pool, levels[heard])
+            np.add.at(counts, (done + heard) // pool, 1)
+            done += len(faults)
+    columns = max(1, -(-done // pool))
+    means = (sums / np.where(counts, counts, np.nan))[:columns]
+    low, high = np.nanpercentile(means, [2, 99.8]) if counts.any() else (-100, 0)
+    times_s = np.arange(columns + 1) * pool * front_end.hop_s
+    ax.set(ylabel="Frequency (Hz)")
+    return ax.pcolormesh(times_s, front_end.edges_hz, means.T, cmap="magma", vmin=low, vmax=high)
+
+
+def plot_speed(ax: Axes, model: Model, decisions: Decisions) -> None:
+    """Each window's speed. The band is where the model answers."""
+    ax.axhspan(*model.speed_range, color="#E8F0FE")
+    ax.plot(decisions.time_s + model.window_s / 2, decisions.speed, color=style.INK)
+    ax.set(ylabel=style.speed_label(model))
+
+
+def _runs(rows: Bools, times_s: Floats, window_s: float) -> list[tuple[float, float]]:
+    """The start and length of each stretch of consecutive windows."""
+    starts, stops = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2).T
+    return list(zip(times_s[starts], (stops - starts) * window_s, strict=True))
+
+
+def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
+    """A row per class, pale where it was nearest but ambiguous, and a row per other status."""
+    codes, nearest = decisions.status_code, decisions.nearest_index
+    classes = np.arange(len(model.labels))
+    if len(classes) > style.MOST_CLASSES_NAMED:
+        classes = np.unique(nearest[codes <= AMBIGUOUS])
+    others = np.unique(codes[codes > AMBIGUOUS])
+
+    def bars(row: int, rows: Bools, colour: str, alpha: float) -> None:
+        runs = _runs(rows, decisions.time_s, model.window_s)
+        ax.broken_barh(runs, (row - 0.35, 0.7), color=colour, alpha=alpha, linewidth=0)
+
+    for row, k in enumerate(classes):
+        bars(row, (nearest == k) & (codes == ACCEPTED), style.colour(k), 1)
+        bars(row, (nearest == k) & (codes == AMBIGUOUS), style.colour(k), 0.25)
+    for row, code in enumerate(others, len(classes)):
+        bars(row, codes == code, style.MUTED, 1)
+    names = [style.text(model.labels[k]) for k in classes] + [STATUSES[code] for code in others]
+    ax.set_yticks(range(len(names)), names)
+    ax.set_ylim(len(names) - 0.4, -0.6)
+    ax.set_title("Decisions (pale: nearest, but declined as ambiguous)", loc="left", size=9)
+
+
+def plot_verdict(ax: Axes, model: Model, decisions: Decisions) -> None:
+    """The leading class's margin as evidence gathers, filled wherever a verdict stands."""
+    ends_s, margins = decisions.time_s + model.window_s, decisions.verdict_margin
+    ax.plot(ends_s, margins, color=style.INK, linewidth=1)
+    for k in np.unique(decisions.verdict_index[decisions.verdict_index >= 0]):
+        given = decisions.verdict_index == k
+        ax.fill_between(ends_s, margins, where=given, color=style.colour(k), alpha=0.6, lw=0)
+    for threshold in np.unique(model.verdict.thresholds[model.verdict.thresholds < NEVER]):
+        ax.axhline(threshold, color=style.INK, linestyle=":", linewidth=1)
+    ax.set(ylabel="Margin", ylim=(0, None))
+    ax.set_title("Evidence for the verdict (dotted: enough)", loc="left", size=9)
+
+
+def drive_picture(
+    model: Model,
+    recording: Recording,
+    path: str | os.PathLike[str],
+    *,
+    speed_options: SpeedOptions | None = None,
+) -> None:
+    """Write spectrogram, speed, decisions and verdict as one picture."""
+    path = Path(path)
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
+    drive = Drive.open(recording, options_for(model.speed_unit, speed_options))
+    result = drive.result(model, recording)
+    verdict = result.verdict and result.verdict.label
+    caveats = f"  (model {' and '.join(model.training.caveats)})" * bool(model.training.caveats)
+    rows = min(len(model.labels), style.MOST_CLASSES_NAMED) + 1
+    heights = [2.4, 1.1, 0.25 * rows, 1.1]
+    with style.house_style(), atomic_path(path) as scratch:
+        figure = Figure((10, sum(heights) + 1.3), layout="constrained")
+        axes = figure.subplots(4, sharex=True, height_ratios=heights)
+        mesh = plot_spectrogram(axes[0], model, drive.audio)
+        figure.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
+        for ax, plot in zip(axes[1:], (plot_speed, plot_decisions, plot_verdict), strict=True):
+            plot(ax, model, result.decisions)
+        axes[-1].set(xlabel="Time (s)", xlim=(0, drive.audio.duration_s))
+        name = style.text(drive.audio.path.name, 50)
+        figure.suptitle(f"{name}: {style.text(verdict or 'undecided')}{caveats}", size=11)
+        figure.savefig(scratch, dpi=110)

@@ -1,0 +1,111 @@
+"""What a model has learnt."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
+from matplotlib.ticker import PercentFormatter
+
+from lvqstream.arrays import Floats
+from lvqstream.model import Model
+from lvqstream.report import style
+from lvqstream.report.spectra import Spectra
+
+_SPEED_STEPS = 24
+_POINTS_PER_CLASS = 400
+
+
+def class_prototypes(model: Model, speeds: Floats) -> Floats:
+    """As (speed, class, band). Several prototypes of one class are averaged."""
+    book = model.codebook
+    members = np.eye(book.n_classes)[book.owners]
+    return np.einsum("npf,pk->nkf", book.prototypes(speeds[:, None]), members / members.sum(axis=0))
+
+
+def _speed_edges(model: Model) -> Floats:
+    basis, (low, high) = model.codebook.basis, model.speed_range
+    low, high = min(low, basis.low[0]), max(high, basis.high[0])
+    return np.linspace(low, high if high > low else low + 1, _SPEED_STEPS + 1)
+
+
+def _mesh(ax: Axes, model: Model, levels: Floats) -> QuadMesh:
+    """Every mesh of a model has the same colour scale, so that they can be compared."""
+    edges = _speed_edges(model)
+    low, high = np.percentile(class_prototypes(model, edges), [0.5, 99.5])
+    ax.set(xlabel=style.speed_label(model), ylabel="Frequency (Hz)", facecolor="#EEEEEE")
+    hz = model.front_end.edges_hz
+    return ax.pcolormesh(edges, hz, levels.T, cmap="magma", vmin=low, vmax=high, rasterized=True)
+
+
+def plot_prototypes(ax: Axes, model: Model, label: str) -> QuadMesh:
+    """A class's prototype against speed."""
+    edges = _speed_edges(model)
+    prototypes = class_prototypes(model, (edges[:-1] + edges[1:]) / 2)
+    return _mesh(ax, model, prototypes[:, model.labels.index(label)])
+
+
+def plot_measured(ax: Axes, model: Model, label: str, spectra: Spectra) -> QuadMesh:
+    """A class's mean measured spectrum against speed. Speeds never heard stay grey."""
+    edges = _speed_edges(model)
+    own = spectra.truth == model.labels.index(label)
+    own &= (edges[0] <= spectra.speeds) & (spectra.speeds <= edges[-1])
+    members = np.eye(_SPEED_STEPS)[np.digitize(spectra.speeds[own], edges[1:-1])]
+    counts = members.sum(axis=0)[:, None]
+    return _mesh(ax, model, members.T @ spectra.levels[own] / np.where(counts, counts, np.nan))
+
+
+def plot_differences(ax: Axes, model: Model, speed: float | None = None) -> None:
+    """Each class's prototype less the mean of all, at one speed (by default the middle)."""
+    speed = float(np.mean(model.speed_range)) if speed is None else speed
+    prototypes = class_prototypes(model, np.array([speed]))[0]
+    differences, hz = prototypes - prototypes.mean(axis=0), model.front_end.centres_hz
+    ax.axhline(0, color=style.MUTED, linewidth=0.6)
+    lines = [ax.plot(hz, row, color=style.colour(k))[0] for k, row in enumerate(differences)]
+    at = f"{speed:.4g} {style.text(model.speed_unit)}"
+    ax.set(xlabel="Frequency (Hz)", ylabel=f"Difference at {at} (dB)")
+    style.class_legend(ax, lines, model.labels)
+
+
+def plot_relevances(ax: Axes, model: Model) -> None:
+    """Each band's share of the metric; at three speeds if the metric follows speed."""
+    adaptive, edges = model.codebook.metric_degree > 0, model.front_end.edges_hz
+    speeds = np.linspace(*model.speed_range, 3) if adaptive else np.array(model.speed_range[:1])
+    for k, relevances in enumerate(model.codebook.relevances(speeds[:, None])):
+        name = f"{speeds[k]:.4g} {style.text(model.speed_unit)}"
+        ax.stairs(relevances, edges, fill=not adaptive, color=style.colour(k), label=name)
+    if adaptive:
+        ax.legend()
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(xlabel="Frequency (Hz)", ylabel="Relevance")
+
+
+def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
+    """Windows under the metric with speed's effect taken out, on the two axes that part classes."""
+    rows = np.concatenate(
+        [
+            own[:: 1 + len(own) // _POINTS_PER_CLASS]
+            for own in (np.flatnonzero(spectra.truth == k) for k in range(len(model.labels)))
+        ]
+    )
+    if not len(rows):
+        return
+    speeds, truth = spectra.speeds[rows], spectra.truth[rows]
+    prototypes = class_prototypes(model, speeds)
+    points = np.concatenate([spectra.levels[rows, None], prototypes], axis=1)
+    points -= prototypes.mean(axis=1, keepdims=True)
+    omega = model.codebook.omega_at(speeds[:, None])
+    points = points * omega[:, None] if omega.ndim == 2 else points @ omega.mT
+    points = np.pad(points, [(0, 0), (0, 0), (0, 1)])  # a metric of rank 1 still gets two axes
+    windows, centres = points[:, 0], points[:, 1:].mean(axis=0)
+    # Two classes differ along one axis only; the second then shows the windows' widest spread.
+    scatter = centres.T @ centres + 1e-6 * np.atleast_2d(windows.T @ windows) / len(windows)
+    plane = np.linalg.eigh(scatter)[1][:, :-3:-1]
+    colours = [style.colour(k) for k in range(len(model.labels))]
+    order = np.random.default_rng(0).permutation(len(rows))  # so that no class hides another
+    x, y = (windows[order] @ plane).T
+    ax.scatter(x, y, 7, [colours[k] for k in truth[order]], alpha=0.5, lw=0, rasterized=True)
+    marks = [
+        ax.scatter(*centre, 70, each, marker="D", edgecolors="white", zorder=3)
+        for centre, each in zip(centres @ plane, colours, strict=True)
+    ]
+    ax.set(xlabel="First discriminant", ylabel="Second discriminant")
+    style.class_legend(ax, marks, model.labels)

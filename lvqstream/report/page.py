@@ -1,0 +1,134 @@
+"""The report: one HTML file that needs nothing else."""
+
+import base64
+import io
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib.figure import Figure
+
+from lvqstream import __version__
+from lvqstream.model import Model
+from lvqstream.output import atomic_path
+from lvqstream.report import model_plots, score_plots, style
+from lvqstream.report.spectra import Spectra, measure_spectra
+from lvqstream.sources.speed import SpeedOptions
+from lvqstream.study import wording
+from lvqstream.study.evaluation import Evaluation
+from lvqstream.study.outcomes import Outcomes
+from lvqstream.study.scores import Assessment
+from lvqstream.study.training import Trained
+
+_SIZE = (4.6, 3.2)  # inches: legible at a phone's width
+
+
+def training_report(
+    trained: Trained, path: str | os.PathLike[str], *, speed_options: SpeedOptions | None = None
+) -> None:
+    model, scores = trained.model, trained.held_out
+    unseen = model.training.unseen_groups
+    words = {
+        "title": "Training report",
+        "conclusion": wording.conclusion(scores, held_out=True, unseen_groups=unseen),
+        "method": f"Held out: {model.training.split}.",
+        "baselines": [[name, wording.percent(score)] for name, score in trained.baselines.items()],
+        "trained_here": True,
+    }
+    _write(Path(path), model, scores, trained.outcomes, speed_options, words)
+
+
+def evaluation_report(
+    model: Model,
+    evaluation: Evaluation,
+    path: str | os.PathLike[str],
+    *,
+    speed_options: SpeedOptions | None = None,
+) -> None:
+    scores, seen = evaluation.main, evaluation.held_out is None
+    words = {
+        "title": "Evaluation report",
+        "conclusion": evaluation.conclusion(model),
+        "method": f"{wording.counted(scores.recordings, 'recording')} that the model "
+        f"{'was' if seen else 'was not'} trained on.",
+        "baselines": [],
+        "trained_here": seen,
+    }
+    _write(Path(path), model, scores, evaluation.outcomes, speed_options, words)
+
+
+def _write(
+    path: Path,
+    model: Model,
+    scores: Assessment,
+    outcomes: Outcomes,
+    speed_options: SpeedOptions | None,
+    words: dict[str, Any],
+) -> None:
+    spectra, labels = measure_spectra(model, outcomes.recordings, speed_options), model.labels
+    with style.house_style():
+        pictures = {
+            "windows": _draw(score_plots.plot_confusion, labels, scores.window_confusion),
+            "drives": _draw(
+                score_plots.plot_confusion, labels, scores.drive_confusion, "undecided"
+            ),
+            "speed": _draw(score_plots.plot_accuracy_by_speed, model, scores),
+            "densities": _draw(score_plots.plot_densities, model, outcomes),
+            "performance": _draw(score_plots.plot_performance, model, outcomes),
+            "curve": _draw(score_plots.plot_accuracy_reject, outcomes),
+            "differences": _draw(model_plots.plot_differences, model),
+            "relevances": _draw(model_plots.plot_relevances, model),
+            "projection": _draw(model_plots.plot_projection, model, spectra),
+        }
+        shown = labels[: style.MOST_CLASSES_NAMED]
+        classes = {label: _draw_class(model, label, spectra) for label in shown}
+    slices: dict[str, Sequence] = {
+        f"speed ({model.speed_unit})": scores.by_speed,
+        **scores.by_column,
+    }
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("lvqstream.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = templates.get_template("report.html").render(
+        **words,
+        model=model,
+        version=__version__,
+        simulated=scores.simulated,
+        scores=wording.score_table(scores),
+        notes=[wording.interval_note(scores), wording.left_unscored(scores)],
+        slices={name: wording.slice_table(name, parts) for name, parts in slices.items() if parts},
+        facts=wording.model_facts(model),
+        pictures=pictures,
+        classes=classes,
+    )
+    with atomic_path(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+
+
+def _draw(plot: Callable[..., None], *arguments: Any) -> str:
+    figure = Figure(_SIZE, layout="constrained")
+    plot(figure.subplots(), *arguments)
+    return _address(figure)
+
+
+def _draw_class(model: Model, label: str, spectra: Spectra) -> str:
+    figure = Figure(_SIZE, layout="constrained")
+    left, right = figure.subplots(1, 2, sharey=True)
+    model_plots.plot_measured(left, model, label, spectra)
+    mesh = model_plots.plot_prototypes(right, model, label)
+    left.set(title="Measured")
+    right.set(title="Prototype", ylabel="")
+    figure.colorbar(mesh, ax=right, label=style.level_label(model))
+    return _address(figure)
+
+
+def _address(figure: Figure) -> str:
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -1,0 +1,120 @@
+"""How well a model did."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import PercentFormatter
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.status import AMBIGUOUS
+from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
+from lvqstream.model import Model
+from lvqstream.report import style
+from lvqstream.study.outcomes import Outcomes
+from lvqstream.study.scores import Assessment
+
+_CURVE_POINTS = 500
+
+
+def _familiar(outcomes: Outcomes) -> tuple[Floats, Ints, Ints]:
+    """Reliability, true class and nearest class of the windows that the threshold decides."""
+    windows = outcomes.windows
+    rows = windows.status_code <= AMBIGUOUS
+    return windows.reliability[rows], outcomes.window_truths[rows], windows.nearest_index[rows]
+
+
+def _reliability_axis(ax: Axes, model: Model, reliability: Floats, name: str) -> float:
+    """Mark the model's thresholds, and return the axis's upper end."""
+    top = min(1.0, 1.05 * reliability.max(initial=0.01))
+    for threshold in np.unique(model.reject.thresholds):
+        ax.axvline(min(threshold, top), color=style.INK, linestyle=":", linewidth=1.2)
+    ax.set(xlim=(-0.02 * top, 1.02 * top), xlabel=f"{name} ρ{model.reject.measure[-1]}")
+    return top
+
+
+def _thinned(count: int) -> Ints:
+    return np.linspace(0, count - 1, min(count, _CURVE_POINTS)).round().astype(int)
+
+
+def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
+    """Where right and wrong decisions lie in reliability (Cordella's Dc and Dm)."""
+    reliability, truth, nearest = _familiar(outcomes)
+    edges = np.linspace(0, _reliability_axis(ax, model, reliability, "Reliability"), 31)
+    for name, rows, colour in (
+        ("right", nearest == truth, style.RIGHT),
+        ("wrong", nearest != truth, style.WRONG),
+    ):
+        shares = np.histogram(reliability[rows], edges)[0] / max(1, len(rows))
+        ax.stairs(shares, edges, fill=True, alpha=0.6, color=colour, label=name)
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.set(ylabel="Share of windows")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+
+
+def plot_performance(ax: Axes, model: Model, outcomes: Outcomes) -> None:
+    """P for each threshold, were one threshold used for all classes."""
+    reliability, truth, nearest = _familiar(outcomes)
+    top = _reliability_axis(ax, model, reliability, "Threshold on")
+    if len(truth):
+        thresholds, scores = performance_curve(reliability, truth, nearest, outcomes.costs)
+        shown = _thinned(len(scores))
+        ax.plot(thresholds[shown].clip(max=top), scores[shown], color=style.RIGHT)
+    ax.set(ylabel="P (mean gain per window)")
+
+
+def plot_accuracy_reject(ax: Axes, outcomes: Outcomes) -> None:
+    """Accuracy of the accepted windows as more are rejected. The dot is where the model works."""
+    reliability, truth, nearest = _familiar(outcomes)
+    if len(truth):
+        rejected, accuracy = accuracy_reject_curve(reliability, nearest == truth)
+        shown = _thinned(len(rejected))
+        ax.plot(rejected[shown], accuracy[shown], color=style.RIGHT)
+    accepted = outcomes.windows.accepted[outcomes.windows.status_code <= AMBIGUOUS]
+    if accepted.any():
+        ax.plot(1 - accepted.mean(), np.mean((nearest == truth)[accepted]), "o", color=style.INK)
+    ax.set(xlim=(-0.02, 1.02), xlabel="Rejected as ambiguous", ylabel="Accuracy when accepted")
+    ax.set_ylim(min(0.9, ax.get_ylim()[0]), 1.005)
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def plot_accuracy_by_speed(ax: Axes, model: Model, scores: Assessment) -> None:
+    places = np.arange(len(scores.by_speed))
+
+    def column(name: str) -> Floats:
+        return np.array([getattr(part.windows, name) for part in scores.by_speed], float)
+
+    ax.bar(places, column("coverage"), color="#DADCE0", label="coverage")
+    ax.plot(places, column("accuracy"), "s--", color=style.INK, ms=4, lw=1, label="accuracy")
+    ax.plot(places, column("accuracy_accepted"), "o-", color=style.RIGHT, label="when accepted")
+    ax.set_xticks(places, [part.value for part in scores.by_speed])
+    ax.tick_params(axis="x", labelrotation=45 if len(places) > 5 else 0)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set(ylim=(0, 1.04), xlabel=style.speed_label(model))
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2, columnspacing=1)
+
+
+def plot_confusion(
+    ax: Axes, labels: Sequence[str], confusion: list[list[int]], declined: str = "rejected"
+) -> None:
+    """Counts, shaded by their share of the row: blue if right, red if wrong, grey if declined."""
+    counts, classes = np.array(confusion), len(labels)
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
+    hues = np.where(np.eye(*counts.shape)[..., None], to_rgb(style.RIGHT), to_rgb(style.WRONG))
+    hues[:, -1] = to_rgb("#5F6368")
+    ax.imshow(1 - np.sqrt(shares)[..., None] * (1 - hues), aspect="auto", interpolation="none")
+    ax.set(xlabel="Answered", ylabel="True class")
+    ax.spines[:].set_visible(False)
+    if classes > style.MOST_CLASSES_NAMED:
+        return
+    names = [style.text(label, 16) for label in labels]
+    slanted = sum(map(len, names)) > 22
+    tilt = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    ax.set_xticks(range(classes + 1), [*names, declined], **tilt)  # type: ignore[arg-type]
+    ax.set_yticks(range(classes), names)
+    ax.tick_params(length=0)
+    for (row, place), count in np.ndenumerate(counts):
+        ink = "white" if shares[row, place] > 0.55 else style.INK if count else style.MUTED
+        ax.text(place, row, str(count), ha="center", va="center", color=ink, size=9 - classes // 4)

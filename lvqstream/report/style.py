@@ -1,0 +1,61 @@
+"""What the pictures share: colours, and users' text kept as text."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+
+from lvqstream.model import Model
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+_COLOURS = ("#0072B2", "#E69F00", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#333333", "#8C6D31")
+RIGHT, WRONG, MUTED, INK = "#0072B2", "#D55E00", "#9AA0A6", "#202124"
+MOST_CLASSES_NAMED = 16
+_LONGEST_NAME = 22
+
+_SETTINGS: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "lvqstream",
+}
+
+
+def colour(index: int) -> str:
+    return _COLOURS[index % len(_COLOURS)]
+
+
+def text(name: str, longest: int = _LONGEST_NAME) -> str:
+    """A label as matplotlib will show it: printable, short enough, and never read as TeX."""
+    shown = "".join(char if char.isprintable() else "?" for char in name)
+    shown = shown if len(shown) <= longest else shown[: longest - 1] + "…"
+    return shown.replace("$", r"\$")
+
+
+def class_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    if len(labels) <= MOST_CLASSES_NAMED:
+        names = [text(label) for label in labels]
+        columns = min(len(names), 4 if max(map(len, names)) < 10 else 2)
+        place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+        ax.legend(handles, names, ncols=columns, handlelength=1.2, columnspacing=1.2, **place)
+
+
+def speed_label(model: Model) -> str:
+    return f"Speed ({text(model.speed_unit)})"
+
+
+def level_label(model: Model) -> str:
+    return "dB re full scale²/Hz" if model.front_end.calibrated else "dB re the frame's mean"
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # a browser has more fonts
+        yield

@@ -1,0 +1,111 @@
+"""Fitting the reject rule and the verdict to held-out windows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lvqstream.arrays import Bools, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.kernels import judge
+from lvqstream.kernels.status import SOUND, UNFAMILIAR
+from lvqstream.learn.thresholds import fit_reject_rule
+from lvqstream.model import RejectRule, VerdictRule
+from lvqstream.model.rules import NEVER
+from lvqstream.sources.files import listed
+from lvqstream.stream import Decisions
+from lvqstream.study.fitting import Corpus
+from lvqstream.study.folds import Span, group_key
+from lvqstream.study.outcomes import Outcomes, numbered
+from lvqstream.study.verdicts import prior_windows, replay, verdict_thresholds
+
+FAMILIAR_QUANTILE = 0.99
+_PARTS = 10
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """The rules, and honest `outcomes`: no window or drive is judged by thresholds that saw it."""
+
+    reject: RejectRule
+    verdict: VerdictRule
+    outcomes: Outcomes
+
+
+def calibrate(
+    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], memory_s: float
+) -> Calibration:
+    """`held_out` is in order of take and time, and covers every take."""
+    hop_s, takes = corpus.front_end.hop_s, corpus.takes
+    windows = Decisions.join(
+        [replace(each, time_s=each.time_s + span.start * hop_s) for span, each in held_out]
+    )
+    lengths = [len(each) for _, each in held_out]
+    drive = np.repeat([span.take for span, _ in held_out], lengths)
+    truths = np.array([take.truth for take in takes])
+    groups = numbered([group_key(take.recording) for take in takes])
+    # Split by time, a recording's blocks are all that can be kept apart.
+    units = np.repeat(numbered([(groups[s.take], s.start) for s, _ in held_out]), lengths)
+
+    judged, truth = windows.status_code <= UNFAMILIAR, truths[drive]
+    if absent := [name for k, name in enumerate(corpus.labels) if k not in truth[judged]]:
+        raise LvqstreamError(
+            f"no held-out window of {listed(absent)} is usable at a speed that every class was "
+            "heard at; record more there, or use a shorter --window"
+        )
+    reject = _fit_reject(corpus, windows, truth, judged)
+    statuses, reliability = windows.status_code.copy(), windows.reliability.copy()
+    faults = np.where(judged, SOUND, statuses).astype(np.uint8)
+    for part in np.unique(units % _PARTS):
+        inside = units % _PARTS == part
+        others = judged & ~inside
+        rule = _fit_reject(corpus, windows, truth, others) if others.any() else reject
+        nearest, reliability[inside] = rule.rank(windows.distances[inside])
+        values = faults[inside], windows.residual_db[inside], nearest, reliability[inside]
+        statuses[inside] = judge.gate(*values, rule.residual_limit_db, rule.thresholds)
+    windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
+
+    bounds = drive.searchsorted(np.arange(len(takes) + 1))
+    drives = [windows.select(slice(a, b)) for a, b in zip(bounds, bounds[1:], strict=False)]
+    memory_windows = memory_s / (corpus.window_frames * hop_s)
+    verdict, leaders, verdicts = _fit_verdict(corpus, drives, truths, groups, memory_windows)
+    recordings = [take.recording for take in takes]
+    outcomes = Outcomes(recordings, truths, leaders, verdicts, windows, drive, corpus.costs)
+    return Calibration(reject, verdict, outcomes)
+
+
+def _fit_reject(corpus: Corpus, windows: Decisions, truth: Ints, rows: Bools) -> RejectRule:
+    residual, truth = windows.residual_db[rows], truth[rows]
+    weights = 1 / np.bincount(truth)[truth]  # classes with more audio do not outweigh the others
+    limit = float(np.quantile(residual, FAMILIAR_QUANTILE, weights=weights, method="inverted_cdf"))
+    familiar = residual <= limit
+    distances = windows.distances[rows][familiar]
+    rule = fit_reject_rule(distances, truth[familiar], corpus.costs, weights=weights[familiar])
+    return rule.replace(residual_limit_db=limit)
+
+
+def _fit_verdict(
+    corpus: Corpus, drives: list[Decisions], truths: Ints, groups: Ints, memory_windows: float
+) -> tuple[VerdictRule, Ints, Ints]:
+    """The rule, each drive's leading class, and its verdict under the other groups' thresholds."""
+    prior = prior_windows(drives, truths, memory_windows)
+    rule = VerdictRule(np.full(len(corpus.labels), NEVER), prior, memory_windows)
+    leaders, margins = np.full(len(drives), judge.NONE), np.zeros(len(drives))
+    for index, drive in enumerate(drives):
+        if len(drive):
+            leaders[index], margins[index], _ = (column[-1] for column in replay(rule, drive))
+
+    def thresholds(rows: Bools) -> np.ndarray:
+        rows = rows & (leaders != judge.NONE)
+        own_groups, own_truths = groups[rows], truths[rows]
+        weights = 1 / np.bincount(own_groups)[own_groups]
+        per_class = np.bincount(own_truths, weights)
+        weights *= weights.sum() / max(1, np.count_nonzero(per_class)) / per_class[own_truths]
+        return verdict_thresholds(margins[rows], leaders[rows] == own_truths, weights, corpus.costs)
+
+    verdicts = np.full(len(drives), judge.NONE)
+    for part in np.unique(groups % _PARTS):
+        inside = groups % _PARTS == part
+        given = inside & (margins >= thresholds(~inside)[leaders])
+        verdicts[given] = leaders[given]
+    return rule.replace(thresholds=thresholds(np.ones(len(drives), bool))), leaders, verdicts

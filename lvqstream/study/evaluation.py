@@ -1,0 +1,140 @@
+"""Scoring a model on labelled recordings, keeping apart those that it was trained on."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Heard, Model
+from lvqstream.sources.manifest import Recording, label_key
+from lvqstream.sources.speed import SpeedOptions
+from lvqstream.stream import Decisions
+from lvqstream.study import wording
+from lvqstream.study.batch import (
+    Drive,
+    Progress,
+    Recordings,
+    Result,
+    listed_recordings,
+    options_for,
+    ordered_map,
+    quiet,
+)
+from lvqstream.study.outcomes import Outcomes
+from lvqstream.study.scores import Assessment, assess
+from lvqstream.study.takes import identify, truths_of
+
+
+class Overlap:
+    """Recognises what a model has heard: the audio itself, or its group."""
+
+    def __init__(self, heard: Sequence[Heard]) -> None:
+        self._audio = {each.fingerprint: each.name for each in heard}
+        self._groups = {label_key(each.group) for each in heard if each.group is not None}
+        self.knows_groups = all(each.group is not None for each in heard)
+
+    def has_audio(self, heard: Heard) -> bool:
+        return heard.fingerprint in self._audio
+
+    def reason(self, heard: Heard) -> str | None:
+        if self.has_audio(heard):
+            return f"its audio was in training, as {self._audio[heard.fingerprint]}"
+        if heard.group is not None and label_key(heard.group) in self._groups:
+            return f"its group {heard.group} was in training"
+        return None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """`held_out` and `seen` are None where no recording is of that kind."""
+
+    held_out: Assessment | None
+    seen: Assessment | None
+    outcomes: Outcomes  # of the held-out recordings, or of the seen ones if there are none
+    unseen_groups: bool  # whether group names show the held-out recordings to be of new groups
+    overlap: dict[str, str]  # why each seen recording does not count as held out
+    notes: list[str]
+    errors: list[str]  # of the files that could not be scored
+
+    @property
+    def main(self) -> Assessment:
+        found = self.held_out or self.seen
+        assert found is not None
+        return found
+
+    def conclusion(self, model: Model) -> list[str]:
+        held_out = self.held_out is not None
+        lines = wording.conclusion(self.main, held_out=held_out, unseen_groups=self.unseen_groups)
+        if held_out and self.seen:
+            name, reason = next(iter(self.overlap.items()))
+            lines.append(
+                f"{wording.counted(self.seen.recordings, 'recording')} did not count as held out "
+                f"({name}: {reason}). Accuracy per window was "
+                f"{wording.percent(self.seen.windows.accuracy)} there, against "
+                f"{wording.percent(self.main.windows.accuracy)} held out."
+            )
+        if self.errors:
+            lines.append(f"{wording.counted(len(self.errors), 'file')} could not be scored.")
+        if model.training.caveats and not (self.main.simulated and model.training.unseen_groups):
+            lines.append(f"The model file says: {'; '.join(model.training.caveats)}.")
+        return lines
+
+
+def evaluate(
+    model: Model,
+    recordings: Recordings,
+    *,
+    speed_options: SpeedOptions | None = None,
+    executor: Executor | None = None,
+    progress: Progress = quiet,
+) -> Evaluation:
+    """Run each recording through a stream, and score the decisions and verdicts."""
+    rows = listed_recordings(recordings, model.speed_unit)
+    truths_of(rows, model.labels)  # an unknown label is refused before any work
+    overlap = Overlap(model.training.recordings + model.training.calibration)
+    work = partial(_run, model, options_for(model.speed_unit, speed_options))
+    results: dict[bool, list[Result]] = {False: [], True: []}
+    reasons, notes, errors = {}, [], []
+    for done, outcome in enumerate(ordered_map(work, rows, executor), 1):
+        progress("Classifying recordings", done, len(rows))
+        if isinstance(outcome, LvqstreamError):
+            errors.append(str(outcome))
+            continue
+        result, heard = outcome
+        if reason := overlap.reason(heard):
+            reasons[result.recording.name] = reason
+        results[reason is not None].append(result)
+        notes += result.notes
+    held_out, seen = (_outcomes(model, each) if each else None for each in results.values())
+    if (main := held_out or seen) is None:
+        raise LvqstreamError("\n".join(errors) or "there are no recordings to evaluate")
+    grouped = held_out is not None and all(row.group is not None for row in held_out.recordings)
+    scores = (assess(each) if each else None for each in (held_out, seen))
+    return Evaluation(*scores, main, grouped and overlap.knows_groups, reasons, notes, errors)
+
+
+def _run(
+    model: Model, options: SpeedOptions, recording: Recording
+) -> tuple[Result, Heard] | LvqstreamError:
+    try:
+        drive = Drive.open(recording, options)
+        return drive.result(model, recording), identify(recording, drive.audio)
+    except LvqstreamError as error:
+        return error
+
+
+def _outcomes(model: Model, results: Sequence[Result]) -> Outcomes:
+    recordings, verdicts = [each.recording for each in results], [each.verdict for each in results]
+    index = {None: -1} | {label: k for k, label in enumerate(model.labels)}
+    return Outcomes(
+        recordings=recordings,
+        truths=np.array(truths_of(recordings, model.labels)),
+        leaders=np.array([index[verdict and verdict.nearest] for verdict in verdicts]),
+        verdicts=np.array([index[verdict and verdict.label] for verdict in verdicts]),
+        windows=Decisions.join([each.decisions for each in results]),
+        drive=np.repeat(np.arange(len(results)), [len(each.decisions) for each in results]),
+        costs=model.costs,
+    )

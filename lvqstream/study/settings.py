@@ -1,0 +1,103 @@
+"""What a user may decide about training, and the recipe for one fit."""
+
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from lvqstream.model import Costs, FrontEnd
+from lvqstream.model.front_end import Scale
+from lvqstream.model.model import MAX_WINDOW_FRAMES
+from lvqstream.model.value import require
+from lvqstream.sources.costs import read_costs
+from lvqstream.sources.units import convert, is_road_unit
+
+Variant = Literal["lvq1", "glvq", "grlvq", "gmlvq"]
+BasisKind = Literal["polynomial", "network"]
+
+STANDING_KMH = 20.0
+# Above this share of the Nyquist frequency, levels depend on the recorder's anti-alias filter.
+TOP_OF_BAND = 0.9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of `lvqstream train`. What is left at None is chosen on held-out data."""
+
+    speed_unit: str = "km/h"
+    min_speed: float | None = None
+    window_s: float = 1.0
+    memory_s: float = 600.0
+    frame: int = 1024
+    bands: int = 64
+    low_hz: float = 0.0
+    high_hz: float | None = None
+    scale: Scale = "linear"
+    sample_rate: int | None = None
+    calibrated: bool = False
+    variant: Variant = "gmlvq"
+    basis: BasisKind = "polynomial"
+    degree: int | None = None
+    shrinkage: float | None = None
+    layers: tuple[int, ...] | None = None
+    prototypes: int = 1
+    rank: int | None = None
+    metric_degree: int = 0
+    reject_cost: float = 3.0
+    error_cost: float = 15.0
+    cost_table: str | os.PathLike[str] | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require(self.speed_unit.strip(), "--speed-unit must not be blank")
+        require(math.isfinite(self.min_speed or 0), "--min-speed must be a finite number")
+        require(0 < self.memory_s < math.inf, "--memory must be a positive number of seconds")
+        variants = "lvq1", "glvq", "grlvq", "gmlvq"
+        require(self.variant in variants, f"--variant must be one of {', '.join(variants)}")
+        network = self.basis == "network"
+        adaptive = network or self.degree or self.shrinkage
+        require(self.variant != "lvq1" or not adaptive, "lvq1 is static: use --variant glvq")
+        require(not network or self.degree is None, "--degree is for --basis polynomial")
+        require(network or self.layers is None, "--layers needs --basis network")
+        require(self.variant == "gmlvq" or self.rank is None, "--rank needs --variant gmlvq")
+        has_metric = self.variant in ("grlvq", "gmlvq")
+        require(has_metric or not self.metric_degree, "--metric-degree needs grlvq or gmlvq")
+
+    @property
+    def standing_speed(self) -> float | None:
+        if self.min_speed is None and is_road_unit(self.speed_unit):
+            return convert(STANDING_KMH, "km/h", self.speed_unit)
+        return self.min_speed
+
+    def costs(self, labels: tuple[str, ...]) -> Costs:
+        costs = Costs.uniform(len(labels), reject=self.reject_cost, error=self.error_cost)
+        if self.cost_table is None:
+            return costs
+        return costs.replace(errors=read_costs(Path(self.cost_table), labels))
+
+    def front_ends(self, lowest_rate: int) -> list[FrontEnd]:
+        """The candidates for the upper band edge, widest last."""
+        rate = self.sample_rate or lowest_rate
+        top_hz = TOP_OF_BAND * min(rate, lowest_rate) / 2
+        roomy_hz = self.low_hz + 16 * rate / self.frame  # fewer bins are not worth a try
+        highs = [high for high in (4000.0, 8000.0) if roomy_hz < high < 0.8 * top_hz] + [top_hz]
+        return [
+            FrontEnd.design(
+                rate,
+                frame=self.frame,
+                bands=self.bands,
+                low_hz=self.low_hz,
+                high_hz=high_hz,
+                scale=self.scale,
+                calibrated=self.calibrated,
+            )
+            for high_hz in (highs if self.high_hz is None else [self.high_hz])
+        ]
+
+
+def frames_in(window_s: float, front_end: FrontEnd) -> int:
+    """A window as a whole number of hops, at least one."""
+    longest_s = MAX_WINDOW_FRAMES * front_end.hop_s
+    require(0 <= window_s <= longest_s, f"--window must be 0 to {math.floor(longest_s)} s")
+    return max(1, round(window_s / front_end.hop_s))

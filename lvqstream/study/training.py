@@ -1,0 +1,160 @@
+"""Recordings to a model."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model, Training
+from lvqstream.model.model import MAX_CLASSES
+from lvqstream.model.value import require
+from lvqstream.sources.audio import open_audio
+from lvqstream.sources.files import listed
+from lvqstream.sources.manifest import Recording, label_key
+from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.units import canonical_unit
+from lvqstream.study import checks
+from lvqstream.study.baselines import baselines
+from lvqstream.study.batch import Progress, Recordings, listed_recordings, options_for, quiet
+from lvqstream.study.calibration import Calibration, calibrate
+from lvqstream.study.fitting import Corpus
+from lvqstream.study.folds import split, whole
+from lvqstream.study.outcomes import Outcomes
+from lvqstream.study.scores import Assessment, assess
+from lvqstream.study.selection import CrossValidation
+from lvqstream.study.settings import Settings, frames_in
+from lvqstream.study.takes import all_or_errors, read_takes
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A model, and how models made in the same way did on data that they had not heard."""
+
+    model: Model
+    outcomes: Outcomes
+    held_out: Assessment
+    baselines: dict[str, float]  # balanced accuracy per window, without reject
+    notes: list[str]  # how the files were read
+
+    @classmethod
+    def of(
+        cls, model: Model, corpus: Corpus, calibration: Calibration, scores: dict[str, float]
+    ) -> "Trained":
+        """Put the rules and their scores into `model`."""
+        held_out = assess(calibration.outcomes)
+        headline = {
+            "window_accuracy": held_out.windows.accuracy,
+            "window_coverage": held_out.windows.coverage,
+            "window_accuracy_accepted": held_out.windows.accuracy_accepted,
+            "drive_coverage": held_out.drives.coverage,
+            "drive_accuracy_accepted": held_out.drives.accuracy_accepted,
+            "wrong_verdicts_at_most": held_out.wrong_verdicts_at_most,
+        }
+        training = model.training.replace(
+            simulated=model.training.simulated or held_out.simulated,
+            held_out={name: value for name, value in headline.items() if value is not None},
+        )
+        rules = {"reject": calibration.reject, "verdict": calibration.verdict}
+        notes = [note for take in corpus.takes for note in take.notes]
+        model = model.replace(training=training, **rules)
+        return cls(model, calibration.outcomes, held_out, scores, notes)
+
+
+@contextmanager
+def workers(jobs: int) -> Iterator[Executor | None]:
+    """Threads for files and folds. BLAS gets one each, so results do not depend on `jobs`."""
+    with threadpool_limits(1), ThreadPoolExecutor(jobs) as pool:
+        yield pool if jobs > 1 else None
+
+
+def train(
+    recordings: Recordings,
+    settings: Settings | None = None,
+    *,
+    speed_options: SpeedOptions | None = None,
+    jobs: int = 1,
+    progress: Progress = quiet,
+) -> Trained:
+    """Choose a model on held-out data, fit it to all the data, and calibrate when it answers."""
+    settings = settings or Settings()
+    with workers(jobs) as executor:
+        corpora, warnings = read_corpora(recordings, settings, speed_options, executor, progress)
+        first = corpora[0]
+        first.checked_speed_range(whole(first.takes))
+        held_out_by = split(first.takes, first.labels, first.window_frames)
+        validation = CrossValidation(first, held_out_by, executor)
+        chosen = validation.choose(corpora, settings, progress)
+        corpus, recipe = chosen.corpus, chosen.recipe
+
+        stage = "Fitting the model and its thresholds"
+        progress(stage, 0, 3)
+        calibration = calibrate(corpus, chosen.held_out, settings.memory_s)
+        progress(stage, 1, 3)
+        scores = baselines(validation, chosen)
+        progress(stage, 2, 3)
+        rows = corpus.rows(whole(corpus.takes), recipe.pool)
+        model = corpus.fit(recipe, rows, validation.speed_range)
+    record = Training(
+        recordings=tuple(take.heard for take in corpus.takes),
+        unseen_groups=held_out_by.unseen_groups,
+        split=held_out_by.description,
+        recipe=recipe.record(),
+        warnings=(*warnings, *checks.misleading(corpus)),
+    )
+    return Trained.of(model.replace(training=record), corpus, calibration, scores)
+
+
+def read_corpora(
+    recordings: Recordings,
+    settings: Settings,
+    speed_options: SpeedOptions | None,
+    executor: Executor | None,
+    progress: Progress,
+) -> tuple[list[Corpus], list[str]]:
+    """A corpus for each candidate front end, and what had to be left out."""
+    settings = replace(settings, speed_unit=canonical_unit(settings.speed_unit))
+    unit, min_speed = settings.speed_unit, settings.standing_speed
+    rows = listed_recordings(recordings, unit)
+    labels = _labels(rows)
+    costs = settings.costs(labels)
+    rates = all_or_errors(map(_sample_rate, rows), "Checking files", len(rows), progress)
+    front_ends = settings.front_ends(min(rates))
+    window_frames = frames_in(settings.window_s, front_ends[0])
+    options = options_for(unit, speed_options)
+    each_takes = read_takes(rows, labels, front_ends, options, min_speed, executor, progress)
+    kept, warnings = checks.sift(each_takes[0], labels)
+    if len(set(rates)) > 1:
+        warnings.append(
+            f"Sample rates from {min(rates)} to {max(rates)} Hz suggest several recorders, which "
+            "may be heard in place of the class. Record every class with each."
+        )
+    corpora = [
+        Corpus([takes[i] for i in kept], labels, front_end, window_frames, unit, min_speed, costs)
+        for takes, front_end in zip(each_takes, front_ends, strict=True)
+    ]
+    return corpora, warnings
+
+
+def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
+    """The classes, in order of first appearance."""
+    spellings: dict[str, str] = {}
+    for recording in recordings:
+        spellings.setdefault(label_key(recording.label), recording.label)
+    labels = tuple(spellings.values())
+    require(len(labels) >= 2, f"only one class, {listed(labels)}; training needs at least two")
+    require(
+        len(labels) <= MAX_CLASSES,
+        f"{len(labels)} classes are over the limit of {MAX_CLASSES}; check the label column",
+    )
+    return labels
+
+
+def _sample_rate(recording: Recording) -> int | LvqstreamError:
+    try:
+        return open_audio(Path(recording.path), recording.channel or 1).sample_rate
+    except LvqstreamError as error:
+        return error
