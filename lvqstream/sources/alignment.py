@@ -112,7 +112,7 @@ def _correlations(y: Floats, x: Floats) -> tuple[Floats, Floats]:
         return np.fft.irfft(of_y[y_power] * of_x[x_power], size)[:n_shifts]
 
     counts = total(0, 0).round()
-    shorter = min(np.count_nonzero(~np.isnan(each)) for each in (x, y))
+    shorter = min(int(np.isfinite(each).sum()) for each in (x, y))
     counts[counts < max(shorter, _SHORTEST_STEPS) / 2] = 0
     n, sum_y, sum_x = np.maximum(counts, 1), total(1, 0), total(0, 1)
     # The small terms keep rounding noise from correlating where either series stands still.

@@ -13,7 +13,7 @@ import numpy as np
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.dbc import SpeedSignal, import_extra
 from lvqstream.sources.files import opened, quoted
-from lvqstream.sources.limits import MAX_LOG_ROWS
+from lvqstream.sources.limits import MAX_CAN_SPEEDS
 from lvqstream.sources.readings import Readings, SpeedOptions
 
 # Told by content, since ".log" and ".asc" are also the names of plain tables.
@@ -56,8 +56,8 @@ def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings
         times_s.append(frame.timestamp)
         speeds.append(speed)
         buses.append(frame.channel)
-        if len(speeds) > MAX_LOG_ROWS:
-            raise LvqstreamError(f"{path}: is over the limit of {MAX_LOG_ROWS} speeds; split it")
+        if len(speeds) > MAX_CAN_SPEEDS:
+            raise LvqstreamError(f"{path}: is over the limit of {MAX_CAN_SPEEDS} speeds; split it")
     if not speeds:
         raise LvqstreamError(
             f"{path}: holds no frame {signal.frame_ids[0]:#x} with {signal.name}; "

@@ -10,7 +10,7 @@ from typing import Literal, TypeVar
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.files import listed, quoted
-from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_ROWS
+from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, MAX_MANIFEST_ROWS
 from lvqstream.sources.paths import Finder
 from lvqstream.sources.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.sources.table import Table, read_table
@@ -55,9 +55,10 @@ def read_manifest(path: Path, *, unit: str = "km/h", labelled: bool = True) -> l
     """The manifest's rows, with speeds in `unit`. All faults are raised together, one a line."""
     table = read_table(path, lambda cells: len(_find_columns(cells, unit)), MAX_MANIFEST_BYTES)
     columns = _checked_columns(table, unit, labelled)
-    rows = list(islice(table.rows(), MAX_MANIFEST_ROWS + 1))
-    if len(rows) > MAX_MANIFEST_ROWS:
-        raise LvqstreamError(f"{path}: is over the limit of {MAX_MANIFEST_ROWS} rows; split it")
+    most = min(MAX_MANIFEST_ROWS, MAX_MANIFEST_CELLS // len(table.header))
+    rows = list(islice(table.rows(), most + 1))
+    if len(rows) > most:
+        raise LvqstreamError(f"{path}: is over the limit of {most} rows of this width; split it")
     rows = [(line, cells) for line, cells in rows if not _is_comment(cells)]
     if not rows:
         raise LvqstreamError(f"{path}: lists no recordings; add a row for each below the header")

@@ -10,7 +10,6 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.alignment import find_start
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.can_log import can_format_of, read_can_log
 from lvqstream.sources.files import opened, quoted
@@ -127,6 +126,8 @@ def _start(
             return readings.first_s, []
         if abs(readings.last_s - readings.first_s - audio.duration_s) <= _SAME_LENGTH_S:
             return 0.0, [f"{log}: is as long as {audio.path.name}, so they start together"]
+    from lvqstream.sources.alignment import find_start
+
     start_s = find_start(audio, readings.times_s - readings.first_s, readings.speeds)
     if start_s is not None:
         return start_s, [

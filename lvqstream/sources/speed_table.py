@@ -14,7 +14,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.columns import Column
 from lvqstream.sources.files import listed, quoted
 from lvqstream.sources.headings import mentions_speed, time_rank
-from lvqstream.sources.limits import MAX_LOG_ROWS, MAX_TABLE_BYTES
+from lvqstream.sources.limits import MAX_TABLE_BYTES
 from lvqstream.sources.readings import Readings, SpeedOptions
 from lvqstream.sources.speed_choice import Series, candidates, choose, named
 from lvqstream.sources.table import Table, read_table
@@ -43,7 +43,7 @@ def _keys(header: list[str]) -> list[str]:
 
 
 def _known_columns(cells: list[str], options: SpeedOptions) -> int:
-    names = [cell for cell in cells if re.search(r"[^\W\d]", cell) and len(cell) < 200]
+    names = [cell for cell in cells if len(cell) < 200 and re.match(r"[^\w]*[^\W\d]", cell)]
     times = {cell for cell in names if time_rank(cell) or named([cell], options.time_column)}
     speeds = {
         cell
@@ -150,7 +150,7 @@ def _columns(
     cells_of: dict[int, list[str]] = {index: [] for index in indices}
     appends = [(index, cells.append) for index, cells in cells_of.items()]
     lines, width, units = array("q"), len(table.header), None
-    for line, cells in islice(table.rows(), MAX_LOG_ROWS + 1):
+    for line, cells in table.rows():
         if line == units_line:
             units = cells
         if cells == units or cells[0].startswith("#"):
@@ -160,8 +160,6 @@ def _columns(
         lines.append(line)
         for index, append in appends:
             append(cells[index])
-    if len(lines) > MAX_LOG_ROWS:
-        raise LvqstreamError(f"{table.path}: is over the limit of {MAX_LOG_ROWS} rows; split it")
     if not lines:
         raise LvqstreamError(f"{table.path}: holds a header but no readings")
     return {

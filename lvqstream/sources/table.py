@@ -9,7 +9,13 @@ from pathlib import Path
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.files import opened
-from lvqstream.sources.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from lvqstream.sources.limits import (
+    MAX_ABSENT_CELLS,
+    MAX_COLUMNS,
+    MAX_LINE_BYTES,
+    MAX_TABLE_LINES,
+    MAX_TITLE_ROWS,
+)
 
 _DELIMITERS = ",;\t| "
 _HEAD_CHARACTERS = 1 << 18
@@ -37,10 +43,15 @@ class Table:
         below = islice(lines, self.header_line, None)
         reader = csv.reader(below, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         width, first_name = len(self.header), self.header[0]
-        line = self.header_line + 1
+        line, absent = self.header_line + 1, 0
         try:
             for cells in reader:
                 if len(cells) < width:
+                    if (absent := absent + width - len(cells)) > MAX_ABSENT_CELLS:
+                        raise LvqstreamError(
+                            f"{self.path}: its rows are far shorter than its {width} headings; "
+                            "remove the empty columns"
+                        )
                     cells += [""] * (width - len(cells))
                 first = cells[0].strip()
                 if (first and first != first_name) or self._holds_data(cells):
@@ -96,12 +107,22 @@ def _read_text(path: Path, max_bytes: int) -> str:
         data = file.read()
     if data.startswith(_WORKBOOKS):
         raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
+    _check_lines(path, data)
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
     match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
     if match is None:
         raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
     # Joined files carry byte-order marks inside, and a power cut leaves NULs.
     return str(match).replace("\ufeff", "").replace("\0", "")
+
+
+def _check_lines(path: Path, data: bytes) -> None:
+    if max(data.count(b"\n"), data.count(b"\r")) > MAX_TABLE_LINES:
+        raise LvqstreamError(f"{path}: is over the limit of {MAX_TABLE_LINES} lines; split it")
+    for end in range(MAX_LINE_BYTES, len(data) + 1, MAX_LINE_BYTES):
+        stretch = data[end - MAX_LINE_BYTES : end]
+        if b"\n" not in stretch and b"\r" not in stretch and stretch.strip(b"\0"):
+            raise LvqstreamError(f"{path}: is not a table: it has a line of over 1 MiB")
 
 
 def _first_rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

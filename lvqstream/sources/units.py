@@ -65,6 +65,9 @@ def split_unit(heading: str, model_unit: str) -> tuple[list[str], str | None]:
     for match in bracketed:
         if known(match[1]):
             return words(heading.replace(match[0], " ")), canonical_unit(match[1])
+    name, _, ending = heading.partition("_")
+    if ending and known(ending):  # also units without letters, as in "speed_%"
+        return words(name), canonical_unit(ending)
     parts = words(heading)
     for count in (3, 2, 1):  # "meters per second", "km h", "kph"
         for unit in ("".join(parts[-count:]), "/".join(parts[-count:])):

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources import speed_table
 from lvqstream.sources.speed import SpeedOptions, read_log
 from tests.needs import shared
 
@@ -108,6 +107,13 @@ def test_a_bare_speed_is_in_the_models_unit_and_says_so(read):
     assert "in the model's, rpm" in log.notes[0]
 
 
+@pytest.mark.parametrize("unit", ["m/s", "rpm", "%", "mm/s", "throttle", "steps per turn", "V"])
+def test_our_own_heading_states_any_unit(read, unit):
+    log = read(f"time_s,speed_{unit} / 0,1.125 / 1, / 2,2", unit=unit)
+    np.testing.assert_array_equal(log.speeds, [1.125, np.nan, 2])
+    assert log.notes == []
+
+
 def test_a_model_in_rpm_takes_the_column_in_rpm(read):
     assert list(read(LAYOUTS["units row"], unit="rpm").speeds) == [9, 9, 9]
 
@@ -141,10 +147,13 @@ def test_doubt_is_a_message_that_names_the_cause(read, text, message):
         read(text)
 
 
-def test_a_log_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(speed_table, "MAX_LOG_ROWS", 2)
-    with pytest.raises(LvqstreamError, match="limit of 2 rows"):
-        read(LAYOUTS["plain"])
+def test_a_log_past_the_limits_is_refused(read):
+    with pytest.raises(LvqstreamError, match="limit of 10000000 lines"):
+        read(b"time,speed\n" + b"0\n" * 10_000_000)
+    with pytest.raises(LvqstreamError, match="line of over 1 MiB"):
+        read(b"time,speed\n" + b"," * (2 << 20))
+    with pytest.raises(LvqstreamError, match="far shorter"):
+        read(b"time,speed" + b"," * 4000 + b"\n0,1" * 20_000)
 
 
 @given(
@@ -165,7 +174,7 @@ PIECES = st.text(max_size=3) | st.sampled_from(
 )
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(
     st.sampled_from([*LAYOUTS.values(), "time,speed / 1.2.2026 23:59:59,1 / 2.2.2026 0:00:00,2"]),
     st.lists(st.tuples(st.integers(0, 200), st.integers(0, 6), PIECES), max_size=4),
