@@ -26,6 +26,7 @@ _PHONE_LAYOUTS = {
     "GPSLogger": {"lat", "lon", "accuracy", "bearing", "speed"},
     "Sensor Logger": {"secondselapsed", "latitude", "longitude", "speed"},
 }
+_STARTS_WITH_LETTER = re.compile(r"\W*[^\W\d]")
 _READING_NAMES = ("pid", "signal", "name", "parameter", "channel", "sensor")
 
 
@@ -43,7 +44,9 @@ def _keys(header: list[str]) -> list[str]:
 
 
 def _known_columns(cells: list[str], options: SpeedOptions) -> int:
-    names = [cell for cell in cells if len(cell) < 200 and re.match(r"[^\w]*[^\W\d]", cell)]
+    names = [cell for cell in cells if len(cell) < 200 and _STARTS_WITH_LETTER.match(cell)]
+    if not names:
+        return 0
     times = {cell for cell in names if time_rank(cell) or named([cell], options.time_column)}
     speeds = {
         cell
