@@ -82,7 +82,7 @@ class Batch:
         self, advance: Advance | None, total: int, recording: Recording
     ) -> _Finished | LvqstreamError:
         name = recording.name
-        text = SpooledTemporaryFile(
+        text = SpooledTemporaryFile(  # noqa: SIM115 (`run` closes it)
             _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
         )
         try:

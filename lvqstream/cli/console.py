@@ -39,7 +39,13 @@ def print_table(
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
+    table = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+        show_header=any(header),
+    )
     for index, name in enumerate(header):
         table.add_column(plain(name), justify="left" if index < text else "right", overflow="fold")
     for row in rows:

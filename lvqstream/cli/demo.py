@@ -9,10 +9,11 @@ from typer import Argument, Option
 from lvqstream.cli import options
 from lvqstream.cli.console import announce_compiling, print_table, progress, say
 from lvqstream.cli.summary import print_lines
-from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
+    from lvqstream.sources.manifest import Recording
     from lvqstream.study.evaluation import Evaluation
+    from lvqstream.study.outcomes import Outcomes
 
 _DEMO_FLEET = {"train_sets": 16, "test_sets": 10, "drives": 2, "seconds": 15.0}
 
@@ -55,7 +56,9 @@ def demo(
     ),
 ) -> None:
     """Simulate tyres, train, classify unseen ones, and export C. Takes about a minute."""
-    _claim(folder)
+    from lvqstream.simulate.folder import OwnFolder
+
+    own = OwnFolder(folder, ["tyre.json", "report.html", "drive.png"])
     say("This demo uses simulated sound. Its figures say nothing about real tyres.")
     from firmware_export import export
     from lvqstream.report import drive_picture, evaluation_report
@@ -79,10 +82,12 @@ def demo(
         compared = {"static": evaluate(static, test), "speed-adaptive": found}
 
         advance("Writing the report, a picture and C", 0, 1)
-        model.save(folder / "tyre.json")
-        evaluation_report(model, found, folder / "report.html")
-        drive = found.outcomes.recordings[-1]
-        drive_picture(model, drive, folder / "drive.png")
+        with own.writing("tyre.json") as path:
+            model.save(path)
+        with own.writing("report.html") as path:
+            evaluation_report(model, found, path)
+        with own.writing("drive.png") as path:
+            drive_picture(model, _most_varied(found.outcomes), path)
         export(model, folder / "firmware", name="tyre")
 
     _print_comparison(compared)
@@ -104,22 +109,11 @@ def demo(
     )
 
 
-def _claim(folder: Path) -> None:
-    """Make the folder the demo's, unless that could cost the user a file."""
-    ours = ("tyre.json", "report.html", "drive.png")
-    taken = [name for name in ours if (folder / name).exists()]
-    if taken and not _is_earlier_demo(folder):
-        raise LvqstreamError(f"{folder / taken[0]}: already exists; give the demo another folder")
-    folder.mkdir(parents=True, exist_ok=True)
-
-
-def _is_earlier_demo(folder: Path) -> bool:
-    from lvqstream.model import load
-
-    try:
-        return (folder / "drives").is_dir() and load(folder / "tyre.json").training.simulated
-    except LvqstreamError:
-        return False
+def _most_varied(outcomes: "Outcomes") -> "Recording":
+    """The drive whose speed changes most, which makes the most telling picture."""
+    speeds = outcomes.windows.speed
+    spans = [speeds[outcomes.drive == index].std() for index in range(len(outcomes.recordings))]
+    return outcomes.recordings[spans.index(max(spans))]
 
 
 def _print_comparison(compared: dict[str, "Evaluation"]) -> None:

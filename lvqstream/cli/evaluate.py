@@ -80,6 +80,7 @@ def _print_evaluation(model: "Model", found: "Evaluation") -> None:
             slices = sorted(slices, key=lambda part: (part.windows.p is None, part.windows.p or 0))
         if slices:
             print_table(*wording.slice_table("", slices[:_MOST_SLICES]), title=f"By {name}{note}")
+    summary.print_lines(wording.DRIVES_KEY, style="dim")
     summary.print_lines(*found.conclusion(model), style="bold")
 
 
@@ -112,7 +113,10 @@ def inspect(model_file: options.ModelFile) -> None:
     relevances = model.codebook.relevances(np.array([[np.mean(model.speed_range)]]))[0]
     edges = model.front_end.edges_hz
     bands = [
-        (f"{edges[b]:.5g} to {edges[b + 1]:.5g} Hz", wording.percent(relevances[b]))
+        (
+            f"{wording.hertz(edges[b])} to {wording.hertz(edges[b + 1])} Hz",
+            wording.percent(relevances[b]),
+        )
         for b in np.argsort(-relevances, kind="stable")[:5]
     ]
     print_table(["", ""], bands, title="Most relevant bands")

@@ -22,7 +22,7 @@ from lvqstream.sources.speed import SpeedOptions
 from lvqstream.stream import Decisions, Framer
 from lvqstream.study.batch import Drive, options_for
 
-_COLUMNS = 1500  # of the spectrogram, however long the drive
+_COLUMNS = 600  # of the spectrogram, however long the drive
 
 
 def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:

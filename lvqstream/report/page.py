@@ -104,6 +104,7 @@ def _write(
         notes=[wording.interval_note(scores), wording.left_unscored(scores)],
         slices={name: wording.slice_table(name, parts) for name, parts in slices.items() if parts},
         facts=wording.model_facts(model),
+        drives_key=wording.DRIVES_KEY,
         pictures=pictures,
         classes=classes,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def calibrate(
     windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
 
     bounds = drive.searchsorted(np.arange(len(takes) + 1))
-    drives = [windows.select(slice(a, b)) for a, b in zip(bounds, bounds[1:], strict=False)]
+    drives = [windows.select(slice(a, b)) for a, b in pairwise(bounds)]
     memory_windows = memory_s / (corpus.window_frames * hop_s)
     verdict, leaders, verdicts = _fit_verdict(corpus, drives, truths, groups, memory_windows)
     recordings = [take.recording for take in takes]

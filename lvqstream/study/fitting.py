@@ -93,6 +93,11 @@ class Corpus:
     min_speed: float | None
     costs: Costs
 
+    @classmethod
+    def of(cls, model: Model, takes: Sequence[Take]) -> "Corpus":
+        shared = model.labels, model.front_end, model.window_frames, model.speed_unit
+        return cls(takes, *shared, model.min_speed, model.costs)
+
     def rows(self, spans: Sequence[Span], pool: int) -> Rows:
         """Training rows, thinned evenly within each class that has more than its share."""
         frames = np.zeros(len(self.labels))

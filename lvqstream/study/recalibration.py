@@ -44,7 +44,7 @@ def recalibrate(
         [takes] = read_takes(rows, labels, *reading)
         kept, left_out = checks.sift(takes, labels)
         takes = [takes[index] for index in kept]
-        corpus = Corpus(takes, labels, model.front_end, frames, unit, model.min_speed, model.costs)
+        corpus = Corpus.of(model, takes)
         overlap = Overlap(before.recordings)
         unseen = [take for take in takes if not overlap.reason(take.heard)]
 

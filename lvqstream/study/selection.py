@@ -76,7 +76,7 @@ class CrossValidation:
         return Trial(corpus, recipe, held_out, score)
 
     def choose(self, corpora: Sequence[Corpus], settings: Settings, progress: Progress) -> Trial:
-        """Settle the band edge, the training, then degree with shrinkage. A tie goes to the first."""
+        """Settle the band edge, the training, then degree with shrinkage. The first wins a tie."""
         window = corpora[0].window_frames
         pools = sorted({1, max(1, window // 8), max(1, window // 2)}, reverse=True)
         lengths = ITERATIONS[:1] if settings.variant == "lvq1" else ITERATIONS

@@ -9,6 +9,7 @@ from lvqstream.study.scores import Assessment, Scores, Slice
 
 Table = tuple[list[str], list[list[str]]]  # a header, and rows
 
+DRIVES_KEY = "Drives are counted as right/wrong/undecided."
 SCORE_NAMES = {
     "accuracy": "Accuracy without reject",
     "coverage": "Coverage (answered)",
@@ -21,6 +22,10 @@ SCORE_NAMES = {
 
 def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.1%}"
+
+
+def hertz(value: float) -> str:
+    return format(value, ".0f" if value >= 50 else ".3g")
 
 
 def counted(count: int, noun: str) -> str:
@@ -108,7 +113,7 @@ def confusion_table(labels: Sequence[str], confusion: list[list[int]], declined:
 
 
 def slice_table(title: str, slices: Sequence[Slice]) -> Table:
-    header = [title, "windows", "accuracy", "coverage", "when accepted", "P"]
+    header = [title, "windows", "accuracy", "coverage", "if accepted", "P"]
     rows = []
     for part in slices:
         scores, drives = part.windows, part.drives
@@ -118,9 +123,9 @@ def slice_table(title: str, slices: Sequence[Slice]) -> Table:
         )
         if drives:
             right, undecided = drives.accepted - drives.wrong, drives.count - drives.accepted
-            rows[-1].append(f"{right} / {drives.wrong} / {undecided}")
+            rows[-1].append(f"{right}/{drives.wrong}/{undecided}")
     if slices and slices[0].drives:
-        header.append("drives right / wrong / undecided")
+        header.append("drives")
     return header, rows
 
 
@@ -137,7 +142,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         "Classes": ", ".join(model.labels),
         "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}",
         "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
-        "Bands": f"{front.n_bands} from {front.edges_hz[0]:.4g} to {front.edges_hz[-1]:.0f} Hz",
+        "Bands": f"{front.n_bands} from {hertz(front.edges_hz[0])} to {hertz(front.edges_hz[-1])} Hz",
         "Window": f"{model.window_s:.3g} s ({counted(model.window_frames, 'frame')})",
         "Prototypes": f"{len(book.owners)}, {_prototype_words(model)}",
         "Metric": _metric_words(model),
