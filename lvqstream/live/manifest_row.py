@@ -5,6 +5,7 @@ import csv
 import io
 import os
 from pathlib import Path
+from typing import Any
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import spreadsheet_text
@@ -48,15 +49,15 @@ def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
         row[columns[role][0]] = cell
 
     content = manifest.read_bytes()
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    assert match is not None  # read_table has decoded it in the same way
+    fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
+    match = min(fits, key=lambda each: _ENCODINGS.index(each.encoding))  # as read_table chooses
     text, encoding = str(match), match.encoding
     if encoding in ("utf_16", "utf_32"):  # these would write a second byte-order mark
         encoding += "_le" if content.startswith(codecs.BOM_LE) else "_be"
     end = "\r\n" if "\r\n" in text else "\n"
     line = end * (not text.endswith(("\n", "\r"))) + _line(row, table.delimiter, end)
     try:
-        return line.encode("utf-8" if encoding == "ascii" else encoding)
+        return line.encode(encoding)
     except UnicodeEncodeError as error:
         raise LvqstreamError(
             f'{manifest}: its encoding lacks a letter of the new row; save it as "CSV UTF-8"'
@@ -65,6 +66,6 @@ def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
 
 def _line(cells: list[str], delimiter: str = ",", end: str = "\n") -> str:
     text = io.StringIO()
-    quoting = csv.QUOTE_ALL if delimiter == " " else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if delimiter == " " else csv.QUOTE_MINIMAL
     csv.writer(text, delimiter=delimiter, lineterminator=end, quoting=quoting).writerow(cells)
     return text.getvalue()

@@ -8,6 +8,7 @@ clocks drift. After a delay the lag comes back to it; after a loss it never does
 import math
 from collections import deque
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ TOLERANCE_S = 0.05  # lag above the floor that is still on time
 
 _SPAN_S = 0.5  # long enough to hold one prompt block, though drivers hand them over in clumps
 _STEADY_S = 0.02
-_PATIENCE_S = 5.0
+_RISING_SPANS = 8
+_LONGEST_BACKLOG_S = 60.0  # more than any driver holds
 _MARGIN_S = 0.1
 
 
@@ -71,25 +73,28 @@ class CaptureClock:
 
     def _release(self) -> Iterator[Block]:
         """Everything up to the last block that came on time: nothing is missing before it."""
-        last = max((each.end for each in self._held if self._on_time(each)), default=0)
-        while self._held and self._held[0].end <= last:
+        last = next(filter(self._on_time, reversed(self._held)), None)
+        while last is not None and self._held and self._held[0].end <= last.end:
             arrival = self._held.popleft()
             creep_s = MAX_DRIFT * len(arrival.samples) / self._rate
-            self._floor_s = min(self._floor_s + creep_s, self._lag_s(arrival))
+            self._floor_s = min(self._floor_s + creep_s, self._lag_s(arrival), self._lag_s(last))
             yield Block(arrival.samples, self._floor_s + arrival.end / self._rate)
 
     def _has_settled(self) -> bool:
         """Whether the lag has stopped falling, so that no backlog is left to explain it."""
-        span = _SPAN_S * self._rate
-        least_s = [math.inf, math.inf]  # in the latest span of audio, and in the one before
+        held_s = (self._received - self._held[0].end) / self._rate
+        spans = min(int(held_s / _SPAN_S), _RISING_SPANS)
+        if spans < 2:
+            return False
+        least_s = [math.inf] * spans  # in each span of audio, from the latest back
         for arrival in reversed(self._held):
-            age = int((self._received - arrival.end) / span)
-            if age == 2:
-                rise_s = least_s[0] - least_s[1]
-                waited_s = self._held[-1].clock_s - self._held[0].clock_s
-                return rise_s > -_STEADY_S and (rise_s < _STEADY_S or waited_s > _PATIENCE_S)
+            if (age := int((self._received - arrival.end) / self._rate / _SPAN_S)) >= spans:
+                break
             least_s[age] = min(least_s[age], self._lag_s(arrival))
-        return False
+        rises_s = [later - earlier for later, earlier in pairwise(least_s)]
+        # One rise may be a second delay. A long run of them is a device that keeps losing audio.
+        keeps_rising = spans == _RISING_SPANS and min(rises_s) > -_STEADY_S
+        return abs(rises_s[0]) < _STEADY_S or keeps_rising or held_s > _LONGEST_BACKLOG_S
 
     def _bridge(self) -> Iterator[Block]:
         """NaN for the missing audio and for the backlog, since the cut may lie anywhere in it."""

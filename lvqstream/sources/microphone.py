@@ -60,7 +60,9 @@ class Microphone:
             buffer_s=BUFFER_S,
         )
         if "refusal" in answer:
-            advice = "close other programs that use it" if rates[1:] else "leave out --sample-rate"
+            advice = "check that it is plugged in and not in use"
+            if len(rates) == 1:
+                advice = "leave out --sample-rate"
             raise LvqstreamError(
                 f"cannot open {self._name} ({answer['refusal']}); {advice}, "
                 "or choose another from `lvqstream devices`"

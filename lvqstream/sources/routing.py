@@ -14,6 +14,8 @@ import time
 from typing import IO
 
 _ANSWER_S = 1.5
+# pactl ignores a broken pipe. The shell ends it when our end closes, even after a SIGKILL.
+_SUBSCRIBE = "pactl subscribe & read -r _; kill -KILL $!; wait"
 
 
 class RouteWatch:
@@ -27,10 +29,9 @@ class RouteWatch:
         self._environment = os.environ | {"LC_ALL": "C"}
         self._source = self._current_source() if shutil.which("pactl") else None
         if self._source is not None:
-            # Left behind by a SIGKILL, it dies of the event that the stream's end sends it.
             self._events = subprocess.Popen(
-                ["pactl", "subscribe"],
-                stdin=subprocess.DEVNULL,
+                ["/bin/sh", "-c", _SUBSCRIBE],
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
                 env=self._environment,
@@ -48,9 +49,9 @@ class RouteWatch:
             return self._moved_clock_s
 
     def close(self) -> None:
-        if self._events is not None:
+        if self._events is not None and self._events.stdin is not None:
             with self._events:
-                self._events.kill()
+                self._events.stdin.close()
                 self._thread.join()
 
     def _follow(self, events: IO[bytes]) -> None:

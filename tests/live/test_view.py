@@ -1,0 +1,57 @@
+"""The live views, read back from a real terminal of 80 by 24."""
+
+import shlex
+import subprocess
+
+import pytest
+
+from tests import needs
+from tests.cli.running import COMMAND
+from tests.factories import hum_model
+from tests.live.rig import until
+
+
+@pytest.fixture
+def tmux(server):
+    program, socket = needs.program("tmux"), server.folder / "tmux"
+
+    def call(*arguments):
+        command = [program, "-u", "-f", "/dev/null", "-S", socket, *arguments]
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+    yield call
+    call("kill-server")
+
+
+def open_terminal(tmux, *arguments):
+    command = shlex.join(["env", "PYTHONUTF8=1", *COMMAND, *map(str, arguments)])
+    tmux("new-session", "-d", "-x", "80", "-y", "24", f"trap : INT; {command}; sleep 600")
+
+
+def screen_with(tmux, *words):
+    """A whole screen, scrolled-off lines included. One caught while being drawn lacks a word."""
+
+    def look():
+        screen = tmux("capture-pane", "-p", "-S", "-")
+        return all(word in screen for word in words) and screen
+
+    return until(look)
+
+
+def test_listen_shows_its_state_with_labels_as_plain_text(worn, tmux, tmp_path):
+    hum_model(labels=("a", "b", "[red]\x1b[2J摩耗 " + "long " * 30)).save(tmp_path / "m.json")
+    open_terminal(tmux, "listen", tmp_path / "m.json", "--speed", 80)
+    label = "[red]\\x1b[2J摩耗"
+    screen = screen_with(tmux, f"Verdict   {label}", f"prototype of {label}", " Hz\n")
+    for shown in ("dBFS", "80.0 km/h", "Lost      none", "reliability", "•"):
+        assert shown in screen
+    assert screen.count("Level") == 1  # it redraws in place
+    tmux("send-keys", "C-c")
+    screen_with(tmux, f"Verdict: {label}")
+
+
+def test_record_shows_the_seconds_at_each_speed(worn, tmux, tmp_path):
+    open_terminal(tmux, "record", tmp_path, "--label", "[b]worn", "--group", "a", "--speed", 85)
+    screen_with(tmux, "[b]worn, group a", "80–90")
+    tmux("send-keys", "C-c")
+    screen_with(tmux, "80 to 90")
