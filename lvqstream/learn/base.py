@@ -117,7 +117,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "codebook_")
 
-    def _class_factors(self, classes: np.ndarray, totals: Floats) -> Floats:
+    def _class_factors(self, classes: np.ndarray, totals: np.ndarray) -> Floats:
         """What each class's sample weights are multiplied by; 0 for a class that has none."""
         if isinstance(self.class_weight, dict):
             factors = compute_class_weight(self.class_weight, classes=classes, y=classes)

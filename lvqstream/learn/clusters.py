@@ -31,7 +31,7 @@ def _k_means(points: Floats, weights: Floats, count: int, random: np.random.Gene
         centres = np.vstack([centres, chosen])
         gaps = np.minimum(gaps, np.square(points - chosen).sum(axis=1))
         odds = weights * gaps
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if count > 1 else 1):
         cluster = vq(points, centres, check_finite=False)[0]
         for found in np.unique(cluster):
             rows = cluster == found

@@ -1,5 +1,6 @@
 """Kohonen's LVQ1, the classifier of Cordella et al."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from lvqstream.learn.clusters import split_classes
 from lvqstream.learn.samples import Samples
 from lvqstream.learn.settings import number, whole
 from lvqstream.model import Basis, Codebook
+
+_SHORTEST_PASS = 2000  # steps: small sets are repeated, so that one learning rate suits any size
 
 
 class LVQ1(PrototypeClassifier):
@@ -32,7 +35,7 @@ class LVQ1(PrototypeClassifier):
         self,
         *,
         prototypes_per_class: Any = 1,
-        learning_rate: float = 0.01,
+        learning_rate: float = 0.03,
         max_iter: int = 10,
         class_weight: Any = None,
         random_state: Any = None,
@@ -50,19 +53,19 @@ class LVQ1(PrototypeClassifier):
         passes = whole("max_iter", self.max_iter, 0)
         labels, weights = samples.labels, samples.weights
         points = samples.features * samples.span  # the metric is Euclidean in the user's units
-        classes = [np.flatnonzero(labels == k) for k in range(len(prototypes))]
-        members, owners = split_classes(points, weights, classes, prototypes, random)
+        members, owners = split_classes(points, weights, samples.classes(), prototypes, random)
         positions = np.array([np.average(points[rows], 0, weights[rows]) for rows in members])
         variance = sum(
             weights[rows] @ np.square(points[rows] - position).mean(axis=1)
             for rows, position in zip(members, positions, strict=True)
         )
+        steps = len(points) * math.ceil(_SHORTEST_PASS / len(points))
         for done in range(passes):
-            # Evenly spaced draws visit rows of equal weight exactly once each.
-            draws = (random.permutation(len(points)) + random.uniform()) / len(points)
+            # Evenly spaced draws visit rows of equal weight equally often.
+            draws = (random.permutation(steps) + random.uniform()) / steps
             order = np.searchsorted(np.cumsum(weights)[:-1], draws, side="right")
-            rates = rate * (1 - (done + np.arange(len(order)) / len(order)) / passes)
-            _present(points, labels, order, rates, owners, positions)
+            rates = rate * (1 - (done + np.arange(steps) / steps) / passes)
+            _present(points, labels, order, rates, owners, samples.span, positions)
 
         # One scale for all features, so that distances do not depend on the unit.
         omega = np.full((1, points.shape[1]), 1 / (np.sqrt(variance) or samples.span.max() or 1))
@@ -72,9 +75,19 @@ class LVQ1(PrototypeClassifier):
 
 @kernel
 def _present(
-    points: Floats, labels: Ints, order: Ints, rates: Floats, owners: Ints, positions: Floats
+    points: Floats,
+    labels: Ints,
+    order: Ints,
+    rates: Floats,
+    owners: Ints,
+    reach: Floats,
+    positions: Floats,
 ) -> None:
-    """w ← w ± rate·(x − w), one sample after another."""
+    """w ← w ± rate·(x − w), one sample after another.
+
+    Where classes overlap heavily, pushes outnumber pulls and prototypes would flee without bound,
+    so they are held within `reach` of the centre.
+    """
     for step, row in enumerate(order):
         winner, least = 0, np.inf
         for p in range(len(positions)):
@@ -85,4 +98,5 @@ def _present(
                 winner, least = p, distance
         rate = rates[step] if owners[winner] == labels[row] else -rates[step]
         for f in range(points.shape[1]):
-            positions[winner, f] += rate * (points[row, f] - positions[winner, f])
+            moved = positions[winner, f] + rate * (points[row, f] - positions[winner, f])
+            positions[winner, f] = min(max(moved, -reach[f]), reach[f])

@@ -10,7 +10,7 @@ from lvqstream.learn.samples import Samples
 
 Activation = Literal["sigmoid", "softplus", "swish", "identity"]
 # A block of samples stays in cache, and is small enough for BLAS to multiply without repacking it.
-_MOST_ROWS, _FEWEST_ROWS, _MOST_PAIRS = 1808, 64, 2**14
+_MOST_ROWS, _FEWEST_ROWS, _MOST_GAPS = 1808, 64, 2**17
 _FAR = 1e30
 
 
@@ -63,6 +63,7 @@ class Margin:
         phi: Floats,
         psi: Floats,
         owners: Ints,
+        rank: int,
         activation: Activation,
         slope: float,
     ) -> None:
@@ -70,7 +71,7 @@ class Margin:
         self._owners = owners[:, None]
         self._activation, self._slope = ACTIVATIONS[activation], float(slope)
         products = (psi[:, :, None] * phi[:, None]).reshape(len(phi), -1)
-        size = max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_PAIRS // len(owners)))
+        size = max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_GAPS // (len(owners) * rank)))
         self._blocks = []
         for start in range(0, len(phi), size):
             rows = slice(start, start + size)

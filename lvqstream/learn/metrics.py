@@ -8,6 +8,8 @@ from lvqstream.arrays import Floats
 
 _QUIETEST = 1e-3  # the least spread within classes, as a share of a feature's span
 _LEAST_SHRINK = 1e-3
+# How firmly a metric is tied to its start, times the number of rows. A matrix overfits sooner.
+_DIAGONAL_ANCHOR, _MATRIX_ANCHOR = 50, 750
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,19 @@ class Diagonal:
     trainable = True
 
     def __init__(self, scatter: Scatter) -> None:
+        self.anchor = _DIAGONAL_ANCHOR / len(scatter.weights)
         self._spread = scatter.spread
         self.start = np.ones(len(self._spread))
 
     def whiten(self, rows: Floats) -> Floats:
-        """Rows of A as rows of Ω. This and `colour` are symmetric, so each is its own adjoint."""
+        """Rows of A as rows of Ω."""
         return rows / self._spread
 
     def colour(self, steps: Floats) -> Floats:
         """Steps in units of the spread within classes, as steps of the features."""
         return steps * self._spread
 
+    # Gradients go back through the transposes, and a diagonal is its own.
     whiten_back = whiten
     colour_back = colour
 
@@ -75,9 +79,16 @@ class Matrix:
 
     def __init__(self, scatter: Scatter, rank: int) -> None:
         count, width = scatter.residuals.shape
+        self.anchor = _MATRIX_ANCHOR / count
         spread = scatter.spread
         weighted = scatter.residuals * np.sqrt(scatter.weights, dtype=np.float32)[:, None]
-        variances, axes = np.linalg.eigh(weighted.T @ weighted / np.outer(spread, spread))
+        if count < width:  # nothing happens outside the rows' span, and it is far smaller
+            span = np.linalg.qr((np.r_[weighted, scatter.between] / spread).T).Q
+            inside = weighted / spread @ span
+            variances, axes = np.linalg.eigh(inside.T @ inside)
+            axes = span @ axes
+        else:
+            variances, axes = np.linalg.eigh(weighted.T @ weighted / np.outer(spread, spread))
         # Few rows per feature leave the correlations uncertain, so they are shrunk toward none.
         shrink = max(width / (width + count), _LEAST_SHRINK)
         shrunk = (1 - shrink) * np.maximum(variances, 0) + shrink

@@ -10,14 +10,15 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import minimize
 
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.samples import Samples
 from lvqstream.model import Basis, Layer
 
 _MOST_ROWS = 4096  # hidden layers over a few factors need no more; the output layer sees all rows
-_ITERATIONS = 100
-_RIDGE = 1e-4  # on the output layer, so that units differ by their shape and not by their last bits
-_DECAY = 0.01  # on the hidden layers, per row
+_ITERATIONS = 60
+# Without these, prototypes learn each recording's quirks and swing between the trained contexts.
+_RIDGE = 0.005  # on the output layer
+_DECAY = 0.005  # on the hidden layers, shared among them so that depth does not add to it
 
 
 class Misfit:
@@ -27,7 +28,7 @@ class Misfit:
     """
 
     def __init__(
-        self, inputs: Floats, targets: Floats, labels: Floats, weights: Floats, sizes: Sequence[int]
+        self, inputs: Floats, targets: Floats, labels: Ints, weights: Floats, sizes: Sequence[int]
     ) -> None:
         self._inputs, self._targets, self._weights = inputs, targets, weights / weights.sum()
         self._classes = [np.flatnonzero(labels == label) for label in np.unique(labels)]
@@ -61,8 +62,10 @@ class Misfit:
             gradient = gradient * np.square(1 - np.abs(made))  # softsign′ = (1 − |softsign|)²
             gradients.append(np.r_[(given.T @ gradient).ravel(), gradient.sum(axis=0)])
             gradient = gradient @ layer[:-1].T
-        decay = _DECAY / len(self._inputs)
-        return loss + decay * vector @ vector, np.concatenate(gradients[::-1]) + 2 * decay * vector
+        decay = _DECAY / len(layers)
+        return loss + decay * float(vector @ vector), np.concatenate(
+            gradients[::-1]
+        ) + 2 * decay * vector
 
     def _least_squares(self, units: Floats) -> tuple[float, Floats]:
         """The loss at the best output layer, where its gradient by that layer vanishes."""

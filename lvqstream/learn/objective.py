@@ -26,12 +26,11 @@ class Objective:
     margin_weight: float
     auxiliary_weight: float
     regularization: float
-    anchor: float
 
     @property
     def start(self) -> Floats:
-        prototypes, terms, features = self.trend.coefficients.shape
-        steps = np.zeros((prototypes * terms + terms - 1) * features)
+        prototypes, terms, axes = *self.trend.coefficients.shape[:2], self.metric.start.shape[-1]
+        steps = np.zeros((prototypes * terms + terms - 1) * axes)
         factor = np.zeros((self.probes.shape[1], *self.metric.start.shape))
         factor[0] = self.metric.start
         return np.r_[steps, factor.ravel()]
@@ -46,7 +45,7 @@ class Objective:
         own, shared, factor = self._split(vector)
         margin, by_coefficients, by_omega = self.margin(*self.decode(vector))
         by_moves = self.margin_weight * self.metric.colour_back(by_coefficients)
-        pull = self.auxiliary_weight / own.shape[-1]
+        pull = self.auxiliary_weight / by_coefficients.shape[-1]
         loss = self.margin_weight * margin + pull * (np.square(own).sum() + np.square(shared).sum())
         by_own = self.trend.own.mT @ by_moves + 2 * pull * own
         by_shared = (self.trend.shared.mT @ by_moves).sum(axis=0) + 2 * pull * shared
@@ -60,20 +59,19 @@ class Objective:
         return float(loss), np.r_[by_own.ravel(), by_shared.ravel(), by_factor.ravel()]
 
     def _penalty(self, factor: Floats) -> tuple[float, Floats]:
-        """collapse + anchor·‖A − A₀‖². The anchor keeps a metric from learning a small set's noise."""
+        """collapse + anchor·‖A − A₀‖². The anchor stops A learning a small set's noise."""
         value, by_probed = collapse(self.metric, np.tensordot(self.probes, factor, axes=1))
+        anchor = self.metric.anchor
         drift = factor.copy()
         drift[0] -= self.metric.start
-        gradient = np.tensordot(self.probes.T, by_probed, axes=1) + 2 * self.anchor * drift
-        return value + self.anchor * np.square(drift).sum(), gradient
+        gradient = np.tensordot(self.probes.T, by_probed, axes=1) + 2 * anchor * drift
+        return value + anchor * np.square(drift).sum(), gradient
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
-        prototypes, terms, features = self.trend.coefficients.shape
-        own, shared, factor = np.split(
-            vector, np.cumsum([prototypes * terms, terms - 1]) * features
-        )
+        prototypes, terms, axes = *self.trend.coefficients.shape[:2], self.metric.start.shape[-1]
+        own, shared, factor = np.split(vector, np.cumsum([prototypes * terms, terms - 1]) * axes)
         return (
-            own.reshape(prototypes, terms, features),
-            shared.reshape(terms - 1, features),
+            own.reshape(prototypes, terms, axes),
+            shared.reshape(terms - 1, axes),
             factor.reshape(-1, *self.metric.start.shape),
         )

@@ -4,16 +4,16 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, column_or_1d, indexable
+from sklearn.utils import column_or_1d, indexable
 from sklearn.utils.validation import check_is_fitted
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.learn import thresholds
 from lvqstream.learn.base import PrototypeClassifier
-from lvqstream.learn.settings import choice, number, sample_weights, whole
+from lvqstream.learn.folds import class_distances, fitted_copy, held_out, last_step
+from lvqstream.learn.settings import choice, number, sample_weights
 from lvqstream.model import Costs
 from lvqstream.model.rules import MEASURES
 from lvqstream.model.value import require
@@ -79,16 +79,20 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         )
         measure = choice("measure", self.measure, ("best", *MEASURES))
         prefit = isinstance(self.cv, str) and choice("cv", self.cv, ["prefit"])
-        estimator = self.estimator if prefit else _fitted(self.estimator, X, y, sample_weight)
+        estimator = self.estimator if prefit else fitted_copy(self.estimator, X, y, sample_weight)
         check_is_fitted(estimator)
         costs = _costs(self.reject_cost, self.error_cost, len(estimator.classes_))
 
         X, labels, groups = indexable(X, column_or_1d(y), groups)
         weights = sample_weights(sample_weight, len(labels))
+        rows: Ints
         if prefit:
-            rows, distances = np.arange(len(labels)), _distances(estimator, X)
+            rows, distances = np.arange(len(labels)), class_distances(estimator, X)
         else:
-            rows, distances = self._held_out(X, labels, weights, groups, estimator.classes_)
+            given = None if sample_weight is None else weights
+            rows, distances = held_out(
+                self.estimator, self.cv, X, labels, given, groups, estimator.classes_
+            )
         counted = weights[rows] > 0
         rows, distances = rows[counted], distances[counted]
         truth = _indices(labels[rows], estimator.classes_)
@@ -103,7 +107,7 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def decide(self, X: ArrayLike) -> Decisions:
         check_is_fitted(self)
-        nearest, reliability = self.rule_.rank(_distances(self.estimator_, X))
+        nearest, reliability = self.rule_.rank(class_distances(self.estimator_, X))
         accepted = reliability >= self.rule_.thresholds[nearest]
         return Decisions(self.classes_[nearest], accepted, reliability)
 
@@ -151,64 +155,12 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def feature_names_in_(self) -> np.ndarray:
         return self.estimator_.feature_names_in_
 
-    def _held_out(
-        self, X: Any, labels: np.ndarray, weights: Floats, groups: Any, classes: np.ndarray
-    ) -> tuple[Ints, Floats]:
-        """Rows, and their distances under a model that did not see them."""
-        rows, distances = [], []
-        for train, test in self._folds(X, labels, groups):
-            fold = _fitted(self.estimator, _safe_indexing(X, train), labels[train], weights[train])
-            lost = np.setdiff1d(classes, fold.classes_).tolist()
-            require(
-                not lost,
-                f"a training fold lacks the class(es) {lost}: every class needs rows in at least "
-                "two folds (and so two groups), or use cv='prefit' with rows kept aside",
-            )
-            rows.append(test)
-            distances.append(_distances(fold, _safe_indexing(X, test)))
-        require(rows, "cv gave no folds")
-        return np.concatenate(rows), np.concatenate(distances)
-
-    def _folds(self, X: Any, labels: np.ndarray, groups: Any) -> Any:
-        if not isinstance(self.cv, int | np.integer):
-            return check_cv(self.cv, labels, classifier=True).split(X, labels, groups)
-        folds = whole("cv", self.cv, 2)
-        units = np.arange(len(labels)) if groups is None else column_or_1d(groups)
-        names, counts = np.unique(labels, return_counts=True)
-        for name in names.tolist():
-            require(
-                len(np.unique(units[labels == name])) >= 2,
-                f"class {name!r} has only 1 {'sample' if groups is None else 'group'}, so none can "
-                "be held out: add another, or use cv='prefit' with rows kept aside",
-            )
-        folds = min(folds, counts.min(), len(np.unique(units)))
-        if groups is None:
-            return check_cv(folds, labels, classifier=True).split(X, labels)
-        splits = StratifiedGroupKFold(folds).split(X, labels, units)
-        return [(train, test) for train, test in splits if len(test)]
-
 
 def performance_scorer(estimator: Any, X: Any, y: ArrayLike, sample_weight: Any = None) -> float:
     """P as scikit-learn's `scoring`, for a RejectOption or a Pipeline that ends in one."""
-    last, X = _last_step(estimator, X)
+    last, X = last_step(estimator, X)
     require(isinstance(last, RejectOption), "P needs decisions: wrap the model in RejectOption")
     return float(last.performance(X, y, sample_weight))
-
-
-def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
-    if not isinstance(estimator, Pipeline):
-        return estimator, X
-    return estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X
-
-
-def _distances(estimator: Any, X: Any) -> Floats:
-    last, X = _last_step(estimator, X)
-    return last.distances(X)
-
-
-def _fitted(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
-    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
-    return clone(estimator).fit(X, y, **{f"{step}sample_weight": weights})
 
 
 def _costs(reject: Any, error: Any, classes: int) -> Costs:

@@ -8,6 +8,7 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Basis, Codebook
 from lvqstream.model.value import require
 
+_CENTRE_ROWS = 128  # the centre need only lie among the bulk, which keeps float32 precise there
 _WIDEST = 1e18  # the square of a feature's span, and of its inverse, must fit a float32
 
 
@@ -40,7 +41,7 @@ class Samples:
             np.all((span == 0) | ((span > 1 / _WIDEST) & (span < _WIDEST))),
             f"each feature must span {1 / _WIDEST:g} to {_WIDEST:g}, or be constant: rescale X",
         )
-        centre = (low + span / 2).astype(features.dtype)
+        centre = np.median(features[:: 1 + len(features) // _CENTRE_ROWS], axis=0)
         features -= centre
         features *= _inverse(span).astype(features.dtype)
         return cls(
@@ -51,6 +52,10 @@ class Samples:
             centre.astype(float),
             span,
         )
+
+    def classes(self) -> list[Ints]:
+        """The rows of each class."""
+        return [np.flatnonzero(self.labels == k) for k in range(self.labels.max() + 1)]
 
     def codebook(
         self, basis: Basis, coefficients: Floats, owners: Ints, omega: Floats, metric_degree: int

@@ -82,6 +82,7 @@ def fit_reject_rule(
     require(distances.shape == expected, "distances need a row per sample and a column per class")
     require(len(costs.errors) >= 2, "a reject rule needs at least two classes")
     require(np.all(np.isfinite(distances) & (distances >= 0)), "distances must be finite and ≥ 0")
+    require(np.isin(truth, range(len(costs.errors))).all(), "truth must hold class indices")
     require(len(measures), "give at least one measure")
     shares = _shares(weights, len(truth))
     distances, truth, shares = distances[shares > 0], truth[shares > 0], shares[shares > 0]

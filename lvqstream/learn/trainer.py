@@ -19,7 +19,6 @@ _PROBES = 32
 _SCALE_ROWS = 1024
 _TYPICAL_DISTANCE = 8.0  # from a sample to its own prototype
 _CLOSEST = 1e-6  # of the prototypes' spread: samples that lie on their prototypes set no scale
-_ANCHOR_ROWS = 750  # with fewer rows than this, the anchor outweighs the penalty on collapse
 
 
 @dataclass(frozen=True)
@@ -41,13 +40,13 @@ class Recipe:
 
 def train(samples: Samples, recipe: Recipe, random: np.random.Generator) -> tuple[Codebook, int]:
     """The codebook, and the number of L-BFGS iterations that the second phase took."""
-    features, labels, weights = samples.features, samples.labels, samples.weights
+    features, weights = samples.features, samples.weights
     basis = recipe.basis
     phi, to_basis = _orthonormal(basis, samples)
     psi, to_metric_basis = _orthonormal(Basis(basis.low, basis.high, recipe.metric_degree), samples)
 
-    members = [np.flatnonzero(labels == k) for k in range(len(recipe.prototypes))]
-    owners = np.arange(len(members))
+    members = samples.classes()
+    owners: Ints = np.arange(len(members))
     trend = fit_trend(features, phi, weights, members, recipe.shrinkage)
     if recipe.prototypes.max() > 1:
         points = trend.residuals / _scatter(trend, samples).spread
@@ -55,15 +54,15 @@ def train(samples: Samples, recipe: Recipe, random: np.random.Generator) -> tupl
         trend = fit_trend(features, phi, weights, members, recipe.shrinkage)
 
     scatter = _scatter(trend, samples)
+    metric = recipe.metric(scatter)
     objective = Objective(
-        Margin(samples, phi, psi, owners, recipe.activation, recipe.slope),
+        Margin(samples, phi, psi, owners, len(metric.start), recipe.activation, recipe.slope),
         trend,
-        recipe.metric(scatter),
+        metric,
         psi[_spread_rows(len(psi), _PROBES if recipe.metric_degree else 1)],
         recipe.margin_weight,
         recipe.auxiliary_weight,
         recipe.regularization,
-        _ANCHOR_ROWS / len(labels),
     )
     vector, iterations = objective.start, 0
     if recipe.max_iter and recipe.margin_weight:
@@ -83,9 +82,11 @@ def train(samples: Samples, recipe: Recipe, random: np.random.Generator) -> tupl
 def _orthonormal(basis: Basis, samples: Samples) -> tuple[Floats, Floats]:
     """The basis at the samples, made orthonormal over them, and the matrix that did it."""
     values = basis(samples.context).astype(float)
-    # Over an even spread of context, the Legendre polynomial of degree n has variance 1/(2n + 1).
-    nominal = np.tile(1 / (2 * np.arange(1, basis.degree + 1) + 1), len(basis.low))
-    matrix = orthonormaliser(values, samples.weights, None if basis.layers else nominal)
+    if basis.layers:  # a unit that swings from −1 to 1
+        nominal = np.ones(basis.size - 1)
+    else:  # over an even spread, the Legendre polynomial of degree n has variance 1/(2n + 1)
+        nominal = np.tile(1 / (2 * np.arange(1, basis.degree + 1) + 1), len(basis.low))
+    matrix = orthonormaliser(values, samples.weights, nominal)
     return values @ matrix.T, matrix
 
 

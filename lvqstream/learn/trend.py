@@ -14,7 +14,6 @@ from lvqstream.arrays import Floats, Ints
 _POOLED_FLOOR = 0.003  # all samples, against the whole range of context
 _SHARED_FLOOR = 0.05  # within classes, against all samples
 _OWN_FLOOR = 0.25  # one class, against all samples
-_TINY = 1e-9
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,14 @@ class Trend:
     residuals: Floats
 
 
-def orthonormaliser(phi: Floats, weights: Floats, nominal: Floats | None = None) -> Floats:
+def orthonormaliser(phi: Floats, weights: Floats, nominal: Floats) -> Floats:
     """Lower-triangular K such that the columns of φ·Kᵀ are orthonormal over the samples.
 
     The first stays the constant. A term that lower ones explain, such as a parabola through two
     contexts, becomes zero instead. `nominal` is each term's variance over the range of context.
     """
     mean, covariance = _moments(phi[:, 1:], weights)
-    nominal = covariance.diagonal() if nominal is None else nominal
-    inverse = np.linalg.inv(_firm_cholesky(covariance, _POOLED_FLOOR * nominal + _TINY))
+    inverse = np.linalg.inv(_firm_cholesky(covariance, _POOLED_FLOOR * nominal))
     return np.block([[np.eye(1, phi.shape[1])], [-(inverse @ mean)[:, None], inverse]])
 
 

@@ -1,0 +1,83 @@
+"""Distances of rows that an estimator, or a Pipeline that ends in one, was not fitted on."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import StratifiedGroupKFold, check_cv
+from sklearn.pipeline import Pipeline
+from sklearn.utils import column_or_1d
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.learn.settings import whole
+from lvqstream.model.value import require
+
+
+def held_out(
+    estimator: Any,
+    cv: Any,
+    X: Any,
+    labels: np.ndarray,
+    weights: Floats | None,
+    groups: Any,
+    classes: np.ndarray,
+) -> tuple[Ints, Floats]:
+    """Rows, and their distances under a model that did not see them."""
+    rows, distances = [], []
+    for train, test in _folds(cv, X, labels, groups):
+        part = None if weights is None else weights[train]
+        fold = fitted_copy(estimator, _take(X, train), labels[train], part)
+        lost = np.setdiff1d(classes, fold.classes_).tolist()
+        require(
+            not lost,
+            f"a training fold lacks the class(es) {lost}: every class needs rows in at least "
+            "two folds (and so two groups), or use cv='prefit' with rows kept aside",
+        )
+        rows.append(test)
+        distances.append(class_distances(fold, _take(X, test)))
+    require(rows, "cv gave no folds")
+    return np.concatenate(rows), np.concatenate(distances)
+
+
+def _folds(cv: Any, X: Any, labels: np.ndarray, groups: Any) -> Any:
+    if not isinstance(cv, int | np.integer):
+        return check_cv(cv, labels, classifier=True).split(X, labels, groups)
+    folds = whole("cv", cv, 2)
+    units = np.arange(len(labels)) if groups is None else column_or_1d(groups)
+    names, counts = np.unique(labels, return_counts=True)
+    for name in names.tolist():
+        require(
+            len(np.unique(units[labels == name])) >= 2,
+            f"class {name!r} has only 1 {'sample' if groups is None else 'group'}, so none can "
+            "be held out: add another, or use cv='prefit' with rows kept aside",
+        )
+    folds = min(folds, counts.min(), len(np.unique(units)))
+    if groups is None:
+        return check_cv(folds, labels, classifier=True).split(X, labels)
+    splits = StratifiedGroupKFold(folds).split(X, labels, units)
+    return [(train, test) for train, test in splits if len(test)]
+
+
+def _take(X: Any, rows: Ints) -> Any:
+    """Some rows of X. A DataFrame stays one, so that its columns can be named."""
+    if hasattr(X, "iloc"):
+        return X.iloc[rows]
+    return (X if hasattr(X, "shape") else np.asarray(X))[rows]
+
+
+def last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    if not isinstance(estimator, Pipeline):
+        return estimator, X
+    return estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X
+
+
+def class_distances(estimator: Any, X: Any) -> Floats:
+    last, X = last_step(estimator, X)
+    return last.distances(X)
+
+
+def fitted_copy(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
+    if weights is None:
+        return clone(estimator).fit(X, y)
+    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
+    return clone(estimator).fit(X, y, **{f"{step}sample_weight": weights})

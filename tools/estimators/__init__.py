@@ -1,0 +1,1 @@
+"""The parts of `reproduce_papers` and `bench_estimators`."""
