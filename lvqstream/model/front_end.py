@@ -92,8 +92,10 @@ class FrontEnd(Value, frozen=True):
         """What turns a band's summed |FFT|² into one-sided density. A Hann window's Σw² is 3N/8."""
         return 2 / (self.sample_rate * 3 * self.frame / 8 * np.diff(self.edges))
 
-    def spectrum(self) -> Spectrum:
-        return Spectrum(self.frame, self.edges, self.gains, remove_level=not self.calibrated)
+    def spectrum(self, oversampling: int = 1) -> Spectrum:
+        """The kernel that gives these levels, for audio at `oversampling` times the rate."""
+        frame, gains = self.frame * oversampling, self.gains / oversampling**2
+        return Spectrum(frame, self.edges, gains, remove_level=not self.calibrated)
 
 
 def _check_framing(sample_rate: int, frame: int) -> None:

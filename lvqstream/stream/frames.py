@@ -32,8 +32,8 @@ class Frames(NamedTuple):
 class _Cutter:
     """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""
 
-    def __init__(self, front_end: FrontEnd) -> None:
-        self._spectrum, self._hop = front_end.spectrum(), front_end.hop
+    def __init__(self, front_end: FrontEnd, oversampling: int = 1) -> None:
+        self._spectrum, self._hop = front_end.spectrum(oversampling), front_end.hop * oversampling
         self._carried = np.empty(0, np.float32)
 
     def push(self, samples: Floats) -> Iterator[tuple[Floats, Ints]]:
@@ -57,11 +57,13 @@ class Framer:
         self._front_end = front_end
         self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
         self.speed = HeldSpeed()
-        self._cutter = _Cutter(front_end)
         self._resampler = None
-        if self.sample_rate != front_end.sample_rate:
+        if self.sample_rate == front_end.sample_rate:
+            self._cutter = _Cutter(front_end)
+        else:
             self._resampler = Resampler(self.sample_rate, front_end)
-            self._fault_cutter = _Cutter(front_end)
+            self._cutter = _Cutter(front_end, self._resampler.oversampling)
+            self._fault_cutter = _Cutter(front_end, self._resampler.oversampling)
         self.samples_seen = self._frames_made = 0
 
     def push(

@@ -10,8 +10,17 @@ from lvqstream.model.front_end import MAX_SAMPLE_RATE
 PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency
 
 
+def usable_hz(sample_rate: int) -> int:
+    """An upper band edge that audio at this rate still serves once it is resampled upward."""
+    return int(0.9 * sample_rate / 2)
+
+
 class Resampler:
-    """Resamples a stream, giving the same samples however it is cut into blocks."""
+    """Resamples a stream, giving the same samples however it is cut into blocks.
+
+    The filter would dull bands near the model's Nyquist frequency. For a model that has such bands,
+    `oversampling` is 2: frames of twice the length at twice the rate have the very same bins.
+    """
 
     def __init__(self, sample_rate: int, front_end: FrontEnd) -> None:
         import soxr
@@ -23,8 +32,10 @@ class Resampler:
             raise LvqstreamError(
                 f"audio at {sample_rate} Hz lacks the model's upper bands, which reach "
                 f"{top_hz:.0f} Hz; record at {target} Hz, or train with "
-                f"--high {int(0.9 * sample_rate / 2)}"
+                f"--high {usable_hz(sample_rate)}"
             )
+        self.oversampling = 2 if top_hz > PASSBAND * target / 2 else 1
+        target *= self.oversampling
         self._rates = int(sample_rate), target
         self._soxr = soxr.ResampleStream(sample_rate, target, 1, dtype="float32")
         self._waiting = np.empty(0, np.float32)

@@ -19,7 +19,14 @@ def baselines(validation: CrossValidation, chosen: Trial) -> dict[str, float]:
     """Balanced accuracy per held-out window in motion, without reject."""
     corpus, recipe = chosen.corpus, chosen.recipe
     static = validation.trial(
-        corpus, Recipe(degree=0, pool=recipe.pool, iterations=recipe.iterations, seed=recipe.seed)
+        corpus,
+        Recipe(
+            degree=0,
+            rank=recipe.rank,
+            pool=recipe.pool,
+            iterations=recipe.iterations,
+            seed=recipe.seed,
+        ),
     )
     scores = {
         CHOSEN: balanced_accuracy(corpus, chosen.held_out),

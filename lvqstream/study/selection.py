@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from lvqstream.kernels.status import OUT_OF_RANGE
+from lvqstream.kernels.status import OUT_OF_RANGE, UNFAMILIAR
 from lvqstream.stream import Decisions
 from lvqstream.study.batch import Progress, ordered_map
 from lvqstream.study.fitting import Corpus, Recipe
@@ -16,8 +16,10 @@ from lvqstream.study.settings import Settings
 
 DEGREES = (0, 1, 2, 3)
 SHRINKAGES = (0.0, 0.5, 0.9)
-ITERATIONS = (2, 25)  # with few groups, long margin training learns the individuals
-_FRAME_WEIGHT = 0.1
+ITERATIONS = (2, 25)  # on pooled frames, long margin training can learn the individuals
+# Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
+# any speed count too, and single frames break the remaining ties.
+_ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.1
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,13 @@ class Trial:
     score: float
 
 
-def balanced_accuracy(corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]]) -> float:
-    """Of `nearest`, over windows in motion, whether or not their speed would be answered."""
+def balanced_accuracy(
+    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], worst_status: int = OUT_OF_RANGE
+) -> float:
+    """Of `nearest` over windows in motion; by default, at speeds that are not answered too."""
     right, total = np.zeros((2, len(corpus.labels)))
     for span, decisions in held_out:
-        scored, truth = decisions.status_code <= OUT_OF_RANGE, corpus.takes[span.take].truth
+        scored, truth = decisions.status_code <= worst_status, corpus.takes[span.take].truth
         if corpus.min_speed is not None:
             scored &= decisions.speed >= corpus.min_speed
         right[truth] += np.sum(decisions.nearest_index[scored] == truth)
@@ -69,31 +73,38 @@ class CrossValidation:
         folds = zip(self.split.folds, self._ranges, strict=True)
         results = list(ordered_map(partial(_try_fold, corpus, recipe), folds, self._executor))
         held_out = sorted((pair for pairs, _ in results for pair in pairs), key=lambda p: p[0])
-        # Windows are what users get, but there are few and they saturate; frames break the ties.
         right, total = np.sum([counts for _, counts in results], axis=0)
         by_frame = float(np.mean(right / total.clip(min=1)))
-        score = balanced_accuracy(corpus, held_out) + _FRAME_WEIGHT * by_frame
+        score = balanced_accuracy(corpus, held_out, UNFAMILIAR) + _FRAME_WEIGHT * by_frame
+        score += _ANY_SPEED_WEIGHT * balanced_accuracy(corpus, held_out)
         return Trial(corpus, recipe, held_out, score)
 
     def choose(self, corpora: Sequence[Corpus], settings: Settings, progress: Progress) -> Trial:
-        """Settle the band edge, the training, then degree with shrinkage. The first wins a tie."""
-        window = corpora[0].window_frames
+        """Settle the band edge, the training, degree with shrinkage, and the training again.
+
+        The first candidate wins a tie.
+        """
+        window, static = corpora[0].window_frames, settings.variant == "lvq1"
         pools = sorted({1, max(1, window // 8), max(1, window // 2)}, reverse=True)
-        lengths = ITERATIONS[:1] if settings.variant == "lvq1" else ITERATIONS
-        trainings: list[dict] = [{"pool": pool, "iterations": n} for pool in pools for n in lengths]
+        trainings: list[dict] = [
+            {"pool": pool, "iterations": iterations}
+            for pool in pools
+            for iterations in (ITERATIONS[1:] if pool == 1 or static else ITERATIONS)
+        ]
         shapes = _shapes(settings)
         start = Recipe(
             variant=settings.variant,
             basis=settings.basis,
             layers=settings.layers or Recipe.layers,
             prototypes=settings.prototypes,
-            rank=settings.rank,
+            rank=settings.rank or _default_rank(corpora[0]),
             metric_degree=settings.metric_degree,
             seed=settings.seed,
             **trainings[0],
             **shapes[len(shapes) // 2],
         )
-        done, total = 0, len(corpora) + len(trainings) + len(shapes)
+        stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
+        done, total = 0, len(corpora) + sum(map(len, stages))
 
         def best_of(candidates: list[tuple[Corpus, Recipe]], known: Trial | None) -> Trial:
             nonlocal done
@@ -107,9 +118,14 @@ class CrossValidation:
             return best
 
         best = best_of([(corpus, start) for corpus in corpora], None)
-        for stage in (trainings, shapes):
+        for stage in stages:
             best = best_of([(best.corpus, replace(best.recipe, **each)) for each in stage], best)
         return best
+
+
+def _default_rank(corpus: Corpus) -> int:
+    """K classes differ along K − 1 directions at one speed, and these turn as speed changes."""
+    return min(corpus.front_end.n_bands, max(8, 3 * (len(corpus.labels) - 1)))
 
 
 def _shapes(settings: Settings) -> list[dict]:
@@ -117,10 +133,11 @@ def _shapes(settings: Settings) -> list[dict]:
     shrinkages = SHRINKAGES[::-1] if settings.shrinkage is None else (settings.shrinkage,)
     if settings.basis == "network":
         return [{"degree": 0, "shrinkage": shrinkage} for shrinkage in shrinkages]
-    degrees = DEGREES if settings.degree is None else (settings.degree,)
+    if settings.degree is not None:  # the paper's polynomial, as it was asked for
+        return [{"degree": settings.degree, "shrinkage": settings.shrinkage or 0.0}]
     return [
         {"degree": degree, "shrinkage": shrinkage}
-        for degree in ((0,) if settings.variant == "lvq1" else degrees)
+        for degree in ((0,) if settings.variant == "lvq1" else DEGREES)
         for shrinkage in (shrinkages if degree else (0.0,))
     ]
 

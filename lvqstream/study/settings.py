@@ -12,13 +12,12 @@ from lvqstream.model.model import MAX_WINDOW_FRAMES
 from lvqstream.model.value import require
 from lvqstream.sources.costs import read_costs
 from lvqstream.sources.units import convert, is_road_unit
+from lvqstream.stream.resample import usable_hz
 
 Variant = Literal["lvq1", "glvq", "grlvq", "gmlvq"]
 BasisKind = Literal["polynomial", "network"]
 
 STANDING_KMH = 20.0
-# Above this share of the Nyquist frequency, levels depend on the recorder's anti-alias filter.
-TOP_OF_BAND = 0.9
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +78,7 @@ class Settings:
     def front_ends(self, lowest_rate: int) -> list[FrontEnd]:
         """The candidates for the upper band edge, widest last."""
         rate = self.sample_rate or lowest_rate
-        top_hz = TOP_OF_BAND * min(rate, lowest_rate) / 2
+        top_hz = rate / 2 if rate <= lowest_rate else usable_hz(lowest_rate)
         roomy_hz = self.low_hz + 16 * rate / self.frame  # fewer bins are not worth a try
         highs = [high for high in (4000.0, 8000.0) if roomy_hz < high < 0.8 * top_hz] + [top_hz]
         return [

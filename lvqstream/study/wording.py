@@ -132,7 +132,7 @@ def slice_table(title: str, slices: Sequence[Slice]) -> Table:
 def model_facts(model: Model) -> list[tuple[str, str]]:
     """What a model is, as names and values."""
     front, book, costs, training = model.front_end, model.codebook, model.costs, model.training
-    low, high = model.speed_range
+    (low, high), (low_hz, high_hz) = model.speed_range, map(hertz, front.edges_hz[[0, -1]])
     level = "level kept (calibrated)" if front.calibrated else "level removed"
     errors = f"{costs.errors.max():g}" if costs.is_uniform else f"up to {costs.errors.max():g}"
     limit, verdict = model.reject.residual_limit_db, model.verdict
@@ -142,7 +142,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         "Classes": ", ".join(model.labels),
         "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}",
         "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
-        "Bands": f"{front.n_bands} from {hertz(front.edges_hz[0])} to {hertz(front.edges_hz[-1])} Hz",
+        "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz",
         "Window": f"{model.window_s:.3g} s ({counted(model.window_frames, 'frame')})",
         "Prototypes": f"{len(book.owners)}, {_prototype_words(model)}",
         "Metric": _metric_words(model),

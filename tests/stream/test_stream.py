@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.stream import Decisions, Stream
+from lvqstream.model import FrontEnd
+from lvqstream.stream import Decisions, Framer, Stream
 from tests import naive
 from tests.factories import LABELS, RATE, hum, hum_model, random_codebook
 
@@ -122,6 +123,15 @@ def test_other_rates_are_resampled_and_keep_their_faults():
     assert statuses(np.clip(sound * 12, -1, 1), sample_rate=44100)[0] == "clipped"
     sound[1001] = np.nan
     assert statuses(sound, sample_rate=44100)[:2] == ["dropout", "accepted"]
+
+
+@pytest.mark.parametrize("rate", [11025, 48000])
+def test_resampling_leaves_the_bands_next_to_nyquist_at_their_level(rate):
+    front_end = FrontEnd.design(RATE, frame=256, bands=32, calibrated=True)
+    noise = np.random.default_rng(0).normal(0, 0.1, 20 * rate)
+    levels = np.concatenate([frames.levels for frames in Framer(front_end, rate).push(noise)])
+    density_db = 10 * np.log10(np.mean(10 ** (levels / 10), axis=0))
+    np.testing.assert_allclose(density_db, 10 * np.log10(0.1**2 / (rate / 2)), atol=0.4)
 
 
 def test_audio_without_the_upper_bands_is_refused():
