@@ -43,7 +43,7 @@ class Arithmetic:
 
     def fft_scale(self, frame: int) -> float:
         """The runtime's FFT over that of samples with full scale at 1, which it also doubles."""
-        return 2.0 * (2**27 / 8 ** radices(frame).count(8) if self.fixed else 2**31)
+        return 2.0 * (2**27 / 8 ** radices(frame).count(8) if self.fixed else 2**32)
 
     def numbers(self, entry: Entry) -> np.ndarray:
         """An entry's values in their C type."""
@@ -72,7 +72,9 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
         _require(span >= _SPEED_STEPS * speed_step, fixed, "its range of speeds is too narrow")
         return Arithmetic(fixed)
 
-    wanted = max(16, math.ceil(math.log2(4 * _SPEED_STEPS / min(span, fastest))) if any(ends) else 0)
+    wanted = max(
+        16, math.ceil(math.log2(4 * _SPEED_STEPS / min(span, fastest))) if any(ends) else 0
+    )
     speed_bits = min(wanted, 30, math.floor(math.log2(_ROOM / (4 * fastest))))
     _require(speed_bits >= 0, fixed, "its speeds are too large")
     _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
@@ -102,7 +104,9 @@ def _distance_bits(model: Model, worst: Bounds) -> int:
         math.sqrt(2 ** (62 + 16) / worst.summed) / worst.distance,
     )
     bits = math.floor(math.log2(scale))
-    finest = min(worst.one_db, math.inf if model.reject.measure == "rho3" else 4 * model.reject.scale)
+    finest = min(
+        worst.one_db, math.inf if model.reject.measure == "rho3" else 4 * model.reject.scale
+    )
     resolved = finest * 2.0**bits >= _DISTANCE_STEPS
     _require(resolved, True, "32 bits cannot hold its largest distance and resolve its smallest")
     return bits

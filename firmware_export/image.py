@@ -7,7 +7,7 @@ import numpy as np
 
 from firmware_export import c_text
 from firmware_export.arithmetic import WIDE, choose_arithmetic
-from firmware_export.tables import Entry, lay_out
+from firmware_export.tables import Entry, label_size, lay_out
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 
@@ -27,6 +27,14 @@ class Stored(NamedTuple):
         return "uint16_t" if self.entry.kind == "index" else "lvq_wide" if wide else "lvq_real"
 
 
+class Region(NamedTuple):
+    """A run of numbers that the checksum covers."""
+
+    name: str
+    content: bytes  # little-endian
+    width: int  # of each number
+
+
 class Image:
     def __init__(self, model: Model, *, fixed: bool) -> None:
         self.model = model
@@ -36,11 +44,17 @@ class Image:
             [Stored(entry, arithmetic.numbers(entry)) for entry in entries]
             for entries in lay_out(model, arithmetic.fft_scale(model.front_end.frame))
         )
-        labels = [c_text.utf8(label) for label in model.labels]
-        self.label_size = 1 + max(map(len, labels))
-        stored = (each.numbers for each in self.settings + self.tables)
-        content = b"".join(each.astype(each.dtype.newbyteorder("<")).tobytes() for each in stored)
-        content += b"".join(label.ljust(self.label_size, b"\0") for label in labels)
+        self.label_size = label_size(model)
+        labels = b"".join(c_text.utf8(each).ljust(self.label_size, b"\0") for each in model.labels)
+        narrow = [each for each in self.settings if each.entry.kind not in WIDE]
+        wide = self.settings[len(narrow) :]
+        self.regions = [
+            _region("settings", narrow),
+            _region(f"settings.{wide[0].entry.name}", wide),
+            *(_region(each.entry.name, [each]) for each in self.tables if each.numbers.size),
+            Region("labels", labels, 1),
+        ]
+        content = b"".join(region.content for region in self.regions)
         self.checksum, self.data_bytes = zlib.crc32(content), len(content)
 
     @property
@@ -69,6 +83,11 @@ class Image:
         return STREAM_BYTES + sum(_SIZES[c_type] * length for c_type, _, length in self.arrays)
 
 
+def _region(name: str, parts: list[Stored]) -> Region:
+    arrays = [part.numbers.astype(part.numbers.dtype.newbyteorder("<")) for part in parts]
+    return Region(name, b"".join(each.tobytes() for each in arrays), arrays[0].itemsize)
+
+
 def _check_size(model: Model) -> None:
     book = model.codebook
     projected = book.coefficients[..., 0].size * book.omega.shape[0] * book.omega.shape[1]
@@ -79,5 +98,5 @@ def _check_size(model: Model) -> None:
             f"this model's {numbers:,} numbers are too many for firmware; "
             "train it with fewer prototypes, bands or units, or a lower rank"
         )
-    if max(len(c_text.utf8(label)) for label in model.labels) > MAX_LABEL_BYTES:
+    if label_size(model) - 1 > MAX_LABEL_BYTES:
         raise LvqstreamError(f"a label is over {MAX_LABEL_BYTES} bytes, too long for C; shorten it")

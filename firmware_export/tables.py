@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from firmware_export import c_text
 from firmware_export.known_answers import known_answers
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Codebook, FrontEnd, Model
@@ -63,6 +64,10 @@ def memory_windows(model: Model) -> float:
     return -1 / math.expm1(-1 / model.verdict.memory_windows)
 
 
+def label_size(model: Model) -> int:
+    return 1 + max(len(c_text.utf8(label)) for label in model.labels)
+
+
 def lay_out(model: Model, fft_scale: float) -> tuple[list[Entry], list[Entry]]:
     """The fields of `lvq_settings` and the tables of `lvq_model`, each in the C's order.
 
@@ -78,6 +83,8 @@ def lay_out(model: Model, fft_scale: float) -> tuple[list[Entry], list[Entry]]:
         "bands": front_end.n_bands,
         "calibrated": front_end.calibrated,
         "classes": len(model.labels),
+        "prototypes": len(book.owners),
+        "label_size": label_size(model),
         "terms": book.basis.size,
         "layers": len(book.basis.layers),
         "metric_terms": len(book.omega),

@@ -14,9 +14,9 @@
 #define LVQ_LEVEL_LIMIT ((lvq_real)256 * LVQ_ONE_DB)
 
 /* Start a new drive: forget the audio, the speed and the verdict. */
-static inline void lvq_reset(lvq_stream *stream)
+static LVQ_NEVER_INLINE void lvq_reset(const lvq_model *model, lvq_stream *stream)
 {
-    stream->running = stream->model != NULL;
+    stream->running = stream->rate_fits;
     stream->windows = 0u;
     lvq_blank_decision(stream, LVQ_SILENT);
     if (stream->running) {
@@ -27,23 +27,24 @@ static inline void lvq_reset(lvq_stream *stream)
         stream->arriving.speed = stream->speed;
         stream->before = stream->arriving;
         stream->has_history = false;
-        stream->window_frames = stream->model->settings->window_frames;
-        lvq_open_window(stream);
+        stream->window_frames = model->settings->window_frames;
+        lvq_open_window(model, stream);
         for (size_t i = 0u; i < LVQ_STATUSES; i++) {
             stream->counts[i] = 0u;
         }
-        lvq_clear_all(stream->memory.evidence, stream->model->settings->classes);
+        lvq_clear_all(stream->memory.evidence, model->settings->classes);
         lvq_clear(&stream->evidence_windows);
     }
 }
 
 /* For a model's init function. A stream that refused the rate ignores all that it is given. */
-static inline bool lvq_start(lvq_stream *stream, const lvq_model *model, uint32_t sample_rate_hz)
+static inline bool lvq_start(const lvq_model *model, lvq_stream *stream, uint32_t sample_rate_hz)
 {
-    stream->model = (sample_rate_hz == model->settings->sample_rate_hz) ? model : NULL;
+    stream->rate_fits = sample_rate_hz == model->settings->sample_rate_hz;
+    stream->memory.arriving = &stream->memory.frame[model->settings->frame / 2u];
     stream->handler = NULL;
     stream->context = NULL;
-    lvq_reset(stream);
+    lvq_reset(model, stream);
     return stream->running;
 }
 
@@ -56,53 +57,53 @@ static inline void lvq_on_decision(lvq_stream *stream, lvq_handler handler, void
 }
 
 /* A speed that arrives on its own, between two blocks. It holds for 3 s. */
-static inline void lvq_report_speed(lvq_stream *stream, lvq_real speed)
+static inline void lvq_report_speed(const lvq_model *model, lvq_stream *stream, lvq_real speed)
 {
     if (stream->running) {
-        lvq_hold_speed(stream, speed);
+        lvq_hold_speed(model, stream, speed);
     }
 }
 
-static inline uint32_t lvq_push_i16(lvq_stream *stream, const int16_t *samples, size_t count,
+static inline uint32_t lvq_push_i16(const lvq_model *model, lvq_stream *stream, const int16_t *samples, size_t count,
                                     const lvq_real *speed)
 {
     const lvq_block block = {samples, NULL, 0u, count};
-    return lvq_push_block(stream, &block, speed);
+    return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Samples in the low 24 bits of each word. The top byte is ignored. */
-static inline uint32_t lvq_push_i24(lvq_stream *stream, const int32_t *samples, size_t count,
+static inline uint32_t lvq_push_i24(const lvq_model *model, lvq_stream *stream, const int32_t *samples, size_t count,
                                     const lvq_real *speed)
 {
     const lvq_block block = {NULL, samples, 8u, count};
-    return lvq_push_block(stream, &block, speed);
+    return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Samples with full scale at 2^31, which includes 24 bits at the top of each word. */
-static inline uint32_t lvq_push_i32(lvq_stream *stream, const int32_t *samples, size_t count,
+static inline uint32_t lvq_push_i32(const lvq_model *model, lvq_stream *stream, const int32_t *samples, size_t count,
                                     const lvq_real *speed)
 {
     const lvq_block block = {NULL, samples, 0u, count};
-    return lvq_push_block(stream, &block, speed);
+    return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Say that `count` samples were lost here; give 1 if the number is unknown. */
-static inline uint32_t lvq_push_lost(lvq_stream *stream, size_t count, const lvq_real *speed)
+static inline uint32_t lvq_push_lost(const lvq_model *model, lvq_stream *stream, size_t count, const lvq_real *speed)
 {
     const lvq_block block = {NULL, NULL, 0u, count};
-    return lvq_push_block(stream, &block, speed);
+    return lvq_push_block(model, stream, &block, speed);
 }
 
 /* One frame from a front end of your own, in place of a hop of samples. `levels` holds each band's
  * mean power density in dB re full scale squared per Hz, times LVQ_ONE_DB. `fault` is LVQ_ACCEPTED,
  * LVQ_CLIPPED, LVQ_SILENT or LVQ_DROPOUT. A level beyond 256 dB either way, or not a number, makes
  * the frame a dropout. */
-static inline uint32_t lvq_push_levels(lvq_stream *stream, const lvq_real *levels, lvq_status fault,
+static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *stream, const lvq_real *levels, lvq_status fault,
                                        const lvq_real *speed)
 {
     const uint32_t windows_before = stream->windows;
     if (stream->running) {
-        const lvq_settings *settings = stream->model->settings;
+        const lvq_settings *settings = model->settings;
         lvq_status status = (fault == LVQ_SILENT) ? LVQ_SILENT : LVQ_DROPOUT;
         if ((levels != NULL) && ((fault == LVQ_ACCEPTED) || (fault == LVQ_CLIPPED))) {
             status = fault;
@@ -114,19 +115,19 @@ static inline uint32_t lvq_push_levels(lvq_stream *stream, const lvq_real *level
                 }
             }
         }
-        lvq_pass_time(stream, settings->frame / 2u, speed);
-        lvq_add_frame(stream, status, &stream->speed);
+        lvq_pass_time(model, stream, settings->frame / 2u, speed);
+        lvq_add_frame(model, stream, status, &stream->speed);
     }
     return stream->windows - windows_before;
 }
 
 /* End the drive, deciding the open window if it is half full. The verdict can still be read, and
  * pushes are ignored until lvq_reset. */
-static inline uint32_t lvq_finish(lvq_stream *stream)
+static inline uint32_t lvq_finish(const lvq_model *model, lvq_stream *stream)
 {
     const uint32_t windows_before = stream->windows;
     if (stream->running && ((2u * stream->window.frames) >= stream->window_frames)) {
-        lvq_close_window(stream);
+        lvq_close_window(model, stream);
     }
     stream->running = false;
     return stream->windows - windows_before;
@@ -136,7 +137,7 @@ static inline uint32_t lvq_finish(lvq_stream *stream)
 static inline const char *lvq_label(const lvq_model *model, int32_t index)
 {
     const bool exists = (index >= 0) && ((uint32_t)index < model->settings->classes);
-    return exists ? &model->labels[(size_t)index * model->label_size] : "";
+    return exists ? &model->labels[(size_t)index * model->settings->label_size] : "";
 }
 
 /* A status as lvqstream prints it. */

@@ -5,43 +5,54 @@
 #include "lvq_fft.h"
 #include "lvq_state.h"
 
-/* Weigh sample i of both hops, and keep the newer one for the next frame. A Hann window's second
- * half is one minus its first. */
-static inline void lvq_weigh(lvq_real *older, lvq_real *newer, lvq_real *history, lvq_real gain,
-                             lvq_real older_weight, lvq_real newer_weight)
+/* One place in the hop before and in the newest. */
+typedef struct {
+    lvq_real *history;
+    lvq_real *older;
+    lvq_real *newer;
+} lvq_cursor;
+
+static LVQ_ALWAYS_INLINE lvq_cursor lvq_moved(lvq_cursor from, ptrdiff_t by)
 {
-    const lvq_real sample = *newer;
-    *older = lvq_windowed(*history, gain, older_weight);
-    *newer = lvq_windowed(sample, gain, newer_weight);
-    *history = sample;
+    const lvq_cursor to = {&from.history[by], &from.older[by], &from.newer[by]};
+    return to;
 }
 
-/* The periodic Hann window, (1 - cos(2 pi i / frame)) / 2, from a quarter wave of cosines. */
-static inline void lvq_hann(const lvq_model *model, const lvq_memory *memory, lvq_real gain)
+/* Weigh sample i of both hops, and keep the newer one for the next frame. The window's second half
+ * takes the opposite cosines of its first. */
+static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor at, size_t i, lvq_real cosine, lvq_real gain)
+{
+    const lvq_real sample = at.newer[i];
+    at.older[i] = lvq_windowed(at.history[i], gain, cosine);
+    at.newer[i] = lvq_windowed(sample, gain, -cosine);
+    at.history[i] = sample;
+}
+
+/* The periodic Hann window. A quarter wave of cosines serves, working from both ends of the hop. */
+static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, const lvq_memory *memory,
+                                      lvq_real gain)
 {
     const size_t hop = model->settings->frame / 2u;
-    const lvq_real half = LVQ_ONE / (lvq_real)2;
-    const lvq_real *cosines = model->cosines.at;
-    lvq_real *older = memory->frame;
-    lvq_real *newer = &older[hop];
-    lvq_real *history = memory->history;
-    lvq_weigh(older, newer, history, gain, LVQ_ZERO, LVQ_ONE);
-    lvq_weigh(&older[hop / 2u], &newer[hop / 2u], &history[hop / 2u], gain, half, half);
-    for (size_t i = 1u; i < (hop / 2u); i++) {
-        const size_t mirror = hop - i;
-        const lvq_real swing = cosines[i] / (lvq_real)2;
-        const lvq_real low = half - swing;
-        const lvq_real high = half + swing;
-        lvq_weigh(&older[i], &newer[i], &history[i], gain, low, high);
-        lvq_weigh(&older[mirror], &newer[mirror], &history[mirror], gain, high, low);
+    lvq_cursor up = {memory->history, memory->frame, memory->arriving};
+    lvq_cursor down = lvq_moved(up, (ptrdiff_t)hop);
+    for (size_t i = 0u; i < (hop / 2u); i += 2u) {
+        const lvq_real first = model->cosines[i];
+        const lvq_real second = model->cosines[i + 1u];
+        const lvq_real third = model->cosines[i + 2u];
+        down = lvq_moved(down, -2);
+        lvq_weigh(up, 0u, first, gain);
+        lvq_weigh(up, 1u, second, gain);
+        lvq_weigh(down, 1u, -second, gain);
+        lvq_weigh(down, 0u, -third, gain);
+        up = lvq_moved(up, 2);
     }
 }
 
 /* Each band's mean power density. By Parseval's theorem a fixed-point sum stays under 2^60. */
-static inline void lvq_band_levels(const lvq_model *model, const lvq_memory *memory, lvq_real gain)
+static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, const lvq_memory *memory, lvq_real gain)
 {
-    const uint16_t *edges = model->edges.at;
-    const uint16_t *places = model->places.at;
+    const uint16_t *edges = model->edges;
+    const uint16_t *places = model->places;
     const lvq_real *spectrum = memory->frame;
     const lvq_wide bin_floor = lvq_floor_at(model->settings->power_floor, gain);
     const lvq_real gain_db = lvq_decibels(lvq_product(gain, gain));
@@ -50,19 +61,16 @@ static inline void lvq_band_levels(const lvq_model *model, const lvq_memory *mem
         const size_t bins = end - edges[band];
         lvq_wide power = bin_floor * (lvq_wide)bins;
         for (size_t k = edges[band]; k < end; k++) {
-            const lvq_complex bin = lvq_get(&spectrum[places[k]]);
-            power += lvq_product(bin.re, bin.re);
-            power += lvq_product(bin.im, bin.im);
+            power += lvq_get_wide(&spectrum[places[k]]);
         }
-        memory->levels[band] = (lvq_decibels(power) - gain_db) + model->offsets_db.at[band];
+        memory->levels[band] = (lvq_decibels(power) - gain_db) + model->offsets_db[band];
     }
 }
 
-/* Fill memory->levels from samples that lie within low..high. */
-static inline void lvq_spectrum(const lvq_model *model, const lvq_memory *memory, int32_t low,
-                                int32_t high)
+/* Fill memory->levels. No sample's size has a bit above the highest of `peak_bits`. */
+static inline void lvq_spectrum(const lvq_model *model, const lvq_memory *memory, uint32_t peak_bits)
 {
-    const lvq_real gain = lvq_gain_for(low, high);
+    const lvq_real gain = lvq_gain_for(peak_bits);
     lvq_hann(model, memory, gain);
     lvq_fft(model, memory->frame);
     lvq_band_levels(model, memory, gain);
@@ -82,7 +90,7 @@ static inline void lvq_centre_levels(const lvq_model *model, lvq_real *levels)
         mean_db = (lvq_real)lvq_mean(total, bands);
     }
     for (size_t band = 0u; band < bands; band++) {
-        levels[band] = (levels[band] - mean_db) - model->centre_db.at[band];
+        levels[band] = (levels[band] - mean_db) - model->centre_db[band];
     }
 }
 

@@ -48,9 +48,9 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
     size_t at = 0u;
     lvq_legendre(t, values, inputs);
     for (size_t layer = 0u; layer < model->settings->layers; layer++) {
-        const size_t units = model->units.at[layer];
+        const size_t units = model->units[layer];
         for (size_t unit = 0u; unit < units; unit++) {
-            outputs[unit] = lvq_softsign(lvq_dot(&model->network.at[at], values, inputs));
+            outputs[unit] = lvq_softsign(lvq_dot(&model->network[at], values, inputs));
             at += inputs;
         }
         for (size_t unit = 0u; unit < units; unit++) {

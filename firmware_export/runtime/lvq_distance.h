@@ -11,7 +11,7 @@ static inline void lvq_project(const lvq_model *model, const lvq_memory *memory)
     const size_t terms = model->settings->metric_terms;
     const size_t rows = model->settings->rows;
     const size_t bands = model->settings->bands;
-    const lvq_real *omega = model->omega.at;
+    const lvq_real *omega = model->omega;
     if (model->settings->diagonal != 0u) {
         for (size_t band = 0u; band < bands; band++) {
             const lvq_real relevance = lvq_dot(&omega[band * terms], memory->psi, terms);
@@ -50,10 +50,10 @@ static inline void lvq_distances(const lvq_model *model, const lvq_memory *memor
     for (size_t k = 0u; k < model->settings->classes; k++) {
         memory->distances[k] = LVQ_WIDE_MAX;
     }
-    for (size_t p = 0u; p < model->owners.count; p++) {
-        const lvq_real *table = &model->projected.at[p * rows * terms];
+    for (size_t p = 0u; p < model->settings->prototypes; p++) {
+        const lvq_real *table = &model->projected[p * rows * terms];
         const lvq_wide own = lvq_squares(memory->projection, rows, table, memory->weights, terms);
-        lvq_wide *least = &memory->distances[model->owners.at[p]];
+        lvq_wide *least = &memory->distances[model->owners[p]];
         if (own < *least) {
             *least = own;
         }
@@ -68,9 +68,9 @@ static inline lvq_real lvq_residual_db(const lvq_model *model, const lvq_memory 
     const uint32_t bands = model->settings->bands;
     const size_t terms = model->settings->terms;
     lvq_wide least = LVQ_WIDE_MAX;
-    for (size_t p = 0u; p < model->owners.count; p++) {
-        if (model->owners.at[p] == owner) {
-            const lvq_real *table = &model->prototypes_db.at[p * bands * terms];
+    for (size_t p = 0u; p < model->settings->prototypes; p++) {
+        if (model->owners[p] == owner) {
+            const lvq_real *table = &model->prototypes_db[p * bands * terms];
             const lvq_wide own = lvq_squares(memory->levels, bands, table, memory->phi, terms);
             least = (own < least) ? own : least;
         }

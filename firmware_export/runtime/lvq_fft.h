@@ -1,7 +1,7 @@
-/* The FFT of a real frame, in place, by decimation in frequency.
+/* The power spectrum of a real frame, in place, by decimation in frequency.
  *
  * Even and odd samples are taken as the real and imaginary parts of half as many points. Nothing
- * is reordered afterwards: bin k is left at the model's places[k]. */
+ * is reordered afterwards: |2 X[k]|^2 is left at the model's places[k]. */
 #ifndef LVQ_FFT_H
 #define LVQ_FFT_H
 
@@ -13,20 +13,20 @@ typedef struct {
     lvq_real im;
 } lvq_complex;
 
-static inline lvq_complex lvq_get(const lvq_real *pair)
+static LVQ_ALWAYS_INLINE lvq_complex lvq_get(const lvq_real *pair)
 {
     const lvq_complex z = {pair[0], pair[1]};
     return z;
 }
 
-static inline void lvq_put(lvq_real *pair, lvq_complex z)
+static LVQ_ALWAYS_INLINE void lvq_put(lvq_real *pair, lvq_complex z)
 {
     pair[0] = z.re;
     pair[1] = z.im;
 }
 
 /* a, b = a + b, a - b */
-static inline void lvq_butterfly(lvq_complex *a, lvq_complex *b)
+static LVQ_ALWAYS_INLINE void lvq_butterfly(lvq_complex *a, lvq_complex *b)
 {
     const lvq_complex sum = {a->re + b->re, a->im + b->im};
     b->re = a->re - b->re;
@@ -35,7 +35,7 @@ static inline void lvq_butterfly(lvq_complex *a, lvq_complex *b)
 }
 
 /* a, b = a - ib, a + ib */
-static inline void lvq_quarter_butterfly(lvq_complex *a, lvq_complex *b)
+static LVQ_ALWAYS_INLINE void lvq_quarter_butterfly(lvq_complex *a, lvq_complex *b)
 {
     const lvq_complex sum = {a->re + b->im, a->im - b->re};
     const lvq_complex difference = {a->re - b->im, a->im + b->re};
@@ -43,30 +43,34 @@ static inline void lvq_quarter_butterfly(lvq_complex *a, lvq_complex *b)
     *b = difference;
 }
 
+static LVQ_ALWAYS_INLINE lvq_wide lvq_power(lvq_complex z)
+{
+    return lvq_product(z.re, z.re) + lvq_product(z.im, z.im);
+}
+
 /* z exp(-i pi/4) */
-static inline lvq_complex lvq_eighth_turn(lvq_complex z)
+static LVQ_ALWAYS_INLINE lvq_complex lvq_eighth_turn(lvq_complex z)
 {
     const lvq_complex turned = {lvq_times(z.re + z.im, LVQ_SQRT_HALF),
                                 lvq_times(z.im - z.re, LVQ_SQRT_HALF)};
     return turned;
 }
 
-static inline void lvq_put_scaled(lvq_real *pair, lvq_complex z)
+static LVQ_ALWAYS_INLINE void lvq_put_scaled(lvq_real *pair, lvq_complex z)
 {
     pair[0] = lvq_pass_scaled(z.re);
     pair[1] = lvq_pass_scaled(z.im);
 }
 
-static inline void lvq_put_turned(lvq_real *pair, lvq_complex z, const lvq_real *twiddle)
+static LVQ_ALWAYS_INLINE void lvq_put_turned(lvq_real *pair, lvq_complex z, const lvq_real *twiddle)
 {
     const lvq_complex w = lvq_get(twiddle);
     pair[0] = lvq_pass_narrow(lvq_product(z.re, w.re) + lvq_product(z.im, -w.im));
     pair[1] = lvq_pass_narrow(lvq_product(z.re, w.im) + lvq_product(z.im, w.re));
 }
 
-/* The DFT of eight points that lie `step` numbers apart. Outputs 1 to 7 are then turned by seven
- * twiddles, unless these are NULL. */
-static inline void lvq_dft8(lvq_real *z, size_t step, const lvq_real *twiddles)
+/* The DFT of eight points that lie `step` numbers apart. */
+static LVQ_ALWAYS_INLINE void lvq_dft8(const lvq_real *z, size_t step, lvq_complex *outputs)
 {
     lvq_complex a = lvq_get(z);
     lvq_complex b = lvq_get(&z[step]);
@@ -89,41 +93,58 @@ static inline void lvq_dft8(lvq_real *z, size_t step, const lvq_real *twiddles)
     f = lvq_eighth_turn(f);
     h = lvq_eighth_turn(h);
 
-    lvq_butterfly(&a, &b);         /* outputs 0 and 4 */
-    lvq_butterfly(&e, &f);         /* 1 and 5 */
-    lvq_quarter_butterfly(&c, &d); /* 2 and 6 */
-    lvq_quarter_butterfly(&g, &h); /* 3 and 7 */
+    lvq_butterfly(&a, &b);
+    lvq_butterfly(&e, &f);
+    lvq_quarter_butterfly(&c, &d);
+    lvq_quarter_butterfly(&g, &h);
+    outputs[0] = a;
+    outputs[1] = e;
+    outputs[2] = c;
+    outputs[3] = g;
+    outputs[4] = b;
+    outputs[5] = f;
+    outputs[6] = d;
+    outputs[7] = h;
+}
 
-    lvq_put_scaled(z, a);
-    if (twiddles == NULL) {
-        lvq_put_scaled(&z[step], e);
-        lvq_put_scaled(&z[2u * step], c);
-        lvq_put_scaled(&z[3u * step], g);
-        lvq_put_scaled(&z[4u * step], b);
-        lvq_put_scaled(&z[5u * step], f);
-        lvq_put_scaled(&z[6u * step], d);
-        lvq_put_scaled(&z[7u * step], h);
-    } else {
-        lvq_put_turned(&z[step], e, twiddles);
-        lvq_put_turned(&z[2u * step], c, &twiddles[2]);
-        lvq_put_turned(&z[3u * step], g, &twiddles[4]);
-        lvq_put_turned(&z[4u * step], b, &twiddles[6]);
-        lvq_put_turned(&z[5u * step], f, &twiddles[8]);
-        lvq_put_turned(&z[6u * step], d, &twiddles[10]);
-        lvq_put_turned(&z[7u * step], h, &twiddles[12]);
+/* Split a block of 8 * step numbers into eight that can be transformed separately. Each turn of
+ * the loop takes seven twiddles, `stride` numbers after the last seven. */
+static LVQ_NEVER_INLINE void lvq_radix8_split(lvq_real *block, size_t step, const lvq_real *table,
+                                              size_t stride)
+{
+    size_t row = 0u;
+    for (size_t at = 0u; at < step; at += 2u) {
+        const lvq_real *twiddles = &table[row];
+        lvq_real *z = &block[at];
+        lvq_complex y[8];
+        lvq_dft8(z, step, y);
+        lvq_put_scaled(z, y[0]);
+        lvq_put_turned(&z[step], y[1], twiddles);
+        lvq_put_turned(&z[2u * step], y[2], &twiddles[2]);
+        lvq_put_turned(&z[3u * step], y[3], &twiddles[4]);
+        lvq_put_turned(&z[4u * step], y[4], &twiddles[6]);
+        lvq_put_turned(&z[5u * step], y[5], &twiddles[8]);
+        lvq_put_turned(&z[6u * step], y[6], &twiddles[10]);
+        lvq_put_turned(&z[7u * step], y[7], &twiddles[12]);
+        row += stride;
     }
 }
 
-/* Split each block of `block` numbers into eight that can be transformed separately. */
-static inline void lvq_radix8_pass(lvq_real *z, size_t count, size_t block, const lvq_real *table)
+/* Blocks of eight points need no twiddles. */
+static inline void lvq_radix8_finish(lvq_real *frame, size_t count)
 {
-    const size_t step = block / 8u;
-    const size_t rows_apart = 7u * (count / block);
-    for (size_t first = 0u; first < step; first += 2u) {
-        const lvq_real *twiddles = (first == 0u) ? NULL : &table[first * rows_apart];
-        for (size_t at = first; at < count; at += block) {
-            lvq_dft8(&z[at], step, twiddles);
-        }
+    for (size_t at = 0u; at < count; at += 16u) {
+        lvq_real *z = &frame[at];
+        lvq_complex y[8];
+        lvq_dft8(z, 2u, y);
+        lvq_put_scaled(z, y[0]);
+        lvq_put_scaled(&z[2], y[1]);
+        lvq_put_scaled(&z[4], y[2]);
+        lvq_put_scaled(&z[6], y[3]);
+        lvq_put_scaled(&z[8], y[4]);
+        lvq_put_scaled(&z[10], y[5]);
+        lvq_put_scaled(&z[12], y[6]);
+        lvq_put_scaled(&z[14], y[7]);
     }
 }
 
@@ -147,14 +168,14 @@ static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool
     }
 }
 
-/* Turn the half-length transform Z into twice the real frame's, a mirrored pair at a time:
+/* Turn the half-length transform Z into the real frame's power, a mirrored pair at a time:
  * 2 X[k] = E + O and 2 X*[M - k] = E - O, where E = Z[k] + Z*[M - k] and
  * O = -i exp(-i pi k / M) (Z[k] - Z*[M - k]). In fixed point all stay within 2^30.5. */
 static inline void lvq_separate(const lvq_model *model, lvq_real *z)
 {
-    const size_t points = model->places.count;
-    const uint16_t *places = model->places.at;
-    const lvq_real *cosines = model->cosines.at;
+    const size_t points = model->settings->frame / 2u;
+    const uint16_t *places = model->places;
+    const lvq_real *cosines = model->cosines;
     for (size_t k = 1u; k <= (points / 2u); k++) {
         lvq_real *lower = &z[places[k]];
         lvq_real *upper = &z[places[points - k]];
@@ -165,8 +186,8 @@ static inline void lvq_separate(const lvq_model *model, lvq_real *z)
         lvq_complex odd = {lvq_narrow(lvq_product(gap.re, sine) + lvq_product(gap.im, cosine)),
                            lvq_narrow(lvq_product(gap.re, cosine) - lvq_product(gap.im, sine))};
         lvq_butterfly(&even, &odd);
-        lvq_put(lower, even);
-        lvq_put(upper, odd);
+        lvq_put_wide(lower, lvq_power(even));
+        lvq_put_wide(upper, lvq_power(odd));
     }
 }
 
@@ -174,15 +195,18 @@ static inline void lvq_fft(const lvq_model *model, lvq_real *frame)
 {
     const size_t count = model->settings->frame;
     size_t block = count;
-    bool after_another = false;
-    while (block >= 16u) {
-        lvq_radix8_pass(frame, count, block, model->twiddles.at);
+    while (block > 16u) {
+        for (size_t at = 0u; at < count; at += block) {
+            lvq_radix8_split(&frame[at], block / 8u, model->twiddles, 14u * (count / block));
+        }
         block /= 8u;
     }
-    while (block >= 4u) {
-        lvq_radix2_pass(frame, count, block, after_another);
-        after_another = true;
-        block /= 2u;
+    if (block == 16u) {
+        lvq_radix8_finish(frame, count);
+    } else {
+        for (size_t left = block; left >= 4u; left /= 2u) {
+            lvq_radix2_pass(frame, count, left, left < block);
+        }
     }
     lvq_separate(model, frame);
 }

@@ -6,7 +6,7 @@
 
 #define LVQ_HOLD_S 3u
 /* Samples are compared with full scale at 2^31, where a step of 16 bits is 65536. */
-#define LVQ_SILENT_SWING 163840u  /* 2.5 steps */
+#define LVQ_SILENT_SWING 163840   /* 2.5 steps */
 #define LVQ_FULL_SCALE 2147385344 /* 32766.5 steps */
 
 /* A block of the caller's. With neither array, its samples were lost. */
@@ -18,19 +18,19 @@ typedef struct {
 } lvq_block;
 
 /* A reading holds at the next sample and for 3 s after it. */
-static inline void lvq_hold_speed(lvq_stream *stream, lvq_real speed)
+static inline void lvq_hold_speed(const lvq_model *model, lvq_stream *stream, lvq_real speed)
 {
     const lvq_real capped = (speed > LVQ_SPEED_MAX) ? LVQ_SPEED_MAX : speed;
     stream->speed.known = lvq_is_number(speed);
     stream->speed.value = (capped < -LVQ_SPEED_MAX) ? -LVQ_SPEED_MAX : capped;
-    stream->speed_lasts = (LVQ_HOLD_S * stream->model->settings->sample_rate_hz) + 1u;
+    stream->speed_lasts = (LVQ_HOLD_S * model->settings->sample_rate_hz) + 1u;
 }
 
 /* Let samples go by, leaving stream->speed as it stood at the last of them. */
-static inline void lvq_pass_time(lvq_stream *stream, uint32_t samples, const lvq_real *speed)
+static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples, const lvq_real *speed)
 {
     if (speed != NULL) {
-        lvq_hold_speed(stream, *speed);
+        lvq_hold_speed(model, stream, *speed);
         stream->speed_lasts--;
     } else if (samples <= stream->speed_lasts) {
         stream->speed_lasts -= samples;
@@ -42,38 +42,60 @@ static inline void lvq_pass_time(lvq_stream *stream, uint32_t samples, const lvq
 static inline void lvq_open_hop(lvq_stream *stream)
 {
     stream->filled = 0u;
-    stream->arriving.low = INT32_MAX;
-    stream->arriving.high = INT32_MIN;
+    stream->arriving.peak_bits = 0u;
+    stream->arriving.low = LVQ_ZERO;
+    stream->arriving.high = LVQ_ZERO;
     stream->arriving.clipped = 0u;
     stream->arriving.lost = false;
 }
 
-static inline lvq_real lvq_note_sample(int32_t sample, int32_t *low, int32_t *high)
+/* Half the cost of a minimum and a maximum. The two added steps carry into the top bit for samples
+ * near full scale, so clipped ones need be counted only in hops that have it set. */
+static LVQ_ALWAYS_INLINE lvq_real lvq_note_sample(uint32_t sample, uint32_t *peak_bits)
 {
-    *low = (sample < *low) ? sample : *low;
-    *high = (sample > *high) ? sample : *high;
-    return (lvq_real)sample;
+    const uint32_t size = sample ^ (0u - (sample >> 31u));
+    const int32_t value = (int32_t)sample;
+    *peak_bits |= size + 0x20000u;
+    return (lvq_real)value;
 }
 
+/* `count` is at least 1. Short samples go two a turn, after the first, which may be the odd one. */
 static inline void lvq_take_samples(lvq_hop *hop, lvq_real *room, const lvq_block *block,
                                     size_t first, size_t count)
 {
-    int32_t low = hop->low;
-    int32_t high = hop->high;
+    uint32_t peak_bits = hop->peak_bits;
     if (block->shorts != NULL) {
         const int16_t *shorts = &block->shorts[first];
-        for (size_t i = 0u; i < count; i++) {
-            room[i] = lvq_note_sample((int32_t)shorts[i] * 65536, &low, &high);
+        const size_t odd = count % 2u;
+        room[0] = lvq_note_sample((uint32_t)shorts[0] << 16u, &peak_bits);
+        for (size_t i = odd; i < count; i += 2u) {
+            room[i] = lvq_note_sample((uint32_t)shorts[i] << 16u, &peak_bits);
+            room[i + 1u] = lvq_note_sample((uint32_t)shorts[i + 1u] << 16u, &peak_bits);
         }
     } else if (block->words != NULL) {
         const int32_t *words = &block->words[first];
         const uint32_t spare_bits = block->spare_bits;
         for (size_t i = 0u; i < count; i++) {
-            const uint32_t aligned = (uint32_t)words[i] << spare_bits;
-            room[i] = lvq_note_sample((int32_t)aligned, &low, &high);
+            room[i] = lvq_note_sample((uint32_t)words[i] << spare_bits, &peak_bits);
         }
     } else {
         hop->lost = true;
+    }
+    hop->peak_bits = peak_bits;
+}
+
+static inline bool lvq_is_still(lvq_real low, lvq_real high)
+{
+    return ((lvq_wide)high - (lvq_wide)low) < (lvq_wide)LVQ_SILENT_SWING;
+}
+
+static inline void lvq_find_swing(lvq_hop *hop, const lvq_real *samples, size_t count)
+{
+    lvq_real low = samples[0];
+    lvq_real high = low;
+    for (size_t i = 1u; (i < count) && lvq_is_still(low, high); i++) {
+        low = (samples[i] < low) ? samples[i] : low;
+        high = (samples[i] > high) ? samples[i] : high;
     }
     hop->low = low;
     hop->high = high;
@@ -91,15 +113,16 @@ static inline uint32_t lvq_count_clipped(const lvq_real *samples, size_t count)
     return clipped;
 }
 
-static inline lvq_status lvq_frame_fault(const lvq_stream *stream, int32_t low, int32_t high)
+static inline lvq_status lvq_frame_fault(const lvq_hop *older, const lvq_hop *newer, uint32_t frame)
 {
-    const uint32_t clipped = stream->before.clipped + stream->arriving.clipped;
+    const lvq_real low = (older->low < newer->low) ? older->low : newer->low;
+    const lvq_real high = (older->high > newer->high) ? older->high : newer->high;
     lvq_status fault;
-    if (stream->before.lost || stream->arriving.lost) {
+    if (older->lost || newer->lost) {
         fault = LVQ_DROPOUT;
-    } else if (((uint32_t)high - (uint32_t)low) < LVQ_SILENT_SWING) {
+    } else if (lvq_is_still(low, high)) {
         fault = LVQ_SILENT;
-    } else if ((1000u * clipped) > stream->model->settings->frame) {
+    } else if ((1000u * (older->clipped + newer->clipped)) > frame) {
         fault = LVQ_CLIPPED;
     } else {
         fault = LVQ_ACCEPTED;
@@ -108,23 +131,22 @@ static inline lvq_status lvq_frame_fault(const lvq_stream *stream, int32_t low, 
 }
 
 /* A hop makes a frame with the one before, and the frame takes the speed at their border. */
-static inline void lvq_close_hop(lvq_stream *stream)
+static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_memory *memory = &stream->memory;
-    const size_t hop = stream->filled;
-    const lvq_real *samples = &memory->frame[hop];
+    const size_t hop = model->settings->frame / 2u;
+    const lvq_real *samples = memory->arriving;
     lvq_hop *newer = &stream->arriving;
     const lvq_hop *older = &stream->before;
-    const int32_t low = (older->low < newer->low) ? older->low : newer->low;
-    const int32_t high = (older->high > newer->high) ? older->high : newer->high;
     const lvq_speed speed = older->speed;
     const bool whole = stream->has_history;
-    if (!newer->lost && ((newer->high > LVQ_FULL_SCALE) || (newer->low < -LVQ_FULL_SCALE))) {
-        newer->clipped = lvq_count_clipped(samples, hop);
+    if (!newer->lost) {
+        lvq_find_swing(newer, samples, hop);
+        newer->clipped = (newer->peak_bits >= 0x80000000u) ? lvq_count_clipped(samples, hop) : 0u;
     }
-    const lvq_status fault = lvq_frame_fault(stream, low, high);
+    const lvq_status fault = lvq_frame_fault(older, newer, model->settings->frame);
     if (whole && lvq_is_heard(fault, &speed)) {
-        lvq_spectrum(stream->model, memory, low, high);
+        lvq_spectrum(model, memory, older->peak_bits | newer->peak_bits);
     } else {
         for (size_t i = 0u; (i < hop) && !newer->lost; i++) {
             memory->history[i] = samples[i];
@@ -135,32 +157,32 @@ static inline void lvq_close_hop(lvq_stream *stream)
     stream->has_history = true;
     lvq_open_hop(stream);
     if (whole) {
-        lvq_add_frame(stream, fault, &speed);
+        lvq_add_frame(model, stream, fault, &speed);
     }
 }
 
-static inline uint32_t lvq_push_block(lvq_stream *stream, const lvq_block *block,
+static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream, const lvq_block *block,
                                       const lvq_real *speed)
 {
     uint32_t windows = 0u;
     if (stream->running) {
-        const uint32_t hop = stream->model->settings->frame / 2u;
+        const uint32_t hop = model->settings->frame / 2u;
         const uint32_t windows_before = stream->windows;
         size_t done = 0u;
         if (speed != NULL) {
-            lvq_hold_speed(stream, *speed);
+            lvq_hold_speed(model, stream, *speed);
         }
         while (done < block->count) {
             const size_t left = block->count - done;
             const uint32_t room = hop - stream->filled;
             const uint32_t count = (left < room) ? (uint32_t)left : room;
-            lvq_take_samples(&stream->arriving, &stream->memory.frame[hop + stream->filled], block,
+            lvq_take_samples(&stream->arriving, &stream->memory.arriving[stream->filled], block,
                              done, count);
-            lvq_pass_time(stream, count, speed);
+            lvq_pass_time(model, stream, count, speed);
             done += count;
             stream->filled += count;
             if (stream->filled == hop) {
-                lvq_close_hop(stream);
+                lvq_close_hop(model, stream);
             }
         }
         windows = stream->windows - windows_before;

@@ -42,7 +42,8 @@ typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
 
 /* The arrays whose sizes depend on the model. Its header declares them. */
 typedef struct {
-    lvq_real *frame;        /* the FFT's room; the hop that is arriving fills its second half */
+    lvq_real *frame;        /* the FFT's room */
+    lvq_real *arriving;     /* its second half, which the newest hop fills */
     lvq_real *history;      /* the hop before */
     lvq_real *levels;       /* per band, less the model's centre */
     lvq_real *phi;          /* the prototypes' functions of speed */
@@ -62,8 +63,9 @@ typedef struct {
 } lvq_speed;
 
 typedef struct {
-    int32_t low; /* of the samples, with full scale at 2^31 */
-    int32_t high;
+    uint32_t peak_bits; /* the OR of every sample's size plus two steps of 16 bits */
+    lvq_real low;       /* the extremes, sought only until they show the hop is not silent */
+    lvq_real high;
     uint32_t clipped;
     bool lost;
     lvq_speed speed; /* at the last sample */
@@ -80,10 +82,10 @@ typedef struct {
 typedef struct {
     lvq_decision decision; /* the latest, once a push has returned more than 0 */
     /* The rest is the runtime's own. */
-    const lvq_model *model;
     lvq_memory memory;
     lvq_handler handler;
     void *context;
+    bool rate_fits;
     bool running;
     bool has_history;
     lvq_speed speed;

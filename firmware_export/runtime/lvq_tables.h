@@ -6,6 +6,7 @@
 
 #define LVQ_FORMAT 1 /* a model's header refuses a runtime of another format */
 
+/* An even number of words come before the wide ones, so that no target pads it. */
 typedef struct {
     uint32_t sample_rate_hz;
     uint32_t frame;         /* samples; frames are half a frame (a hop) apart */
@@ -13,6 +14,8 @@ typedef struct {
     uint32_t bands;
     uint32_t calibrated; /* 0: each frame's mean level is removed */
     uint32_t classes;
+    uint32_t prototypes;
+    uint32_t label_size;   /* bytes from one label to the next */
     uint32_t terms;        /* functions of speed that a prototype is a sum of */
     uint32_t layers;       /* 0: those functions are Legendre polynomials */
     uint32_t metric_terms; /* polynomials that the metric is a sum of */
@@ -32,36 +35,34 @@ typedef struct {
     lvq_wide memory_windows; /* each window takes 1 / memory_windows off the evidence */
 } lvq_settings;
 
+/* A run of numbers that the checksum covers. */
 typedef struct {
-    const lvq_real *at;
-    size_t count;
-} lvq_reals;
-
-typedef struct {
-    const uint16_t *at;
-    size_t count;
-} lvq_indices;
+    const unsigned char *bytes;
+    uint32_t size;  /* of the run */
+    uint32_t width; /* of each number */
+} lvq_region;
 
 /* Each table is described where the model's header defines it. */
 typedef struct {
     const lvq_settings *settings;
-    lvq_reals cosines;
-    lvq_reals twiddles;
-    lvq_reals offsets_db;
-    lvq_reals centre_db;
-    lvq_reals network;
-    lvq_reals prototypes_db;
-    lvq_reals omega;
-    lvq_reals projected;
-    lvq_reals thresholds;
-    lvq_reals test_distances;
-    lvq_indices places;
-    lvq_indices edges;
-    lvq_indices units;
-    lvq_indices owners;
+    const lvq_real *cosines;
+    const lvq_real *twiddles;
+    const lvq_real *offsets_db;
+    const lvq_real *centre_db;
+    const lvq_real *network;
+    const lvq_real *prototypes_db;
+    const lvq_real *omega;
+    const lvq_real *projected;
+    const lvq_real *thresholds;
+    const lvq_real *test_distances;
+    const uint16_t *places;
+    const uint16_t *edges;
+    const uint16_t *units;
+    const uint16_t *owners;
     const lvq_wide *verdict_thresholds;
     const char *labels;
-    size_t label_size;
+    const lvq_region *regions;
+    uint32_t region_count;
     uint32_t checksum;
 } lvq_model;
 

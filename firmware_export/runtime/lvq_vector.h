@@ -4,7 +4,7 @@
 
 #include "lvq_math.h"
 
-static inline lvq_real lvq_times(lvq_real value, lvq_real fraction)
+static LVQ_ALWAYS_INLINE lvq_real lvq_times(lvq_real value, lvq_real fraction)
 {
     return lvq_narrow(lvq_product(value, fraction));
 }
@@ -38,7 +38,7 @@ static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t coun
     return lvq_narrow(total);
 }
 
-static inline void lvq_clear_all(lvq_sum *sums, size_t count)
+static LVQ_NEVER_INLINE void lvq_clear_all(lvq_sum *sums, size_t count)
 {
     for (size_t i = 0u; i < count; i++) {
         lvq_clear(&sums[i]);
@@ -52,7 +52,7 @@ static inline void lvq_add_all(lvq_sum *sums, const lvq_real *values, size_t cou
     }
 }
 
-static inline void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count, uint32_t frames)
+static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count, uint32_t frames)
 {
     for (size_t i = 0u; i < count; i++) {
         means[i] = (lvq_real)lvq_mean(sums[i].total, frames);

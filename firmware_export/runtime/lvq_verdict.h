@@ -12,9 +12,9 @@ static inline void lvq_fade_and_add(lvq_sum *sum, lvq_wide value, lvq_wide memor
 
 /* Each class gathers the amount by which its distance exceeds the least. An unfamiliar window is
  * driving that supports no class, so it dilutes the evidence. */
-static inline void lvq_add_evidence(lvq_stream *stream, lvq_status status, lvq_wide least)
+static inline void lvq_add_evidence(const lvq_model *model, lvq_stream *stream, lvq_status status, lvq_wide least)
 {
-    const lvq_settings *settings = stream->model->settings;
+    const lvq_settings *settings = model->settings;
     for (size_t k = 0u; k < settings->classes; k++) {
         lvq_wide excess = LVQ_ZERO;
         if (status != LVQ_UNFAMILIAR) {
@@ -49,11 +49,10 @@ static inline lvq_status lvq_obstacle(const uint32_t *counts)
 }
 
 /* The drive so far. */
-static inline lvq_verdict lvq_get_verdict(const lvq_stream *stream)
+static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
 {
     lvq_verdict verdict = {LVQ_NONE, LVQ_NONE, LVQ_SILENT, LVQ_ZERO, LVQ_ZERO};
-    const lvq_model *model = stream->model;
-    if (model != NULL) {
+    if (stream->rate_fits) {
         lvq_ranking ranking = lvq_no_ranking();
         for (uint32_t k = 0u; k < model->settings->classes; k++) {
             lvq_offer(&ranking, k, stream->memory.evidence[k].total);

@@ -7,9 +7,9 @@
 #include "lvq_distance.h"
 #include "lvq_verdict.h"
 
-static inline void lvq_open_window(lvq_stream *stream)
+static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = stream->model->settings;
+    const lvq_settings *settings = model->settings;
     lvq_window *window = &stream->window;
     window->frames = 0u;
     window->heard = 0u;
@@ -58,9 +58,8 @@ static inline lvq_real lvq_reliability(const lvq_settings *settings, const lvq_r
 }
 
 /* Decide a window that has enough usable frames. */
-static inline void lvq_gate(lvq_stream *stream, const lvq_ranking *ranking)
+static inline void lvq_gate(const lvq_model *model, lvq_stream *stream, const lvq_ranking *ranking)
 {
-    const lvq_model *model = stream->model;
     const lvq_memory *memory = &stream->memory;
     const uint32_t usable = stream->window.faults[LVQ_ACCEPTED];
     lvq_decision *decision = &stream->decision;
@@ -70,18 +69,18 @@ static inline void lvq_gate(lvq_stream *stream, const lvq_ranking *ranking)
     decision->residual_db = lvq_residual_db(model, memory, ranking->winner);
     if (decision->residual_db > model->settings->residual_limit_db) {
         decision->status = LVQ_UNFAMILIAR;
-    } else if (decision->reliability < model->thresholds.at[ranking->winner]) {
+    } else if (decision->reliability < model->thresholds[ranking->winner]) {
         decision->status = LVQ_AMBIGUOUS;
     } else {
         decision->label = decision->nearest;
     }
-    lvq_add_evidence(stream, decision->status, ranking->least);
+    lvq_add_evidence(model, stream, decision->status, ranking->least);
 }
 
 /* With too few usable frames, the nearest class comes from all the heard ones. */
-static inline void lvq_judge(lvq_stream *stream)
+static inline void lvq_judge(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = stream->model->settings;
+    const lvq_settings *settings = model->settings;
     const lvq_memory *memory = &stream->memory;
     const bool usable = stream->decision.status == LVQ_ACCEPTED;
     const lvq_sum *sums = &memory->distance_sums[usable ? 0u : settings->classes];
@@ -94,7 +93,7 @@ static inline void lvq_judge(lvq_stream *stream)
     stream->decision.nearest = (int32_t)ranking.winner;
     stream->decision.reliability = lvq_reliability(settings, &ranking);
     if (usable) {
-        lvq_gate(stream, &ranking);
+        lvq_gate(model, stream, &ranking);
     }
 }
 
@@ -111,7 +110,7 @@ static inline void lvq_blank_decision(lvq_stream *stream, lvq_status status)
     decision->has_speed = false;
 }
 
-static inline void lvq_close_window(lvq_stream *stream)
+static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_window *window = &stream->window;
     lvq_decision *decision = &stream->decision;
@@ -121,13 +120,13 @@ static inline void lvq_close_window(lvq_stream *stream)
         decision->has_speed = true;
     }
     if (window->heard > 0u) {
-        lvq_judge(stream);
+        lvq_judge(model, stream);
     }
     if (stream->counts[decision->status] < UINT32_MAX) {
         stream->counts[decision->status]++;
     }
     stream->windows++;
-    lvq_open_window(stream);
+    lvq_open_window(model, stream);
     if (stream->handler != NULL) {
         stream->handler(stream->context, decision);
     }
@@ -140,9 +139,8 @@ static inline bool lvq_is_heard(lvq_status fault, const lvq_speed *speed)
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. */
-static inline void lvq_compare_frame(lvq_stream *stream, bool usable, lvq_real speed)
+static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable, lvq_real speed)
 {
-    const lvq_model *model = stream->model;
     const lvq_memory *memory = &stream->memory;
     const size_t classes = model->settings->classes;
     lvq_centre_levels(model, memory->levels);
@@ -162,9 +160,9 @@ static inline void lvq_compare_frame(lvq_stream *stream, bool usable, lvq_real s
 }
 
 /* Add a frame, whose levels are in memory->levels if it is heard. */
-static inline void lvq_add_frame(lvq_stream *stream, lvq_status fault, const lvq_speed *speed)
+static inline void lvq_add_frame(const lvq_model *model, lvq_stream *stream, lvq_status fault, const lvq_speed *speed)
 {
-    const lvq_settings *settings = stream->model->settings;
+    const lvq_settings *settings = model->settings;
     lvq_window *window = &stream->window;
     lvq_status status = fault;
     if (speed->known) {
@@ -179,12 +177,12 @@ static inline void lvq_add_frame(lvq_stream *stream, lvq_status fault, const lvq
         status = (fault == LVQ_ACCEPTED) ? LVQ_NO_SPEED : fault;
     }
     if (lvq_is_heard(fault, speed)) {
-        lvq_compare_frame(stream, status == LVQ_ACCEPTED, speed->value);
+        lvq_compare_frame(model, stream, status == LVQ_ACCEPTED, speed->value);
     }
     window->faults[status]++;
     window->frames++;
     if (window->frames == stream->window_frames) {
-        lvq_close_window(stream);
+        lvq_close_window(model, stream);
     }
 }
 

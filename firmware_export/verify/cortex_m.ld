@@ -2,8 +2,10 @@
 ENTRY(probe)
 SECTIONS
 {
-    .text 0x08000000 : { *(.text*) *(.rodata*) }
-    .data 0x20000000 : { *(.data*) }
+    . = 0x08000000;
+    .text : { *(.text*) *(.rodata*) }
+    . = 0x20000000;
+    .data : { *(.data*) }
     .bss : { *(.bss*) *(COMMON) }
     /DISCARD/ : { *(.ARM.exidx*) *(.ARM.extab*) }
 }

@@ -20,11 +20,11 @@ _CORES = {"cortex-m4f": arm.UC_CPU_ARM_CORTEX_M4, "cortex-m3": arm.UC_CPU_ARM_CO
 
 
 class Chip:
-    """Counting `instructions` is some ten times slower than just running."""
+    """A program whose entry point is `probe`, loaded and ready to be called."""
 
     order = "<"
 
-    def __init__(self, program: Path, target: Target, *, counting: bool = False) -> None:
+    def __init__(self, program: Path, target: Target) -> None:
         self._core = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self._core.ctl_set_cpu_model(_CORES[target])
         self._core.mem_map(_FLASH, _REGION, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
@@ -35,10 +35,16 @@ class Chip:
         try:
             self._load(program)
         except (ELFError, unicorn.UcError) as error:
-            raise LvqstreamError(f"the compiler made no program for {target}; check --cc") from error
+            raise LvqstreamError(
+                f"the compiler made no program for {target}; check --cc"
+            ) from error
         self._lengths: dict[tuple[int, int], int] = {}
-        if counting:  # by blocks, since the hook for single instructions misses those in IT blocks
-            self._core.hook_add(unicorn.UC_HOOK_BLOCK, self._count)
+
+    def start_counting(self) -> None:
+        """Count `instructions` from now on, which is many times slower than just running."""
+        # By blocks, since the hook for single instructions misses some in IT blocks.
+        self._core.hook_add(unicorn.UC_HOOK_BLOCK, self._count)
+        self._core.ctl_flush_tb()  # code that is already translated would not call the hook
 
     def _load(self, program: Path) -> None:
         with program.open("rb") as file:

@@ -1,14 +1,11 @@
 """An exported stream, driven from Python. templates/probe.c.j2 is the other half."""
 
 import struct
-from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS
-from firmware_export.render import fill
-from firmware_export.verify.toolchain import Target, build
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
@@ -17,8 +14,8 @@ START, SELF_TEST, PUSH_I16, PUSH_I24, PUSH_I32, PUSH_LOST, PUSH_LEVELS, REPORT, 
 SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
 _BLOCK = 1 << 14  # samples to a command
 _CODES, _NUMBERS = 6, 4  # words of a decision, before its distances
-_REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
-_NOT_A_NUMBER = -(2**31)
+REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
+_NOT_A_NUMBER, _SPEED_MAX = -(2**31), 2e30  # as in lvq_math.h
 
 
 class Machine(Protocol):
@@ -44,13 +41,14 @@ class Answers(NamedTuple):
     distances: Floats
 
 
-def build_probe(
-    folder: Path, name: str, program: Path, *, fixed: bool, target: Target, cc: str | None
-) -> None:
-    source = program.with_suffix(".c")
-    source.write_text(fill("probe.c", name, fixed=fixed, reply_words=_REPLY_WORDS), "ascii")
-    # Zig keeps objects by the files that they include, so an edited header is compiled afresh.
-    build(["-I", folder.resolve(), source], program, target, cc)
+def encoded(values: Floats | float, one: float, *, fixed: bool) -> np.ndarray:
+    """As `lvq_real`, saturating. In fixed point, 1 becomes `one`."""
+    values = np.asarray(values, float)
+    largest = (2**31 - 1) / one if fixed else float(np.finfo(np.float32).max)
+    inside = values.clip(-largest, largest)
+    if fixed:
+        return np.where(np.isfinite(values), np.rint(inside * one), _NOT_A_NUMBER).astype(np.int32)
+    return np.where(np.isfinite(values), inside, values).astype(np.float32)
 
 
 class Probe:
@@ -61,21 +59,19 @@ class Probe:
         self._real = np.dtype(machine.order + ("i4" if fixed else "f4"))
         self._replies = bytearray()
         rate = model.front_end.sample_rate
-        started, classes, self._speed_one, self._margin_bits = self._ask(START, rate)
+        started, classes, self.speed_one, self._margin_bits = self._ask(START, rate)
         if not started or classes != self._classes:
             raise LvqstreamError(
                 f"the folder holds another model than this one, which has {self._classes} classes "
                 f"and takes {rate} Hz; export it again"
             )
 
-    def self_test(self) -> tuple[str, int]:
-        """The self-test's result, and the checksum that the header states."""
-        result, checksum = self._ask(SELF_TEST)
-        return SELF_TEST_RESULTS[result], checksum
+    def self_test(self) -> str:
+        return SELF_TEST_RESULTS[self._ask(SELF_TEST)[0]]
 
     def push(self, samples: Ints, speed: float | None = None, *, bits: int | None = None) -> None:
         kind = {16: PUSH_I16, 24: PUSH_I24, 32: PUSH_I32}[bits or 8 * samples.itemsize]
-        ordered = samples.astype(samples.dtype.newbyteorder(self._machine.order))  # type: ignore[arg-type]
+        ordered = samples.astype(f"{self._machine.order}i{samples.itemsize}")
         for start in range(0, max(1, len(samples)), _BLOCK):
             block = ordered[start : start + _BLOCK]
             self._replies += self._call(kind, len(block), speed, block.tobytes())
@@ -85,7 +81,7 @@ class Probe:
             self._replies += self._call(PUSH_LOST, min(_BLOCK, count - start), speed)
 
     def push_levels(self, levels_db: Floats, fault: int, speed: float | None = None) -> None:
-        payload = self._encoded(levels_db, 2**LEVEL_BITS).tobytes()
+        payload = self._packed(levels_db, 2**LEVEL_BITS)
         self._replies += self._call(PUSH_LEVELS, fault, speed, payload)
 
     def report_speed(self, speed: float) -> None:
@@ -96,8 +92,8 @@ class Probe:
 
     def speed_as_given(self, speeds: Floats | float) -> Floats:
         """Speeds after rounding to what the C takes."""
-        values = self._encoded(speeds, self._speed_one).astype(float) / self._speed_one
-        return np.where(np.isfinite(speeds), values, np.nan)
+        values = encoded(speeds, self.speed_one, fixed=self._fixed).astype(float) / self.speed_one
+        return np.where(np.isfinite(speeds), values.clip(-_SPEED_MAX, _SPEED_MAX), np.nan)
 
     @property
     def words(self) -> Ints:
@@ -109,7 +105,7 @@ class Probe:
     def answers(self) -> Answers:
         codes, bits = np.split(self.words.T, [_CODES])
         if self._fixed:
-            scales = [self._speed_one, 2.0**FRACTION_BITS, 2.0**LEVEL_BITS]
+            scales = [self.speed_one, 2.0**FRACTION_BITS, 2.0**LEVEL_BITS]
             scales += [2.0**self._margin_bits] * (1 + self._classes)
             numbers = bits / np.array(scales)[:, None]
         else:
@@ -120,13 +116,8 @@ class Probe:
         measured = speed, reliability, residual_db, margin, numbers[_NUMBERS:].T
         return Answers(status, label, nearest, verdict, reason, *measured)
 
-    def _encoded(self, values: Floats | float, one: float) -> np.ndarray:
-        values = np.asarray(values, float)
-        largest = 2**31 - 1 if self._fixed else float(np.finfo(np.float32).max)
-        scaled = values.clip(-largest / one, largest / one) * one if self._fixed else values
-        scaled = np.rint(scaled) if self._fixed else scaled.clip(-largest, largest)
-        unknown = _NOT_A_NUMBER if self._fixed else values
-        return np.where(np.isfinite(values), scaled, unknown).astype(self._real)
+    def _packed(self, values: Floats | float, one: float) -> bytes:
+        return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()
 
     def _ask(self, kind: int, count: int = 0) -> list[int]:
         return np.frombuffer(self._call(kind, count), self._machine.order + "i8").tolist()
@@ -135,5 +126,5 @@ class Probe:
         self, kind: int, count: int = 0, speed: float | None = None, payload: bytes = b""
     ) -> bytes:
         head = struct.pack(f"{self._machine.order}4I", kind, count, len(payload), speed is not None)
-        given = bytes(4) if speed is None else self._encoded(speed, self._speed_one).tobytes()
+        given = bytes(4) if speed is None else self._packed(speed, self.speed_one)
         return self._machine.call(head + given, payload)

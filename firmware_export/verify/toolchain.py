@@ -35,6 +35,15 @@ def require_module(module: str, instead: str) -> None:
         raise LvqstreamError(f"verify needs {module}: run {INSTALL}, or {instead}")
 
 
+def default_target(cc: str | None, *, fixed: bool) -> Target:
+    """The chip that the export is meant for, unless the user's compiler is one for this machine."""
+    if cc is not None:
+        machine = _run([*_split(cc), "-dumpmachine"]).stdout
+        if not (machine.startswith(("arm", "thumb")) and "-none-" in machine):
+            return "host"
+    return "cortex-m3" if fixed else "cortex-m4f"
+
+
 def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: str | None) -> None:
     """Compile and link. `cc` is a command that takes GCC's options; its own come last, and win."""
     if cc is None:
@@ -48,19 +57,21 @@ def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: st
     if target != "host":
         script = Path(__file__).with_name("cortex_m.ld")
         options = [*_BARE, "-T", str(script), "-Wl,-e,probe", *options]
+    done = _run([*command, *FLAGS, *options, *arguments, "-o", program])
+    if done.returncode or not program.exists():
+        said = "\n".join((done.stderr or done.stdout).splitlines()[:20])
+        raise LvqstreamError(
+            f"the export does not compile for {target}; the compiler said:\n{said}"
+        )
+
+
+def _run(command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
     try:
-        done = subprocess.run(
-            [*command, *FLAGS, *options, *arguments, "-o", program],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
+        return subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
         )
     except OSError as error:
         raise LvqstreamError(f'cannot run the compiler "{command[0]}": {error.strerror}') from error
-    if done.returncode or not program.exists():
-        said = "\n".join((done.stderr or done.stdout).splitlines()[:20])
-        raise LvqstreamError(f"the export does not compile for {target}; the compiler said:\n{said}")
 
 
 def _split(cc: str) -> list[str]:

@@ -9,9 +9,11 @@ from lvqstream.cli.classify import classify
 from lvqstream.cli.demo import demo, simulate
 from lvqstream.cli.devices import devices
 from lvqstream.cli.evaluate import evaluate, inspect
+from lvqstream.cli.export import export
 from lvqstream.cli.listen import listen
 from lvqstream.cli.record import record
 from lvqstream.cli.train import calibrate, train
+from lvqstream.cli.verify import verify
 
 app = typer.Typer(
     name="lvqstream",
@@ -44,7 +46,7 @@ _COMMANDS: dict[str, list] = {
     "Try it": [demo, simulate],
     "Recordings": [train, classify, evaluate, calibrate, inspect],
     "Live": [devices, listen, record],
-    "Firmware": [],
+    "Firmware": [export, verify],
 }
 for _panel, _commands in _COMMANDS.items():
     for _command in _commands:

@@ -8,9 +8,7 @@
 #ifndef LVQ_MATH_H
 #define LVQ_MATH_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "lvq_compiler.h"
 
 typedef int32_t lvq_real; /* a sample, a level, a speed, a distance or a fraction */
 typedef int64_t lvq_wide; /* a product, a squared distance or a number of windows */
@@ -30,15 +28,10 @@ typedef struct {
 
 /* value / 2^bits, rounded down. C99 leaves the shift of a negative number to the compiler; the
  * self-test fails on one that does not extend the sign. */
-static inline int64_t lvq_shift_down(int64_t value, uint32_t bits)
+static LVQ_ALWAYS_INLINE int64_t lvq_shift_down(int64_t value, uint32_t bits)
 {
     /* cppcheck-suppress misra-c2012-10.1 */
     return value >> bits;
-}
-
-static inline uint64_t lvq_bits(lvq_wide value)
-{
-    return (uint64_t)value;
 }
 
 static inline bool lvq_is_number(lvq_real value)
@@ -46,15 +39,28 @@ static inline bool lvq_is_number(lvq_real value)
     return value != LVQ_NOT_A_NUMBER;
 }
 
-static inline lvq_wide lvq_product(lvq_real a, lvq_real b)
+static LVQ_ALWAYS_INLINE lvq_wide lvq_product(lvq_real a, lvq_real b)
 {
     return (int64_t)a * (int64_t)b;
 }
 
 /* A sum of products, each with a fraction, in the unit of its other factor. */
-static inline lvq_real lvq_narrow(lvq_wide products)
+static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
 {
     return (int32_t)lvq_shift_down(products, 30u);
+}
+
+/* Keep a power in the room of a complex number. */
+static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
+{
+    pair[0] = (int32_t)power;
+    pair[1] = (int32_t)lvq_shift_down(power, 32u);
+}
+
+static LVQ_ALWAYS_INLINE lvq_wide lvq_get_wide(const lvq_real *pair)
+{
+    const uint64_t power = ((uint64_t)pair[1] << 32u) | (uint32_t)pair[0];
+    return (int64_t)power;
 }
 
 /* Squares drop 16 bits, so that 65,536 of them can be summed. */
@@ -64,7 +70,7 @@ static inline lvq_wide lvq_square(lvq_real value)
 }
 
 /* The inverse of lvq_square, found bit by bit. */
-static inline lvq_real lvq_root(lvq_wide square)
+static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
 {
     const uint64_t target = (uint64_t)square << 16u;
     uint32_t root = 0u;
@@ -77,22 +83,47 @@ static inline lvq_real lvq_root(lvq_wide square)
     return (int32_t)root;
 }
 
-/* part / whole, for 0 < part < whole <= 2^33. */
+/* floor(top 2^bits / bottom) by long division, for positive numbers and a result that fits. The
+ * compiler's own 64-bit division would cost a kilobyte of flash. */
+static LVQ_NEVER_INLINE int64_t lvq_divide(int64_t top, int64_t bottom, uint32_t bits)
+{
+    uint64_t digits = (uint64_t)top;
+    uint64_t quotient = 0u;
+    uint64_t rest = 0u;
+    for (uint32_t bit = 0u; bit < (64u + bits); bit++) {
+        rest = (rest << 1u) | (digits >> 63u);
+        digits <<= 1u;
+        quotient <<= 1u;
+        if (rest >= (uint64_t)bottom) {
+            rest -= (uint64_t)bottom;
+            quotient |= 1u;
+        }
+    }
+    return (int64_t)quotient;
+}
+
+/* part / whole, for 0 < part < whole. */
 static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
 {
-    const int64_t quotient = (part * LVQ_ONE) / whole;
-    return (int32_t)quotient;
+    return (int32_t)lvq_divide(part, whole, 30u);
 }
 
-static inline lvq_wide lvq_mean(lvq_wide total, uint32_t count)
+/* For a count of at most 2^16, which lets 32-bit division do it in four digits of 16 bits. */
+static LVQ_NEVER_INLINE lvq_wide lvq_mean(lvq_wide total, uint32_t count)
 {
-    return total / (int64_t)count;
+    uint64_t digits = (uint64_t)((total < 0) ? -total : total);
+    uint32_t rest = 0u;
+    for (uint32_t digit = 0u; digit < 4u; digit++) {
+        const uint32_t part = (rest << 16u) | (uint32_t)(digits >> 48u);
+        digits = (digits << 16u) | (part / count);
+        rest = part % count;
+    }
+    return (total < 0) ? -(int64_t)digits : (int64_t)digits;
 }
 
-/* In two steps, since total * 2^16 need not fit. There are under 2^30 windows. */
 static inline lvq_wide lvq_per_window(lvq_wide total, lvq_wide windows)
 {
-    return ((total / windows) * LVQ_ONE_WINDOW) + (((total % windows) * LVQ_ONE_WINDOW) / windows);
+    return lvq_divide(total, windows, 16u);
 }
 
 static inline void lvq_clear(lvq_sum *sum)
@@ -141,20 +172,19 @@ static inline lvq_real lvq_decibels(lvq_wide power)
 
 /* The power of two, at most 2^14, that lifts a frame to full scale. Quiet audio thus keeps as many
  * bits through the FFT as loud audio. */
-static inline lvq_real lvq_gain_for(int32_t low, int32_t high)
+static inline lvq_real lvq_gain_for(uint32_t peak_bits)
 {
     int32_t gain = 1;
-    int32_t limit = LVQ_ONE;
-    while ((gain < 16384) && (high < limit) && (low >= -limit)) {
+    for (uint32_t bit = 0x40000000u; (bit > peak_bits) && (gain < 16384); bit >>= 1u) {
         gain *= 2;
-        limit /= 2;
     }
     return gain;
 }
 
-/* At most 2^27 in size, so a pair of them is a complex number of at most 2^27.5. */
-static inline lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real weight)
+/* sample gain (1 - cosine) / 32. At most 2^27 in size, so a pair is at most 2^27.5 in modulus. */
+static LVQ_ALWAYS_INLINE lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real cosine)
 {
+    const int32_t weight = (LVQ_ONE / 2) - (cosine / 2);
     return (int32_t)lvq_shift_down(lvq_product(sample * gain, weight), 34u);
 }
 
@@ -165,13 +195,13 @@ static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
 }
 
 /* A radix-8 pass grows its numbers to at most 2^30.5, and then divides them by 8 again. */
-static inline lvq_real lvq_pass_scaled(lvq_real value)
+static LVQ_ALWAYS_INLINE lvq_real lvq_pass_scaled(lvq_real value)
 {
     return (int32_t)lvq_shift_down(value, 3u);
 }
 
 /* Twiddles are Q29, so the high word of a product is already divided by 8. */
-static inline lvq_real lvq_pass_narrow(lvq_wide products)
+static LVQ_ALWAYS_INLINE lvq_real lvq_pass_narrow(lvq_wide products)
 {
     return (int32_t)lvq_shift_down(products, 32u);
 }

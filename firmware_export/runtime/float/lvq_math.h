@@ -4,9 +4,7 @@
 #ifndef LVQ_MATH_H
 #define LVQ_MATH_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "lvq_compiler.h"
 
 #ifdef __FAST_MATH__
 #error "lvqstream's sums and its tests for NaN need IEEE arithmetic: build without -ffast-math"
@@ -38,7 +36,7 @@ static inline void lvq_copy_word(unsigned char *to, const unsigned char *from)
     to[3] = from[3];
 }
 
-static inline uint64_t lvq_bits(lvq_wide value)
+static inline uint32_t lvq_bits(float value)
 {
     uint32_t bits = 0u;
     lvq_copy_word((unsigned char *)&bits, (const unsigned char *)&value);
@@ -55,18 +53,29 @@ static inline float lvq_from_bits(uint32_t bits)
 /* False for NaN and infinity. */
 static inline bool lvq_is_number(lvq_real value)
 {
-    return ((uint32_t)lvq_bits(value) & 0x7F800000u) != 0x7F800000u;
+    return (lvq_bits(value) & 0x7F800000u) != 0x7F800000u;
 }
 
-static inline lvq_wide lvq_product(lvq_real a, lvq_real b)
+static LVQ_ALWAYS_INLINE lvq_wide lvq_product(lvq_real a, lvq_real b)
 {
     return a * b;
 }
 
 /* A sum of products, each with a fraction, in the unit of its other factor. */
-static inline lvq_real lvq_narrow(lvq_wide products)
+static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
 {
     return products;
+}
+
+/* Keep a power in the room of a complex number. */
+static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
+{
+    pair[0] = power;
+}
+
+static LVQ_ALWAYS_INLINE lvq_wide lvq_get_wide(const lvq_real *pair)
+{
+    return pair[0];
 }
 
 static inline lvq_wide lvq_square(lvq_real value)
@@ -75,11 +84,11 @@ static inline lvq_wide lvq_square(lvq_real value)
 }
 
 /* Halving the exponent is right to 6%, and each of Heron's steps squares the error. */
-static inline lvq_real lvq_root(lvq_wide square)
+static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
 {
     float root = 0.0f;
     if (square > 0.0f) {
-        root = lvq_from_bits(((uint32_t)lvq_bits(square) >> 1u) + 0x1FC00000u);
+        root = lvq_from_bits((lvq_bits(square) >> 1u) + 0x1FC00000u);
         for (uint32_t step = 0u; step < 3u; step++) {
             root = 0.5f * (root + (square / root));
         }
@@ -122,7 +131,7 @@ static inline void lvq_add(lvq_sum *sum, lvq_wide value)
 static inline lvq_real lvq_decibels(lvq_wide power)
 {
     const uint32_t sqrt_half = 0x3F3504F3u;
-    const uint32_t shifted = (uint32_t)lvq_bits(power) + (0x3F800000u - sqrt_half);
+    const uint32_t shifted = lvq_bits(power) + (0x3F800000u - sqrt_half);
     const uint32_t biased = shifted >> 23u;
     const float m = lvq_from_bits((shifted & 0x007FFFFFu) + sqrt_half);
     const float s = (m - 1.0f) / (m + 1.0f);
@@ -133,17 +142,16 @@ static inline lvq_real lvq_decibels(lvq_wide power)
 
 /* Floats carry their own exponent, so the spectrum needs none of the scaling below. */
 
-static inline lvq_real lvq_gain_for(int32_t low, int32_t high)
+static inline lvq_real lvq_gain_for(uint32_t peak_bits)
 {
-    (void)low;
-    (void)high;
+    (void)peak_bits;
     return 1.0f;
 }
 
-static inline lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real weight)
+static LVQ_ALWAYS_INLINE lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real cosine)
 {
     (void)gain;
-    return sample * weight;
+    return sample * (1.0f - cosine);
 }
 
 static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
@@ -152,12 +160,12 @@ static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
     return power_floor;
 }
 
-static inline lvq_real lvq_pass_scaled(lvq_real value)
+static LVQ_ALWAYS_INLINE lvq_real lvq_pass_scaled(lvq_real value)
 {
     return value;
 }
 
-static inline lvq_real lvq_pass_narrow(lvq_wide products)
+static LVQ_ALWAYS_INLINE lvq_real lvq_pass_narrow(lvq_wide products)
 {
     return products;
 }

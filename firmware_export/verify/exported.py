@@ -1,0 +1,67 @@
+"""A model's export as it lies on disk, and programs built around it."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from firmware_export import c_text
+from firmware_export.image import Image
+from firmware_export.render import fill
+from firmware_export.verify.probe import REPLY_WORDS
+from firmware_export.verify.toolchain import Target, build
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+
+_DEFINES = re.compile(r"#define (\w+)_FIXED_POINT ([01])\s+#define \1_CHECKSUM 0x([0-9A-F]{8})")
+
+
+class Exported(NamedTuple):
+    folder: Path
+    name: str
+    fixed: bool
+    checksum: int  # as its header states it
+
+    def is_of(self, model: Model) -> bool:
+        try:
+            return self.checksum == Image(model, fixed=self.fixed).checksum
+        except LvqstreamError:  # this model has no such export
+            return False
+
+    def build(self, template: str, scratch: Path, target: Target, cc: str | None) -> Path:
+        """Build the program "probe" or "footprint" in `scratch`."""
+        source, program = scratch / f"{template}.c", scratch / f"{template}.exe"
+        text = fill(source.name, self.name, fixed=self.fixed, reply_words=REPLY_WORDS)
+        source.write_text(text, "ascii")
+        build(["-I", self.folder.resolve(), source], program, target, cc)
+        return program
+
+
+def find_export(folder: Path, model: Model, name: str | None = None) -> Exported:
+    """The export called `name`, or else the folder's one export of this model."""
+    if not folder.is_dir():
+        raise LvqstreamError(f"{folder}: no such folder; name the one that export wrote")
+    found = []
+    for header in sorted(folder.glob("*_model.h")):
+        defines = _DEFINES.search(header.read_text("ascii", "replace"))
+        if defines and header.name == f"{defines[1].lower()}_model.h":
+            found.append(
+                Exported(folder, defines[1].lower(), defines[2] == "1", int(defines[3], 16))
+            )
+    if name is not None:
+        found = [each for each in found if each.name in (name, c_text.prefix(name))]
+    if not found:
+        wanted = "exported model" if name is None else f"{c_text.prefix(name)}_model.h"
+        raise LvqstreamError(f"{folder}: holds no {wanted}; `lvqstream export` writes one")
+    own = [each for each in found if each.is_of(model)]
+    if not own:
+        raise LvqstreamError(
+            f"{folder}: {_headers(found)} came from another model or another version of "
+            "lvqstream (the checksum differs); export this model again"
+        )
+    if len(own) > 1:
+        raise LvqstreamError(f"{folder}: holds this model as {_headers(own)}; choose with --name")
+    return own[0]
+
+
+def _headers(exports: list[Exported]) -> str:
+    return " and ".join(f"{each.name}_model.h" for each in exports)

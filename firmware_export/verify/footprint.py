@@ -1,0 +1,54 @@
+"""What an export costs on a chip. templates/footprint.c.j2 is the other half."""
+
+import struct
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from firmware_export.arithmetic import choose_arithmetic
+from firmware_export.verify.probe import encoded
+from firmware_export.verify.toolchain import Target
+from lvqstream.model import Model
+
+_LEAST_FRAMES, _MOST_FRAMES = 16, 256
+
+
+class Footprint(NamedTuple):
+    instructions_per_frame: int  # the mean, with the work that ends each window shared out
+    instructions_peak: int  # the dearest frame, which is one that ends a window
+    flash_bytes: int
+    ram_bytes: int  # one state and the stack
+    stack_bytes: int
+
+
+def measure_footprint(program: Path, model: Model, target: Target, *, fixed: bool) -> Footprint:
+    """Power on, then push noise a hop at a time, at a speed that the model answers at.
+
+    Noise and not the user's audio, because frames without a signal or a speed cost almost nothing.
+    """
+    from firmware_export.verify.emulator import Chip
+
+    window, hop = model.window_frames, model.front_end.hop
+    frames = window * -(-_LEAST_FRAMES // window)
+    one = choose_arithmetic(model, fixed=fixed).scale("speed")
+    basis = model.codebook.basis
+    speed = np.clip((basis.low[0] + basis.high[0]) / 2, *model.speed_range)
+    given = encoded(speed, one, fixed=fixed)
+    push = struct.pack("<I", hop) + given.astype(given.dtype.newbyteorder("<")).tobytes()
+    rng = np.random.default_rng(0)
+    with closing(Chip(program, target)) as chip:
+        chip.call(bytes(8), b"")
+        counts = []
+        for frame in range(-1, frames):
+            # Of a long window, only the end is counted; its other frames are all alike.
+            if frame == max(0, frames - _MOST_FRAMES):
+                chip.start_counting()
+            before = chip.instructions
+            chip.call(push, rng.normal(0, 3000, hop).astype("<i2").tobytes())
+            counts.append(chip.instructions - before)
+        counted = counts[-min(frames, _MOST_FRAMES) :]
+        mean = (sum(counted) + (frames - len(counted)) * counted[0]) / frames
+        ram_bytes = chip.static_bytes + chip.stack_bytes
+        return Footprint(round(mean), max(counted), chip.flash_bytes, ram_bytes, chip.stack_bytes)

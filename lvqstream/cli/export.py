@@ -1,0 +1,41 @@
+"""`lvqstream export`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lvqstream.cli.console import plain, say
+from lvqstream.cli.options import ModelFile
+
+
+def export(
+    model_file: ModelFile,
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")],
+    name: Annotated[
+        str | None,
+        Option(metavar="PREFIX", help="What C names begin with.", show_default="the model's name"),
+    ] = None,
+    fixed: Annotated[
+        bool, Option("--fixed", help="Use integers only, for chips without an FPU.")
+    ] = False,
+) -> None:
+    """Write a model as C99 for a microcontroller, from samples to decisions."""
+    import firmware_export
+    from lvqstream.model import load
+
+    model = load(model_file)
+    name = model_file.stem if name is None else name
+    header, example, note, *runtime = firmware_export.export(model, output, name=name, fixed=fixed)
+    kind = "fixed point" if fixed else "single precision"
+    for line in (
+        f"{header}: the model in {kind}, for audio at {model.front_end.sample_rate} Hz "
+        f"and speeds in {model.speed_unit}",
+        f"{example}: a whole program that uses it",
+        f"{note}: how to integrate it, with its flash and RAM",
+        f"{output}: also the runtime, in {len(runtime)} headers",
+    ):
+        print(plain(line))
+    for caveat in model.training.caveats:
+        say(f"This model was {caveat}.")
+    say(plain(f"Next: lvqstream verify {model_file} {output} AUDIO --speed NUMBER|LOG"))
