@@ -20,7 +20,7 @@ from tests.factories import hum_model, random_codebook
 RATE = 48000
 HOPS = 50_000
 HOURS = 10
-BLOCK_S = 0.1
+BLOCK_S = 0.25
 DRIFT = 1e-4
 MOST_SHARE = 0.01
 MOST_GROWTH_MB = 1.0

@@ -18,9 +18,9 @@ from lvqstream.arrays import Floats
 MAX_DRIFT = 0.002  # crystals are within 0.0001 of their rate, and poor dividers within 0.001
 TOLERANCE_S = 0.05  # lag above the floor that is still on time
 
-_SPAN_S = 0.5  # long enough to hold one prompt block, though drivers hand them over in clumps
+_SPAN_S = 0.4  # long enough to hold one prompt block, though drivers hand them over in clumps
 _STEADY_S = 0.02
-_RISING_SPANS = 8
+_STEADY_SPANS, _RISING_SPANS = 3, 8
 _LONGEST_BACKLOG_S = 60.0  # more than any driver holds
 _MARGIN_S = 0.1
 
@@ -74,17 +74,20 @@ class CaptureClock:
     def _release(self) -> Iterator[Block]:
         """Everything up to the last block that came on time: nothing is missing before it."""
         last = next(filter(self._on_time, reversed(self._held)), None)
-        while last is not None and self._held and self._held[0].end <= last.end:
-            arrival = self._held.popleft()
-            creep_s = MAX_DRIFT * len(arrival.samples) / self._rate
-            self._floor_s = min(self._floor_s + creep_s, self._lag_s(arrival), self._lag_s(last))
+        if last is None:
+            return
+        certain = [self._held.popleft() for each in list(self._held) if each.end <= last.end]
+        duration_s = sum(len(each.samples) for each in certain) / self._rate
+        creep_s = MAX_DRIFT * min(duration_s, 2 * _SPAN_S)  # a backlog is no evidence of drift
+        self._floor_s = min(self._floor_s + creep_s, *map(self._lag_s, certain))
+        for arrival in certain:
             yield Block(arrival.samples, self._floor_s + arrival.end / self._rate)
 
     def _has_settled(self) -> bool:
         """Whether the lag has stopped falling, so that no backlog is left to explain it."""
         held_s = (self._received - self._held[0].end) / self._rate
         spans = min(int(held_s / _SPAN_S), _RISING_SPANS)
-        if spans < 2:
+        if spans < _STEADY_SPANS:
             return False
         least_s = [math.inf] * spans  # in each span of audio, from the latest back
         for arrival in reversed(self._held):
@@ -94,7 +97,8 @@ class CaptureClock:
         rises_s = [later - earlier for later, earlier in pairwise(least_s)]
         # One rise may be a second delay. A long run of them is a device that keeps losing audio.
         keeps_rising = spans == _RISING_SPANS and min(rises_s) > -_STEADY_S
-        return abs(rises_s[0]) < _STEADY_S or keeps_rising or held_s > _LONGEST_BACKLOG_S
+        steady = np.ptp(least_s[:_STEADY_SPANS]) < _STEADY_S
+        return bool(steady) or keeps_rising or held_s > _LONGEST_BACKLOG_S
 
     def _bridge(self) -> Iterator[Block]:
         """NaN for the missing audio and for the backlog, since the cut may lie anywhere in it."""

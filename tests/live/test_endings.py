@@ -145,7 +145,8 @@ def test_no_device_says_what_to_check(server):
     server.unplug()
     with pytest.raises(LvqstreamError, match="check that it is plugged in"):
         listen(hum_model(), speed=80)  # the sound server still offers a default
-    (server.folder / "asound.conf").write_text("")
+    server.process.kill()
+    server.process.wait()
     assert "plug in a microphone" in run("devices", status=1).stderr
 
 
