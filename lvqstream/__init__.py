@@ -7,8 +7,16 @@ from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
     from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1, RejectOption
+    from lvqstream.live import listen
     from lvqstream.model import Costs, Model, load
+    from lvqstream.sources.manifest import Recording
+    from lvqstream.sources.speed import SpeedOptions
     from lvqstream.stream import Decision, Decisions, Stream, Verdict
+    from lvqstream.study.batch import classify_files
+    from lvqstream.study.evaluation import evaluate
+    from lvqstream.study.recalibration import recalibrate
+    from lvqstream.study.settings import Settings
+    from lvqstream.study.training import train
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,17 +29,33 @@ __all__ = [
     "Decisions",
     "LvqstreamError",
     "Model",
+    "Recording",
     "RejectOption",
+    "Settings",
+    "SpeedOptions",
     "Stream",
     "Verdict",
+    "classify_files",
+    "evaluate",
+    "listen",
     "load",
+    "recalibrate",
+    "train",
 ]
 
 # Names are imported on first use, so that inference never pays for scikit-learn.
 _ROOMS = {
     "learn": ("GLVQ", "GMLVQ", "GRLVQ", "LVQ1", "RejectOption"),
     "model": ("Costs", "Model", "load"),
+    "live": ("listen",),
+    "sources.manifest": ("Recording",),
+    "sources.speed": ("SpeedOptions",),
     "stream": ("Decision", "Decisions", "Stream", "Verdict"),
+    "study.batch": ("classify_files",),
+    "study.evaluation": ("evaluate",),
+    "study.recalibration": ("recalibrate",),
+    "study.settings": ("Settings",),
+    "study.training": ("train",),
 }
 
 

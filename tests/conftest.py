@@ -1,6 +1,7 @@
 import os
 import tempfile
 
+import pytest
 from hypothesis import settings
 
 # A cached kernel goes stale when a kernel that it calls changes, so each run compiles afresh.
@@ -9,3 +10,17 @@ os.environ.setdefault("NUMBA_CACHE_DIR", _kernel_cache.name)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def whines(tmp_path_factory):
+    """A folder with train.csv, test.csv, their recordings, and a model.json. Do not change it."""
+    from lvqstream.study.settings import Settings
+    from lvqstream.study.training import train
+    from tests.recordings import SETTINGS, record, write_manifest
+
+    folder = tmp_path_factory.mktemp("whines")
+    manifest = write_manifest(folder / "train.csv", record(folder))
+    write_manifest(folder / "test.csv", record(folder, groups=3, speeds=(55, 85), seed=1))
+    train(manifest, Settings(**SETTINGS)).model.save(folder / "model.json")
+    return folder

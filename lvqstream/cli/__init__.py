@@ -16,7 +16,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         try:
-            app()
+            app(prog_name="lvqstream")
         finally:
             sys.stdout.flush()
     except LvqstreamError as error:

@@ -1,0 +1,146 @@
+import os
+import pty
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+import lvqstream
+from tests.cli.running import COMMAND, run, table
+from tests.factories import RATE, hum, hum_model
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """The working folder, holding m.json and worn.wav."""
+    monkeypatch.chdir(tmp_path)
+    hum_model().save("m.json")
+    soundfile.write("worn.wav", hum("worn", 5), RATE)
+    return tmp_path
+
+
+def classify(*arguments, **options):
+    return run("classify", "m.json", *arguments, **options)
+
+
+def test_the_csv_holds_what_a_stream_decides(here):
+    Path("log.csv").write_text("time_s,speed_mph\n0,50\n1,5\n")
+    text = classify("worn.wav", "--speed", "log.csv").stdout
+    stream = lvqstream.Stream(hum_model())
+    stream.report_speed([0, 1], [80.4672, 8.04672])
+    expected = [*stream.push(soundfile.read("worn.wav")[0]), *stream.finish()]
+    assert text.startswith("file,time_s,speed,label,status,nearest,reliability\n")
+    assert {each.status for each in expected} == {"accepted", "speed_out_of_range", "no_speed"}
+    for row, decision in zip(table(text), expected, strict=True):
+        words = decision.label or "", decision.status, decision.nearest or ""
+        assert (row["label"], row["status"], row["nearest"]) == words
+        numbers = [float(row[name] or "nan") for name in ("time_s", "speed", "reliability")]
+        np.testing.assert_allclose(numbers, [*decision[:2], decision.reliability], atol=1e-4)
+
+
+def test_one_bad_file_among_many_is_reported_and_the_rest_are_finished(here):
+    Path("fleet").mkdir()
+    for name in ("a.WAV", "c.wav"):
+        shutil.copy("worn.wav", f"fleet/{name}")
+    Path("fleet/b.wav").write_text("not audio")
+    done = classify("fleet", "--speed", "60", "--summary", "-o", "out.csv", status=1)
+    rows = table(Path("out.csv").read_text())
+    assert [list(row.values())[:3] for row in rows] == [
+        [f"fleet/{name}", "worn", "accepted"] for name in ("a.WAV", "c.wav")
+    ]
+    assert "error: fleet/b.wav" in done.stderr
+
+
+def test_the_output_does_not_depend_on_jobs(whines):
+    arguments = "classify", whines / "model.json", whines / "train.csv"
+    assert run(*arguments, "-j", 1).stdout == run(*arguments, "-j", 4).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["m.json", "absent.wav"], "absent.wav"),
+        (["m.json", "blip.wav"], "too short"),
+        (["m.json", "slow.wav"], "slow.wav: audio at 4000 Hz lacks"),
+        (["worn.wav", "worn.wav"], "not a model"),
+        (["absent.json", "worn.wav"], "cannot read the model"),
+    ],
+)
+def test_a_failure_is_one_line_and_keeps_a_good_output(here, arguments, message):
+    soundfile.write("blip.wav", hum("new", 0.01), RATE)
+    soundfile.write("slow.wav", hum("new", 1), 4000)
+    Path("out.csv").write_text("good")
+    before = set(here.iterdir())
+    errors = run("classify", *arguments, "--speed", "60", "-o", "out.csv", status=1).stderr
+    [line] = [line for line in errors.splitlines() if not line.startswith(("Note", "Compiling"))]
+    assert message in line
+    assert (Path("out.csv").read_text(), set(here.iterdir())) == ("good", before)
+
+
+def test_an_output_never_replaces_an_input(here):
+    Path("alias.csv").symlink_to("worn.wav")
+    for output in ("m.json", "alias.csv"):
+        done = classify("worn.wav", "--speed", "60", "-o", output, status=1)
+        assert "is also an input" in done.stderr
+    assert "--speed" in classify("worn.wav", status=2).stderr
+
+
+def test_nan_samples_are_a_dropout(here):
+    samples = hum("worn", 1)
+    samples[3000] = np.nan
+    soundfile.write("nan.wav", samples, RATE, subtype="FLOAT")
+    rows = table(classify("nan.wav", "--speed", "60").stdout)
+    assert [row["status"] for row in rows] == ["accepted", "dropout", "accepted", "accepted"]
+
+
+def test_formulas_stay_text_in_a_spreadsheet(here):
+    hum_model(labels=("a", "b", '=HYPERLINK("x"),ü')).save("m.json")
+    shutil.copy("worn.wav", "=1+1.wav")
+    for extra in ([], ["--summary"]):
+        row = table(classify("=1+1.wav", "--speed", "60", *extra).stdout)[0]
+        assert (row["file"], row["label"]) == ("'=1+1.wav", '\'=HYPERLINK("x"),ü')
+
+
+def test_a_terminal_gets_a_table_in_which_labels_stay_text(here):
+    hum_model(labels=("a", "b", "[red]\x1b[2J")).save("m.json")
+    for extra in ([], ["--summary"]):
+        screen, terminal = pty.openpty()
+        classify("worn.wav", "--speed", "60", *extra, stdout=terminal)
+        os.close(terminal)
+        with os.fdopen(screen, "rb", buffering=0) as file:
+            shown = file.read(1 << 16).decode()
+        assert r"[red]\x1b[2J, from" in shown
+        assert "\x1b[2J" not in shown
+        assert ("reliability" in shown) != bool(extra)
+
+
+def test_a_closed_pipe_or_a_full_disk_gives_no_traceback(here):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert "rror" not in classify("worn.wav", "--speed", "60", stdout=writer, status=1).stderr
+    os.close(writer)
+    if not Path("/dev/full").exists():
+        pytest.skip("this system has no /dev/full")
+    with Path("/dev/full").open("w") as full:
+        piped = classify("worn.wav", "--speed", "60", stdout=full, status=1)
+    named = classify("worn.wav", "--speed", "60", "-o", "/dev/full", status=1)
+    assert "No space left" in piped.stderr
+    assert "No space left" in named.stderr
+
+
+def imported_by(*arguments):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    return {line.split("|")[-1].strip() for line in lines}
+
+
+def test_quick_commands_leave_the_heavy_libraries_alone(here):
+    heavy = {"sklearn", "matplotlib", "scipy.signal", "sounddevice", "pandas"}
+    used = imported_by("classify", "m.json", "worn.wav", "--speed", "60")
+    assert "numba" in used
+    assert not used & heavy
+    assert not imported_by("--help") & (heavy | {"numba", "numpy"})

@@ -1,0 +1,89 @@
+import base64
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+
+import lvqstream
+from lvqstream import report
+from lvqstream.sources.manifest import read_manifest
+from lvqstream.study.evaluation import evaluate
+from tests import naive
+from tests.cli.running import run
+from tests.recordings import OPTIONS, record, write_manifest
+
+AWKWARD = ('<b>neu & "gut"', r"$\oops$", "_磨損")
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.addresses, self.text = set(), [], ""
+        self.feed(path.read_text(encoding="utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def picture_text(address):
+    svg = base64.b64decode(address.removeprefix("data:image/svg+xml;base64,"), validate=True)
+    return "".join(ElementTree.fromstring(svg).itertext())
+
+
+@pytest.mark.parametrize("labels", [AWKWARD, AWKWARD[:2]], ids=["three classes", "two classes"])
+def test_the_page_stands_alone_leads_with_the_conclusion_and_keeps_labels_text(tmp_path, labels):
+    rows = [row | {"<i>rig": row["speed"]} for row in record(tmp_path, labels=labels, groups=3)]
+    outputs = "-o", tmp_path / "m.json", "--report", tmp_path / "r.html"
+    done = run("train", write_manifest(tmp_path / "m.csv", rows), *outputs, *OPTIONS, "--degree", 1)
+    page = Page(tmp_path / "r.html")
+    assert "Warning" not in done.stderr
+    assert not page.tags & {"b", "i", "script", "link"}
+    assert re.search(r"Training report\s+The model gave a verdict on \d+ of", page.text)
+    assert len(page.addresses) == 9 + len(labels)
+    pictures = [picture_text(address) for address in page.addresses]
+    for label in labels:
+        assert label in page.text
+        assert sum(label in picture for picture in pictures) == 4  # two confusions, two legends
+
+
+def test_a_report_is_written_even_if_no_window_was_answered(whines, tmp_path):
+    rows = [row | {"speed": 5} for row in record(tmp_path, groups=1, speeds=(50,), seed=3)]
+    manifest = write_manifest(tmp_path / "m.csv", rows)
+    run("evaluate", whines / "model.json", manifest, "--report", tmp_path / "r.html")
+    assert "No window had a usable signal" in Page(tmp_path / "r.html").text
+
+
+def test_classify_draws_a_drive(whines, tmp_path):
+    given = whines / "model.json", whines / "s1-c0-g0-55.wav", "--speed", 55
+    run("classify", *given, "--plot", tmp_path / "d.png")
+    picture = imread(tmp_path / "d.png")
+    assert picture.shape[1] == 1100
+    assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 200
+    assert ".png" in run("classify", *given, "--plot", tmp_path / "d.xyz", status=1).stderr
+
+
+def test_plots_draw_the_models_numbers_on_any_axis(whines):
+    model = lvqstream.load(whines / "model.json")
+    axes = Figure().subplots(4)
+    report.plot_differences(axes[0], model, 60)
+    prototypes = naive.prototypes(model.codebook, np.array([[60.0]]))[0]
+    drawn = [line.get_ydata() for line in axes[0].lines[1:]]
+    np.testing.assert_allclose(drawn, prototypes - prototypes.mean(axis=0), atol=1e-4)
+
+    spectra = report.measure_spectra(model, read_manifest(whines / "train.csv"))
+    measured = report.plot_measured(axes[1], model, "worn", spectra).get_array()
+    learnt = report.plot_prototypes(axes[2], model, "worn").get_array()
+    assert measured.count() == 3 * model.front_end.n_bands  # three speeds were heard
+    assert np.abs(measured - learnt).mean() < 1
+
+    found = evaluate(model, whines / "train.csv")
+    report.plot_performance(axes[3], model, found.outcomes)
+    assert axes[3].lines[-1].get_ydata()[-1] == pytest.approx(-3)  # rejecting everything

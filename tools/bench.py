@@ -1,0 +1,42 @@
+"""Every speed and memory figure beside its peer, in one run.
+
+pip install ".[bench]" && python -m tools.bench [PART ...]
+"""
+
+import argparse
+import platform
+import tempfile
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+
+from llvmlite import binding
+
+from tools.markdown import print_table
+
+TABLES = {"stream": "tools.speed.streaming", "commands": "tools.speed.commands"}
+OTHERS = {name: f"tools.bench_{name}" for name in ("live", "estimators", "firmware")}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(TABLES | OTHERS)}")
+    parts = parser.parse_args().parts or [*TABLES, *OTHERS]
+    if unknown := set(parts) - {*TABLES, *OTHERS}:
+        parser.error(f"there is no part {min(unknown)}")
+    wide = "with" if binding.get_host_cpu_features().get("avx512f") else "without"
+    libraries = ("numba", "numpy", "scipy", "librosa", "scikit-learn")
+    print(f"{binding.get_host_cpu_name()} {wide} AVX-512, Python {platform.python_version()}")
+    print(", ".join(f"{name} {version(name)}" for name in libraries))
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in parts:
+            if part in TABLES:
+                rows = list(import_module(TABLES[part]).measure(Path(scratch)))
+                print_table(part, ["Work", "Measured", "Ratio", "Target"], rows)
+            else:
+                print(f"\n{part}\n")
+                import_module(OTHERS[part]).main()
+
+
+if __name__ == "__main__":
+    main()
