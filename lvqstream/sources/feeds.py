@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 import threading
 import time
 from collections import deque
@@ -75,21 +76,23 @@ class LineSpeed(SpeedFeed):
 
     name = "standard input"
 
-    def __init__(self, unit: str, log_unit: str | None = None, descriptor: int = 0) -> None:
+    def __init__(self, unit: str, log_unit: str | None = None) -> None:
         super().__init__()
+        if sys.__stdin__ is None:  # its descriptor would go to the next file that is opened
+            raise LvqstreamError("--speed - reads standard input, which is closed")
         convert(1.0, log_unit or unit, unit)  # refuses a unit that no line could be read in
         self._units = unit, log_unit
         self._closed = self._complained = False
-        threading.Thread(target=self._read, args=[descriptor], daemon=True).start()
+        threading.Thread(target=self._read, daemon=True).start()
 
     def close(self) -> None:
         self._closed = True
 
-    def _read(self, descriptor: int) -> None:
+    def _read(self) -> None:
         # A thread that waits inside sys.stdin holds its lock, which aborts Python at exit.
         rest = b""
         try:
-            while (chunk := os.read(descriptor, 1 << 16)) and not self._closed:
+            while (chunk := os.read(0, 1 << 16)) and not self._closed:
                 *lines, rest = (rest[:_LONGEST_LINE] + chunk).replace(b"\r", b"\n").split(b"\n")
                 # Lines that arrive together are a backlog, of which the last is the newest.
                 self._take_line(next(filter(bytes.strip, reversed(lines)), b""))
