@@ -1,7 +1,10 @@
 /* The lvqstream runtime: audio and speed in, decisions and a verdict out.
  *
- * Include a model's header, which includes this one, and start with its init function. Streams
- * share nothing that changes, so each may run in its own task; one stream takes one call at a time.
+ * Include a model's header and not this one. It offers each call below under the model's name:
+ * tyre_push_i16(&state, ...) is lvq_push_i16(&tyre_model, &state.stream, ...). The compiler then
+ * knows the model's sizes, and drops the code of the variants that it does not use.
+ *
+ * Streams share nothing that changes, so each may run in its own task, one call at a time.
  *
  * Every push takes `speed`, in the model's unit. It applies to the whole block and holds for 3 s
  * after it. NULL keeps the last speed until that expires, and not-a-number says it is unknown.
@@ -64,31 +67,32 @@ static inline void lvq_report_speed(const lvq_model *model, lvq_stream *stream, 
     }
 }
 
-static inline uint32_t lvq_push_i16(const lvq_model *model, lvq_stream *stream, const int16_t *samples, size_t count,
-                                    const lvq_real *speed)
+static inline uint32_t lvq_push_i16(const lvq_model *model, lvq_stream *stream,
+                                    const int16_t *samples, size_t count, const lvq_real *speed)
 {
     const lvq_block block = {samples, NULL, 0u, count};
     return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Samples in the low 24 bits of each word. The top byte is ignored. */
-static inline uint32_t lvq_push_i24(const lvq_model *model, lvq_stream *stream, const int32_t *samples, size_t count,
-                                    const lvq_real *speed)
+static inline uint32_t lvq_push_i24(const lvq_model *model, lvq_stream *stream,
+                                    const int32_t *samples, size_t count, const lvq_real *speed)
 {
     const lvq_block block = {NULL, samples, 8u, count};
     return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Samples with full scale at 2^31, which includes 24 bits at the top of each word. */
-static inline uint32_t lvq_push_i32(const lvq_model *model, lvq_stream *stream, const int32_t *samples, size_t count,
-                                    const lvq_real *speed)
+static inline uint32_t lvq_push_i32(const lvq_model *model, lvq_stream *stream,
+                                    const int32_t *samples, size_t count, const lvq_real *speed)
 {
     const lvq_block block = {NULL, samples, 0u, count};
     return lvq_push_block(model, stream, &block, speed);
 }
 
 /* Say that `count` samples were lost here; give 1 if the number is unknown. */
-static inline uint32_t lvq_push_lost(const lvq_model *model, lvq_stream *stream, size_t count, const lvq_real *speed)
+static inline uint32_t lvq_push_lost(const lvq_model *model, lvq_stream *stream, size_t count,
+                                     const lvq_real *speed)
 {
     const lvq_block block = {NULL, NULL, 0u, count};
     return lvq_push_block(model, stream, &block, speed);
@@ -98,7 +102,8 @@ static inline uint32_t lvq_push_lost(const lvq_model *model, lvq_stream *stream,
  * mean power density in dB re full scale squared per Hz, times LVQ_ONE_DB. `fault` is LVQ_ACCEPTED,
  * LVQ_CLIPPED, LVQ_SILENT or LVQ_DROPOUT. A level beyond 256 dB either way, or not a number, makes
  * the frame a dropout. */
-static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *stream, const lvq_real *levels, lvq_status fault,
+static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *stream,
+                                       const lvq_real *levels, lvq_status fault,
                                        const lvq_real *speed)
 {
     const uint32_t windows_before = stream->windows;
@@ -143,7 +148,7 @@ static inline const char *lvq_label(const lvq_model *model, int32_t index)
 /* A status as lvqstream prints it. */
 static inline const char *lvq_status_name(lvq_status status)
 {
-    static const char names[LVQ_STATUSES][19] = {
+    static const char *const names[LVQ_STATUSES] = {
         "accepted", "ambiguous", "unfamiliar", "speed_out_of_range",
         "no_speed", "clipped",   "silent",     "dropout"};
     return ((uint32_t)status < LVQ_STATUSES) ? names[status] : "";

@@ -12,44 +12,46 @@ typedef struct {
     lvq_real *newer;
 } lvq_cursor;
 
-static LVQ_ALWAYS_INLINE lvq_cursor lvq_moved(lvq_cursor from, ptrdiff_t by)
+static LVQ_ALWAYS_INLINE void lvq_move(lvq_cursor *cursor, ptrdiff_t by)
 {
-    const lvq_cursor to = {&from.history[by], &from.older[by], &from.newer[by]};
-    return to;
+    cursor->history = &cursor->history[by];
+    cursor->older = &cursor->older[by];
+    cursor->newer = &cursor->newer[by];
 }
 
 /* Weigh sample i of both hops, and keep the newer one for the next frame. The window's second half
  * takes the opposite cosines of its first. */
-static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor at, size_t i, lvq_real cosine, lvq_real gain)
+static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor *at, size_t i, lvq_real cosine, lvq_real gain)
 {
-    const lvq_real sample = at.newer[i];
-    at.older[i] = lvq_windowed(at.history[i], gain, cosine);
-    at.newer[i] = lvq_windowed(sample, gain, -cosine);
-    at.history[i] = sample;
+    const lvq_real sample = at->newer[i];
+    at->older[i] = lvq_windowed(at->history[i], gain, cosine);
+    at->newer[i] = lvq_windowed(sample, gain, -cosine);
+    at->history[i] = sample;
 }
 
 /* The periodic Hann window. A quarter wave of cosines serves, working from both ends of the hop. */
-static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, const lvq_memory *memory,
-                                      lvq_real gain)
+static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
 {
     const size_t hop = model->settings->frame / 2u;
     lvq_cursor up = {memory->history, memory->frame, memory->arriving};
-    lvq_cursor down = lvq_moved(up, (ptrdiff_t)hop);
+    lvq_cursor down = up;
+    lvq_move(&down, (ptrdiff_t)hop);
     for (size_t i = 0u; i < (hop / 2u); i += 2u) {
         const lvq_real first = model->cosines[i];
         const lvq_real second = model->cosines[i + 1u];
         const lvq_real third = model->cosines[i + 2u];
-        down = lvq_moved(down, -2);
-        lvq_weigh(up, 0u, first, gain);
-        lvq_weigh(up, 1u, second, gain);
-        lvq_weigh(down, 1u, -second, gain);
-        lvq_weigh(down, 0u, -third, gain);
-        up = lvq_moved(up, 2);
+        lvq_move(&down, -2);
+        lvq_weigh(&up, 0u, first, gain);
+        lvq_weigh(&up, 1u, second, gain);
+        lvq_weigh(&down, 1u, -second, gain);
+        lvq_weigh(&down, 0u, -third, gain);
+        lvq_move(&up, 2);
     }
 }
 
 /* Each band's mean power density. By Parseval's theorem a fixed-point sum stays under 2^60. */
-static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, const lvq_memory *memory, lvq_real gain)
+static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, lvq_memory *memory,
+                                             lvq_real gain)
 {
     const uint16_t *edges = model->edges;
     const uint16_t *places = model->places;
@@ -68,7 +70,7 @@ static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, const lvq_m
 }
 
 /* Fill memory->levels. No sample's size has a bit above the highest of `peak_bits`. */
-static inline void lvq_spectrum(const lvq_model *model, const lvq_memory *memory, uint32_t peak_bits)
+static inline void lvq_spectrum(const lvq_model *model, lvq_memory *memory, uint32_t peak_bits)
 {
     const lvq_real gain = lvq_gain_for(peak_bits);
     lvq_hann(model, memory, gain);

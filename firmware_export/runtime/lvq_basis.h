@@ -61,7 +61,7 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
 }
 
 /* Fill memory->phi, psi and weights. */
-static inline void lvq_basis(const lvq_model *model, const lvq_memory *memory, lvq_real speed)
+static inline void lvq_basis(const lvq_model *model, lvq_memory *memory, lvq_real speed)
 {
     const lvq_settings *settings = model->settings;
     const lvq_real t = lvq_position(settings, speed);

@@ -6,7 +6,7 @@
 #include "lvq_vector.h"
 
 /* Omega(c) x, where Omega(c) = sum of psi[m](c) Omega[m]. */
-static inline void lvq_project(const lvq_model *model, const lvq_memory *memory)
+static inline void lvq_project(const lvq_model *model, lvq_memory *memory)
 {
     const size_t terms = model->settings->metric_terms;
     const size_t rows = model->settings->rows;
@@ -42,7 +42,7 @@ static inline lvq_wide lvq_squares(const lvq_real *point, size_t rows, const lvq
 
 /* Fill memory->distances with |Omega(c) (x - w(c))|^2 to each class's nearest prototype. The export
  * has projected every Omega[m] W[b], so only x is projected here. */
-static inline void lvq_distances(const lvq_model *model, const lvq_memory *memory)
+static inline void lvq_distances(const lvq_model *model, lvq_memory *memory)
 {
     const size_t rows = model->settings->rows;
     const size_t terms = (size_t)model->settings->metric_terms * model->settings->terms;
@@ -62,8 +62,7 @@ static inline void lvq_distances(const lvq_model *model, const lvq_memory *memor
 
 /* The RMS over bands of memory->levels less the class's closest prototype at memory->phi. It sees
  * the foreign sounds that a metric of low rank is blind to. */
-static inline lvq_real lvq_residual_db(const lvq_model *model, const lvq_memory *memory,
-                                       uint32_t owner)
+static inline lvq_real lvq_residual_db(const lvq_model *model, lvq_memory *memory, uint32_t owner)
 {
     const uint32_t bands = model->settings->bands;
     const size_t terms = model->settings->terms;

@@ -148,8 +148,9 @@ static inline void lvq_radix8_finish(lvq_real *frame, size_t count)
     }
 }
 
-/* Where the points are no power of 8, blocks of four or two are left. These passes do not scale,
- * so in fixed point the numbers grow to at most 2^29.5. */
+/* Where the points are no power of 8, blocks of four or two are left. After a first pass over four,
+ * every second pair still owes a quarter turn. These passes do not scale, so in fixed point the
+ * numbers grow to at most 2^29.5. */
 static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool after_another)
 {
     const size_t step = block / 2u;

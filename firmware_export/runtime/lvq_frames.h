@@ -27,7 +27,8 @@ static inline void lvq_hold_speed(const lvq_model *model, lvq_stream *stream, lv
 }
 
 /* Let samples go by, leaving stream->speed as it stood at the last of them. */
-static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples, const lvq_real *speed)
+static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples,
+                                 const lvq_real *speed)
 {
     if (speed != NULL) {
         lvq_hold_speed(model, stream, *speed);
@@ -133,7 +134,7 @@ static inline lvq_status lvq_frame_fault(const lvq_hop *older, const lvq_hop *ne
 /* A hop makes a frame with the one before, and the frame takes the speed at their border. */
 static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_memory *memory = &stream->memory;
+    lvq_memory *memory = &stream->memory;
     const size_t hop = model->settings->frame / 2u;
     const lvq_real *samples = memory->arriving;
     lvq_hop *newer = &stream->arriving;
@@ -161,8 +162,8 @@ static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
     }
 }
 
-static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream, const lvq_block *block,
-                                      const lvq_real *speed)
+static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream,
+                                      const lvq_block *block, const lvq_real *speed)
 {
     uint32_t windows = 0u;
     if (stream->running) {
@@ -176,8 +177,8 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
             const size_t left = block->count - done;
             const uint32_t room = hop - stream->filled;
             const uint32_t count = (left < room) ? (uint32_t)left : room;
-            lvq_take_samples(&stream->arriving, &stream->memory.arriving[stream->filled], block,
-                             done, count);
+            lvq_real *to = &stream->memory.arriving[stream->filled];
+            lvq_take_samples(&stream->arriving, to, block, done, count);
             lvq_pass_time(model, stream, count, speed);
             done += count;
             stream->filled += count;

@@ -52,7 +52,8 @@ static inline void lvq_add_all(lvq_sum *sums, const lvq_real *values, size_t cou
     }
 }
 
-static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count, uint32_t frames)
+static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count,
+                                          uint32_t frames)
 {
     for (size_t i = 0u; i < count; i++) {
         means[i] = (lvq_real)lvq_mean(sums[i].total, frames);

@@ -12,7 +12,8 @@ static inline void lvq_fade_and_add(lvq_sum *sum, lvq_wide value, lvq_wide memor
 
 /* Each class gathers the amount by which its distance exceeds the least. An unfamiliar window is
  * driving that supports no class, so it dilutes the evidence. */
-static inline void lvq_add_evidence(const lvq_model *model, lvq_stream *stream, lvq_status status, lvq_wide least)
+static inline void lvq_add_evidence(const lvq_model *model, lvq_stream *stream, lvq_status status,
+                                    lvq_wide least)
 {
     const lvq_settings *settings = model->settings;
     for (size_t k = 0u; k < settings->classes; k++) {

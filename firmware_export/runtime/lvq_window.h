@@ -60,7 +60,7 @@ static inline lvq_real lvq_reliability(const lvq_settings *settings, const lvq_r
 /* Decide a window that has enough usable frames. */
 static inline void lvq_gate(const lvq_model *model, lvq_stream *stream, const lvq_ranking *ranking)
 {
-    const lvq_memory *memory = &stream->memory;
+    lvq_memory *memory = &stream->memory;
     const uint32_t usable = stream->window.faults[LVQ_ACCEPTED];
     lvq_decision *decision = &stream->decision;
     /* A prototype is linear in phi, so the mean phi gives the mean prototype. */
@@ -81,7 +81,7 @@ static inline void lvq_gate(const lvq_model *model, lvq_stream *stream, const lv
 static inline void lvq_judge(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = model->settings;
-    const lvq_memory *memory = &stream->memory;
+    lvq_memory *memory = &stream->memory;
     const bool usable = stream->decision.status == LVQ_ACCEPTED;
     const lvq_sum *sums = &memory->distance_sums[usable ? 0u : settings->classes];
     const uint32_t frames = usable ? stream->window.faults[LVQ_ACCEPTED] : stream->window.heard;
@@ -139,9 +139,10 @@ static inline bool lvq_is_heard(lvq_status fault, const lvq_speed *speed)
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. */
-static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable, lvq_real speed)
+static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable,
+                                     lvq_real speed)
 {
-    const lvq_memory *memory = &stream->memory;
+    lvq_memory *memory = &stream->memory;
     const size_t classes = model->settings->classes;
     lvq_centre_levels(model, memory->levels);
     lvq_basis(model, memory, speed);
@@ -160,7 +161,8 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
 }
 
 /* Add a frame, whose levels are in memory->levels if it is heard. */
-static inline void lvq_add_frame(const lvq_model *model, lvq_stream *stream, lvq_status fault, const lvq_speed *speed)
+static inline void lvq_add_frame(const lvq_model *model, lvq_stream *stream, lvq_status fault,
+                                 const lvq_speed *speed)
 {
     const lvq_settings *settings = model->settings;
     lvq_window *window = &stream->window;

@@ -48,9 +48,7 @@ def _at_model_rate(
     gain = 1.0
     if peak > FULL_SCALE_HIGH:
         gain = 0.5 / peak
-        say(
-            f"The audio passes full scale, so both sides get it {-20 * np.log10(gain):.0f} dB lower."
-        )
+        say(f"The audio passes full scale, so both sides get it at {20 * np.log10(gain):.0f} dB.")
     if recording.sample_rate == front_end.sample_rate:
         yield from (block if gain == 1 else block * gain for block in recording.blocks())
         return

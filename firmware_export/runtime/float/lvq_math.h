@@ -136,7 +136,8 @@ static inline lvq_real lvq_decibels(lvq_wide power)
     const float m = lvq_from_bits((shifted & 0x007FFFFFu) + sqrt_half);
     const float s = (m - 1.0f) / (m + 1.0f);
     const float q = s * s;
-    const float series = 8.68588964f + (q * (2.89529655f + (q * (1.73717793f + (q * 1.24084138f)))));
+    const float series =
+        8.68588964f + (q * (2.89529655f + (q * (1.73717793f + (q * 1.24084138f)))));
     return (s * series) + (3.01029996f * ((float)biased - 127.0f));
 }
 
@@ -148,6 +149,7 @@ static inline lvq_real lvq_gain_for(uint32_t peak_bits)
     return 1.0f;
 }
 
+/* Twice the Hann window's weight; the model's offsets allow for that. */
 static LVQ_ALWAYS_INLINE lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real cosine)
 {
     (void)gain;
