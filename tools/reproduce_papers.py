@@ -17,7 +17,7 @@ def main() -> None:
     if data and not data.is_dir():
         parser.error(f"{data} is not a folder")
     with threadpool_limits(1):
-        cordella.report(seeds=30)
+        cordella.report()
         graeber.report(seeds=5)
         accuracy.report_standard()
         if data:

@@ -90,8 +90,15 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest class of each row."""
-        nearest = self.distances(X).argmin(axis=1)
-        return self.classes_[nearest]
+        distances = self.distances(X).T
+        # Counting the classes before the first minimum vectorises, unlike argmin over a short axis.
+        least = distances.min(axis=0)
+        nearest = np.zeros(len(least), np.min_scalar_type(len(distances)))
+        searching = np.ones(len(least), bool)
+        for candidate in distances[:-1]:
+            searching &= candidate > least
+            nearest += searching
+        return self.classes_.take(nearest)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """−μ for each class: (d⁻ − d)/(d⁻ + d), with d⁻ the distance to the nearest other class.

@@ -19,7 +19,7 @@ from lvqstream.model.rules import MEASURES
 from lvqstream.model.value import require
 
 
-class Decisions(NamedTuple):
+class Answers(NamedTuple):
     """For each row: the nearest class, whether to trust it, and its reliability from 0 to 1."""
 
     nearest: np.ndarray
@@ -105,11 +105,11 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.estimator_, self.classes_, self.costs_ = estimator, estimator.classes_, costs
         return self
 
-    def decide(self, X: ArrayLike) -> Decisions:
+    def decide(self, X: ArrayLike) -> Answers:
         check_is_fitted(self)
         nearest, reliability = self.rule_.rank(class_distances(self.estimator_, X))
         accepted = reliability >= self.rule_.thresholds[nearest]
-        return Decisions(self.classes_[nearest], accepted, reliability)
+        return Answers(self.classes_[nearest], accepted, reliability)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest class of each row, accepted or not."""
@@ -158,7 +158,7 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
 def performance_scorer(estimator: Any, X: Any, y: ArrayLike, sample_weight: Any = None) -> float:
     """P as scikit-learn's `scoring`, for a RejectOption or a Pipeline that ends in one."""
-    last, X = last_step(estimator, X)
+    last, X = last_step(getattr(estimator, "best_estimator_", estimator), X)
     require(isinstance(last, RejectOption), "P needs decisions: wrap the model in RejectOption")
     return float(last.performance(X, y, sample_weight))
 

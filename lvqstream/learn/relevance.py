@@ -16,7 +16,7 @@ from lvqstream.learn.metrics import Diagonal, Matrix, Metric, Scatter
 from lvqstream.learn.settings import number, whole
 from lvqstream.model.codebook import MAX_DEGREE
 
-_SMALLEST_DEFAULT_RANK = 8
+_SPARE_RANK = 5  # rows beyond one per class, with which the margin can discount noisy samples
 
 
 class GRLVQ(GLVQ):
@@ -101,7 +101,7 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
     Parameters
     ----------
     rank : int, "full" or None
-        The rows of Ω, at most one per feature. None gives 8, or one per class if that is more.
+        The rows of Ω, at most one per feature. None gives the number of classes plus 5.
     """
 
     def __init__(
@@ -161,7 +161,7 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
 
     def _metric(self, scatter: Scatter) -> Metric:
         if self.rank is None:
-            return Matrix(scatter, max(_SMALLEST_DEFAULT_RANK, scatter.classes))
+            return Matrix(scatter, scatter.classes + _SPARE_RANK)
         return Matrix(
             scatter, len(scatter.span) if self.rank == "full" else whole("rank", self.rank, 1)
         )

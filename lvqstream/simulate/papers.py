@@ -1,4 +1,4 @@
-"""The artificial data sets of the two papers."""
+"""The artificial data sets of the two papers. Rows come in order, so shuffle any folds."""
 
 from typing import Literal
 

@@ -14,7 +14,7 @@ from tools.estimators import accuracy, cordella, recordings
 
 @pytest.mark.parametrize(("test", "prototypes"), [(1, 1), (2, 1), (2, 5)])
 def test_lvq1_recognises_within_a_point_of_cordellas_table_1(test, prototypes):
-    trials = [cordella.Trial.run(test, prototypes, seed) for seed in range(30)]
+    trials = [cordella.Trial.run(test, prototypes, s) for s in range(cordella.RECOGNITION_SEEDS)]
     for part, published in enumerate(cordella.PUBLISHED_RECOGNITION[test, prototypes]):
         mean = 100 * np.mean([trial.recognition(part) for trial in trials])
         assert mean == pytest.approx(published, abs=1)
@@ -22,7 +22,7 @@ def test_lvq1_recognises_within_a_point_of_cordellas_table_1(test, prototypes):
 
 @pytest.mark.parametrize("test", [1, 2])
 def test_the_measures_rank_as_in_cordellas_table_2(test):
-    trials = [cordella.Trial.run(test, 1, seed) for seed in range(30)]
+    trials = [cordella.Trial.run(test, 1, seed) for seed in range(cordella.REJECT_SEEDS)]
     gains = 100 * np.array([[t.outcome(m, 15, 3, 1)[3] for m in MEASURES] for t in trials])
     published = cordella.PUBLISHED_IMPROVEMENT[15, 3][test - 1]
     assert np.all((gains.min(axis=0) <= published) & (published <= gains.max(axis=0)))

@@ -60,7 +60,7 @@ def test_the_scorer_chooses_by_p_with_named_context():
     search = GridSearchCV(model, {"estimator__degree": [0, 1]}, scoring=performance_scorer, cv=2)
     assert search.fit(frame, labels).best_params_ == {"estimator__degree": 1}
     copy = pickle.loads(pickle.dumps(search.best_estimator_))
-    assert copy.performance(frame, labels) == search.score(frame, labels)
+    assert copy.performance(frame, labels) == performance_scorer(search, frame, labels)
 
 
 def test_a_pipeline_may_be_inside_or_outside():

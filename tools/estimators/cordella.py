@@ -34,8 +34,10 @@ PUBLISHED_IMPROVEMENT = {
     (13, 5): ((0, 8.1, 11.4), (35.3, 9.2, 14.8)),
     (15, 5): ((0, 17.0, 15.6), (38.0, 6.0, 21.0)),
 }
-# The paper gives none. Smaller steps leave spare prototypes trapped in other classes' clusters.
-LEARNING_RATE = 0.3
+# The paper gives none. This one matches its N = 5 column on seeds 100 to 179; smaller steps leave
+# spare prototypes trapped in other classes' clusters.
+LEARNING_RATE = 0.25
+RECOGNITION_SEEDS, REJECT_SEEDS = 100, 30
 NAMES = ("ρ1", "ρ2", "ρ3")
 
 
@@ -73,9 +75,9 @@ class Trial:
         return np.r_[rates, improvement(self.truths[1], nearest, accepted, costs)]
 
 
-def report(seeds: int) -> None:
+def report() -> None:
     cases = sorted([*PUBLISHED_RECOGNITION, (1, 5)])
-    trials = {case: [Trial.run(*case, seed) for seed in range(seeds)] for case in cases}
+    trials = {case: [Trial.run(*case, seed) for seed in range(RECOGNITION_SEEDS)] for case in cases}
     rows = []
     for (test, prototypes), runs in trials.items():
         row = [test, f"LVQ1, N = {prototypes}" if prototypes else "Bayes"]
@@ -83,10 +85,10 @@ def report(seeds: int) -> None:
             row += [paper, percent(run.recognition(part) for run in runs)]
         rows.append(row)
     header = ["Test", "Classifier", "Training, paper", "Training", "Test, paper", "Test"]
-    print_table(f"Cordella's Table 1: recognition in %, {seeds} seeds", header, rows)
+    print_table(f"Cordella's Table 1: recognition in %, {RECOGNITION_SEEDS} seeds", header, rows)
     for (test, prototypes), runs in trials.items():
         if prototypes:
-            _report_rejects(test, prototypes, runs)
+            _report_rejects(test, prototypes, runs[:REJECT_SEEDS])
 
 
 def _report_rejects(test: int, prototypes: int, runs: list[Trial]) -> None:
