@@ -4,13 +4,13 @@ They are serial and release the GIL, so callers choose the threads. They allocat
 lets Numba's reference counting be switched off.
 """
 
-import functools
 import pickle
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 P = ParamSpec("P")
@@ -19,22 +19,39 @@ R = TypeVar("R")
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+class _CodeOnly:
+    """Numba's target context, without the `refresh` that imports its whole compiler and SciPy.
+
+    That takes longer than all the rest of a short run, and loading these kernels needs none of it.
+    """
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def refresh(self) -> None:
+        pass
+
+
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, _CodeOnly(target_context))
+        except (EOFError, pickle.UnpicklingError):  # a power cut emptied the files
+            self.flush()
+            return None
+
+
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, and keep its machine code on disk."""
     try:
         compiled = numba.njit(cache=True, **_OPTIONS)(function)
+        compiled._cache = _Cache(function)
     except RuntimeError:  # neither the package nor the home folder is writable
         compiled = numba.njit(**_OPTIONS)(function)
-
-    @functools.wraps(function)
-    def run(*args: P.args, **kwargs: P.kwargs) -> R:
-        try:
-            return compiled(*args, **kwargs)
-        except (EOFError, pickle.UnpicklingError):  # a power cut emptied the cache
-            compiled.recompile()
-            return compiled(*args, **kwargs)
-
-    return run
+    return cast(Callable[P, R], compiled)
 
 
 def step(function: Callable[P, R]) -> Callable[P, R]:
