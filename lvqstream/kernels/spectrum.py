@@ -43,6 +43,7 @@ class Spectrum:
     def __init__(self, frame: int, edges: Ints, gains: Floats, *, remove_level: bool) -> None:
         self._frame, self._bands = frame, len(gains)
         self._plan = _make_plan(frame, edges, gains, remove_level)
+        self._levels: Floats = np.empty(0, np.float32)
         self._room = _Room(
             tiles=lanes.scratch(4 * LANES),
             work=lanes.scratch(8 * self._plan.block_stride // LANES),
@@ -51,11 +52,16 @@ class Spectrum:
             tail=lanes.scratch((LANES + 2) * frame // 2 // LANES),
         )
 
-    def __call__(self, samples: Floats) -> tuple[Floats, Ints]:
-        """The levels, one row per frame, and each frame's fault as a status code."""
+    def __call__(self, samples: Floats, *, reuse: bool = False) -> tuple[Floats, Ints]:
+        """The levels, one row per frame, and each frame's fault as a status code.
+
+        With `reuse`, the levels overwrite those of the call before, which saves page faults.
+        """
         frames = max(0, len(samples) // (self._frame // 2) - 1)
-        levels = np.empty(lanes.padded(frames) * self._bands + LANES, np.float32)
-        faults = np.empty(frames, np.uint8)
+        size = lanes.padded(frames) * self._bands + LANES
+        if not reuse or len(self._levels) < size:
+            self._levels = lanes.scratch(lanes.padded(size) // LANES)
+        levels, faults = self._levels, np.empty(frames, np.uint8)
         _spectrum(as_input(samples, np.float32), *self._plan, *self._room, levels, faults)
         return levels[: frames * self._bands].reshape(frames, self._bands), faults
 
@@ -115,14 +121,14 @@ def _spectrum(
 
         for at in range(0, (len(gains) + 1) * LANES, LANES):
             store(bands, at, constant(0.0))
-        done, ahead = 0, start + (LANES + 1) * hop
+        # The next 16 hops are fetched a little at a time: half in the first pass, half here.
+        done, ahead = 0, start + (LANES + 1 + LANES // 2) * hop
         for block in range(5):
             # Blocks b and 8 − b hold each other's mirrored bins: use them while they are in cache.
             for each in range(block, 8 if block % 4 else block + 1, max(1, 8 - 2 * block)):
                 finish_block(work, each * block_stride, hop, twiddles)
             for pair in range(done, pair_ends[block]):
-                lanes.prefetch(source, ahead + 2 * pair * LANES)
-                lanes.prefetch(source, ahead + (2 * pair + 1) * LANES)
+                lanes.prefetch(source, ahead + pair * LANES)
                 _add_powers(work, pairs, pair_twiddles, pair, bands)
             done = pair_ends[block]
 
@@ -157,6 +163,8 @@ def _first_pass(
             lanes.transpose(source, start + part * eighth + offset, hop, tiles, part * _TILE)
         for i in range(0, min(LANES, eighth), 2):
             n, at = offset + i, i * LANES
+            for line in range(4):
+                lanes.prefetch(source, last + hop + (2 * n + line) * LANES)
             a, b = get(tiles, at), get(tiles, at + _TILE)
             c, d = get(tiles, at + 2 * _TILE), get(tiles, at + 3 * _TILE)
             low, high = _widen(_widen(_widen(_widen((low, high), a), b), c), d)

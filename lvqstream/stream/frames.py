@@ -1,6 +1,7 @@
 """The first half of a stream: blocks of samples to frames with band levels and a speed."""
 
 from collections.abc import Iterator
+from functools import partial
 from numbers import Real
 from typing import NamedTuple
 
@@ -32,8 +33,9 @@ class Frames(NamedTuple):
 class _Cutter:
     """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""
 
-    def __init__(self, front_end: FrontEnd, oversampling: int = 1) -> None:
-        self._spectrum, self._hop = front_end.spectrum(oversampling), front_end.hop * oversampling
+    def __init__(self, front_end: FrontEnd, oversampling: int, reuse: bool) -> None:
+        self._spectrum = partial(front_end.spectrum(oversampling), reuse=reuse)
+        self._hop = front_end.hop * oversampling
         self._carried = np.empty(0, np.float32)
 
     def push(self, samples: Floats) -> Iterator[tuple[Floats, Ints]]:
@@ -51,19 +53,24 @@ class _Cutter:
 
 
 class Framer:
-    """Turns one channel at `sample_rate` into the frames that `front_end` defines."""
+    """Turns one channel at `sample_rate` into the frames that `front_end` defines.
 
-    def __init__(self, front_end: FrontEnd, sample_rate: int | None = None) -> None:
+    With `reuse`, each batch's levels are overwritten by the next batch's.
+    """
+
+    def __init__(
+        self, front_end: FrontEnd, sample_rate: int | None = None, *, reuse: bool = False
+    ) -> None:
         self._front_end = front_end
         self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
         self.speed = HeldSpeed()
         self._resampler = None
         if self.sample_rate == front_end.sample_rate:
-            self._cutter = _Cutter(front_end)
+            self._cutter = _Cutter(front_end, 1, reuse)
         else:
             self._resampler = Resampler(self.sample_rate, front_end)
-            self._cutter = _Cutter(front_end, self._resampler.oversampling)
-            self._fault_cutter = _Cutter(front_end, self._resampler.oversampling)
+            self._cutter = _Cutter(front_end, self._resampler.oversampling, reuse)
+            self._fault_cutter = _Cutter(front_end, self._resampler.oversampling, reuse=True)
         self.samples_seen = self._frames_made = 0
 
     def push(

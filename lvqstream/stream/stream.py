@@ -27,7 +27,7 @@ class Stream:
 
     def reset(self) -> None:
         """Start a new drive at time 0."""
-        self._framer = Framer(self.model.front_end, self._sample_rate)
+        self._framer = Framer(self.model.front_end, self._sample_rate, reuse=True)
         self._decider = Decider(self.model)
         self._finished = False
         self.levels: Floats | None = None
@@ -60,7 +60,7 @@ class Stream:
             raise LvqstreamError("this drive has finished; call reset() to start another")
         parts = []
         for frames in self._framer.push(samples, speed, last=last):
-            self.levels = frames.levels[-1]
+            self.levels = frames.levels[-1].copy()
             if decisions := self._decider.push(frames):
                 parts.append(decisions)
         return Decisions.join(parts) if parts else self._decider.none
