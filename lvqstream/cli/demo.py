@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from lvqstream.study.evaluation import Evaluation
     from lvqstream.study.outcomes import Outcomes
 
-_DEMO_FLEET = {"train_sets": 16, "test_sets": 10, "drives": 2, "seconds": 15.0}
-
 
 def simulate(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write.")],
@@ -73,7 +71,9 @@ def demo(
         training, test = write_fleet(
             folder / "drives",
             progress=lambda done, total: advance("Simulating drives", done, total),
-            **_DEMO_FLEET,
+            train_sets=16,
+            test_sets=10,
+            seconds=15,
         )
         model = train(training, jobs=jobs, progress=advance).model
         advance("Training static prototypes for comparison", 0, 1)

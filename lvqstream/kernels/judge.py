@@ -1,12 +1,13 @@
 """Distances to a winner and its reliability (Cordella et al.), and windows to a drive's verdict."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import as_input, kernel, step
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SOUND, UNFAMILIAR
+from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SOUND, STATUSES, UNFAMILIAR
 
 NONE = -1  # no class
 
@@ -21,38 +22,44 @@ def rank(distances: Floats, measure: int, scale: float) -> tuple[Ints, Floats]:
     return nearest, reliability
 
 
-def gate(
-    faults: Ints,
-    residual_db: Floats,
-    nearest: Ints,
-    reliability: Floats,
-    residual_limit_db: float,
-    thresholds: Floats,
-) -> Ints:
-    """Each window's status."""
-    statuses = faults.copy()
-    _gate(statuses, residual_db, nearest, reliability, float(residual_limit_db), thresholds)
-    return statuses
+class Judgements(NamedTuple):
+    """One entry per window. The last three describe the drive once that window is added."""
+
+    statuses: Ints
+    nearest: Ints
+    reliability: Floats
+    leaders: Ints
+    margins: Floats
+    verdicts: Ints
 
 
-def accumulate(
-    evidence: Floats,
-    distances: Floats,
-    statuses: Ints,
-    fade: float,
-    prior_windows: float,
-    thresholds: Floats,
-) -> tuple[Ints, Floats, Ints]:
-    """Add windows to `evidence`: a faded sum per class, then the faded number of windows.
+class Judge:
+    """Gives the windows of one drive their statuses, and gathers their evidence.
 
-    Returns, after each window, the leading class, its margin, and the verdict or `NONE`.
+    `reject` is (measure, scale, thresholds, residual limit) and `verdict` is (fade, prior windows,
+    thresholds).
     """
-    count = len(statuses)
-    leaders, margins, verdicts = np.empty(count, int), np.empty(count), np.empty(count, int)
-    windows = as_input(distances, np.float64), as_input(statuses, np.uint8)
-    rule = float(fade), float(prior_windows), thresholds
-    _accumulate(evidence, *windows, *rule, leaders, margins, verdicts)
-    return leaders, margins, verdicts
+
+    def __init__(
+        self, reject: tuple[int, float, Floats, float], verdict: tuple[float, float, Floats]
+    ) -> None:
+        self.evidence = np.zeros(len(verdict[2]) + 1)  # a faded sum per class, then of windows
+        self.counts = np.zeros(len(STATUSES), np.int64)
+        self._settings = (*reject, *verdict, self.evidence, self.counts)
+
+    def __call__(self, distances: Floats, residual_db: Floats, faults: Ints) -> Judgements:
+        """A window whose fault is not `SOUND` keeps it as its status."""
+        count = len(faults)
+        made = Judgements(
+            faults.copy(),
+            np.empty(count, np.int64),
+            np.empty(count),
+            np.empty(count, np.int64),
+            np.empty(count),
+            np.empty(count, np.int64),
+        )
+        _judge(distances, residual_db, *self._settings, *made)
+        return made
 
 
 @step
@@ -66,57 +73,60 @@ def _two_least(values: Floats) -> tuple[int, float, float]:
     return winner, least, second
 
 
+@step
+def _reliability(winner: int, least: float, second: float, measure: int, scale: float) -> float:
+    own, other = math.sqrt(least), math.sqrt(second)
+    if measure == 1:
+        rho = 1 - own / scale
+    elif measure == 2:
+        rho = (other - own) / scale
+    else:
+        rho = 1 - own / other if other > 0 else 0.0
+    return math.nan if winner == NONE else min(max(rho, 0.0), 1.0)
+
+
 @kernel
 def _rank(
     distances: Floats, measure: int, scale: float, nearest: Ints, reliability: Floats
 ) -> None:
     for i in range(len(distances)):
-        nearest[i], least, second = _two_least(distances[i])
-        own, other = math.sqrt(least), math.sqrt(second)
-        if measure == 1:
-            rho = 1 - own / scale
-        elif measure == 2:
-            rho = (other - own) / scale
-        else:
-            rho = 1 - own / other if other > 0 else 0.0
-        reliability[i] = math.nan if nearest[i] == NONE else min(max(rho, 0.0), 1.0)
+        winner, least, second = _two_least(distances[i])
+        nearest[i], reliability[i] = winner, _reliability(winner, least, second, measure, scale)
 
 
 @kernel
-def _gate(
-    statuses: Ints,
-    residual_db: Floats,
-    nearest: Ints,
-    reliability: Floats,
-    residual_limit_db: float,
-    thresholds: Floats,
-) -> None:
-    for i in range(len(statuses)):
-        if statuses[i] != SOUND:
-            continue
-        if nearest[i] == NONE or not residual_db[i] <= residual_limit_db:
-            statuses[i] = UNFAMILIAR
-        else:
-            statuses[i] = ACCEPTED if reliability[i] >= thresholds[nearest[i]] else AMBIGUOUS
-
-
-@kernel
-def _accumulate(
-    evidence: Floats,
+def _judge(
     distances: Floats,
-    statuses: Ints,
+    residual_db: Floats,
+    measure: int,
+    scale: float,
+    thresholds: Floats,
+    residual_limit_db: float,
     fade: float,
     prior_windows: float,
-    thresholds: Floats,
+    verdict_thresholds: Floats,
+    evidence: Floats,
+    counts: Ints,
+    statuses: Ints,
+    nearest: Ints,
+    reliability: Floats,
     leaders: Ints,
     margins: Floats,
     verdicts: Ints,
 ) -> None:
     classes = len(thresholds)
     for i in range(len(statuses)):
+        winner, least, second = _two_least(distances[i])
+        nearest[i], reliability[i] = winner, _reliability(winner, least, second, measure, scale)
+        if statuses[i] == SOUND:
+            if winner == NONE or not residual_db[i] <= residual_limit_db:
+                statuses[i] = UNFAMILIAR
+            else:
+                statuses[i] = ACCEPTED if reliability[i] >= thresholds[winner] else AMBIGUOUS
+        counts[statuses[i]] += 1
+
         # An unfamiliar window is driving that supports no class, so it dilutes the evidence.
         if statuses[i] <= UNFAMILIAR:
-            least = _two_least(distances[i])[1]
             for k in range(classes):
                 excess = 0.0 if statuses[i] == UNFAMILIAR else distances[i, k] - least
                 evidence[k] = fade * evidence[k] + excess
@@ -125,4 +135,4 @@ def _accumulate(
         # A mean, not a sum: more windows of one drive level off instead of growing certain.
         margin = (second - least) / (evidence[classes] + prior_windows) if second > least else 0.0
         leaders[i], margins[i] = leader if margin > 0 else NONE, margin
-        verdicts[i] = leaders[i] if margin >= thresholds[leader] else NONE
+        verdicts[i] = leaders[i] if margin >= verdict_thresholds[leader] else NONE

@@ -30,10 +30,12 @@ class WindowSums:
     ) -> None:
         _, terms, bands = coefficients.shape
         self._frames, self._classes = frames, int(owners.max()) + 1
-        self._rule = (frames, float(speed_range[0]), float(speed_range[1]))
-        self._prototypes = (as_input(coefficients, np.float32), as_input(owners, np.int64))
+        rule = (frames, float(speed_range[0]), float(speed_range[1]))
+        prototypes = (as_input(coefficients, np.float32), as_input(owners, np.int64))
         self._totals = np.zeros(4)
-        self._state = (
+        self._settings = (
+            *rule,
+            *prototypes,
             self._totals,
             np.zeros(DROPOUT + 1, np.int64),
             np.zeros((2, self._classes)),
@@ -41,6 +43,11 @@ class WindowSums:
             np.zeros((2, bands), np.float32),
             np.zeros(bands, np.float32),
         )
+        self._none = self._room_for(0)
+
+    def _room_for(self, count: int) -> Windows:
+        table, codes = np.empty((count, self._classes)), np.empty(count, np.uint8)
+        return Windows(table, np.empty(count), np.empty(count), codes)
 
     def add(
         self,
@@ -52,17 +59,14 @@ class WindowSums:
         *,
         last: bool = False,
     ) -> Windows:
-        """The windows that these frames complete. With `last`, half a window is enough."""
+        """The windows that these frames complete. With `last`, half a window is enough.
+
+        The arrays are as the other kernels made them.
+        """
         count, left = divmod(int(self._totals[_FRAMES]) + len(faults), self._frames)
         count += last and 2 * left >= self._frames
-        windows = Windows(
-            np.empty((count, self._classes)),
-            np.empty(count),
-            np.empty(count),
-            np.empty(count, np.uint8),
-        )
-        frames = as_input(levels, np.float32), as_input(faults, np.uint8), as_input(speeds, float)
-        _add(*frames, phi, distances, *self._rule, *self._prototypes, *self._state, *windows)
+        windows = self._room_for(count) if count else self._none
+        _add(levels, faults, speeds, phi, distances, *self._settings, *windows)
         return windows
 
 

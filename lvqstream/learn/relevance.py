@@ -73,9 +73,7 @@ class GRLVQ(GLVQ):
         `context` is as for `prototypes`.
         """
         rows, shape = self._contexts(context)
-        squares = np.square(self.codebook_.omega_at(rows))
-        relevances = squares.reshape(len(rows), -1, squares.shape[-1]).sum(axis=1)
-        return (relevances / _nonzero(relevances.sum(axis=1))[:, None]).reshape(*shape, -1)
+        return self.codebook_.relevances(rows).reshape(*shape, -1)
 
     def relevance_matrix(self, context: ArrayLike | None = None) -> Floats:
         """Λ = ΩᵀΩ in the units of X, with trace 1. Its diagonal is `relevances`."""

@@ -11,8 +11,8 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.output import spreadsheet_text
 from lvqstream.sources.files import listed
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES
-from lvqstream.sources.manifest import _find_columns
-from lvqstream.sources.table import _ENCODINGS, read_table
+from lvqstream.sources.manifest import find_columns
+from lvqstream.sources.table import read_table
 
 _ROLES = ("file", "label", "speed", "group")
 
@@ -31,15 +31,13 @@ def append_row(manifest: Path, cells: dict[str, str], unit: str) -> None:
 
 def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
     """The bytes to append: the manifest's columns, delimiter, line ends and encoding."""
-    from charset_normalizer import from_bytes
-
     safe = {role: spreadsheet_text(cells[role]) for role in _ROLES}
     if not manifest.exists() or not manifest.stat().st_size:
         return (_line(list(safe)) + _line(list(safe.values()))).encode()
 
-    table = read_table(manifest, lambda row: len(_find_columns(row, unit)), MAX_MANIFEST_BYTES)
+    table = read_table(manifest, lambda row: len(find_columns(row, unit)), MAX_MANIFEST_BYTES)
     list(table.rows())  # raises at an open quotation mark, which would swallow the new row
-    columns = _find_columns(table.header, unit)
+    columns = find_columns(table.header, unit)
     if absent := [role for role in _ROLES if role not in columns]:
         raise LvqstreamError(
             f"{manifest}: has no column {listed(absent)}; add it, or record into another folder"
@@ -48,10 +46,8 @@ def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
     for role, cell in safe.items():
         row[columns[role][0]] = cell
 
-    content = manifest.read_bytes()
-    fits = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    match = min(fits, key=lambda each: _ENCODINGS.index(each.encoding))  # as read_table chooses
-    text, encoding = str(match), match.encoding
+    content, encoding = manifest.read_bytes(), table.encoding
+    text = content.decode(encoding)
     if encoding in ("utf_16", "utf_32"):  # these would write a second byte-order mark
         encoding += "_le" if content.startswith(codecs.BOM_LE) else "_be"
     end = "\r\n" if "\r\n" in text else "\n"

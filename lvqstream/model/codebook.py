@@ -54,7 +54,7 @@ class Basis(Value, frozen=True):
 
     def columns(self, context: np.ndarray) -> np.ndarray:
         """φ as the kernels take it: a column per row of `context`, padded to whole vectors."""
-        require(context.shape[1:] == self.low.shape, f"context needs {len(self.low)} columns")
+        require(context.shape[1:] == self.low.shape, "context needs a column per factor")
         values = legendre(context, self.low, self.high, 1 if self.layers else self.degree)
         for layer in self.layers:
             values = dense(values, layer.weights, layer.biases)
@@ -125,7 +125,7 @@ class Codebook(Value, frozen=True):
     def compare(self, features: np.ndarray, context: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """φ and the squared distances to each class, both as the kernels' padded columns."""
         expected = (len(context), self.n_features)
-        require(features.shape == expected, f"each context needs {self.n_features} features")
+        require(features.shape == expected, "the features do not fit the codebook or the context")
         phi = self.basis.columns(context)
         psi = self.metric_basis.columns(context) if self.metric_degree else phi[:1]
         return phi, self._search(features, phi, psi)

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from lvqstream.kernels.judge import rank
+from lvqstream.kernels.judge import Judge, rank
 from lvqstream.model.value import LARGEST, Value, require
 
 Measure = Literal["rho1", "rho2", "rho3"]
@@ -66,6 +66,10 @@ class RejectRule(Value, frozen=True):
         """The nearest class and the reliability of each row of squared distances."""
         return rank(distances, MEASURES.index(self.measure) + 1, self.scale)
 
+    @classmethod
+    def accepting_all(cls, classes: int) -> "RejectRule":
+        return cls("rho3", 1.0, np.zeros(classes))
+
 
 class VerdictRule(Value, frozen=True):
     """Give a drive's leading class when its margin reaches that class's threshold.
@@ -83,6 +87,19 @@ class VerdictRule(Value, frozen=True):
         require(0 <= self.prior_windows <= LARGEST, "the verdict's prior must not be negative")
         require(0 < self.memory_windows <= LARGEST, "the verdict's memory must be positive")
 
+    @classmethod
+    def never_deciding(cls, classes: int, prior: float = 0.0, memory: float = 1.0) -> "VerdictRule":
+        return cls(np.full(classes, NEVER), prior, memory)
+
     @property
     def fade(self) -> float:
         return math.exp(-1 / self.memory_windows)
+
+
+def make_judge(reject: RejectRule, verdict: VerdictRule) -> Judge:
+    """The kernel that applies both rules to one drive."""
+    measure, limit_db = MEASURES.index(reject.measure) + 1, float(reject.residual_limit_db)
+    return Judge(
+        (measure, float(reject.scale), reject.thresholds, limit_db),
+        (verdict.fade, float(verdict.prior_windows), verdict.thresholds),
+    )

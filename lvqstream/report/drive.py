@@ -70,7 +70,7 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
         runs = _runs(rows, decisions.time_s, model.window_s)
         ax.broken_barh(runs, (row - 0.35, 0.7), color=colour, alpha=alpha, linewidth=0)
 
-    for row, k in enumerate(classes):
+    for row, k in enumerate(classes.tolist()):
         bars(row, (nearest == k) & (codes == ACCEPTED), style.colour(k), 1)
         bars(row, (nearest == k) & (codes == AMBIGUOUS), style.colour(k), 0.25)
     for row, code in enumerate(others, len(classes)):

@@ -104,8 +104,8 @@ def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
     x, y = (windows[order] @ plane).T
     ax.scatter(x, y, 7, [colours[k] for k in truth[order]], alpha=0.5, lw=0, rasterized=True)
     marks = [
-        ax.scatter(*centre, 70, each, marker="D", edgecolors="white", zorder=3)
-        for centre, each in zip(centres @ plane, colours, strict=True)
+        ax.scatter(x, y, 70, each, marker="D", edgecolors="white", zorder=3)
+        for (x, y), each in zip(centres @ plane, colours, strict=True)
     ]
     ax.set(xlabel="First discriminant", ylabel="Second discriminant")
     style.class_legend(ax, marks, model.labels)

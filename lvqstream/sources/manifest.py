@@ -53,7 +53,7 @@ def label_key(text: str) -> str:
 
 def read_manifest(path: Path, *, unit: str = "km/h", labelled: bool = True) -> list[Recording]:
     """The manifest's rows, with speeds in `unit`. All faults are raised together, one a line."""
-    table = read_table(path, lambda cells: len(_find_columns(cells, unit)), MAX_MANIFEST_BYTES)
+    table = read_table(path, lambda cells: len(find_columns(cells, unit)), MAX_MANIFEST_BYTES)
     columns = _checked_columns(table, unit, labelled)
     most = min(MAX_MANIFEST_ROWS, MAX_MANIFEST_CELLS // len(table.header))
     rows = list(islice(table.rows(), most + 1))
@@ -77,7 +77,7 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith("#") and not "".join(cells[1:]).strip()
 
 
-def _find_columns(header: list[str], unit: str) -> dict[str, list[int]]:
+def find_columns(header: list[str], unit: str) -> dict[str, list[int]]:
     """For each role, the columns under the best heading that the table has for it."""
     plain = ["".join(words(re.sub(r"\((s|sec|seconds)\)|\[s\]", "", cell))) for cell in header]
     names = [
@@ -92,7 +92,7 @@ def _find_columns(header: list[str], unit: str) -> dict[str, list[int]]:
 
 
 def _checked_columns(table: Table, unit: str, labelled: bool) -> dict[str, int]:
-    found = _find_columns(table.header, unit)
+    found = find_columns(table.header, unit)
     needed = ("file", "label", "speed") if labelled else ("file", "speed")
     faults = [f'more than one "{role}" column; keep one' for role in found if found[role][1:]]
     if absent := [f'"{role}"' for role in needed if role not in found]:

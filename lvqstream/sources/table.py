@@ -32,6 +32,7 @@ class Table:
     header: list[str]
     header_line: int
     delimiter: str
+    encoding: str
     _utf8: bytes = field(repr=False)
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -83,7 +84,7 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
     Knowing the header settles what a dialect sniffer can only guess: title rows, and semicolons
     between decimal commas.
     """
-    text = _read_text(path, max_bytes)
+    text, encoding = _read_text(path, max_bytes)
     best: tuple[tuple[int, ...], list[str], int, str] | None = None
     for delimiter in _DELIMITERS:
         for line, cells in _first_rows(text, delimiter):
@@ -97,10 +98,11 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
     _, header, line, delimiter = best
     if len(header) > MAX_COLUMNS:
         raise LvqstreamError(f"{path}: is over the limit of {MAX_COLUMNS} columns; remove some")
-    return Table(path, header, line, delimiter, text.encode(errors="replace"))
+    return Table(path, header, line, delimiter, encoding, text.encode(errors="replace"))
 
 
-def _read_text(path: Path, max_bytes: int) -> str:
+def _read_text(path: Path, max_bytes: int) -> tuple[str, str]:
+    """The text, and the encoding that it had."""
     from charset_normalizer import from_bytes
 
     with opened(path, max_bytes) as file:
@@ -113,7 +115,7 @@ def _read_text(path: Path, max_bytes: int) -> str:
     if match is None:
         raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
     # Joined files carry byte-order marks inside, and a power cut leaves NULs.
-    return str(match).replace("\ufeff", "").replace("\0", "")
+    return str(match).replace("\ufeff", "").replace("\0", ""), match.encoding
 
 
 def _check_lines(path: Path, data: bytes) -> None:

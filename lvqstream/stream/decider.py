@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from lvqstream.kernels import judge
+from lvqstream.kernels.judge import NONE, Judgements
 from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.kernels.windows import WindowSums
 from lvqstream.model import Model
+from lvqstream.model.rules import make_judge
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.frames import Frames
 
@@ -19,9 +20,9 @@ class Decider:
             model.window_frames, model.speed_range, book.coefficients, book.owners
         )
         self.none = Decisions.none(model.labels)
-        self._evidence = np.zeros(len(model.labels) + 1)
-        self._standing = judge.NONE, 0.0, judge.NONE  # leader, margin, verdict
-        self._counts = np.zeros(len(STATUSES), np.int64)
+        self._judge = make_judge(model.reject, model.verdict)
+        self._last: Judgements | None = None
+        self._window_samples = model.window_frames * model.front_end.hop
         self._windows = 0
 
     def push(self, frames: Frames, *, last: bool = False) -> Decisions:
@@ -33,29 +34,20 @@ class Decider:
         if not count:
             return self.none
 
-        rule, verdict = model.reject, model.verdict
-        nearest, reliability = rule.rank(windows.distances)
-        limits = rule.residual_limit_db, rule.thresholds
-        statuses = judge.gate(windows.faults, windows.residual_db, nearest, reliability, *limits)
-        settings = verdict.fade, verdict.prior_windows, verdict.thresholds
-        leaders, margins, verdicts = judge.accumulate(
-            self._evidence, windows.distances, statuses, *settings
-        )
-        self._standing = int(leaders[-1]), float(margins[-1]), int(verdicts[-1])
-        self._counts += np.bincount(statuses, minlength=len(STATUSES))
+        made = self._last = self._judge(windows.distances, windows.residual_db, windows.faults)
+        step, first = self._window_samples, self._windows * self._window_samples
         self._windows += count
-        starts = np.arange(self._windows - count, self._windows) * model.window_frames
         return Decisions(
             labels=model.labels,
-            time_s=starts * model.front_end.hop / model.front_end.sample_rate,
+            time_s=np.arange(first, first + count * step, step) / model.front_end.sample_rate,
             speed=windows.speed,
-            status_code=statuses,
-            nearest_index=nearest,
-            reliability=reliability,
+            status_code=made.statuses,
+            nearest_index=made.nearest,
+            reliability=made.reliability,
             distances=windows.distances,
             residual_db=windows.residual_db,
-            verdict_index=verdicts,
-            verdict_margin=margins,
+            verdict_index=made.verdicts,
+            verdict_margin=made.margins,
         )
 
     def finish(self) -> Decisions:
@@ -63,20 +55,22 @@ class Decider:
 
     @property
     def counts(self) -> dict[str, int]:
-        return dict(zip(STATUSES, self._counts.tolist(), strict=True))
+        return dict(zip(STATUSES, self._judge.counts.tolist(), strict=True))
 
     @property
     def verdict(self) -> Verdict:
-        leader, margin, given = self._standing
+        if self._last is None:
+            return Verdict(None, "undecided", None, 0.0, 0.0, None)
+        leader, margin, given = (column[-1].item() for column in self._last[3:])
         names = (*self._model.labels, None)
-        evidence_s = float(self._evidence[-1]) * self._model.window_s
-        if given != judge.NONE:
+        evidence_s = float(self._judge.evidence[-1]) * self._model.window_s
+        if given != NONE:
             return Verdict(names[given], "accepted", names[leader], margin, evidence_s, None)
         return Verdict(None, "undecided", names[leader], margin, evidence_s, self._obstacle())
 
-    def _obstacle(self) -> str | None:
-        counts = self._counts
+    def _obstacle(self) -> str:
+        counts = self._judge.counts
         familiar = counts[ACCEPTED] + counts[AMBIGUOUS]
         if familiar + counts[UNFAMILIAR]:
             return STATUSES[UNFAMILIAR if counts[UNFAMILIAR] > familiar else AMBIGUOUS]
-        return STATUSES[counts.argmax()] if self._windows else None
+        return STATUSES[counts.argmax()]

@@ -15,6 +15,7 @@ from lvqstream.stream.resample import Resampler
 from lvqstream.stream.speed import HeldSpeed
 
 _CHUNK_FRAMES = 2048  # enough to hide Python's overhead, few enough to stay in cache
+_NUMBER = float | Real  # float first, which spares the slow check
 _COPY_SAMPLES = 1 << 14  # below this, copying a block is cheaper than a second kernel call
 
 
@@ -79,7 +80,7 @@ class Framer:
         """The frames that this block completes. Run the iterator to its end."""
         block, rate = _as_floats(samples), self.sample_rate
         if speed is not None:
-            if not isinstance(speed, float | Real):
+            if not isinstance(speed, _NUMBER):
                 raise LvqstreamError("speed is one number; give a log to report_speed instead")
             last_sample = self.samples_seen + max(0, len(block) - 1)
             self.speed.hold(float(speed), self.samples_seen / rate, last_sample / rate)
@@ -89,8 +90,7 @@ class Framer:
         for levels, faults in self._cut(block, last):
             middle = (self._frames_made + 1) * hop - 1  # the last sample of the frame's first half
             self._frames_made += len(faults)
-            times_s = np.arange(middle, middle + len(faults) * hop, hop, dtype=float) / rate
-            yield Frames(levels, faults, self.speed.at(times_s))
+            yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate))
 
     def _cut(self, block: Floats, last: bool) -> Iterator[tuple[Floats, Ints]]:
         if self._resampler is None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.hold import pick
 from lvqstream.model import FrontEnd
 from lvqstream.model.front_end import MAX_SAMPLE_RATE
 
@@ -46,14 +47,10 @@ class Resampler:
 
         Filtering smears clipping, dither and gaps, so faults are looked for in the second array.
         """
-        finite = np.nan_to_num(samples, nan=0.0, posinf=0.0, neginf=0.0)
-        resampled = self._soxr.resample_chunk(finite, last=last)
-        waiting = np.concatenate([self._waiting, samples])
-        source, target = self._rates
-        moments = np.arange(self._made, self._made + len(resampled) + 1) * source // target
-        moments -= moments[0]
-        originals = waiting.take(moments[:-1], mode="clip")
-        lost = np.flatnonzero(~np.isfinite(waiting[: moments[-1]]))
-        originals[moments.searchsorted(lost, "right") - 1] = np.nan
-        self._waiting, self._made = waiting[moments[-1] :], self._made + len(resampled)
+        finite = np.isfinite(samples)
+        clean = samples if finite.all() else np.where(finite, samples, np.float32(0))
+        resampled = self._soxr.resample_chunk(clean, last=last)
+        waiting, originals = np.concatenate([self._waiting, samples]), np.empty_like(resampled)
+        self._waiting = waiting[pick(waiting, self._made, *self._rates, originals) :]
+        self._made += len(resampled)
         return resampled, originals

@@ -5,43 +5,48 @@ from numpy.typing import ArrayLike
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.hold import hold
 
 HOLD_S = 3.0
 _ROUNDING_S = 1e-9
+_SPARE_ROWS = 4096
 
 
 class HeldSpeed:
     """Readings on the stream's clock. Those that later ones have replaced are forgotten."""
 
     def __init__(self) -> None:
-        self._readings = np.array([[-np.inf], [np.nan], [-np.inf]])  # from, speed, last confirmed
+        self._readings = np.array([[-np.inf, np.nan, -np.inf]])  # from, speed, last confirmed
+        self._at, self._end = 0, 1  # the rows in use
 
     def hold(self, speed: float, first_s: float, last_s: float) -> None:
         """A speed that was true from `first_s` to `last_s`."""
-        _, before, confirmed_s = self._readings[:, -1].tolist()
-        if speed == before and confirmed_s <= first_s <= confirmed_s + HOLD_S:
-            self._readings[2, -1] = last_s
+        if self._end < len(self._readings) and self._readings[self._end - 1, 0] <= first_s:
+            self._readings[self._end] = first_s, speed, last_s
+            self._end += 1
         else:
-            self._add(np.array([[first_s], [speed], [last_s]]))
+            self._add(np.array([[first_s, speed, last_s]]))
 
     def report(self, times_s: ArrayLike, speeds: ArrayLike) -> None:
         times, values = np.asarray(times_s, float).ravel(), np.asarray(speeds, float).ravel()
         if len(times) != len(values) or not np.isfinite(times).all():
             raise LvqstreamError("each speed reading needs one finite time")
-        self._add(np.array([times, values, times]))
+        self._add(np.column_stack([times, values, times]))
 
-    def _add(self, readings: Floats) -> None:
-        readings = np.concatenate([self._readings, readings], axis=1)
-        if (readings[0, 1:] < readings[0, :-1]).any():
-            readings = readings.take(np.argsort(readings[0], kind="stable"), axis=1)
-        self._readings = readings
+    def _add(self, new: Floats) -> None:
+        if self._end + len(new) > len(self._readings):
+            kept = self._readings[self._at : self._end]
+            self._readings = np.empty((2 * len(kept) + len(new) + _SPARE_ROWS, 3))
+            self._readings[: len(kept)], self._at, self._end = kept, 0, len(kept)
+        self._readings[self._end : self._end + len(new)] = new
+        self._end += len(new)
+        starts = self._readings[self._end - len(new) - 1 : self._end, 0]
+        if (starts[1:] < starts[:-1]).any():
+            rows = self._readings[self._at : self._end]
+            rows[:] = rows[np.argsort(rows[:, 0], kind="stable")]
 
-    def at(self, times_s: Floats) -> Floats:
-        """The speed at each time, or NaN. Times must not go back, within or between calls."""
-        starts, speeds, confirmed = self._readings
-        first, last = starts.searchsorted((times_s[0], times_s[-1]), "right") - 1
-        self._readings = self._readings[:, last:]
-        if first == last and times_s[-1] <= confirmed[last] + HOLD_S:
-            return np.full(len(times_s), speeds[last])
-        index = first + starts[first + 1 : last + 1].searchsorted(times_s, "right")
-        return np.where(times_s <= confirmed[index] + (HOLD_S + _ROUNDING_S), speeds[index], np.nan)
+    def at(self, first: int, hop: int, count: int, rate: int) -> Floats:
+        """The speed, or NaN, at samples first, first + hop, …. Calls must not go back in time."""
+        speeds, span = np.empty(count), (self._at, self._end)
+        self._at = hold(self._readings, *span, first, hop, rate, HOLD_S + _ROUNDING_S, speeds)
+        return speeds

@@ -8,17 +8,17 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels import judge
+from lvqstream.kernels.judge import NONE
 from lvqstream.kernels.status import SOUND, UNFAMILIAR
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import RejectRule, VerdictRule
-from lvqstream.model.rules import NEVER
+from lvqstream.model.rules import make_judge
 from lvqstream.sources.files import listed
 from lvqstream.stream import Decisions
 from lvqstream.study.fitting import Corpus
 from lvqstream.study.folds import Span, group_key
 from lvqstream.study.outcomes import Outcomes, numbered
-from lvqstream.study.verdicts import prior_windows, replay, verdict_thresholds
+from lvqstream.study.verdicts import prior_windows, verdict_thresholds
 
 FAMILIAR_QUANTILE = 0.99
 _PARTS = 10
@@ -55,15 +55,14 @@ def calibrate(
             "heard at; record more there, or use a shorter --window"
         )
     reject = _fit_reject(corpus, windows, truth, judged)
-    statuses, reliability = windows.status_code.copy(), windows.reliability.copy()
-    faults = np.where(judged, SOUND, statuses).astype(np.uint8)
+    statuses = np.where(judged, SOUND, windows.status_code).astype(np.uint8)
     for part in np.unique(units % _PARTS):
         inside = units % _PARTS == part
         others = judged & ~inside
         rule = _fit_reject(corpus, windows, truth, others) if others.any() else reject
-        nearest, reliability[inside] = rule.rank(windows.distances[inside])
-        values = faults[inside], windows.residual_db[inside], nearest, reliability[inside]
-        statuses[inside] = judge.gate(*values, rule.residual_limit_db, rule.thresholds)
+        judge = make_judge(rule, VerdictRule.never_deciding(len(corpus.labels)))
+        values = windows.distances[inside], windows.residual_db[inside], statuses[inside]
+        statuses[inside] = judge(*values).statuses
     windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
 
     bounds = drive.searchsorted(np.arange(len(takes) + 1))
@@ -89,22 +88,24 @@ def _fit_verdict(
     corpus: Corpus, drives: list[Decisions], truths: Ints, groups: Ints, memory_windows: float
 ) -> tuple[VerdictRule, Ints, Ints]:
     """The rule, each drive's leading class, and its verdict under the other groups' thresholds."""
-    prior = prior_windows(drives, truths, memory_windows)
-    rule = VerdictRule(np.full(len(corpus.labels), NEVER), prior, memory_windows)
-    leaders, margins = np.full(len(drives), judge.NONE), np.zeros(len(drives))
+    classes, prior = len(corpus.labels), prior_windows(drives, truths, memory_windows)
+    rule = VerdictRule.never_deciding(classes, prior, memory_windows)
+    leaders, margins = np.full(len(drives), NONE), np.zeros(len(drives))
     for index, drive in enumerate(drives):
         if len(drive):
-            leaders[index], margins[index], _ = (column[-1] for column in replay(rule, drive))
+            judge = make_judge(RejectRule.accepting_all(classes), rule)
+            made = judge(drive.distances, drive.residual_db, drive.status_code)
+            leaders[index], margins[index] = made.leaders[-1], made.margins[-1]
 
     def thresholds(rows: Bools) -> np.ndarray:
-        rows = rows & (leaders != judge.NONE)
+        rows = rows & (leaders != NONE)
         own_groups, own_truths = groups[rows], truths[rows]
         weights = 1 / np.bincount(own_groups)[own_groups]
         per_class = np.bincount(own_truths, weights)
         weights *= weights.sum() / max(1, np.count_nonzero(per_class)) / per_class[own_truths]
         return verdict_thresholds(margins[rows], leaders[rows] == own_truths, weights, corpus.costs)
 
-    verdicts = np.full(len(drives), judge.NONE)
+    verdicts = np.full(len(drives), NONE)
     for part in np.unique(groups % _PARTS):
         inside = groups % _PARTS == part
         given = inside & (margins >= thresholds(~inside)[leaders])

@@ -112,7 +112,7 @@ def evaluate(
     if (main := held_out or seen) is None:
         raise LvqstreamError("\n".join(errors) or "there are no recordings to evaluate")
     grouped = held_out is not None and all(row.group is not None for row in held_out.recordings)
-    scores = (assess(each) if each else None for each in (held_out, seen))
+    scores = assess(held_out) if held_out else None, assess(seen) if seen else None
     return Evaluation(*scores, main, grouped and overlap.knows_groups, reasons, notes, errors)
 
 

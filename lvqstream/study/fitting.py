@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1
 from lvqstream.model import Basis, Codebook, Costs, FrontEnd, Model, RejectRule, VerdictRule
-from lvqstream.model.rules import NEVER
 from lvqstream.sources.files import quoted
 from lvqstream.stream import Decider, Decisions, Frames
 from lvqstream.study.folds import Span
@@ -41,12 +41,11 @@ class Recipe:
     @classmethod
     def of(cls, model: Model) -> "Recipe":
         """The recipe that a model's prototypes were fitted by."""
-        stored: dict[str, Any] = dict(model.training.recipe)
         try:
-            recipe = cls(**stored | {"layers": tuple(stored["layers"])})
-            if recipe.variant in ("lvq1", "glvq", "grlvq", "gmlvq") and recipe.pool >= 1:
+            recipe = msgspec.convert(model.training.recipe, cls)
+            if model.training.recipe and recipe.pool >= 1:
                 return recipe
-        except (KeyError, TypeError):
+        except msgspec.ValidationError:
             pass
         raise LvqstreamError("the model does not say how it was trained; give unseen recordings")
 
@@ -54,7 +53,7 @@ class Recipe:
         return asdict(self) | {"layers": list(self.layers)}
 
     def estimator(self) -> Any:
-        common = {
+        common: dict[str, Any] = {
             "prototypes_per_class": self.prototypes,
             "class_weight": "balanced",
             "random_state": self.seed,
@@ -101,8 +100,8 @@ class Corpus:
     def rows(self, spans: Sequence[Span], pool: int) -> Rows:
         """Training rows, thinned evenly within each class that has more than its share."""
         frames = np.zeros(len(self.labels))
-        for take, start, stop in spans:
-            frames[self.takes[take].truth] += self.takes[take].usable[start:stop].sum()
+        for index, start, stop in spans:
+            frames[self.takes[index].truth] += self.takes[index].usable[start:stop].sum()
         strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
         parts = []
         for index, start, stop in spans:
@@ -152,18 +151,18 @@ class Corpus:
             front_end=self.front_end,
             codebook=_fit_codebook(recipe, rows),
             costs=self.costs,
-            reject=RejectRule("rho3", 1.0, np.zeros(classes)),
-            verdict=VerdictRule(np.full(classes, NEVER), 0.0, 1.0),
+            reject=RejectRule.accepting_all(classes),
+            verdict=VerdictRule.never_deciding(classes),
             min_speed=self.min_speed,
         )
 
     def decide(self, model: Model, span: Span) -> Decisions:
         """A span's windows, through the second half of a stream."""
-        decider, frames = Decider(model), self.takes[span.take].frames
+        decider, (levels, faults, speeds) = Decider(model), self.takes[span.take].frames
         parts = []
         for start in range(span.start, span.stop, _CHUNK_FRAMES):
             chunk = slice(start, min(start + _CHUNK_FRAMES, span.stop))
-            parts.append(decider.push(Frames(*(column[chunk] for column in frames))))
+            parts.append(decider.push(Frames(levels[chunk], faults[chunk], speeds[chunk])))
         return Decisions.join([*parts, decider.finish()])
 
 

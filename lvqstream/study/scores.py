@@ -168,8 +168,8 @@ def assess(outcomes: Outcomes) -> Assessment:
     windows = _Samples(outcomes.truths[drive], *answers, groups[drive], costs)
     given = outcomes.verdicts != NONE
     driven = np.unique(drive)
-    per_drive = outcomes.truths, outcomes.leaders, given, groups
-    drives = _Samples(*(column[driven] for column in per_drive), costs)
+    verdicts = outcomes.leaders[driven], given[driven]
+    drives = _Samples(outcomes.truths[driven], *verdicts, groups[driven], costs)
 
     columns = {"label": [outcomes.labels[truth] for truth in outcomes.truths]}
     if any(recording.group for recording in recordings):

@@ -11,21 +11,13 @@ from scipy.optimize import brentq
 from scipy.special import expit, log_expit, logit
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels import judge
 from lvqstream.kernels.status import AMBIGUOUS
-from lvqstream.model import Costs, VerdictRule
+from lvqstream.model import Costs
 from lvqstream.model.rules import NEVER
 from lvqstream.stream import Decisions
 
 _DEVIANCE = 1.642  # χ² with one degree of freedom, for a one-sided limit of 90%
 _STEEPEST = 1e3  # β, in units of the mean margin
-
-
-def replay(rule: VerdictRule, drive: Decisions) -> tuple[Ints, Floats, Ints]:
-    """After each of a drive's windows: the leading class, its margin and the verdict."""
-    evidence = np.zeros(len(drive.labels) + 1)
-    settings = rule.fade, rule.prior_windows, rule.thresholds
-    return judge.accumulate(evidence, drive.distances, drive.status_code, *settings)
 
 
 def prior_windows(drives: Sequence[Decisions], truths: Ints, memory_windows: float) -> float:

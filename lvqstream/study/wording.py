@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lvqstream.arrays import Floats
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.model.training import NOT_VALIDATED
@@ -178,7 +179,7 @@ def _metric_words(model: Model) -> str:
     return words + adaptive + (f" ({variant})" if variant else "")
 
 
-def _thresholds(model: Model, name: str, values: Sequence[float], never: float) -> str:
+def _thresholds(model: Model, name: str, values: Floats, never: float) -> str:
     words = ["never" if value >= never else f"{name} ≥ {value:.3g}" for value in values]
     if len(set(words)) == 1:
         return words[0]

@@ -54,7 +54,7 @@ def least_times(jobs: Sequence[Callable[[], object]], rounds: int, clock=time.pe
 # A child's peak starts from its parent's size, so a small Python stands between.
 _PEAK = (
     "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
+    "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
