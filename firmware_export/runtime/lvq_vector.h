@@ -22,18 +22,16 @@ static inline lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
 /* Four products a turn, since the loop's own test would otherwise cost as much as they do. */
 static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t count)
 {
+    const size_t fours = count - (count % 4u);
     lvq_wide total = LVQ_ZERO;
-    size_t i = 0u;
-    while ((i + 4u) <= count) {
+    for (size_t i = 0u; i < fours; i += 4u) {
         total += lvq_product(a[i], b[i]);
         total += lvq_product(a[i + 1u], b[i + 1u]);
         total += lvq_product(a[i + 2u], b[i + 2u]);
         total += lvq_product(a[i + 3u], b[i + 3u]);
-        i += 4u;
     }
-    while (i < count) {
+    for (size_t i = fours; i < count; i++) {
         total += lvq_product(a[i], b[i]);
-        i++;
     }
     return lvq_narrow(total);
 }

@@ -80,7 +80,7 @@ def compare(
     wrong = np.flatnonzero(~np.all(list(right.values()), axis=0))
     return Comparison(
         windows,
-        telling=int(np.sum(gated & (tolerance.distance <= _TELLING * distances.max(axis=1)))),
+        telling=int(np.sum(gated & np.isfinite(tolerance.distance))),
         agreeing=int(np.sum(same_status & same_nearest & same_verdict & labelled)),
         mismatching=len(wrong),
         examples=[_describe(python, c, right, window) for window in wrong[:_SHOWN]],
@@ -98,6 +98,8 @@ def _tolerances(
     largest, second = distances.max(axis=1), np.sort(distances, axis=1)[:, 1]
     moved = np.abs(np.sqrt(np.nan_to_num(shaken.distances)) - distances).max(axis=1)
     distance = share * largest + _SHAKE_MARGIN * moved
+    # A band that holds only rounding noise may be exactly empty on one side, and 100 dB apart.
+    distance[distance > _TELLING * largest] = np.inf
     scale = np.maximum(second, 1e-30) if model.reject.measure == "rho3" else model.reject.scale
 
     moved_db = np.abs(np.nan_to_num(shaken.residual_db - python.residual_db))
@@ -113,8 +115,8 @@ def _tolerances(
     return _Tolerances(
         distance,
         reliability=2 * distance / scale + 1e-6,
-        residual_db=residual_db + _SHAKE_MARGIN * moved_db,
-        margin=np.maximum.accumulate(error * counted),
+        residual_db=np.where(np.isinf(distance), np.inf, residual_db + _SHAKE_MARGIN * moved_db),
+        margin=np.maximum.accumulate(np.where(counted, error, 0)),
     )
 
 

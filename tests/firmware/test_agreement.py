@@ -1,0 +1,97 @@
+"""The C against `Stream`, built with every warning and both sanitizers."""
+
+import numpy as np
+import pytest
+
+from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
+from lvqstream.model import Basis, Codebook, Costs, FrontEnd, RejectRule, VerdictRule
+from lvqstream.model.rules import NEVER, REJECT_ALL
+from tests.factories import LABELS, RATE, hum, hum_model
+from tests.firmware.drives import eventful_drive, pcm, variant
+
+VARIANTS = {
+    "static, diagonal, frame 64": {"degree": 0, "rank": None, "frame": 64, "measure": "rho1"},
+    "cubic, frame 128, every frame": {"frame": 128, "window": 1, "measure": "rho2"},
+    "network, frame 512": {"layers": (7, 3), "frame": 512, "metric_degree": 1, "window": 7},
+    "calibrated, frame 1024": {"calibrated": True, "frame": 1024, "bands": 63, "window": 4},
+    "diagonal metric of speed": {"rank": None, "metric_degree": 2, "frame": 2048, "window": 2},
+    "degree 12, frame 4096": {"degree": 12, "per_class": 3, "frame": 4096, "window": 1},
+    "full matrix, frame 8192": {"rank": 40, "bands": 256, "frame": 8192, "window": 1},
+}
+
+
+def assert_same(python, c):
+    """Stated apart from verify's own comparison, so that a fault in that cannot hide one here."""
+    np.testing.assert_array_equal(c.status_code, python.status_code)
+    np.testing.assert_array_equal(c.nearest_index, python.nearest_index)
+    np.testing.assert_array_equal(c.verdict_index, python.verdict_index)
+    np.testing.assert_allclose(c.distances, np.nan_to_num(python.distances), rtol=2e-3)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_every_variant_decides_as_python_does(workshop, fixed, name):
+    samples, lost, log = eventful_drive()
+    found, python, probe = workshop.compare(
+        variant(**VARIANTS[name]), fixed, samples, log, lost=lost
+    )
+    assert {ACCEPTED, AMBIGUOUS, UNFAMILIAR} <= set(python.status_code)
+    assert found.mismatching == 0, found.examples
+    assert found.agreeing >= 0.999 * found.windows
+    np.testing.assert_allclose(probe.answers.distances, np.nan_to_num(python.distances), rtol=5e-3)
+
+
+def test_every_status_and_each_change_of_verdict_comes_at_the_same_window(workshop, fixed):
+    samples, lost, log = eventful_drive()
+    model = hum_model(
+        reject=RejectRule('rho3', 1.0, [0.45] * 3, residual_limit_db=3.5),
+        verdict=VerdictRule([0.05] * 3, prior_windows=2.0, memory_windows=10.0),
+    )
+    _, python, probe = workshop.compare(model, fixed, samples, log, lost=lost)
+    assert set(python.status) == set(STATUSES)
+    assert set(python.verdict_index) == {-1, 0, 1, 2}
+    assert_same(python, probe.answers)
+
+
+@pytest.mark.parametrize("peak_dbfs", [-0.1, -20, -40, -60, -75])
+@pytest.mark.parametrize("bits", [16, 32])
+def test_agreement_holds_from_full_scale_to_a_whisper(workshop, fixed, peak_dbfs, bits):
+    sound = np.concatenate([hum(label, 4) for label in LABELS]).astype(float)
+    sound *= 10 ** (peak_dbfs / 20) / np.abs(sound).max()
+    samples = np.rint(sound * 2 ** (bits - 1)).astype(f"i{bits // 8}")
+    _, python, probe = workshop.compare(hum_model(), fixed, samples, 80.0)
+    assert python.accepted.any()
+    assert_same(python, probe.answers)
+
+
+def test_256_classes_over_the_longest_window_lose_no_precision(workshop, fixed):
+    rng = np.random.default_rng(0)
+    book = Codebook(Basis([20.0], [120.0]), rng.normal(size=(256, 1, 2)), range(256), [[1.0, 1.0]])
+    model = hum_model(
+        labels=tuple(map(str, range(256))),
+        window_frames=65536,
+        front_end=FrontEnd.design(RATE, frame=64, bands=2),
+        codebook=book,
+        costs=Costs.uniform(256),
+        reject=RejectRule("rho3", 1.0, [0.0] * 256),
+        verdict=VerdictRule([0.0] * 256, prior_windows=0.0, memory_windows=1e5),
+    )
+    samples = pcm(np.tile(hum("new", 1), 263))
+    found, python, probe = workshop.compare(model, fixed, samples, 77.7)
+    assert (found.windows, found.mismatching) == (1, 0)
+    np.testing.assert_allclose(probe.answers.distances, python.distances, rtol=1e-5)
+    np.testing.assert_allclose(probe.answers.speed, 77.7, rtol=1e-6)
+
+
+def test_thresholds_that_nothing_reaches_and_a_single_trained_speed_are_kept(workshop, fixed):
+    model = hum_model()
+    model = model.replace(
+        speed_range=(24000.0, 24000.0),
+        codebook=model.codebook.replace(basis=Basis([24000.0], [24000.0])),
+        reject=RejectRule("rho1", 5.0, [REJECT_ALL, 0.0, -1.0], NEVER),
+        verdict=VerdictRule([NEVER, 0.0, NEVER], prior_windows=0.0, memory_windows=1e-3),
+    )
+    samples = pcm(np.concatenate([hum(label, 2) for label in LABELS]))
+    _, python, probe = workshop.compare(model, fixed, samples, 24000.0)
+    assert set(python.label) == {None, "half-worn", "worn"}
+    assert set(python.verdict_index) == {-1, 1}
+    assert_same(python, probe.answers)

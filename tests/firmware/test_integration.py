@@ -1,0 +1,148 @@
+"""The export as a firmware engineer builds it."""
+
+import re
+import subprocess
+
+import pytest
+
+from firmware_export import export
+from tests import needs
+from tests.factories import hum, hum_model
+from tests.firmware.drives import pcm, variant
+from tests.firmware.workshop import WARNINGS, shell
+
+STRICT = [*WARNINGS.split(), "-Wshadow", "-Wcast-qual", "-Wundef"]
+DIALECTS = {"gcc": "c99", "clang": "c99", "g++": "c++11", "clang++": "c++17"}
+AWKWARD = ('*/ "\\??/\n%s\0é1', "磨损", "#include <x>")
+
+
+def note_snippet(note):
+    source = note.with_name("firmware.c")
+    source.write_text(re.search(r"```c\n(.*?)```", note.read_text(), re.DOTALL)[1])
+    return source
+
+
+@pytest.mark.parametrize("compiler", DIALECTS)
+def test_models_of_both_kinds_link_into_one_program_from_several_files(tmp_path, compiler):
+    export(hum_model(), tmp_path / "a", "front")
+    export(variant(layers=(3,), rank=None), tmp_path / "b", "rear")
+    export(hum_model(), tmp_path / "a", "spare", fixed=True)
+    headers = '#include "a/front_model.h"\n#include "b/rear_model.h"\n#include "a/spare_model.h"\n'
+    (tmp_path / "other.c").write_text(
+        f"""{headers}int tested(front_state *front);
+        int tested(front_state *front) {{ return front_self_test(front) == LVQ_TEST_PASSED; }}\n"""
+    )
+    (tmp_path / "main.c").write_text(
+        f"""{headers}int tested(front_state *front);
+        int main(void) {{
+            static front_state front; static rear_state rear; static spare_state spare;
+            return !(front_init(&front, 8000u) && tested(&front)
+                && rear_init(&rear, 8000u) && rear_self_test(&rear) == LVQ_TEST_PASSED
+                && spare_init(&spare, 8000u) && spare_self_test(&spare) == LVQI_TEST_PASSED);
+        }}\n"""
+    )
+    language = ["-x", "c++" if "++" in compiler else "c", f"-std={DIALECTS[compiler]}"]
+    shell(compiler, *language, *STRICT, "main.c", "other.c", "-o", "both", cwd=tmp_path)
+    shell(tmp_path / "both")
+
+
+def test_four_wheels_are_four_states_and_a_wrong_rate_is_refused(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    (tmp_path / "main.c").write_text(
+        """#include <stdio.h>
+        #include <string.h>
+        #include "tyre_model.h"
+        int main(void) {
+            static const uint32_t rates[4] = {8000u, 8000u, 8000u, 44100u};
+            const float speed = 80.0f;
+            tyre_state wheels[4];
+            int16_t samples[4];
+            memset(wheels, 0xFF, sizeof(wheels));
+            for (int i = 0; i < 4; i++) printf("%d ", tyre_init(&wheels[i], rates[i]));
+            while (fread(samples, 2u, 4u, stdin) == 4u)
+                for (int i = 0; i < 4; i++) tyre_push_i16(&wheels[i], &samples[i], 1u, &speed);
+            for (int i = 0; i < 4; i++)
+                printf("[%s] ", tyre_label(wheels[i].stream.decision.label));
+            printf("%d ", tyre_self_test(&wheels[3]) == LVQ_TEST_NOT_STARTED);
+            printf("%d ", (int)tyre_get_verdict(&wheels[3]).nearest);
+            printf("%d ", tyre_get_verdict(&wheels[0]).nearest == TYRE_CLASS_WORN);
+            tyre_reset(&wheels[0]);
+            printf("%d", (int)tyre_get_verdict(&wheels[0]).nearest);
+        }
+        """
+    )
+    shell("gcc", "-fsanitize=address,undefined", "main.c", "-o", "wheels", cwd=tmp_path)
+    sounds = [pcm(hum(label, 1)) for label in ("worn", "new", "half-worn", "new")]
+    interleaved = b"".join(sample.tobytes() for row in zip(*sounds, strict=True) for sample in row)
+    printed = shell(tmp_path / "wheels", input=interleaved)
+    assert printed == "1 1 1 0 [worn] [new] [half-worn] [] 1 -1 1 -1"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_the_example_prints_awkward_labels_as_they_are(tmp_path, fixed, compiler):
+    model = hum_model(labels=AWKWARD, speed_unit="*/ %n\\\n")
+    model = model.replace(verdict=model.verdict.replace(thresholds=[0.1] * 3))
+    _, example, *_ = export(model, tmp_path, "2 */ Räder", fixed)
+    shell(compiler, "-std=c99", *STRICT, example, "-o", tmp_path / "example")
+    for sound, label in zip(("new", "half-worn", "worn"), AWKWARD, strict=True):
+        printed = shell(tmp_path / "example", 80, input=pcm(hum(sound, 2)).tobytes())
+        assert printed.startswith("window 0: accepted")
+        assert printed.endswith(f"verdict: {label}\n".replace("\0", "\ufffd"))
+
+
+def test_each_header_compiles_by_itself(tmp_path, fixed):
+    headers = [path for path in export(hum_model(), tmp_path, "tyre", fixed) if path.suffix == ".h"]
+    shell("gcc", "-std=c99", *STRICT, "-fsyntax-only", "-x", "c", *headers)
+
+
+def test_the_chip_needs_no_library_no_globals_and_no_recursion(tmp_path, fixed):
+    note = export(variant(frame=512, layers=(3,)), tmp_path, "tyre", fixed)[2]
+    chip = "-mcpu=cortex-m3" if fixed else "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard"
+    # Unoptimised and with every function kept, so that nothing is missed for being unused.
+    options = f"-std=c99 -mthumb {chip} -fkeep-inline-functions -fcallgraph-info -c".split()
+    section = '-DTYRE_SECTION=__attribute__((section(".model")))'
+    shell("arm-none-eabi-gcc", *options, *STRICT, section, note_snippet(note), cwd=tmp_path)
+
+    listing = shell("arm-none-eabi-nm", "--format=sysv", tmp_path / "firmware.o").splitlines()
+    rows = [[cell.strip() for cell in line.split("|")] for line in listing if "|" in line]
+    sections = {row[0]: row[-1] for row in rows}
+    # Soft floats, doubles, libm and the heap would all show as calls into a library.
+    assert {name for name in sections if sections[name] == "*UND*"} <= {"memcpy", "memset"}
+    assert [name for name in sections if sections[name] in (".data", ".bss")] == ["wheel"]
+    assert {sections[f"tyre_{name}"] for name in ("omega", "settings", "labels")} == {".model"}
+
+    graph = (tmp_path / "firmware.ci").read_text()
+    calls = re.findall(r'sourcename: "(\S+)" targetname: "(\S+)"', graph)
+    assert len(calls) > 50
+    while calls:  # only a cycle would be left after taking away every call to a leaf
+        callers = {caller for caller, _ in calls}
+        deeper = [call for call in calls if call[1] in callers]
+        assert len(deeper) < len(calls)
+        calls = deeper
+
+
+def test_fast_math_is_refused(tmp_path):
+    _, example, *_ = export(hum_model(), tmp_path, "tyre")
+    with pytest.raises(AssertionError, match="without -ffast-math"):
+        shell("gcc", "-ffast-math", "-fsyntax-only", example)
+
+
+def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
+    header, *_ = export(variant(layers=(3,)), tmp_path, "tyre", fixed)
+    seen = set()
+
+    def with_includes(name):  # as one file, since cppcheck misses findings in included ones
+        if name in seen:
+            return ""
+        seen.add(name)
+        text = (tmp_path / name).read_text()
+        return re.sub(r'#include "(.+)"', lambda found: with_includes(found[1]), text)
+
+    (tmp_path / "whole.c").write_text(with_includes(header.name))
+    assert seen == {path.name for path in tmp_path.glob("*.h")}
+    options = "-q --addon=misra --enable=style --std=c99 --platform=unix32 --template={id}"
+    command = [needs.program("cppcheck"), *options.split(), "whole.c"]
+    found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.split()
+    # docs/firmware.md gives the reasons. Rule 2.5 is for the macros that only the caller uses.
+    expected = ["misra-c2012-10.1"] * fixed + ["misra-c2012-9.3"]
+    assert sorted(each for each in found if each != "misra-c2012-2.5") == expected

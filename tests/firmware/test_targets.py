@@ -1,0 +1,65 @@
+"""The same bits everywhere, within the budgets."""
+
+import re
+
+import pytest
+
+from firmware_export import export
+from firmware_export.verify.footprint import measure_footprint
+from tests.firmware.drives import eventful_drive, reference_model, variant
+from tests.firmware.workshop import POWERPC, WARNINGS
+
+ARM_GCC = f"arm-none-eabi-gcc {WARNINGS}"
+COMPILERS = pytest.mark.parametrize("cc", [None, ARM_GCC], ids=["zig", "gcc"])
+
+
+def chip_for(fixed):
+    return "cortex-m3" if fixed else "cortex-m4f"
+
+
+def test_host_cortex_m_and_big_endian_powerpc_give_the_same_bits(workshop, fixed):
+    samples, lost, log = eventful_drive()
+    model, part = variant(frame=512, layers=(4,), metric_degree=1), slice(200_000)
+    builds = [
+        ("host", f"gcc {WARNINGS}"),
+        ("host", f"clang {WARNINGS}"),
+        ("host", POWERPC),
+        (chip_for(fixed), None),
+        ("cortex-m4f", ARM_GCC),
+        ("cortex-m3", ARM_GCC),
+    ]
+    bits = []
+    for target, cc in builds:
+        _, _, probe = workshop.compare(
+            model, fixed, samples[part], log, lost=lost[part], target=target, cc=cc
+        )
+        bits.append(probe.words.tolist())
+    assert len(bits[0]) > 90
+    for build, own in zip(builds, bits, strict=True):
+        assert own == bits[0], build
+
+
+def footprint(workshop, model, fixed, cc):
+    program = workshop.program(model, fixed, "footprint", chip_for(fixed), cc)
+    return measure_footprint(program, model, chip_for(fixed), fixed=fixed)
+
+
+@COMPILERS
+def test_the_widest_default_model_meets_its_budgets(workshop, fixed, cc):
+    cost = footprint(workshop, reference_model(), fixed, cc)
+    # The lower limits are the FFT's own arithmetic, the tables and the sample buffers.
+    assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
+    assert 12_000 < cost.flash_bytes <= (20_000 if fixed else 18_000)
+    assert 6_144 < cost.ram_bytes <= 8_000
+    assert cost.instructions_peak > cost.instructions_per_frame
+
+
+@COMPILERS
+def test_the_notes_flash_and_ram_are_enough(workshop, tmp_path, fixed, cc):
+    model = variant(frame=512, layers=(4,), metric_degree=1)
+    note = export(model, tmp_path, "tyre", fixed)[2].read_text()
+    data, code, state, stack = (1000 * float(size) for size in re.findall(r"([\d.]+) kB", note))
+    cost = footprint(workshop, model, fixed, cc)
+    assert data < cost.flash_bytes <= data + code
+    assert state - 200 < cost.ram_bytes - cost.stack_bytes <= state
+    assert cost.stack_bytes <= stack

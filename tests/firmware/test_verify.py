@@ -1,0 +1,152 @@
+"""`lvqstream export` and `lvqstream verify` as a user runs them."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+import soundfile
+
+from firmware_export import export
+from firmware_export.verify import Recording, run, verify
+from lvqstream import LvqstreamError
+from tests import needs
+from tests.cli.running import run as lvqstream
+from tests.factories import RATE, hum, hum_model
+from tests.firmware.drives import pcm
+
+
+def recording(samples, speed=80.0, rate=RATE):
+    blocks = np.array_split(samples, 3)
+    return Recording(rate, len(samples), lambda: blocks, speed)
+
+
+def on_host(folder, given, model=None, **options):
+    return verify(model or hum_model(), folder, given, cc=f"{needs.program('gcc')} -O0", **options)
+
+
+def edit(path, pattern, replacement):
+    text, count = re.subn(pattern, replacement, path.read_text(), count=1)
+    assert count
+    path.write_text(text)
+
+
+@pytest.fixture
+def files(tmp_path):
+    hum_model().save(tmp_path / "tyre.json")
+    soundfile.write(tmp_path / "drive.wav", hum("worn", 5), RATE)
+    (tmp_path / "speed.csv").write_text("time_s,speed_kmh\n0,60\n1,65\n2,70\n3,75\n4,130\n")
+    return tmp_path
+
+
+def test_export_then_verify_reports_agreement_and_costs(files, fixed):
+    written = lvqstream("export", "tyre.json", "-o", "fw", *["--fixed"] * fixed, cwd=files)
+    assert "tyre_model.h" in written.stdout
+    assert "not validated on unseen groups" in written.stderr
+    arguments = "verify", "tyre.json", "fw", "drive.wav", "--speed", "speed.csv", "--json"
+    report = json.loads(lvqstream(*arguments, cwd=files).stdout)
+    assert report["target"] == ("cortex-m3" if fixed else "cortex-m4f")
+    assert report["statuses"] == {"accepted": 16, "speed_out_of_range": 3}
+    assert report["agreement"] == 1
+    assert 5_000 < report["instructions_per_frame"] < 40_000
+    assert 4_000 < report["flash_bytes"] < 12_000
+    assert 1_536 < report["ram_bytes"] < 3_000
+
+
+def test_the_command_fails_on_an_altered_coefficient_and_says_where(files):
+    header, *_ = export(hum_model(), files / "fw", "tyre")
+    edit(header, r"(tyre_omega\[32\] = {\s+)0.1f", r"\g<1>0.2f")
+    arguments = "verify", "tyre.json", "fw", "drive.wav", "--speed", 80, "--target", "host"
+    done = lvqstream(*arguments, cwd=files, status=1)
+    assert "bad checksum" in done.stdout
+    assert "Mismatch at 0.00 s (distance" in done.stderr
+
+
+@pytest.mark.parametrize("table", ["projected", "prototypes_db", "twiddles", "verdict_thresholds"])
+def test_one_altered_digit_fails_the_self_test_and_verify(tmp_path, fixed, table):
+    header, *_ = export(hum_model(), tmp_path, "tyre", fixed)
+    edit(header, rf"(tyre_{table}\[\d+\] = {{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
+    report = on_host(tmp_path, recording(pcm(hum("new", 2))))
+    assert report.self_test == "bad checksum"
+    assert report.failures
+
+
+def test_altered_arithmetic_fails_the_known_answers(tmp_path, fixed):
+    export(hum_model(), tmp_path, "tyre", fixed)
+    edit(next(tmp_path.glob("lvq*_fft.h")), r"z\.im - z\.re", "z.re - z.im")
+    report = on_host(tmp_path, recording(pcm(hum("new", 2))))
+    assert report.self_test == "bad answer"
+    assert report.comparison.mismatching == report.comparison.windows
+
+
+def test_altered_logic_that_the_self_test_misses_still_fails(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    edit(tmp_path / "lvq_frames.h", "LVQ_HOLD_S 3u", "LVQ_HOLD_S 4u")
+    report = on_host(tmp_path, recording(pcm(hum("new", 6)), (np.zeros(1), np.full(1, 80.0))))
+    assert report.self_test == "passed"
+    assert report.agreement < 0.9
+    assert "differ by more than rounding" in report.failures[0]
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [
+        (recording(hum("new", 0.1)), "shorter than half a window"),
+        (recording(np.empty(0, np.float32)), "shorter than half a window"),
+        (recording(hum("new", 2), np.nan), "all are no_speed"),
+        (recording(hum("new", 2), 5.0), "all are speed_out_of_range"),
+        (recording(hum("new", 2) * 0), "all are silent"),
+        (recording(0.5 * np.sin(np.arange(16000) * np.pi / 4)), "only rounding noise"),
+    ],
+)
+def test_audio_that_tests_nothing_does_not_pass(tmp_path, given, reason):
+    export(hum_model(), tmp_path, "tyre")
+    (failure,) = on_host(tmp_path, given).failures
+    assert failure.startswith("nothing was verified")
+    assert reason in failure
+
+
+def test_float_audio_at_another_rate_with_gaps_and_past_full_scale_is_compared(tmp_path, fixed):
+    export(hum_model(), tmp_path, "tyre", fixed)
+    samples, said = 300 * hum("worn", 3, rate=22050), []
+    samples[30_000], samples[50_000] = np.nan, np.inf
+    report = on_host(tmp_path, recording(samples, rate=22050), say=said.append)
+    assert (report.failures, report.agreement) == ([], 1)
+    assert report.statuses == {"accepted": 10, "dropout": 2}
+    assert "passes full scale" in said[0]
+    assert "22050 Hz" in said[1]
+
+
+def test_the_emulator_announces_its_cap_and_seconds_overrides_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "EMULATED_SAMPLES", RATE)
+    export(hum_model(), tmp_path, "tyre")
+    given, said, cc = recording(pcm(hum("new", 4))), [], needs.program("arm-none-eabi-gcc")
+    report = verify(hum_model(), tmp_path, given, cc=cc, say=said.append)
+    assert (report.target, report.seconds) == ("cortex-m4f", 1)
+    assert said[0].startswith("Emulating the first 1 s of 4 s")
+    assert verify(hum_model(), tmp_path, given, cc=cc, seconds=3).seconds == 3
+
+
+def test_the_right_export_is_found_among_several(tmp_path):
+    given, other = recording(pcm(hum("new", 1))), hum_model(window_frames=4)
+    with pytest.raises(LvqstreamError, match="holds no exported model"):
+        on_host(tmp_path, given)
+    export(other, tmp_path, "other")
+    with pytest.raises(LvqstreamError, match=r"other_model\.h came from another model"):
+        on_host(tmp_path, given)
+    export(hum_model(), tmp_path, "front")
+    assert on_host(tmp_path, given).name == "front"
+    export(hum_model(), tmp_path, "rear", fixed=True)
+    with pytest.raises(LvqstreamError, match="choose with --name"):
+        on_host(tmp_path, given)
+    assert on_host(tmp_path, given, name="Rear").fixed
+
+
+def test_a_folder_or_compiler_that_does_not_work_is_named(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    given = recording(pcm(hum("new", 1)))
+    with pytest.raises(LvqstreamError, match='cannot run the compiler "no-such-cc"'):
+        verify(hum_model(), tmp_path, given, cc="no-such-cc")
+    (tmp_path / "lvq_fft.h").unlink()
+    with pytest.raises(LvqstreamError, match=r"(?s)does not compile.*lvq_fft\.h"):
+        on_host(tmp_path, given)
