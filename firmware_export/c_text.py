@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 
 MAX_WORD = 32  # with its suffixes, a name stays within the 63 characters that C99 tells apart
-# Without ? (trigraphs), " and \. In comments * and the other half of // go too.
+# Without ?, which begins a trigraph, and without " and the backslash.
 _PLAIN = frozenset(string.ascii_letters + string.digits + " !#%&'()*+,-./:;<=>[]^_{|}~")
 
 

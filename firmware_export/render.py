@@ -13,8 +13,8 @@ from firmware_export import c_text
 from firmware_export.image import Image
 
 _PACKAGE = files("firmware_export")
-# Upper bounds for GCC and Clang at -O2 on Cortex-M3 and M4F, which the tests hold.
-CODE_BYTES, STACK_BYTES = 9000, 700
+# Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F, which the tests hold.
+CODE_BYTES, STACK_BYTES = 8000, 600
 
 
 def renamed(text: str, *, fixed: bool) -> str:

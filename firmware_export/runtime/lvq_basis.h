@@ -50,7 +50,11 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
     for (size_t layer = 0u; layer < model->settings->layers; layer++) {
         const size_t units = model->units[layer];
         for (size_t unit = 0u; unit < units; unit++) {
-            outputs[unit] = lvq_softsign(lvq_dot(&model->network[at], values, inputs));
+            lvq_wide total = LVQ_ZERO;
+            for (size_t input = 0u; input < inputs; input++) {
+                total += lvq_product(model->network[at + input], values[input]);
+            }
+            outputs[unit] = lvq_softsign(lvq_narrow(total));
             at += inputs;
         }
         for (size_t unit = 0u; unit < units; unit++) {

@@ -44,7 +44,8 @@ class Chip:
         """Count `instructions` from now on, which is many times slower than just running."""
         # By blocks, since the hook for single instructions misses some in IT blocks.
         self._core.hook_add(unicorn.UC_HOOK_BLOCK, self._count)
-        self._core.ctl_flush_tb()  # code that is already translated would not call the hook
+        # Code that is already translated would not call the hook.
+        self._core.ctl_flush_tb()  # type: ignore[attr-defined]
 
     def _load(self, program: Path) -> None:
         with program.open("rb") as file:

@@ -25,7 +25,8 @@ class SideBySide:
         self._decisions: tuple[list[Decisions], list[Decisions]] = [], []
         self._rng, self._shake = np.random.default_rng(0), 2.0 ** (-19 if fixed else -22)
         self._done, self._steady = 0, None
-        self._moments, self._speeds = np.empty(0, np.int64), np.empty(0)
+        self._moments: Ints = np.empty(0, np.int64)
+        self._speeds: Floats = np.empty(0)
         if isinstance(speed, tuple):
             self._take_log(*speed)
         else:

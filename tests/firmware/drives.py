@@ -65,10 +65,10 @@ def variant(*, frame=256, bands=32, calibrated=False, measure="rho3", window=8, 
 
 @cache
 def reference_model():
-    """The model of the budgets: three classes, cubic, rank 8, 64 bands up to 0.9 of Nyquist."""
+    """The model of the budgets: three classes, cubic, rank 8, 64 bands up to Nyquist."""
     return hum_model(
         window_frames=94,
-        front_end=FrontEnd.design(48000, high_hz=21600),
+        front_end=FrontEnd.design(48000),
         codebook=random_codebook(np.random.default_rng(0)),
         reject=RejectRule("rho3", 1.0, [0.01] * 3, residual_limit_db=30.0),
     )

@@ -43,7 +43,7 @@ def test_every_variant_decides_as_python_does(workshop, fixed, name):
 def test_every_status_and_each_change_of_verdict_comes_at_the_same_window(workshop, fixed):
     samples, lost, log = eventful_drive()
     model = hum_model(
-        reject=RejectRule('rho3', 1.0, [0.45] * 3, residual_limit_db=3.5),
+        reject=RejectRule("rho3", 1.0, [0.45] * 3, residual_limit_db=3.5),
         verdict=VerdictRule([0.05] * 3, prior_windows=2.0, memory_windows=10.0),
     )
     _, python, probe = workshop.compare(model, fixed, samples, log, lost=lost)
