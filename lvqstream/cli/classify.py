@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
@@ -51,17 +50,10 @@ def classify(
     """Classify recordings: a table on a terminal, CSV in a pipe or a file."""
     from lvqstream.cli.batch import Batch
 
-    offset = options.parse_offset(speed_offset)
     model = options.open_model(model_file)
     logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    recordings = [
-        replace(
-            each,
-            offset=offset if each.offset is None else each.offset,
-            channel=each.channel or channel,
-        )
-        for each in _recordings(audio, speed, model.speed_unit)
-    ]
+    listed = _recordings(audio, speed, model.speed_unit)
+    recordings = options.with_defaults(listed, channel, speed_offset)
     if plot and len(recordings) != 1:
         raise typer.BadParameter("draws one recording at a time", param_hint="--plot")
     options.check_outputs([output, plot], recordings, [model_file, dbc, *audio])

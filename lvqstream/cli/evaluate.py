@@ -22,7 +22,9 @@ def evaluate(
     manifest: options.Manifest,
     report: options.Report = None,
     as_json: options.Json = False,
+    channel: options.Channel = None,
     jobs: options.Jobs = None,
+    speed_offset: options.SpeedOffset = None,
     speed_column: options.SpeedColumn = None,
     time_column: options.TimeColumn = None,
     log_unit: options.LogUnit = None,
@@ -34,7 +36,7 @@ def evaluate(
 
     model = options.open_model(model_file)
     logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    recordings = options.read_inputs(manifest, logs, [report], [model_file])
+    recordings = options.read_inputs(manifest, logs, [report], [model_file], channel, speed_offset)
     with ThreadPoolExecutor(options.threads(jobs)) as pool, progress() as advance:
         found = evaluation.evaluate(
             model, recordings, speed_options=logs, executor=pool, progress=advance

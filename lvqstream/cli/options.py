@@ -2,7 +2,8 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -107,15 +108,32 @@ def check_outputs(
         check_output(output, (path for path in paths if isinstance(path, Path)))
 
 
+def with_defaults(
+    recordings: Iterable["Recording"], channel: int | None, speed_offset: str | None
+) -> list["Recording"]:
+    """Give `--channel` and `--speed-offset` to the recordings that have none of their own."""
+    offset = parse_offset(speed_offset)
+    return [
+        replace(
+            each,
+            offset=offset if each.offset is None else each.offset,
+            channel=each.channel or channel,
+        )
+        for each in recordings
+    ]
+
+
 def read_inputs(
     manifest: Path,
     logs: "SpeedOptions",
     outputs: Sequence[Path | None],
     inputs: Sequence[Path | None],
+    channel: int | None,
+    speed_offset: str | None,
 ) -> list["Recording"]:
     """A labelled manifest's rows, once it is clear that the outputs can be written."""
     from lvqstream.sources.manifest import read_manifest
 
-    recordings = read_manifest(manifest, unit=logs.unit)
+    recordings = with_defaults(read_manifest(manifest, unit=logs.unit), channel, speed_offset)
     check_outputs(outputs, recordings, [manifest, logs.dbc, *inputs])
     return recordings

@@ -36,11 +36,11 @@ def print_model(model: "Model") -> None:
     print_table(["", ""], model_facts(model), text=2)
 
 
-def print_scores(scores: "Assessment", title: str) -> None:
+def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
     from lvqstream.study import wording
 
     print_table(*wording.score_table(scores), title=title)
-    print_lines(wording.interval_note(scores), wording.left_unscored(scores), style="dim")
+    print_lines(wording.interval_note(scores), wording.left_unscored(scores), note, style="dim")
     print_confusion(scores, scores.window_confusion, "window", "rejected")
 
 
@@ -62,7 +62,8 @@ def print_trained(trained: "Trained") -> None:
     model, scores = trained.model, trained.held_out
     say_notes(trained.notes)
     print_model(model)
-    print_scores(scores, "Held-out scores")
+    lost_drives = bool(trained.baselines) and scores.drives.count < scores.recordings
+    print_scores(scores, "Held-out scores", wording.FOLD_RANGE * lost_drives)
     if trained.baselines:
         rows = [(name, wording.percent(score)) for name, score in trained.baselines.items()]
         title = "Baselines on the same folds (all speeds, no reject)"

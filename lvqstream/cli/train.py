@@ -51,6 +51,7 @@ def train(
     ] = None,
     report: options.Report = None,
     seed: options.Seed = 0,
+    channel: options.Channel = None,
     jobs: options.Jobs = None,
     window: Annotated[float, _WINDOW] = 1.0,
     reject_cost: Annotated[float, _REJECT] = 3.0,
@@ -92,6 +93,7 @@ def train(
     metric_degree: Annotated[
         int, _model(min=0, max=6, metavar="N", help="Above 0, the metric follows speed too.")
     ] = 0,
+    speed_offset: options.SpeedOffset = None,
     speed_column: options.SpeedColumn = None,
     time_column: options.TimeColumn = None,
     log_unit: options.LogUnit = None,
@@ -127,7 +129,9 @@ def train(
         seed=seed,
     )
     logs = options.log_options(speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    recordings = options.read_inputs(manifest, logs, [output, report], [costs])
+    recordings = options.read_inputs(
+        manifest, logs, [output, report], [costs], channel, speed_offset
+    )
 
     from lvqstream.study import training
 
@@ -144,12 +148,14 @@ def calibrate(
     manifest: options.Manifest,
     output: Output,
     report: options.Report = None,
+    channel: options.Channel = None,
     jobs: options.Jobs = None,
     window: Annotated[float | None, _WINDOW] = None,
     reject_cost: Annotated[float | None, _REJECT] = None,
     error_cost: Annotated[float | None, _ERROR] = None,
     costs: CostTable = None,
     memory: Annotated[float | None, _MEMORY] = None,
+    speed_offset: options.SpeedOffset = None,
     speed_column: options.SpeedColumn = None,
     time_column: options.TimeColumn = None,
     log_unit: options.LogUnit = None,
@@ -164,7 +170,9 @@ def calibrate(
         raise typer.BadParameter("give --costs or --error-cost, not both")
     model = options.open_model(model_file)
     logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    recordings = options.read_inputs(manifest, logs, [output, report], [model_file, costs])
+    recordings = options.read_inputs(
+        manifest, logs, [output, report], [model_file, costs], channel, speed_offset
+    )
     errors = read_costs(costs, model.labels) if costs else model.costs.errors
     if error_cost is not None:
         errors = Costs.uniform(len(model.labels), error=error_cost).errors

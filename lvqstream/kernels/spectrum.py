@@ -82,7 +82,7 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
         window=(np.sin(np.pi * np.arange(frame) / frame) ** 2).astype(np.float32),
         twiddles=fft.twiddles(points),
         block_stride=fft.block_stride(points),
-        pairs=pairs[order].astype(np.uint32),
+        pairs=pairs[order].astype(np.int64),
         pair_twiddles=turn.astype(np.complex64).view(np.float32),
         pair_ends=np.cumsum(np.bincount(stage[order], minlength=5)),
         gains=(gains / 4).astype(np.float32),  # the split below doubles each amplitude
@@ -211,15 +211,15 @@ def _halves(
 def _add_powers(work: Floats, pairs: Ints, turns: Floats, pair: int, bands: Floats) -> None:
     """Split Z[k] and Z[M − k] into the real signal's bins, 2X = E ± O, and add their power."""
     row = np.uint64(pair)  # unsigned, so that Numba does not test for a negative index
-    a, b = get(work, np.int64(pairs[row, 0])), get(work, np.int64(pairs[row, 1]))
+    a, b = get(work, pairs[row, 0]), get(work, pairs[row, 1])
     even = a[0] + b[0], a[1] - b[1]
     odd = rotate((a[0] - b[0], a[1] + b[1]), turns, 2 * pair)
-    _add_power(bands, np.int64(pairs[row, 2]), even[0] + odd[0], even[1] + odd[1])
-    _add_power(bands, np.int64(pairs[row, 3]), even[0] - odd[0], even[1] - odd[1])
+    _add_power(bands, pairs[row, 2], even[0] + odd[0], even[1] + odd[1])
+    _add_power(bands, pairs[row, 3], even[0] - odd[0], even[1] - odd[1])
 
 
 @step
-def _add_power(bands: Floats, at: np.int64, real: Vector, imaginary: Vector) -> None:
+def _add_power(bands: Floats, at: int, real: Vector, imaginary: Vector) -> None:
     store(bands, at, load(bands, at) + real * real + imaginary * imaginary)
 
 
@@ -246,7 +246,7 @@ def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> None:
 def _write_rows(bands: Floats, count: int, tiles: Floats, levels: Floats, first: int) -> None:
     # A short last tile spills into the next row, so it goes first and is then overwritten.
     for band in range((count - 1) // LANES * LANES, -1, -LANES):
-        lanes.transpose(bands, band * LANES, np.int64(LANES), tiles, np.int64(0))
+        lanes.transpose(bands, band * LANES, LANES, tiles, 0)
         for lane in range(LANES):
             store(levels, (first + lane) * count + band, load(tiles, lane * LANES))
 

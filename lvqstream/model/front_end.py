@@ -8,7 +8,7 @@ from lvqstream.kernels.spectrum import Spectrum
 from lvqstream.model.value import Value, require
 
 FRAMES = tuple(2**power for power in range(6, 14))
-MAX_SAMPLE_RATE = 768_000
+MAX_SAMPLE_RATE = 1_000_000
 MAX_BANDS = 256
 FIRST_BIN = 2  # under a Hann window, a DC offset reaches bins 0 and 1 and no others
 

@@ -29,11 +29,11 @@ def training_report(
     trained: Trained, path: str | os.PathLike[str], *, speed_options: SpeedOptions | None = None
 ) -> None:
     model, scores = trained.model, trained.held_out
-    unseen = model.training.unseen_groups
+    unseen, folds = model.training.unseen_groups, wording.FOLD_RANGE * bool(trained.baselines)
     words = {
         "title": "Training report",
         "conclusion": wording.conclusion(scores, held_out=True, unseen_groups=unseen),
-        "method": f"Held out: {model.training.split}.",
+        "method": f"Held out: {model.training.split}. {folds}",
         "baselines": [[name, wording.percent(score)] for name, score in trained.baselines.items()],
         "trained_here": True,
     }

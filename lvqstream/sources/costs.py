@@ -24,7 +24,7 @@ def read_costs(path: Path, labels: tuple[str, ...]) -> Floats:
 
     table = read_table(path, lambda cells: len(named(cells)), _MAX_BYTES)
     columns = named(table.header)
-    if sorted(columns.values()) != list(range(len(labels))) or 0 in columns:
+    if sorted(columns.values()) != list(range(len(labels))) or len(table.header) <= len(labels):
         raise LvqstreamError(
             f'{path}, line {table.header_line}: the header must be "true" and then each class '
             f"once: {listed(labels)}"
@@ -48,10 +48,10 @@ def read_costs(path: Path, labels: tuple[str, ...]) -> Floats:
         try:
             if overflow := table.overflow(cells):
                 raise LvqstreamError(overflow)
-            names = list(named(cells[: min(columns)]).values())
+            names = [k for column, k in named(cells).items() if column not in columns]
             if not names:
-                raise LvqstreamError(f"a row must start with one of {listed(labels)}")
-            if not np.isnan(costs[true := names[-1], 0]):
+                raise LvqstreamError(f"a row must name its true class, one of {listed(labels)}")
+            if not np.isnan(costs[true := names[0], 0]):
                 raise LvqstreamError(f"{quoted(labels[true])} already has a row")
             for column, answered in columns.items():
                 costs[true, answered] = cost(cells[column], right=answered == true)

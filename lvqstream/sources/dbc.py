@@ -22,7 +22,7 @@ def import_extra(module: str, extra: str = "can") -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise LvqstreamError(
-            f"this needs the {module} module; install it with: pip install 'lvqstream[{extra}]'"
+            f"this needs the {module} module; in lvqstream's folder, run: pip install '.[{extra}]'"
         ) from error
 
 

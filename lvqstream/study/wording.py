@@ -10,6 +10,7 @@ from lvqstream.study.scores import Assessment, Scores, Slice
 
 Table = tuple[list[str], list[list[str]]]  # a header, and rows
 
+FOLD_RANGE = "Each fold answers only at the speeds that its own training data share."
 DRIVES_KEY = "Drives are counted as right/wrong/undecided."
 SCORE_NAMES = {
     "accuracy": "Accuracy without reject",

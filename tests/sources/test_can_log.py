@@ -134,7 +134,7 @@ def test_a_missing_or_broken_dbc_is_explained(tmp_path):
 def test_a_missing_extra_says_what_to_install(tmp_path, dbc, monkeypatch, module, extra):
     (tmp_path / "a.mf4").write_bytes(b"MDF     4.11    ")
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(LvqstreamError, match=rf"pip install 'lvqstream\[{extra}\]'"):
+    with pytest.raises(LvqstreamError, match=rf"pip install '\.\[{extra}\]'"):
         read_log(tmp_path / "a.mf4", SpeedOptions(dbc=dbc, signal="VehicleSpeed"))
 
 

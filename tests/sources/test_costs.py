@@ -11,6 +11,7 @@ LABELS = ("new", "worn")
     [
         "true,new,worn\nnew,0,2.5\nworn,40,0\n",
         "Costs\n\n;Worn ;NEW\r\nworn;-;40\r\nnew;2,5;\r\n;;\r\n",
+        "worn,true,new\n2.5,new,0\n0,worn,40\n",
         "true\tnew\tworn\tnote\nworn\t40\t0\tunsafe\nnew\t0\t2.5\t\n",
     ],
 )
@@ -28,7 +29,7 @@ def test_rows_are_true_classes_and_columns_answers_however_it_was_saved(tmp_path
         ("true,new,worn\nnew,1,1\n", "line 2: a right answer costs 0"),
         ("true,new,worn\nnew,0,-1\n", "line 2: .*0 or more"),
         ("true,new,worn\nnew,0,1\nnew,0,2\n", "line 3: .*already has a row"),
-        ("true,new,worn\nbald,0,1\n", "line 2: a row must start"),
+        ("true,new,worn\nbald,0,1\n", "line 2: a row must name"),
         ("true,new,worn\nnew,0,2,5\n", "line 2: has 4 cells"),
     ],
 )
