@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.metrics import balanced_accuracy_score
+from sklearn.metrics import recall_score
 
 from lvqstream.model import Model
 from lvqstream.simulate import write_fleet
@@ -54,7 +54,7 @@ def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
     windows = scored_windows(corpus)
     truth = np.repeat([take.truth for take in corpus.takes], [len(rows) for rows in windows])
     said = np.concatenate([each[rows] for each, rows in zip(answers, windows, strict=True)])
-    return balanced_accuracy_score(truth, said)
+    return recall_score(truth, said, labels=np.unique(truth), average="macro")
 
 
 def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
