@@ -13,7 +13,7 @@ from firmware_export import c_text
 from firmware_export.image import Image
 
 _PACKAGE = files("firmware_export")
-# Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F, which the tests hold.
+# Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
 CODE_BYTES, STACK_BYTES = 8000, 600
 
 

@@ -87,11 +87,16 @@ static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
  * compiler's own 64-bit division would cost a kilobyte of flash. */
 static LVQ_NEVER_INLINE int64_t lvq_divide(int64_t top, int64_t bottom, uint32_t bits)
 {
-    const bool proper = top < bottom; /* then the quotient's first 64 digits are 0 */
-    uint64_t digits = proper ? 0u : (uint64_t)top;
-    uint64_t rest = proper ? (uint64_t)top : 0u;
+    uint64_t digits = (uint64_t)top;
+    uint64_t rest = 0u;
     uint64_t quotient = 0u;
-    for (uint32_t bit = proper ? 64u : 0u; bit < (64u + bits); bit++) {
+    uint32_t first = 0u;
+    if (top < bottom) { /* the quotient's first 64 digits are 0 */
+        rest = digits;
+        digits = 0u;
+        first = 64u;
+    }
+    for (uint32_t bit = first; bit < (64u + bits); bit++) {
         rest = (rest << 1u) | (digits >> 63u);
         digits <<= 1u;
         quotient <<= 1u;
