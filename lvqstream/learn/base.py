@@ -1,7 +1,7 @@
 """What all the estimators share: scikit-learn's conventions around a `Codebook`."""
 
 from abc import ABC, abstractmethod
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,6 +22,8 @@ FLOATS = [np.float64, np.float32]
 _BLOCK = 8192  # rows whose features are copied at a time when X also holds context
 
 
+# Dataclasses give each estimator the explicit `__init__` that scikit-learn reads parameters from.
+@dataclass(kw_only=True, eq=False, repr=False)
 class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
     """Gives each row the class of its nearest prototype.
 
@@ -34,9 +36,9 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
     n_iter_ : the iterations that training took.
     """
 
-    prototypes_per_class: Any
-    class_weight: Any
-    random_state: Any
+    prototypes_per_class: Any = 1
+    class_weight: Any = None
+    random_state: Any = None
 
     @abstractmethod
     def _train(
@@ -46,6 +48,8 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows of X. A row of weight 0 counts as absent."""
+        # If this fit fails, the last one's codebook must not answer for other columns.
+        self.__dict__.pop("codebook_", None)
         table, targets = validate_data(self, X, y, dtype=FLOATS)
         check_classification_targets(targets)
         weights = settings.sample_weights(sample_weight, len(targets))
@@ -115,7 +119,8 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         """The prototypes in the units of X, as (prototype, feature).
 
         `context` is one value per factor, and by default the middle of the trained range. Several
-        contexts add a leading axis. Beyond the trained range, context is clamped.
+        contexts add a leading axis. Named values (a dict, Series or DataFrame) are matched by name.
+        Beyond the trained range, context is clamped.
         """
         rows, shape = self._contexts(context)
         prototypes = self.codebook_.prototypes(rows)
@@ -130,10 +135,11 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
             factors = compute_class_weight(self.class_weight, classes=classes, y=classes)
             require(np.all(np.isfinite(factors) & (factors >= 0)), "class_weight must be ≥ 0")
             return factors * (totals > 0)
-        require(
-            self.class_weight in (None, "balanced"),
-            f"class_weight must be None, 'balanced' or a dict, not {self.class_weight!r}",
-        )
+        if self.class_weight is not None:
+            require(
+                isinstance(self.class_weight, str) and self.class_weight == "balanced",
+                f"class_weight must be None, 'balanced' or a dict, not {self.class_weight!r}",
+            )
         divisors = totals if self.class_weight else np.ones_like(totals)
         return np.divide(1, divisors, out=np.zeros_like(totals), where=totals > 0)
 
@@ -150,6 +156,8 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         low, high = self.codebook_.basis.low, self.codebook_.basis.high
         if context is None:
             return (low + high)[None] / 2, ()
+        if hasattr(context, "keys") and hasattr(self, "feature_names_in_") and len(low):
+            context = settings.by_name(context, self.feature_names_in_[self.context_columns_])
         given = np.asarray(context, float)
         if len(low) == 1 and given.ndim < 2:
             given = given[..., None]

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn import get_config
 from sklearn.base import clone
 from sklearn.model_selection import StratifiedGroupKFold, check_cv
 from sklearn.pipeline import Pipeline
@@ -79,5 +80,7 @@ def class_distances(estimator: Any, X: Any) -> Floats:
 def fitted_copy(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
     if weights is None:
         return clone(estimator).fit(X, y)
-    step = f"{estimator.steps[-1][0]}__" if isinstance(estimator, Pipeline) else ""
+    # Under metadata routing, a Pipeline's steps ask for the weights and must not be named.
+    named = isinstance(estimator, Pipeline) and not get_config()["enable_metadata_routing"]
+    step = f"{estimator.steps[-1][0]}__" if named else ""
     return clone(estimator).fit(X, y, **{f"{step}sample_weight": weights})

@@ -1,6 +1,7 @@
 """Generalised LVQ, with prototypes that may adapt to context."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from lvqstream.model.codebook import MAX_DEGREE
 from lvqstream.model.value import require
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GLVQ(PrototypeClassifier):
     """Generalised LVQ (Sato and Yamada); with `context`, the A-GLVQ of Graeber et al.
 
@@ -45,36 +47,16 @@ class GLVQ(PrototypeClassifier):
         Matters only with a network or several prototypes per class.
     """
 
-    def __init__(
-        self,
-        *,
-        prototypes_per_class: Any = 1,
-        context: Any = None,
-        basis: str = "polynomial",
-        degree: int = 2,
-        hidden_layers: Sequence[int] = (16, 16),
-        shrinkage: float = 0.0,
-        margin_weight: float = 1.0,
-        auxiliary_weight: float = 0.5,
-        activation: Activation = "sigmoid",
-        slope: float = 8.0,
-        max_iter: int = 15,
-        class_weight: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.context = context
-        self.basis = basis
-        self.degree = degree
-        self.hidden_layers = hidden_layers
-        self.shrinkage = shrinkage
-        self.margin_weight = margin_weight
-        self.auxiliary_weight = auxiliary_weight
-        self.activation = activation
-        self.slope = slope
-        self.max_iter = max_iter
-        self.class_weight = class_weight
-        self.random_state = random_state
+    context: Any = None
+    basis: str = "polynomial"
+    degree: int = 2
+    hidden_layers: Sequence[int] = (16, 16)
+    shrinkage: float = 0.0
+    margin_weight: float = 1.0
+    auxiliary_weight: float = 0.5
+    activation: Activation = "sigmoid"
+    slope: float = 8.0
+    max_iter: int = 15
 
     def _train(
         self, samples: Samples, prototypes: Ints, random: np.random.Generator

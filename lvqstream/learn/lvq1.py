@@ -1,7 +1,7 @@
 """Kohonen's LVQ1, the classifier of Cordella et al."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from lvqstream.model import Basis, Codebook
 _SHORTEST_PASS = 2000  # steps: small sets are repeated, so that one learning rate suits any size
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LVQ1(PrototypeClassifier):
     """Each sample draws its nearest prototype closer if their classes agree, else pushes it away.
 
@@ -31,20 +32,8 @@ class LVQ1(PrototypeClassifier):
     random_state : None, int or RandomState
     """
 
-    def __init__(
-        self,
-        *,
-        prototypes_per_class: Any = 1,
-        learning_rate: float = 0.03,
-        max_iter: int = 10,
-        class_weight: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.class_weight = class_weight
-        self.random_state = random_state
+    learning_rate: float = 0.03
+    max_iter: int = 10
 
     def _train(
         self, samples: Samples, prototypes: Ints, random: np.random.Generator

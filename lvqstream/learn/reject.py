@@ -35,8 +35,9 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     estimator : LVQ1, GLVQ, GRLVQ or GMLVQ, or a Pipeline that ends in one
     reject_cost : float
         Cr, where a right answer gains 1.
-    error_cost : float, or a table as [true, answered] in the order of `classes_`
-        Cm. A table of unequal costs gives each winning class a threshold of its own.
+    error_cost : float, or a table as [true, answered]
+        Cm. A table is in the order of `classes_`, or a DataFrame labelled by them. Unequal costs
+        give each winning class a threshold of its own.
     measure : "best", "rho1", "rho2" or "rho3"
     cv : int, a splitter, pairs of row indices, or "prefit"
         A number gives stratified folds that keep each of `groups` together. With "prefit" the
@@ -81,7 +82,7 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         prefit = isinstance(self.cv, str) and choice("cv", self.cv, ["prefit"])
         estimator = self.estimator if prefit else fitted_copy(self.estimator, X, y, sample_weight)
         check_is_fitted(estimator)
-        costs = _costs(self.reject_cost, self.error_cost, len(estimator.classes_))
+        costs = _costs(self.reject_cost, self.error_cost, estimator.classes_)
 
         X, labels, groups = indexable(X, column_or_1d(y), groups)
         weights = sample_weights(sample_weight, len(labels))
@@ -124,10 +125,8 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """P on these rows. `score` is the accuracy without rejects, as for any classifier."""
-        nearest, accepted, _ = self.decide(X)
-        truth, answers = _indices(column_or_1d(y), self.classes_), _indices(nearest, self.classes_)
-        require(len(truth) == len(answers), "X and y must have the same number of rows")
-        weights = sample_weights(sample_weight, len(truth))
+        (nearest, accepted, _), labels, weights = self._marked(X, y, sample_weight)
+        truth, answers = _indices(labels, self.classes_), _indices(nearest, self.classes_)
         return thresholds.performance(truth, answers, accepted, self.costs_, weights)
 
     def accuracy_reject_curve(
@@ -141,11 +140,16 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         require((X is None) == (y is None), "give both X and y, or neither")
         if X is None:
             return thresholds.accuracy_reject_curve(*self._calibration)
-        nearest, _, reliability = self.decide(X)
-        truth = column_or_1d(y)
-        require(len(truth) == len(nearest), "X and y must have the same number of rows")
-        weights = sample_weights(sample_weight, len(truth))
-        return thresholds.accuracy_reject_curve(reliability, nearest == truth, weights)
+        (nearest, _, reliability), labels, weights = self._marked(X, y, sample_weight)
+        return thresholds.accuracy_reject_curve(reliability, nearest == labels, weights)
+
+    def _marked(self, X: Any, y: Any, sample_weight: Any) -> tuple[Answers, np.ndarray, Floats]:
+        """The answers, true labels and weights of the rows that have weight."""
+        answers, labels = self.decide(X), column_or_1d(y)
+        require(len(labels) == len(answers.nearest), "X and y must have the same number of rows")
+        weights = sample_weights(sample_weight, len(labels))
+        counted = weights > 0
+        return Answers._make(part[counted] for part in answers), labels[counted], weights[counted]
 
     @property
     def n_features_in_(self) -> int:
@@ -163,12 +167,16 @@ def performance_scorer(estimator: Any, X: Any, y: ArrayLike, sample_weight: Any 
     return float(last.performance(X, y, sample_weight))
 
 
-def _costs(reject: Any, error: Any, classes: int) -> Costs:
-    reject = number("reject_cost", reject)
+def _costs(reject: Any, error: Any, classes: np.ndarray) -> Costs:
+    reject, count = number("reject_cost", reject), len(classes)
     if not np.ndim(error):
-        return Costs.uniform(classes, reject=reject, error=number("error_cost", error))
-    square = np.shape(error) == (classes, classes)
-    require(square, f"error_cost must be a number or a table of {classes} × {classes}")
+        return Costs.uniform(count, reject=reject, error=number("error_cost", error))
+    square = np.shape(error) == (count, count)
+    require(square, f"error_cost must be a number or a table of {count} × {count}")
+    if hasattr(error, "loc"):
+        labelled = set(error.index) == set(error.columns) == set(classes)
+        require(labelled, f"error_cost's rows and columns must be the classes {classes.tolist()}")
+        error = error.reindex(index=classes, columns=classes)
     return Costs(reject, np.asarray(error, float))
 
 

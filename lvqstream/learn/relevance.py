@@ -1,7 +1,6 @@
 """GLVQ with a learned metric, which may adapt to context too."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lvqstream.arrays import Floats
 from lvqstream.learn.base import FLOATS
 from lvqstream.learn.glvq import GLVQ
-from lvqstream.learn.margin import Activation
 from lvqstream.learn.metrics import Diagonal, Matrix, Metric, Scatter
 from lvqstream.learn.settings import number, whole
 from lvqstream.model.codebook import MAX_DEGREE
@@ -19,6 +17,7 @@ from lvqstream.model.codebook import MAX_DEGREE
 _SPARE_RANK = 5  # rows beyond one per class, with which the margin can discount noisy samples
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GRLVQ(GLVQ):
     """GLVQ with a relevance per feature (Hammer and Villmann). It takes `GLVQ`'s parameters and:
 
@@ -30,42 +29,8 @@ class GRLVQ(GLVQ):
         The weight of the penalty that stops the metric collapsing onto one direction.
     """
 
-    def __init__(
-        self,
-        *,
-        metric_degree: int = 0,
-        regularization: float = 0.02,
-        prototypes_per_class: Any = 1,
-        context: Any = None,
-        basis: str = "polynomial",
-        degree: int = 2,
-        hidden_layers: Sequence[int] = (16, 16),
-        shrinkage: float = 0.0,
-        margin_weight: float = 1.0,
-        auxiliary_weight: float = 0.5,
-        activation: Activation = "sigmoid",
-        slope: float = 8.0,
-        max_iter: int = 15,
-        class_weight: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            prototypes_per_class=prototypes_per_class,
-            context=context,
-            basis=basis,
-            degree=degree,
-            hidden_layers=hidden_layers,
-            shrinkage=shrinkage,
-            margin_weight=margin_weight,
-            auxiliary_weight=auxiliary_weight,
-            activation=activation,
-            slope=slope,
-            max_iter=max_iter,
-            class_weight=class_weight,
-            random_state=random_state,
-        )
-        self.metric_degree = metric_degree
-        self.regularization = regularization
+    metric_degree: int = 0
+    regularization: float = 0.02
 
     def relevances(self, context: ArrayLike | None = None) -> Floats:
         """Each feature's weight in the distance, in the units of X and summing to 1.
@@ -93,6 +58,7 @@ class GRLVQ(GLVQ):
         return degree, number("regularization", self.regularization)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
     """GLVQ with a relevance matrix (Schneider et al.). It takes `GRLVQ`'s parameters and:
 
@@ -102,44 +68,7 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
         The rows of Ω, at most one per feature. None gives the number of classes plus 5.
     """
 
-    def __init__(
-        self,
-        *,
-        rank: int | str | None = None,
-        metric_degree: int = 0,
-        regularization: float = 0.02,
-        prototypes_per_class: Any = 1,
-        context: Any = None,
-        basis: str = "polynomial",
-        degree: int = 2,
-        hidden_layers: Sequence[int] = (16, 16),
-        shrinkage: float = 0.0,
-        margin_weight: float = 1.0,
-        auxiliary_weight: float = 0.5,
-        activation: Activation = "sigmoid",
-        slope: float = 8.0,
-        max_iter: int = 15,
-        class_weight: Any = None,
-        random_state: Any = None,
-    ) -> None:
-        super().__init__(
-            metric_degree=metric_degree,
-            regularization=regularization,
-            prototypes_per_class=prototypes_per_class,
-            context=context,
-            basis=basis,
-            degree=degree,
-            hidden_layers=hidden_layers,
-            shrinkage=shrinkage,
-            margin_weight=margin_weight,
-            auxiliary_weight=auxiliary_weight,
-            activation=activation,
-            slope=slope,
-            max_iter=max_iter,
-            class_weight=class_weight,
-            random_state=random_state,
-        )
-        self.rank = rank
+    rank: int | str | None = None
 
     def transform(self, X: ArrayLike) -> Floats:
         """Ω(c)·(x − w̄(c)), about the mean prototype, with the most discriminating axis first.

@@ -1,7 +1,7 @@
 """Checks of what users pass to the estimators, each with a message that names the parameter."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -43,7 +43,8 @@ def sample_weights(given: Any, count: int) -> Floats:
 
 def prototype_counts(given: Any, classes: np.ndarray) -> Ints:
     """A count per class from one number, one per class, or a mapping in which 1 is implied."""
-    if isinstance(given, Mapping):
+    if hasattr(given, "keys"):  # a dict, or a Series such as one from value_counts
+        given = dict(given)
         unknown = [label for label in given if label not in classes.tolist()]
         require(not unknown, f"prototypes_per_class names classes that y lacks: {unknown}")
         given = [given.get(label, 1) for label in classes.tolist()]
@@ -67,6 +68,16 @@ def context_columns(given: Any, names: np.ndarray | None, width: int) -> Ints:
     require(len(set(columns)) == len(columns), "context names a column twice")
     require(len(columns) < width, f"X has {width} feature(s) and all are context: add another")
     return np.array(columns, int)
+
+
+def by_name(context: Any, names: np.ndarray) -> Any:
+    """A dict, Series or DataFrame with its factors in the order of `names`, if it names any."""
+    keys = list(context.keys())
+    if not any(isinstance(key, str) for key in keys):
+        return context
+    absent = [name for name in names if name not in keys]
+    require(not absent, f"context lacks a value for {absent}")
+    return np.stack(np.broadcast_arrays(*(context[name] for name in names)), axis=-1)
 
 
 def _between(least: float, most: float) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -56,6 +57,27 @@ def test_context_may_be_named_and_may_stand_between_the_features():
     named = GMLVQ(context=["speed"]).fit(frame, labels)
     assert np.array_equal(named.distances(frame), GMLVQ(context=[-1]).fit(X, labels).distances(X))
     assert named.score(frame, labels) > 0.97
+
+
+def test_named_contexts_are_matched_by_name_in_any_order():
+    X, y = drifting()
+    frame = pd.DataFrame(X, columns=[*"abcd", "load", "speed"])
+    model = GRLVQ(context=["speed", "load"], metric_degree=1).fit(frame, y)
+    for result in (model.prototypes, model.relevances):
+        assert np.array_equal(result(frame[:4]), result(X[:4, [5, 4]]))
+        for named in ({"load": 2, "speed": 90}, pd.Series({"load": 2, "speed": 90})):
+            assert np.array_equal(result(named), result([90, 2]))
+    with pytest.raises(LvqstreamError, match=r"lacks a value for \['load'\]"):
+        model.prototypes({"speed": 90, "lode": 2})
+
+
+def test_a_failed_refit_leaves_no_model_that_reads_the_wrong_columns():
+    X, y = drifting()
+    model = GMLVQ(context=[-1]).fit(X, y)
+    with pytest.raises(LvqstreamError, match="shrinkage"):
+        model.set_params(context=[0], shrinkage=5).fit(X, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)
 
 
 @every_variant
@@ -141,7 +163,7 @@ def test_two_prototypes_per_class_solve_xor(family):
     assert family(prototypes_per_class=2, random_state=0).fit(X, y).score(X, y) > 0.98
 
 
-@pytest.mark.parametrize("counts", [{"b": 3}, [1, 3, 1]])
+@pytest.mark.parametrize("counts", [{"b": 3}, [1, 3, 1], pd.Series({"b": 3, "a": 1, "c": 1})])
 def test_each_class_may_have_its_own_number_of_prototypes(counts):
     X, y = blobs()
     model = GLVQ(prototypes_per_class=counts).fit(X, np.array([*"abc"])[y])
@@ -195,6 +217,7 @@ def test_rows_that_are_not_finite_are_refused_even_in_an_ignored_column(column, 
         ({"prototypes_per_class": [1, 2]}, "1 or 3 counts"),
         ({"prototypes_per_class": {7: 2}}, "classes that y lacks"),
         ({"class_weight": "even"}, "class_weight must be"),
+        ({"class_weight": np.ones(3)}, "class_weight must be"),
     ],
 )
 def test_a_bad_setting_is_named(settings, message):

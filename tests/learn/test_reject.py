@@ -53,6 +53,30 @@ def test_groups_reach_it_through_metadata_routing():
     assert search.best_estimator_.accuracy_reject_curve()[1][0] < 0.7
 
 
+def test_weights_reach_a_pipeline_through_metadata_routing():
+    X, y = blobs()
+    with sklearn.config_context(enable_metadata_routing=True):
+        scaler = StandardScaler().set_fit_request(sample_weight=False)
+        pipeline = make_pipeline(scaler, GLVQ().set_fit_request(sample_weight=True))
+        assert RejectOption(pipeline).fit(X, y, sample_weight=y != 0).classes_.tolist() == [1, 2]
+
+
+def test_rows_without_weight_are_absent_from_p_as_from_the_fit():
+    X, y = blobs(gap=2)
+    kept = y != 0
+    model = RejectOption(GLVQ()).fit(X, y, sample_weight=kept)
+    assert model.performance(X, y, kept) == pytest.approx(model.performance(X[kept], y[kept]))
+
+
+def test_a_labelled_table_of_costs_is_read_by_its_labels():
+    X, y = blobs(classes=2)
+    costs = pd.DataFrame([[0, 60], [4, 0]], index=["worn", "new"], columns=["worn", "new"])
+    model = RejectOption(GLVQ(), error_cost=costs)
+    assert model.fit(X, np.array(["new", "worn"])[y]).costs_.errors.tolist() == [[0, 4], [60, 0]]
+    with pytest.raises(LvqstreamError, match=r"must be the classes \[0, 1\]"):
+        model.fit(X, y)
+
+
 def test_the_scorer_chooses_by_p_with_named_context():
     X, y = drifting(slopes=(-0.3, 0, 0.3), gap=1)
     frame, labels = pd.DataFrame(X, columns=[*"abcde", "speed"]), pd.Series([*"xyz"]).take(y)
