@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from lvqstream.cli import live_options as live
 from lvqstream.cli.console import say
@@ -16,10 +16,11 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output
 
 if TYPE_CHECKING:
-    from lvqstream.live import Listener
+    from lvqstream.live.listener import Listener
 
 
 def listen(
+    command: Context,
     model_file: ModelFile,
     speed: live.Speed = None,
     can: live.Can = None,
@@ -40,29 +41,18 @@ def listen(
     ] = None,
 ) -> None:
     """Classify what a microphone hears, as it happens."""
-    from lvqstream.live import listen as start
     from lvqstream.live.files import prepare_folder
+    from lvqstream.live.listener import start_listener
 
-    inputs = live.checked(
-        speed=speed,
-        can=can,
-        dbc=dbc,
-        signal=signal,
-        bitrate=bitrate,
-        log_unit=log_unit,
-        device=device,
-        channel=channel,
-        sample_rate=sample_rate,
-        seconds=seconds,
-    )
+    inputs = live.inputs_of(command)
     model = open_model(model_file)
     if record is not None:
         prepare_folder(record)  # the output may be meant to go in it
     if output is not None:
         _check_growing_output(output, [model_file, *filter(None, [dbc])])
-    for caveat in model.training.caveats:
-        say(f"note: this model is {caveat}")
-    drive = start(model, record=record, **inputs)
+    if caveats := model.training.caveats:
+        say(f"Note: this model is {' and '.join(caveats)}.")
+    drive = start_listener(model, inputs, record)
     try:
         with live.stopped_by_signals(drive):
             _follow(drive, output)

@@ -13,7 +13,7 @@ from lvqstream.cli.rows import verdict_text
 from lvqstream.cli.screen import MARGIN, Styled, field, input_lines
 
 if TYPE_CHECKING:
-    from lvqstream.live import Listener
+    from lvqstream.live.listener import Listener
     from lvqstream.stream import Decision
 
 # status -> its mark in the history, and its reason

@@ -5,6 +5,7 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +16,7 @@ from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
     from lvqstream.live.drive import Drive
+    from lvqstream.live.inputs import Inputs
 
 _REPEAT_S = 2.0  # `timeout`, a closing terminal and an impatient user all send two signals at once
 
@@ -43,15 +45,14 @@ Seconds = Annotated[
 ]
 
 
-def checked(**inputs: Any) -> dict[str, Any]:
-    """The options as keywords. Those that do not go together are wrong usage."""
+def inputs_of(command: typer.Context) -> "Inputs":
+    """The command's options above. Those that do not go together are wrong usage."""
     from lvqstream.live.inputs import Inputs
 
     try:
-        Inputs(**inputs)
+        return Inputs(**{each.name: command.params[each.name] for each in fields(Inputs)})
     except LvqstreamError as error:
         raise typer.BadParameter(str(error)) from error
-    return inputs
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from lvqstream.cli import live_options as live
 from lvqstream.cli.console import plain, print_table, say
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 
 def record(
+    command: Context,
     folder: Annotated[
         Path, Argument(metavar="DIR", help="The folder for the recordings and their manifest.csv.")
     ],
@@ -39,18 +40,7 @@ def record(
     from lvqstream.cli.screen import showing
     from lvqstream.live import record as start
 
-    inputs = live.checked(
-        speed=speed,
-        can=can,
-        dbc=dbc,
-        signal=signal,
-        bitrate=bitrate,
-        log_unit=log_unit,
-        device=device,
-        channel=channel,
-        sample_rate=sample_rate,
-        seconds=seconds,
-    )
+    inputs = vars(live.inputs_of(command))
     drive = start(folder, label=label, group=group, speed_unit=speed_unit, **inputs)
     try:
         with (
@@ -76,21 +66,22 @@ def _unusable(drive: "Recorder") -> str:
 def _lines(drive: "Recorder", width: int, height: int) -> list["Text"]:
     from lvqstream.cli.screen import bar, field, input_lines
 
-    ranges = drive.coverage.ranges()
-    longest_s = max([30.0, *(each.seconds for each in ranges)])
-    return [
+    coverage = drive.coverage
+    ranges = coverage.ranges()
+    longest_s = max([30.0, *(each.seconds + each.earlier_s for each in ranges)])
+    earlier = f" + {coverage.earlier_s:.0f} s earlier" if coverage.earlier_s else ""
+    lines = [
         field("Label", (plain(drive.label), "bold"), f", group {plain(drive.group)}"),
         *input_lines(drive, drive.unit, width),
         field("Unusable", (_unusable(drive), "yellow") if _unusable(drive) else "none"),
         field(""),
-        field("Recorded", f"{drive.coverage.total_s:.0f} s, by speed in {plain(drive.unit)}"),
-        *(
-            field(
-                f"{f'{low:g}–{high:g}':>11} {seconds:5.0f} s ", bar(seconds / longest_s, width - 22)
-            )
-            for low, high, seconds in ranges
-        ),
+        field("Recorded", f"{coverage.total_s:.0f} s{earlier}, by speed in {plain(drive.unit)}"),
     ]
+    for low, high, seconds, earlier_s in ranges:
+        text = f"{f'{low:g}–{high:g}':>11} {seconds:5.0f} s "
+        text += f"+ {earlier_s:5.0f} s " if earlier else ""
+        lines.append(field(text, bar((seconds + earlier_s) / longest_s, width - len(text) - 2)))
+    return lines
 
 
 def _sum_up(drive: "Recorder") -> None:
@@ -104,5 +95,10 @@ def _sum_up(drive: "Recorder") -> None:
     if drive.listed:
         say(f"Added it to {drive.manifest}")
     if ranges := drive.coverage.ranges():
-        rows = [(f"{low:g} to {high:g}", f"{seconds:.1f}") for low, high, seconds in ranges]
-        print_table([f"speed ({drive.unit})", "seconds"], rows)
+        header = [f"speed ({drive.unit})", "seconds"]
+        header += [f"earlier, as {drive.label}"] if drive.coverage.earlier_s else []
+        rows = [
+            (f"{low:g} to {high:g}", f"{seconds:.1f}", f"{earlier_s:.1f}")[: len(header)]
+            for low, high, seconds, earlier_s in ranges
+        ]
+        print_table(header, rows)

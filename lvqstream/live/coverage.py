@@ -1,4 +1,4 @@
-"""How many seconds have been heard at each speed."""
+"""How many seconds have been heard at each speed, in this recording and in earlier ones."""
 
 import itertools
 import math
@@ -12,6 +12,7 @@ class SpeedRange(NamedTuple):
     low: float
     high: float
     seconds: float
+    earlier_s: float
 
 
 class Coverage:
@@ -19,24 +20,29 @@ class Coverage:
 
     def __init__(self, narrowest: float) -> None:
         self._narrowest = narrowest
-        self._seconds: dict[float, float] = defaultdict(float)
-        self.total_s = 0.0
+        self._seconds: dict[tuple[float, bool], float] = defaultdict(float)
+        self.total_s = self.earlier_s = 0.0
 
-    def add(self, speed: float, seconds: float) -> None:
+    def add(self, speed: float, seconds: float, *, earlier: bool = False) -> None:
         # Three digits of each speed keep the table small.
         step = 10.0 ** (math.floor(math.log10(max(abs(speed), self._narrowest))) - 2)
-        self._seconds[math.floor(speed / step + 1e-9) * step] += seconds
-        self.total_s += seconds
+        self._seconds[math.floor(speed / step + 1e-9) * step, earlier] += seconds
+        if earlier:
+            self.earlier_s += seconds
+        else:
+            self.total_s += seconds
 
     def ranges(self) -> list[SpeedRange]:
         """From the lowest speed to the highest, with the empty ranges between."""
         if not (seconds := dict(self._seconds)):
             return []
+        (lowest, _), (highest, _) = min(seconds), max(seconds)
         widths = (self._narrowest * k * 10**n for n in itertools.count() for k in (1, 2, 5))
-        span = max(seconds) - min(seconds)
-        width = next(width for width in widths if span <= (_MOST_RANGES - 1) * width)
-        sums: dict[int, float] = defaultdict(float)
-        for speed, duration_s in seconds.items():
-            sums[math.floor(speed / width + 1e-9)] += duration_s
-        steps = range(min(sums), max(sums) + 1)
-        return [SpeedRange(step * width, (step + 1) * width, sums[step]) for step in steps]
+        width = next(width for width in widths if highest - lowest <= (_MOST_RANGES - 1) * width)
+        sums: dict[tuple[int, bool], float] = defaultdict(float)
+        for (speed, earlier), duration_s in seconds.items():
+            sums[math.floor(speed / width + 1e-9), earlier] += duration_s
+        return [
+            SpeedRange(step * width, (step + 1) * width, sums[step, False], sums[step, True])
+            for step in range(min(sums)[0], max(sums)[0] + 1)
+        ]

@@ -1,12 +1,10 @@
 """Decisions from a microphone, as they are made."""
 
-import logging
 import os
 import queue
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -24,35 +22,23 @@ MOST_WAITING = 100_000  # decisions: a day of 1 s windows, or 17 minutes of sing
 
 _POLL_S = 0.1
 _SMOOTHING_S = 0.5
-_log = logging.getLogger("lvqstream")
 
 
-def listen(
-    model: Model, *, record: str | os.PathLike[str] | None = None, **inputs: Any
+def start_listener(
+    model: Model, inputs: Inputs, record: str | os.PathLike[str] | None = None
 ) -> "Listener":
-    """Open a microphone and start deciding. With `record`, save the drive in that folder.
-
-    Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
-    `dbc` and `signal`. The others are `device`, `channel`, `sample_rate`, `seconds`, `bitrate`
-    and `log_unit`, as for the command.
-
-    >>> with listen(model, speed=80, seconds=60) as drive:
-    ...     for decision in drive:
-    ...         print(decision.time_s, decision.label, decision.status)
-    >>> drive.verdict
-    """
-    chosen = Inputs(**inputs)
+    """Open the inputs and start deciding. With `record`, save the drive in that folder."""
     if record is not None:
         prepare_folder(Path(record))
     _compile(model)
     with ExitStack() as cleanup:
-        microphone, feed = chosen.open(cleanup, model.speed_unit, model.front_end.sample_rate)
+        microphone, feed = inputs.open(cleanup, model.speed_unit, model.front_end.sample_rate)
         stream = Stream(model, sample_rate=microphone.sample_rate)
         files = None
         if record is not None:
             files = DriveFiles(Path(record), ["drive"], microphone.sample_rate, model.speed_unit)
             cleanup.callback(files.close)
-        listener = Listener(stream, microphone, feed, files, chosen.seconds)
+        listener = Listener(stream, microphone, feed, files, inputs.seconds)
         listener.start(cleanup)
     return listener
 
@@ -65,7 +51,7 @@ def _compile(model: Model) -> None:
 
 
 class Listener(Drive):
-    """A running drive. Iterate for its decisions; leaving the loop ends it."""
+    """A running drive whose decisions wait to be fetched by `batches`."""
 
     def __init__(
         self,
@@ -83,14 +69,6 @@ class Listener(Drive):
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
 
-    def __iter__(self) -> Iterator[Decision]:
-        """Notes go to the logger "lvqstream". A failure is raised after the last decision."""
-        with self:
-            for decisions in self.batches():
-                for note in self.take_notes():
-                    _log.warning(note)
-                yield from decisions
-
     def batches(self) -> Iterator[list[Decision]]:
         """The decisions made since the last batch, ten times a second even if there are none."""
         ended = False
@@ -102,8 +80,13 @@ class Listener(Drive):
             yield decisions + [self._waiting.get() for _ in range(self._waiting.qsize())]
         self.wait()
 
-    def close(self) -> None:
+    def abandon(self) -> None:
+        """Stop, with nobody left to fetch decisions. It never waits, so a finaliser may call it."""
         self._abandoned = True
+        self.stop()
+
+    def close(self) -> None:
+        self.abandon()
         super().close()
 
     def _take(self, piece: Piece) -> None:

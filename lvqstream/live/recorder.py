@@ -12,6 +12,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.status import CLIPPED_SHARE, FULL_SCALE_LOW, SILENT_SWING
 from lvqstream.live.coverage import Coverage
 from lvqstream.live.drive import Drive
+from lvqstream.live.earlier import count_earlier
 from lvqstream.live.files import DriveFiles, prepare_folder
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.manifest_row import addition_for, append_row
@@ -20,6 +21,7 @@ from lvqstream.sources.feeds import SpeedFeed
 from lvqstream.sources.files import quoted
 from lvqstream.sources.manifest import label_key
 from lvqstream.sources.microphone import Microphone
+from lvqstream.sources.readings import SpeedOptions
 from lvqstream.sources.units import canonical_unit
 
 MANIFEST = "manifest.csv"
@@ -47,17 +49,22 @@ def record(
     row = {"label": " ".join(label.split()), "group": " ".join(group.split())}
     prepare_folder(folder)
     addition_for(folder / MANIFEST, row | {"file": "", "speed": ""}, speed_unit)  # fail early
+    coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(speed_unit), 0.1))
+    dbc = Path(chosen.dbc) if chosen.dbc else None
+    options = SpeedOptions(speed_unit, dbc=dbc, signal=chosen.signal)
+    notes = count_earlier(folder / MANIFEST, label, options, coverage)
     with ExitStack() as cleanup:
         microphone, feed = chosen.open(cleanup, speed_unit)
+        feed.notes.extend(notes)
         files = DriveFiles(folder, [label, group], microphone.sample_rate, speed_unit)
         cleanup.callback(files.close)
-        recorder = Recorder(row, speed_unit, microphone, feed, files, chosen.seconds)
+        recorder = Recorder(row, speed_unit, coverage, microphone, feed, files, chosen.seconds)
         recorder.start(cleanup)
     return recorder
 
 
 class Recorder(Drive):
-    """A running recording. `coverage` counts the seconds that training can use."""
+    """A running recording. `coverage` counts the seconds with both a sound and a speed."""
 
     files: DriveFiles
 
@@ -65,6 +72,7 @@ class Recorder(Drive):
         self,
         row: dict[str, str],
         unit: str,
+        coverage: Coverage,
         microphone: Microphone,
         feed: SpeedFeed,
         files: DriveFiles,
@@ -73,7 +81,7 @@ class Recorder(Drive):
         super().__init__(microphone, feed, files, seconds)
         self.label, self.group, self.unit = row["label"], row["group"], unit
         self.manifest = files.audio.with_name(MANIFEST)
-        self.coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(unit), 0.1))
+        self.coverage = coverage
         self.unusable_s = dict.fromkeys(["lost", "silent", "clipped", "without a speed"], 0.0)
         self.listed = self._tried_listing = False
         """Whether the manifest has its row."""

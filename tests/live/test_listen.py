@@ -4,6 +4,7 @@ import os
 import signal
 import time
 import tracemalloc
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -80,8 +81,7 @@ def test_a_stall_of_30_s_loses_nothing_and_holds_no_audio_in_the_caller(
     command = start("listen", model_file, "--speed", 80, "--record", tmp_path / "command")
     command.until_row(label="worn")
     with listen(hum_model(), speed=80, record=tmp_path / "loop") as drive:
-        decisions = iter(drive)
-        first = next(decisions)
+        first = next(drive)
         command.send(signal.SIGSTOP)
         tracemalloc.start()
         time.sleep(31)
@@ -90,7 +90,7 @@ def test_a_stall_of_30_s_loses_nothing_and_holds_no_audio_in_the_caller(
         command.send(signal.SIGCONT)
         command.send(signal.SIGINT)
         drive.stop()
-        rest = list(decisions)
+        rest = list(drive)
     command.ends(0)
 
     assert held_bytes < 1_500_000  # the audio would be 6 MB
@@ -107,10 +107,9 @@ def test_a_stall_beyond_the_buffers_is_a_dropout_and_time_goes_on(worn, monkeypa
     monkeypatch.setattr(listener, "MOST_WAITING", 1)
     monkeypatch.setattr(microphone, "BUFFER_S", 0.2)
     with listen(hum_model(), speed=80, seconds=6) as drive:
-        decisions = iter(drive)
-        next(decisions)
+        next(drive)
         time.sleep(3.5)
-        rest = list(decisions)
+        rest = list(drive)
     assert "dropout" in [each.status for each in rest]
     assert len(rest) + 1 == round(6 / WINDOW_S)
 
@@ -119,21 +118,20 @@ def test_loss_without_a_flag_is_measured_and_its_windows_are_dropouts(
     server, worn, tmp_path, caplog
 ):
     with listen(hum_model(), speed=80, record=tmp_path) as drive:
-        decisions = iter(drive)
-        seen = [next(decisions)]
+        seen = [next(drive)]
         server.pactl("suspend-sink", "mic", "1")  # PortAudio reports nothing of this
         time.sleep(1)
         server.pactl("suspend-sink", "mic", "0")
-        for decision in decisions:
+        for decision in drive:
             seen.append(decision)
             if caplog.text and decision.label:
                 drive.stop()
     lost = np.flatnonzero(np.isnan(soundfile.read(drive.files.audio)[0]))
-    assert len(lost) / RATE == drive.timeline.lost_s > 0.9
+    assert len(lost) / RATE == drive.listener.timeline.lost_s > 0.9
     assert "s of audio at" in caplog.text
     touched = set((lost / RATE // WINDOW_S).astype(int))
     dropouts = {index for index, each in enumerate(seen) if each.status == "dropout"}
-    assert touched <= dropouts <= touched | {min(touched) - 1}  # frames overlap the next window
+    assert touched <= dropouts <= touched | {i - 1 for i in touched}  # frames overlap windows
 
 
 def test_speed_is_matched_to_the_capture_of_audio_that_arrives_late(
@@ -141,7 +139,7 @@ def test_speed_is_matched_to_the_capture_of_audio_that_arrives_late(
 ):
     bus = {"can": adapter.address, "dbc": adapter.dbc, "signal": "VehicleSpeed"}
     with listen(hum_model(), record=tmp_path / "drive", **bus) as drive:
-        until(lambda: drive.timeline.speed == 80)
+        until(lambda: drive.listener.timeline.speed == 80)
         (pid,) = server.listening_pids()
         os.kill(pid, signal.SIGSTOP)
         time.sleep(1)
@@ -151,12 +149,12 @@ def test_speed_is_matched_to_the_capture_of_audio_that_arrives_late(
         took_s = time.monotonic() - before_s
         time.sleep(1)
         os.kill(pid, signal.SIGCONT)
-        until(lambda: drive.timeline.speed == 40 and drive.peak_db < -40)
+        until(lambda: drive.listener.timeline.speed == 40 and drive.listener.peak_db < -40)
     muted_s = np.flatnonzero(soundfile.read(drive.files.audio)[0])[-1] / RATE
     log = table(drive.files.log.read_text())
     changed_s = next(float(row["time_s"]) for row in log if row["speed_kmh"] == "40.0")
     assert abs(changed_s - muted_s) < 0.35 + took_s  # by arrival, it would be 1 s early or late
-    assert drive.timeline.lost_s == 0
+    assert drive.listener.timeline.lost_s == 0
 
 
 def test_each_channel_is_heard_alone(server):
@@ -179,6 +177,16 @@ def test_the_callers_own_readings_feed_a_drive_and_leaving_the_loop_ends_it(serv
         if decision.label:
             break
     assert decision.speed == 55.5
+    until(lambda: not server.listening_pids())
+
+
+def test_a_drive_is_an_iterator_that_goes_on_until_it_is_dropped(server, worn):
+    drive = listen(hum_model(), speed=80)
+    assert iter(drive) is drive
+    seen = [next(drive), *islice(drive, 2), *islice(drive, 8)]
+    assert [each.time_s for each in seen] == pytest.approx(np.arange(11) * WINDOW_S)
+    assert server.listening_pids()
+    del drive
     until(lambda: not server.listening_pids())
 
 

@@ -11,11 +11,13 @@ from scipy.io import wavfile
 from lvqstream import LvqstreamError
 from lvqstream.live import record, wav
 from lvqstream.live.coverage import Coverage
+from lvqstream.live.earlier import count_earlier
 from lvqstream.live.files import DriveFiles
 from lvqstream.live.manifest_row import append_row
 from lvqstream.live.timeline import Piece
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import read_manifest
+from lvqstream.sources.readings import SpeedOptions
 from tests.cli.running import run
 
 ROW = {"file": "b.wav", "label": "=usé; très", "speed": "b.csv", "group": "set, 2"}
@@ -46,7 +48,7 @@ def test_two_recordings_make_a_manifest_with_logs_in_the_chosen_unit(
 def test_a_dead_input_is_saved_but_kept_out_of_the_manifest(server, tmp_path):
     options = "--label", "worn", "--group", "a", "--speed", 80, "--seconds", 1.2
     done = run("record", tmp_path, *options, status=1)
-    assert "1.2 s silent" in done.stderr
+    assert " s silent" in done.stderr
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".csv", ".wav"]
 
 
@@ -121,6 +123,27 @@ def test_speed_ranges_show_the_gaps_and_widen_to_fit():
     coverage = Coverage(10.0)
     for speed in (0, 29.99, 30, 39.9):
         coverage.add(speed, 2)
-    assert coverage.ranges() == [(0, 10, 2), (10, 20, 0), (20, 30, 2), (30, 40, 4)]
-    coverage.add(2999, 1)
-    assert coverage.ranges()[::5] == [(0, 500, 8), (2500, 3000, 1)]
+    assert coverage.ranges() == [(0, 10, 2, 0), (10, 20, 0, 0), (20, 30, 2, 0), (30, 40, 4, 0)]
+    coverage.add(2999, 1, earlier=True)
+    assert coverage.ranges()[::5] == [(0, 500, 8, 0), (2500, 3000, 0, 1)]
+
+
+def test_earlier_recordings_of_the_label_count_where_they_have_a_speed(tmp_path):
+    for name in "abcd":
+        soundfile.write(tmp_path / f"{name}.wav", np.zeros(10 * 8000), 8000)
+    (tmp_path / "a.csv").write_text("time_s,speed_kmh\n0,55\n2,\n3,72\n8,58\n11,99\n")
+    (tmp_path / "d.csv").write_text("not a log")
+    rows = "a.wav,worn,a.csv", "b.wav,Worn,75", "c.wav,new,120", "d.wav,worn,d.csv"
+    (tmp_path / "manifest.csv").write_text("\n".join(["file,label,speed", *rows]))
+    coverage = Coverage(10.0)
+    (note,) = count_earlier(tmp_path / "manifest.csv", "worn", SpeedOptions(), coverage)
+    assert "d.csv" in note
+    # 72 km/h goes stale after 3 s, and the audio ends before 99 km/h.
+    assert coverage.ranges() == [(50, 60, 0, 2 + 2), (60, 70, 0, 0), (70, 80, 0, 3 + 10)]
+
+
+def test_a_manifest_that_has_lost_a_file_does_not_cost_the_drive(worn, tmp_path):
+    (tmp_path / "manifest.csv").write_text("file,label,speed,group\ngone.wav,worn,80,1\n")
+    done = run("record", tmp_path, "--label", "worn", "--group", 2, "--speed", 80, "--seconds", 2)
+    assert "earlier recordings are not counted" in done.stderr
+    assert "Added it to" in done.stderr

@@ -3,7 +3,9 @@
 import shlex
 import subprocess
 
+import numpy as np
 import pytest
+import soundfile
 
 from tests import needs
 from tests.cli.running import COMMAND
@@ -50,8 +52,10 @@ def test_listen_shows_its_state_with_labels_as_plain_text(worn, tmux, tmp_path):
     screen_with(tmux, f"Verdict: {label}")
 
 
-def test_record_shows_the_seconds_at_each_speed(worn, tmux, tmp_path):
+def test_record_shows_the_seconds_at_each_speed_beside_earlier_ones(worn, tmux, tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(12 * 8000), 8000)
+    (tmp_path / "manifest.csv").write_text("file,label,speed,group\na.wav,[b]worn,65,z\n")
     open_terminal(tmux, "record", tmp_path, "--label", "[b]worn", "--group", "a", "--speed", 85)
-    screen_with(tmux, "[b]worn, group a", "80–90")
+    screen_with(tmux, "[b]worn, group a", "60–70     0 s +    12 s", "80–90")
     tmux("send-keys", "C-c")
-    screen_with(tmux, "80 to 90")
+    screen_with(tmux, "earlier, as [b]worn", "12.0", "80 to 90")

@@ -1,0 +1,82 @@
+"""`listen` for Python: a drive's decisions as an iterator."""
+
+import logging
+import os
+import weakref
+from collections.abc import Iterator
+from typing import Any, Self
+
+from lvqstream.live.files import DriveFiles
+from lvqstream.live.inputs import Inputs
+from lvqstream.live.listener import Listener, start_listener
+from lvqstream.model import Model
+from lvqstream.stream import Decision, Verdict
+
+_log = logging.getLogger("lvqstream")
+
+
+def listen(
+    model: Model, *, record: str | os.PathLike[str] | None = None, **inputs: Any
+) -> "Listening":
+    """Open a microphone and start deciding. With `record`, save the drive in that folder.
+
+    Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
+    `dbc` and `signal`. The others are `device`, `channel`, `sample_rate`, `seconds`, `bitrate`
+    and `log_unit`, as for the command.
+
+    >>> with listen(model, speed=80, seconds=60) as drive:
+    ...     for decision in drive:
+    ...         print(decision.time_s, decision.label, decision.status)
+    >>> drive.verdict
+    """
+    return Listening(start_listener(model, Inputs(**inputs), record))
+
+
+class Listening(Iterator[Decision]):
+    """The decisions of a running drive. Like a generator, it ends when closed or dropped.
+
+    Notes go to the logger "lvqstream". A failure is raised after the last decision.
+    """
+
+    def __init__(self, listener: Listener) -> None:
+        self.listener = listener
+        """The drive's state as the live view shows it."""
+        self._decisions = _decisions(listener)
+        # The listener's thread keeps the listener alive, so only this object can be dropped.
+        weakref.finalize(self, listener.abandon)
+
+    def __next__(self) -> Decision:
+        try:
+            return next(self._decisions)
+        except BaseException:  # also Ctrl-C, whose traceback a notebook keeps, and with it `self`
+            self.close()
+            raise
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.listener.verdict
+
+    @property
+    def files(self) -> DriveFiles | None:
+        return self.listener.files
+
+    def stop(self) -> None:
+        """End the drive at this moment, from any thread. The remaining decisions still come."""
+        self.listener.stop()
+
+    def close(self) -> None:
+        """End the drive, and wait until its files are closed."""
+        self.listener.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def _decisions(listener: Listener) -> Iterator[Decision]:
+    for decisions in listener.batches():
+        for note in listener.take_notes():
+            _log.warning(note)
+        yield from decisions
