@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,16 +10,23 @@ from pathlib import Path
 from lvqstream.errors import LvqstreamError
 
 
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which is written to and never replaced, even when it leads to a file."""
+    return path.is_char_device() or path.is_fifo() or str(path.parent) in ("/dev", "/dev/fd")
+
+
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A scratch path that replaces `path` when the block succeeds, and vanishes when it fails."""
-    if path.is_char_device() or path.is_fifo():  # /dev/stdout must be written to, not replaced
+    if _is_stream(path):
         yield path
         return
     target = path.resolve()
     scratch = target.with_name(f".{secrets.token_hex(4)}.partial{target.suffix}")
     try:
         yield scratch
+        if target.exists():
+            shutil.copymode(target, scratch)
         scratch.replace(target)
     except OSError as error:
         if isinstance(error, BrokenPipeError) or error.filename not in (None, str(scratch)):
@@ -35,6 +43,8 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise LvqstreamError(f"{path}: is a folder; name the file to write")
     if not path.parent.is_dir():
         raise LvqstreamError(f'{path}: there is no folder "{path.parent}" to write it in')
+    if not _is_stream(path) and not os.access(path.resolve().parent, os.W_OK):
+        raise LvqstreamError(f"{path}: its folder cannot be written to")
     if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
         raise LvqstreamError(f"{path}: is also an input; choose another name for the output")
 

@@ -52,10 +52,12 @@ def classify(
 
     model = options.open_model(model_file)
     logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    listed = _recordings(audio, speed, model.speed_unit)
+    listed = _recordings(audio, speed, model.speed_unit, log_unit)
     recordings = options.with_defaults(listed, channel, speed_offset)
     if plot and len(recordings) != 1:
         raise typer.BadParameter("draws one recording at a time", param_hint="--plot")
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     options.check_outputs([output, plot], recordings, [model_file, dbc, *audio])
     if caveats := model.training.caveats:
         say(f"Note: this model is {' and '.join(caveats)}.")
@@ -65,7 +67,7 @@ def classify(
         out: IO[str] = sys.stdout
         if output:
             scratch = stack.enter_context(atomic_path(output))
-            text = scratch.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+            text = scratch.open("a", encoding="utf-8", errors="backslashreplace", newline="")
             out = stack.enter_context(text)
         failures = batch.run(recordings, out, options.threads(jobs))
         if failures == len(recordings):
@@ -79,7 +81,9 @@ def classify(
         raise typer.Exit(1)
 
 
-def _recordings(paths: list[Path], speed: str | None, unit: str) -> Iterator["Recording"]:
+def _recordings(
+    paths: list[Path], speed: str | None, unit: str, log_unit: str | None
+) -> Iterator["Recording"]:
     from lvqstream.sources.audio import audio_files
     from lvqstream.sources.manifest import Recording, read_manifest
     from lvqstream.sources.speed import parse_speed
@@ -90,6 +94,11 @@ def _recordings(paths: list[Path], speed: str | None, unit: str) -> Iterator["Re
     if speed is not None and manifests == set(paths):
         raise typer.BadParameter("a manifest has its own speeds", param_hint="--speed")
     given = 0.0 if speed is None else parse_speed(speed, unit)
+    if speed is not None and log_unit and not isinstance(given, Path):
+        raise typer.BadParameter(
+            f"is for logs; write --speed {speed}{log_unit}", param_hint="--log-unit"
+        )
+    count = 0
     for path in paths:
         if path in manifests:
             yield from read_manifest(path, unit=unit, labelled=False)
@@ -98,3 +107,9 @@ def _recordings(paths: list[Path], speed: str | None, unit: str) -> Iterator["Re
         if not files:
             raise LvqstreamError(f"{path}: holds no recordings")
         yield from (Recording(file, str(file), "", given) for file in files)
+        count += len(files)
+    if count > 1 and isinstance(given, Path):
+        say(
+            f"Note: {given} gives the speed of all {count} recordings, which is right only if they "
+            "were made at the same time. A manifest gives each its own log."
+        )

@@ -52,6 +52,7 @@ def evaluate(
             "held_out": found.held_out and asdict(found.held_out),
             "seen_in_training": found.seen and asdict(found.seen),
             "overlap": found.overlap,
+            "duplicates": found.duplicates,
             "unseen_groups": found.unseen_groups,
             "model_caveats": model.training.caveats,
             "errors": found.errors,

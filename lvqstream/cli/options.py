@@ -100,12 +100,16 @@ def check_outputs(
     outputs: Sequence[Path | None], recordings: Sequence["Recording"], inputs: Sequence[Path | None]
 ) -> None:
     """Refuse outputs that would replace an input or each other."""
+    from lvqstream.sources.audio import AUDIO_SUFFIXES
+
     named = [path for path in outputs if path]
     if len({path.resolve() for path in named}) < len(named):
         raise LvqstreamError(f"{named[-1]}: is named for two outputs; give each its own file")
     paths = [*inputs, *(path for each in recordings for path in (each.path, each.speed))]
     for output in named:
         check_output(output, (path for path in paths if isinstance(path, Path)))
+        if output.suffix.lower() in AUDIO_SUFFIXES:
+            raise LvqstreamError(f"{output}: is a recording's name; choose another for the output")
 
 
 def with_defaults(

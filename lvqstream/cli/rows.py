@@ -60,7 +60,7 @@ def decision_lines(
 def verdict_text(verdict: "Verdict") -> str:
     """The verdict in words."""
     if verdict.label is not None:
-        return f"{plain(verdict.label)}, from {verdict.evidence_s:.0f} s of evidence"
+        return f"{plain(verdict.label)}, from {verdict.evidence_s:.0f} s of driving"
     if verdict.reason == "ambiguous" and verdict.nearest is not None:
         return f"undecided (leans to {plain(verdict.nearest)}, not clearly enough)"
     return f"undecided ({f'mostly {verdict.reason}' if verdict.reason else 'no window yet'})"

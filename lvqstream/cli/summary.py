@@ -70,4 +70,6 @@ def print_trained(trained: "Trained") -> None:
         print_table(["", "balanced accuracy per window"], rows, title=title)
     print_warnings(model)
     unseen = model.training.unseen_groups
-    print_lines(*wording.conclusion(scores, held_out=True, unseen_groups=unseen), style="bold")
+    print_lines(
+        *wording.conclusion(model, scores, held_out=True, unseen_groups=unseen), style="bold"
+    )

@@ -206,9 +206,9 @@ def _widths(text: str | None) -> tuple[int, ...] | None:
 
 def _finish(trained: "Trained", output: Path, report: Path | None, logs: "SpeedOptions") -> None:
     trained.model.save(output)
+    print_trained(trained)
     if report:
         from lvqstream.report import training_report
 
         training_report(trained, report, speed_options=logs)
-    print_trained(trained)
     say(f"Wrote {output}" + (f" and {report}" if report else ""))

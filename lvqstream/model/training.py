@@ -5,6 +5,7 @@ from msgspec import field
 from lvqstream.model.value import Value
 
 NOT_VALIDATED = "not validated on unseen groups"
+CONFOUNDED = "possibly hearing a manifest column in place of the class"
 SIMULATED = "trained on simulated data"
 
 
@@ -25,6 +26,7 @@ class Training(Value, frozen=True):
     calibration: tuple[Heard, ...] = ()  # those that only the thresholds were fitted on
     simulated: bool = False
     unseen_groups: bool = False
+    confounded: bool = False
     split: str = ""
     recipe: dict[str, str | int | float | list[int] | None] = field(default_factory=dict)
     held_out: dict[str, float] = field(default_factory=dict)
@@ -33,4 +35,9 @@ class Training(Value, frozen=True):
     @property
     def caveats(self) -> list[str]:
         """What every summary of the model must say."""
-        return [SIMULATED] * self.simulated + [NOT_VALIDATED] * (not self.unseen_groups)
+        applies = {
+            SIMULATED: self.simulated,
+            NOT_VALIDATED: not self.unseen_groups,
+            CONFOUNDED: self.confounded,
+        }
+        return [caveat for caveat, holds in applies.items() if holds]

@@ -32,7 +32,7 @@ def training_report(
     unseen, folds = model.training.unseen_groups, wording.FOLD_RANGE * bool(trained.baselines)
     words = {
         "title": "Training report",
-        "conclusion": wording.conclusion(scores, held_out=True, unseen_groups=unseen),
+        "conclusion": wording.conclusion(model, scores, held_out=True, unseen_groups=unseen),
         "method": f"Held out: {model.training.split}. {folds}",
         "baselines": [[name, wording.percent(score)] for name, score in trained.baselines.items()],
         "trained_here": True,

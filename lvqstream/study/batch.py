@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
+from lvqstream.model.value import require
 from lvqstream.sources.audio import Audio, open_audio
 from lvqstream.sources.manifest import Recording, read_manifest
 from lvqstream.sources.speed import SpeedLog, SpeedOptions, speed_log_for
@@ -51,7 +52,9 @@ def ordered_map(
 def listed_recordings(source: Recordings, unit: str, *, labelled: bool = True) -> list[Recording]:
     if isinstance(source, str | os.PathLike):
         return read_manifest(Path(source), unit=unit, labelled=labelled)
-    return list(source)
+    recordings = list(source)
+    require(all(isinstance(each.label, str) for each in recordings), "labels must be text")
+    return recordings
 
 
 @dataclass(frozen=True)

@@ -97,17 +97,23 @@ def _fit_verdict(
             made = judge(drive.distances, drive.residual_db, drive.status_code)
             leaders[index], margins[index] = made.leaders[-1], made.margins[-1]
 
+    trials = numbered(list(zip(groups, truths, strict=True)))  # a group counts once per class
+
     def thresholds(rows: Bools) -> np.ndarray:
         rows = rows & (leaders != NONE)
-        own_groups, own_truths = groups[rows], truths[rows]
-        weights = 1 / np.bincount(own_groups)[own_groups]
+        own_trials, own_truths = trials[rows], truths[rows]
+        weights = 1 / np.bincount(own_trials)[own_trials]
         per_class = np.bincount(own_truths, weights)
         weights *= weights.sum() / max(1, np.count_nonzero(per_class)) / per_class[own_truths]
         return verdict_thresholds(margins[rows], leaders[rows] == own_truths, weights, corpus.costs)
 
-    verdicts = np.full(len(drives), NONE)
+    verdicts, tried = np.full(len(drives), NONE), []
     for part in np.unique(groups % _PARTS):
         inside = groups % _PARTS == part
-        given = inside & (margins >= thresholds(~inside)[leaders])
+        tried.append(thresholds(~inside))
+        given = inside & (margins >= tried[-1][leaders])
         verdicts[given] = leaders[given]
-    return rule.replace(thresholds=thresholds(np.ones(len(drives), bool))), leaders, verdicts
+    if (verdicts != NONE).any():  # the saved rule is no bolder than the ones that were measured
+        measured = np.quantile(tried, 0.5, axis=0, method="lower")
+        rule = rule.replace(thresholds=np.maximum(thresholds(np.ones(len(drives), bool)), measured))
+    return rule, leaders, verdicts

@@ -1,53 +1,22 @@
-"""What in a set of recordings would make a score misleading, or cannot be used."""
+"""What in a set of recordings would make a score misleading."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.status import CLIPPED, DROPOUT, SILENT, SOUND
+from lvqstream.kernels.status import CLIPPED, DROPOUT
+from lvqstream.model import Model
 from lvqstream.sources.files import listed, quoted
+from lvqstream.stream import Stream
 from lvqstream.study.fitting import SPEED_MARGIN, Corpus
 from lvqstream.study.folds import VALIDATING_GROUPS, group_key, whole
-from lvqstream.study.takes import Take
-
-_MOST_NAMED = 5
-
-
-def sift(takes: Sequence[Take], labels: tuple[str, ...]) -> tuple[list[int], list[str]]:
-    """The takes that can be learnt from, and why the others are left out."""
-    left_out = defaultdict(list)
-    originals: dict[str, int] = {}
-    for index in sorted(range(len(takes)), key=lambda i: -takes[i].heard.seconds):
-        take = takes[index]
-        if not take.usable.any():
-            left_out[_why_unusable(take)].append(take.heard.name)
-        elif (first := originals.setdefault(take.heard.fingerprint, index)) != index:
-            original = takes[first].heard
-            other = "" if takes[first].truth == take.truth else f", labelled {original.label}"
-            left_out["duplicate audio"].append(f"{take.heard.name} (as {original.name}{other})")
-    warnings = [f"Left out, {why}: {_some(names)}." for why, names in left_out.items()]
-    kept = sorted(originals.values())
-    present = {takes[index].truth for index in kept}
-    if absent := [label for k, label in enumerate(labels) if k not in present]:
-        raise LvqstreamError(" ".join([f"no usable audio of {listed(absent)}.", *warnings]))
-    return kept, warnings
-
-
-def _why_unusable(take: Take) -> str:
-    _, faults, speeds = take.frames
-    if not len(faults):
-        return "shorter than a frame (see --frame)"
-    if (sound := faults == SOUND).any():
-        return "never above --min-speed" if np.isfinite(speeds[sound]).any() else "without a speed"
-    reasons = {CLIPPED: "clipped", SILENT: "silent", DROPOUT: "holding NaN samples"}
-    return f"{reasons[int(np.bincount(faults).argmax())]} throughout"
+from lvqstream.study.wording import some
 
 
 def misleading(corpus: Corpus) -> list[str]:
     """Reasons to trust a held-out score less, each with what to do."""
-    checks = _few_groups, _lonely_speeds, _telling_columns, _faulty_audio
+    checks = _few_groups, _lonely_speeds, telling_columns, _faulty_audio
     return [warning for check in checks for warning in check(corpus)]
 
 
@@ -87,7 +56,7 @@ def _lonely_speeds(corpus: Corpus) -> Iterator[str]:
             )
 
 
-def _telling_columns(corpus: Corpus) -> Iterator[str]:
+def telling_columns(corpus: Corpus) -> Iterator[str]:
     takes = corpus.takes
     for column in dict.fromkeys(name for take in takes for name in take.recording.extra):
         classes, groups = defaultdict(set), defaultdict(set)
@@ -102,7 +71,7 @@ def _telling_columns(corpus: Corpus) -> Iterator[str]:
             if spans_groups and all(classes[value] == {k} for value in values):
                 yield (
                     f"The column {quoted(column)} gives the class away: {quoted(label)} always has "
-                    f"{listed(values, _MOST_NAMED)}, and no other class does. If that can be "
+                    f"{listed(values, 5)}, and no other class does. If that can be "
                     f"heard, the scores flatter; vary it within each class, and group by it."
                 )
 
@@ -114,9 +83,18 @@ def _faulty_audio(corpus: Corpus) -> Iterator[str]:
         if worst:
             names = [f"{name} ({shares[name]:.1%} of frames)" for name in worst]
             advice = " Lower the gain." if fault == CLIPPED else ""
-            yield f"{what} in {_some(names)}. Those frames are left out.{advice}"
+            yield f"{what} in {some(names)}. Those frames are left out.{advice}"
 
 
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+def hiss(model: Model) -> list[str]:
+    """Gain is ignored, so an input's own noise passes for any class that has a flat spectrum."""
+    front_end = model.front_end
+    samples = (model.window_frames + 1) * front_end.hop
+    noise = 1e-4 * np.random.default_rng(0).standard_normal(samples, np.float32)
+    label = Stream(model).push(noise, float(np.mean(model.speed_range)))[0].label
+    if label is None:
+        return []
+    return [
+        f"Faint white noise, as from an unplugged microphone, is accepted as {quoted(label)}. "
+        "Watch the input's level in service, or train with --calibrated."
+    ]

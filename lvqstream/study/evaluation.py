@@ -9,7 +9,8 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Heard, Model
-from lvqstream.sources.manifest import Recording, label_key
+from lvqstream.model.training import SIMULATED
+from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speed import SpeedOptions
 from lvqstream.stream import Decisions
 from lvqstream.study import wording
@@ -23,28 +24,10 @@ from lvqstream.study.batch import (
     ordered_map,
     quiet,
 )
+from lvqstream.study.identity import Known, identify
 from lvqstream.study.outcomes import Outcomes
 from lvqstream.study.scores import Assessment, assess
-from lvqstream.study.takes import identify, truths_of
-
-
-class Overlap:
-    """Recognises what a model has heard: the audio itself, or its group."""
-
-    def __init__(self, heard: Sequence[Heard]) -> None:
-        self._audio = {each.fingerprint: each.name for each in heard}
-        self._groups = {label_key(each.group) for each in heard if each.group is not None}
-        self.knows_groups = all(each.group is not None for each in heard)
-
-    def has_audio(self, heard: Heard) -> bool:
-        return heard.fingerprint in self._audio
-
-    def reason(self, heard: Heard) -> str | None:
-        if self.has_audio(heard):
-            return f"its audio was in training, as {self._audio[heard.fingerprint]}"
-        if heard.group is not None and label_key(heard.group) in self._groups:
-            return f"its group {heard.group} was in training"
-        return None
+from lvqstream.study.takes import truths_of
 
 
 @dataclass(frozen=True)
@@ -56,6 +39,7 @@ class Evaluation:
     outcomes: Outcomes  # of the held-out recordings, or of the seen ones if there are none
     unseen_groups: bool  # whether group names show the held-out recordings to be of new groups
     overlap: dict[str, str]  # why each seen recording does not count as held out
+    duplicates: list[str]  # left out, since they would count as independent evidence
     notes: list[str]
     errors: list[str]  # of the files that could not be scored
 
@@ -67,7 +51,9 @@ class Evaluation:
 
     def conclusion(self, model: Model) -> list[str]:
         held_out = self.held_out is not None
-        lines = wording.conclusion(self.main, held_out=held_out, unseen_groups=self.unseen_groups)
+        lines = wording.conclusion(
+            model, self.main, held_out=held_out, unseen_groups=self.unseen_groups
+        )
         if held_out and self.seen:
             name, reason = next(iter(self.overlap.items()))
             lines.append(
@@ -76,10 +62,12 @@ class Evaluation:
                 f"{wording.percent(self.seen.windows.accuracy)} there, against "
                 f"{wording.percent(self.main.windows.accuracy)} held out."
             )
+        if self.duplicates:
+            lines.append(f"Left out as duplicate audio: {wording.some(self.duplicates)}.")
         if self.errors:
             lines.append(f"{wording.counted(len(self.errors), 'file')} could not be scored.")
-        if model.training.caveats and not (self.main.simulated and model.training.unseen_groups):
-            lines.append(f"The model file says: {'; '.join(model.training.caveats)}.")
+        if model.training.simulated and not self.main.simulated:
+            lines.append(f"The model was {SIMULATED}.")
         return lines
 
 
@@ -94,17 +82,21 @@ def evaluate(
     """Run each recording through a stream, and score the decisions and verdicts."""
     rows = listed_recordings(recordings, model.speed_unit)
     truths_of(rows, model.labels)  # an unknown label is refused before any work
-    overlap = Overlap(model.training.recordings + model.training.calibration)
+    trained, scored = Known(model.training.recordings + model.training.calibration), Known()
     work = partial(_run, model, options_for(model.speed_unit, speed_options))
     results: dict[bool, list[Result]] = {False: [], True: []}
-    reasons, notes, errors = {}, [], []
+    reasons, duplicates, notes, errors = {}, [], [], []
     for done, outcome in enumerate(ordered_map(work, rows, executor), 1):
         progress("Classifying recordings", done, len(rows))
         if isinstance(outcome, LvqstreamError):
             errors.append(str(outcome))
             continue
         result, heard = outcome
-        if reason := overlap.reason(heard):
+        if (original := scored.original(heard)) and (result.decisions.nearest_index >= 0).any():
+            duplicates.append(f"{heard.name} (as {original.name})")
+            continue
+        scored.add(heard)
+        if reason := trained.overlap(heard):
             reasons[result.recording.name] = reason
         results[reason is not None].append(result)
         notes += result.notes
@@ -113,7 +105,9 @@ def evaluate(
         raise LvqstreamError("\n".join(errors) or "there are no recordings to evaluate")
     grouped = held_out is not None and all(row.group is not None for row in held_out.recordings)
     scores = assess(held_out) if held_out else None, assess(seen) if seen else None
-    return Evaluation(*scores, main, grouped and overlap.knows_groups, reasons, notes, errors)
+    return Evaluation(
+        *scores, main, grouped and trained.all_grouped, reasons, duplicates, notes, errors
+    )
 
 
 def _run(

@@ -1,19 +1,22 @@
 """New thresholds for a trained model. Its prototypes and metric stay as they are."""
 
-from dataclasses import replace
+from collections import Counter
 
+from lvqstream.errors import LvqstreamError
 from lvqstream.model import Costs, Model
+from lvqstream.sources.files import listed
 from lvqstream.sources.speed import SpeedOptions
-from lvqstream.study import checks
 from lvqstream.study.batch import Progress, Recordings, listed_recordings, options_for, quiet
 from lvqstream.study.calibration import calibrate
-from lvqstream.study.evaluation import Overlap
 from lvqstream.study.fitting import Corpus, Recipe
 from lvqstream.study.folds import VALIDATING_GROUPS, group_key, split, whole
+from lvqstream.study.identity import Known
 from lvqstream.study.selection import CrossValidation
 from lvqstream.study.settings import frames_in
-from lvqstream.study.takes import read_takes
+from lvqstream.study.sifting import sift
+from lvqstream.study.takes import Take, read_takes
 from lvqstream.study.training import Trained, workers
+from lvqstream.study.wording import counted, some
 
 
 def recalibrate(
@@ -29,8 +32,8 @@ def recalibrate(
 ) -> Trained:
     """Refit the reject rule and the verdict. What is left at None stays as the model has it.
 
-    The model is too sure of what it was trained on. So only unseen recordings are used if they
-    cover every class; otherwise all are held out in turn from stand-ins with the model's recipe.
+    The model is too sure of what it was trained on. So it decides only the unseen recordings
+    itself. Those from its training are held out in turn from stand-ins with the model's recipe.
     """
     if memory_s is None:
         memory_s = model.verdict.memory_windows * model.window_s
@@ -42,35 +45,55 @@ def recalibrate(
     with workers(jobs) as executor:
         reading = [model.front_end], options, model.min_speed, executor, progress
         [takes] = read_takes(rows, labels, *reading)
-        kept, left_out = checks.sift(takes, labels)
-        takes = [takes[index] for index in kept]
-        corpus = Corpus.of(model, takes)
-        overlap = Overlap(before.recordings)
-        unseen = [take for take in takes if not overlap.reason(take.heard)]
+        kept, left_out = sift(takes, labels, model.front_end.hop_s)
+        known = Known(before.recordings)
+        seen: list[Take] = []
+        unseen: list[Take] = []
+        for take in (takes[index] for index in kept):
+            (seen if known.overlap(take.heard) else unseen).append(take)
 
         progress("Fitting thresholds", 0, 1)
-        if len({take.truth for take in unseen}) == len(labels):
-            corpus = replace(corpus, takes=unseen)
-            held_out = [(span, corpus.decide(model, span)) for span in whole(unseen)]
-            description = f"{len(unseen)} recordings that the prototypes were not fitted to"
-            grouped = [take for take in unseen if take.recording.group is not None]
-            groups = [
-                {group_key(take.recording) for take in grouped if take.truth == k}
-                for k in range(len(labels))
-            ]
-            validated = overlap.knows_groups and min(map(len, groups)) >= VALIDATING_GROUPS
-        else:
-            by = split(takes, labels, frames)
+        held_out, ways, validated = [], [], known.all_grouped
+        if len({take.truth for take in seen}) == len(labels):
+            corpus, by = Corpus.of(model, seen), split(seen, labels, frames)
             held_out = (
                 CrossValidation(corpus, by, executor).trial(corpus, Recipe.of(model)).held_out
             )
-            description, validated = by.description, by.unseen_groups
+            ways, validated = [by.description], by.unseen_groups
+        else:
+            if seen:
+                names = some([take.heard.name for take in seen])
+                left_out.append(f"Left out of the thresholds, as they were in training: {names}.")
+            seen, validated = (
+                [],
+                _groups_per_class(unseen, labels) >= VALIDATING_GROUPS and validated,
+            )
+        corpus = Corpus.of(model, seen + unseen)
+        held_out += [
+            (span, corpus.decide(model, span)) for span in whole(corpus.takes)[len(seen) :]
+        ]
+        if unseen:
+            ways.append(
+                f"{counted(len(unseen), 'recording')} that the prototypes were not fitted to"
+            )
         calibration = calibrate(corpus, held_out, memory_s)
 
     record = before.replace(
-        calibration=tuple(take.heard for take in corpus.takes if not overlap.has_audio(take.heard)),
+        calibration=tuple(take.heard for take in corpus.takes if not known.original(take.heard)),
         unseen_groups=validated,
-        split=description,
+        split="; ".join(ways),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),
     )
     return Trained.of(model.replace(training=record), corpus, calibration, {})
+
+
+def _groups_per_class(takes: list[Take], labels: tuple[str, ...]) -> int:
+    """The fewest named groups that any class has."""
+    grouped = [take for take in takes if take.recording.group is not None]
+    counts = Counter(truth for truth, _ in {(t.truth, group_key(t.recording)) for t in grouped})
+    if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in takes)]:
+        raise LvqstreamError(
+            f"every recording of {listed(absent)} was in training, but not so for each class; "
+            "give unseen recordings of every class, or the whole training manifest too"
+        )
+    return min(counts[k] for k in range(len(labels)))

@@ -54,6 +54,8 @@ class Settings:
         require(0 < self.memory_s < math.inf, "--memory must be a positive number of seconds")
         variants = "lvq1", "glvq", "grlvq", "gmlvq"
         require(self.variant in variants, f"--variant must be one of {', '.join(variants)}")
+        require(self.scale in ("linear", "mel"), "--scale must be linear or mel")
+        require(0 <= self.seed < 2**32, "--seed must be 0 to 4294967295")
         network = self.basis == "network"
         adaptive = network or self.degree or self.shrinkage
         require(self.variant != "lvq1" or not adaptive, "lvq1 is static: use --variant glvq")

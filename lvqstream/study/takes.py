@@ -1,11 +1,9 @@
 """Recordings read into memory as frames, so that many models can be tried on them."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -14,16 +12,14 @@ from lvqstream.arrays import Bools, Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.status import SOUND
 from lvqstream.model import FrontEnd, Heard
-from lvqstream.sources.audio import Audio
 from lvqstream.sources.files import listed
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speed import SpeedOptions
 from lvqstream.stream import Framer, Frames
 from lvqstream.study.batch import BLOCK, Drive, Progress, ordered_map
+from lvqstream.study.identity import identify
 
 T = TypeVar("T")
-
-_FINGERPRINT_SAMPLES = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -59,22 +55,6 @@ def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[
             f"the model has no class {listed(list(unknown))}; its classes are {listed(labels)}"
         )
     return [classes[label_key(each.label)] for each in recordings]
-
-
-def identify(recording: Recording, audio: Audio) -> Heard:
-    """The record of a recording, with a hash of its opening samples after any dead lead-in."""
-    opening, dead = np.empty(0, np.float32), None
-    for block in audio.blocks(_FINGERPRINT_SAMPLES):
-        samples = block.astype(np.float32) / (32768 if block.dtype == np.int16 else 1)
-        dead = samples[0] if dead is None else dead
-        if not len(opening):
-            samples = samples[np.cumsum(np.isfinite(samples) & (samples != dead)) > 0]
-        opening = np.concatenate([opening, samples])[:_FINGERPRINT_SAMPLES]
-        if len(opening) == _FINGERPRINT_SAMPLES:
-            break
-    fingerprint = hashlib.sha256(opening.astype("<f4").tobytes()).hexdigest()[:20]
-    name, seconds = Path(recording.path).name, round(audio.duration_s, 3)
-    return Heard(name, recording.label, recording.group, seconds, fingerprint)
 
 
 def read_frames(drive: Drive, front_ends: Sequence[FrontEnd]) -> list[Frames]:

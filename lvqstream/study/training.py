@@ -13,7 +13,7 @@ from lvqstream.model import Model, Training
 from lvqstream.model.model import MAX_CLASSES
 from lvqstream.model.value import require
 from lvqstream.sources.audio import open_audio
-from lvqstream.sources.files import listed
+from lvqstream.sources.files import listed, quoted
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speed import SpeedOptions
 from lvqstream.sources.units import canonical_unit
@@ -27,7 +27,8 @@ from lvqstream.study.outcomes import Outcomes
 from lvqstream.study.scores import Assessment, assess
 from lvqstream.study.selection import CrossValidation
 from lvqstream.study.settings import Settings, frames_in
-from lvqstream.study.takes import all_or_errors, read_takes
+from lvqstream.study.sifting import sift
+from lvqstream.study.takes import Take, all_or_errors, read_takes
 
 
 @dataclass(frozen=True)
@@ -54,19 +55,21 @@ class Trained:
             "drive_accuracy_accepted": held_out.drives.accuracy_accepted,
             "wrong_verdicts_at_most": held_out.wrong_verdicts_at_most,
         }
+        model = model.replace(reject=calibration.reject, verdict=calibration.verdict)
         training = model.training.replace(
+            warnings=tuple(dict.fromkeys([*model.training.warnings, *checks.hiss(model)])),
             simulated=model.training.simulated or held_out.simulated,
             held_out={name: value for name, value in headline.items() if value is not None},
         )
-        rules = {"reject": calibration.reject, "verdict": calibration.verdict}
         notes = [note for take in corpus.takes for note in take.notes]
-        model = model.replace(training=training, **rules)
+        model = model.replace(training=training)
         return cls(model, calibration.outcomes, held_out, scores, notes)
 
 
 @contextmanager
 def workers(jobs: int) -> Iterator[Executor | None]:
     """Threads for files and folds. BLAS gets one each, so results do not depend on `jobs`."""
+    require(jobs >= 1, "jobs must be at least 1")
     with threadpool_limits(1), ThreadPoolExecutor(jobs) as pool:
         yield pool if jobs > 1 else None
 
@@ -101,6 +104,7 @@ def train(
     record = Training(
         recordings=tuple(take.heard for take in corpus.takes),
         unseen_groups=held_out_by.unseen_groups,
+        confounded=any(checks.telling_columns(corpus)),
         split=held_out_by.description,
         recipe=recipe.record(),
         warnings=(*warnings, *checks.misleading(corpus)),
@@ -126,7 +130,8 @@ def read_corpora(
     window_frames = frames_in(settings.window_s, front_ends[0])
     options = options_for(unit, speed_options)
     each_takes = read_takes(rows, labels, front_ends, options, min_speed, executor, progress)
-    kept, warnings = checks.sift(each_takes[0], labels)
+    kept, warnings = sift(each_takes[0], labels, front_ends[0].hop_s)
+    _check_lengths([each_takes[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
     if len(set(rates)) > 1:
         warnings.append(
             f"Sample rates from {min(rates)} to {max(rates)} Hz suggest several recorders, which "
@@ -137,6 +142,16 @@ def read_corpora(
         for takes, front_end in zip(each_takes, front_ends, strict=True)
     ]
     return corpora, warnings
+
+
+def _check_lengths(takes: list[Take], labels: tuple[str, ...], window: int, hop_s: float) -> None:
+    for k, label in enumerate(labels):
+        longest = max(int(take.usable.sum()) for take in takes if take.truth == k)
+        require(
+            2 * longest >= window,
+            f"no recording of {quoted(label)} has more than {longest * hop_s:.2g} s of usable "
+            f"sound, which is under half a window; use a shorter --window",
+        )
 
 
 def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:

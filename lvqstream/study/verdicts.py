@@ -17,6 +17,7 @@ from lvqstream.model.rules import NEVER
 from lvqstream.stream import Decisions
 
 _DEVIANCE = 1.642  # χ² with one degree of freedom, for a one-sided limit of 90%
+_FEWEST_GROUPS = 5  # fewer are too easily all right by luck
 _STEEPEST = 1e3  # β, in units of the mean margin
 
 
@@ -57,7 +58,7 @@ def verdict_thresholds(margins: Floats, right: Floats, weights: Floats, costs: C
 
 def _least_slope(signed_margins: Floats, weights: Floats) -> float:
     """The least β that the likelihood allows. It is finite even if every drive was right."""
-    if weights @ signed_margins <= 0:
+    if round(weights.sum()) < _FEWEST_GROUPS or weights @ signed_margins <= 0:
         return 0.0
     unit = np.abs(signed_margins).mean()
     x = signed_margins / unit

@@ -1,11 +1,12 @@
 """Scores and models in plain words, for the terminal and the report alike."""
 
+import math
 from collections.abc import Sequence
 
 from lvqstream.arrays import Floats
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
-from lvqstream.model.training import NOT_VALIDATED
+from lvqstream.model.training import CONFOUNDED, NOT_VALIDATED
 from lvqstream.study.scores import Assessment, Scores, Slice
 
 Table = tuple[list[str], list[list[str]]]  # a header, and rows
@@ -34,7 +35,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def conclusion(scores: Assessment, *, held_out: bool, unseen_groups: bool) -> list[str]:
+def some(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def conclusion(
+    model: Model, scores: Assessment, *, held_out: bool, unseen_groups: bool
+) -> list[str]:
     """What an engineer may claim, most important first."""
     drives, windows = scores.drives, scores.windows
     kind = ("held-out " if held_out else "training ") + "simulated " * scores.simulated
@@ -51,12 +59,19 @@ def conclusion(scores: Assessment, *, held_out: bool, unseen_groups: bool) -> li
         lines.append("The model was trained on this audio or its groups, so these scores flatter.")
     elif not unseen_groups:
         lines.append(f"It is {NOT_VALIDATED}: on other tyres or machines it may do far worse.")
+    elif model.training.confounded:
+        lines.append(f"It is {CONFOUNDED} (see the warning), so these scores may flatter.")
     elif scores.wrong_verdicts_at_most is not None:
+        limit = math.ceil(100 * scores.wrong_verdicts_at_most)
         lines.insert(
             1,
-            f"On new groups like these, expect at most {scores.wrong_verdicts_at_most:.0%} of "
+            f"On new groups like these, expect at most {limit}% of "
             "verdicts to be wrong (95% confidence).",
         )
+    if (model.verdict.thresholds >= NEVER).all():
+        lines.append("It will leave every drive undecided: too few held-out groups came out right.")
+    if windows.p is not None and windows.p < -model.costs.reject - 0.005:
+        lines.append("At these costs, declining every window would have scored better.")
     if scores.simulated:
         lines.append("The data is simulated, so these figures say nothing about real tyres.")
     return lines

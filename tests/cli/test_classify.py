@@ -144,3 +144,19 @@ def test_quick_commands_leave_the_heavy_libraries_alone(here):
     assert "numba" in used
     assert not used & heavy
     assert not imported_by("--help") & (heavy | {"numba", "numpy"})
+
+
+def test_outputs_harm_no_other_file(here):
+    shutil.copy("worn.wav", "keep.wav")
+    classify("worn.wav", "--speed", "60", "-o", "keep.wav", status=1)
+    assert Path("keep.wav").read_bytes() == Path("worn.wav").read_bytes()
+
+    private = Path("private.csv")
+    private.touch(0o600)
+    classify("worn.wav", "--speed", "60", "-o", private)
+    assert private.stat().st_mode & 0o777 == 0o600
+
+    before = private.read_text()
+    with private.open("a") as log:
+        classify("worn.wav", "--speed", "60", "-o", "/dev/stdout", stdout=log)
+    assert private.read_text() == 2 * before

@@ -67,7 +67,7 @@ def test_classify_draws_a_drive(whines, tmp_path):
     picture = imread(tmp_path / "d.png")
     assert picture.shape[1] == 1100
     assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 200
-    assert ".png" in run("classify", *given, "--plot", tmp_path / "d.xyz", status=1).stderr
+    assert ".png" in run("classify", *given, "--plot", tmp_path / "d.xyz", status=2).stderr
 
 
 def test_plots_draw_the_models_numbers_on_any_axis(whines):

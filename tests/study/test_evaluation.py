@@ -80,3 +80,17 @@ def test_a_costly_confusion_makes_that_answer_rarer(tmp_path):
     assert careful.reject.thresholds[0] > careful.reject.thresholds[1]
     before, after = (evaluate(each, manifest(2)).main.window_confusion for each in (model, careful))
     assert after[1][0] < before[1][0] / 3
+
+
+def test_a_few_new_recordings_add_to_the_training_ones_in_calibration(whines, model):
+    rows = read_manifest(whines / "train.csv") + read_manifest(whines / "test.csv")[::6]
+    result = recalibrate(model, rows)
+    assert (result.held_out.recordings, len(result.model.training.calibration)) == (39, 3)
+    with pytest.raises(LvqstreamError, match='every recording of "new" was in training'):
+        recalibrate(model, [rows[0], *rows[-2:]])
+
+
+def test_copies_of_one_recording_are_scored_once(whines, model):
+    first = read_manifest(whines / "test.csv")[0]
+    found = evaluate(model, [replace(first, group=f"copy {n}") for n in range(10)])
+    assert (found.held_out.recordings, len(found.duplicates)) == (1, 9)

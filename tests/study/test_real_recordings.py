@@ -40,8 +40,13 @@ def test_each_manifest_trains_and_classifies_as_it_is(name, tmp_path):
     summary = run("train", manifest, "-o", tmp_path / "m.json", *OPTIONS[name]).stdout
     rows = table(run("classify", tmp_path / "m.json", manifest).stdout)
     assert {row["file"] for row in rows} == {row["file"] for row in table(manifest.read_text())}
-    flagged = ['"unit" gives the class away', "1400 to 1700", "Clipping in propeller_M1_1850"]
-    assert [words in summary for words in flagged] == [name == "motor-microphone"] * 3
+    flagged = [
+        '"unit" gives the class away',
+        "1400 to 1700",
+        "Clipping in propeller_M1_1850",
+        "may flatter",
+    ]
+    assert [words in summary for words in flagged] == [name == "motor-microphone"] * 4
 
 
 def test_bearing_frames_are_told_apart_better_with_speed(tmp_path):

@@ -82,8 +82,8 @@ def test_fewer_groups_ask_for_a_wider_margin():
             0
         ]
 
-    assert threshold(1) == threshold(30, right=False) == NEVER
-    for groups in (2, 10, 100):  # all right: the limit is where groups·log p falls by χ²/2
+    assert threshold(4) == threshold(30, right=False) == NEVER
+    for groups in (5, 10, 100):  # all right: the limit is where groups·log p falls by χ²/2
         least = logit(np.exp(-chi2.ppf(0.8, 1) / 2 / groups))
         assert threshold(groups) == pytest.approx(logit(0.75) / least, rel=1e-3)
 

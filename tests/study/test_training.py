@@ -143,3 +143,32 @@ def test_a_simulated_drive_gets_no_label_while_the_car_stands(tmp_path):
     assert set(decisions.status[decisions.time_s < 18]) == {"speed_out_of_range"}
     assert decisions.accepted[decisions.time_s > 20].any()
     assert model.training.simulated
+
+
+def test_a_glitch_in_the_logs_does_not_widen_the_answered_speeds(tmp_path):
+    rows = record(tmp_path)
+    (tmp_path / "log.csv").write_text("time_s,speed_kmh\n0,40\n1,255\n1.3,40\n")
+    for row in rows[::12]:
+        row["speed"] = "log.csv"
+    model = trained(tmp_path, rows, degree=1).model
+    assert model.speed_range == (38, 102)
+    assert "255 at 1 s of s0-c0-g0-40.wav" in model.training.warnings[0]
+
+
+def test_a_shared_opening_tone_is_no_duplicate_and_two_labels_for_one_sound_both_go(tmp_path):
+    rows = record(tmp_path, speeds=(50,), seconds=5)
+    for row in rows:
+        samples = soundfile.read(tmp_path / row["file"])[0]
+        samples[:17000] = 0.1 * np.sin(np.arange(17000))
+        soundfile.write(tmp_path / row["file"], samples, RATE)
+    soundfile.write(tmp_path / "cut.wav", samples[:34000], RATE)
+    training = trained(tmp_path, [*rows, rows[0] | {"file": "cut.wav"}], degree=0).model.training
+    assert [each.name for each in training.recordings] == [row["file"] for row in rows[:-1]]
+    assert "under two labels: cut.wav" in training.warnings[0]
+
+
+def test_a_verdict_that_no_held_out_drive_backs_is_never_given(tmp_path):
+    result = trained(tmp_path, record(tmp_path, groups=1, speeds=(50,)), degree=0)
+    assert result.held_out.drives.accepted == 0
+    verdicts = [each.verdict for each in lvqstream.classify_files(result.model, tmp_path / "m.csv")]
+    assert [(v.label, v.nearest) for v in verdicts] == [(None, k) for k in result.model.labels]
