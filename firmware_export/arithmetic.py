@@ -11,7 +11,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER
 
-WIDE: tuple[Kind, ...] = ("squared", "windows", "power")
+WIDE: tuple[Kind, ...] = ("squared", "windows")
 LEVEL_BITS, FRACTION_BITS = 20, 30
 _ROOM = 0.99 * 2**31  # the rest is for rounding
 _SPEED_STEPS = 2**12  # over the basis's range, at least

@@ -13,8 +13,7 @@ from lvqstream.model import Model
 
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-STREAM_BYTES = 240  # sizeof(lvq_stream) on a 32-bit chip, at most
-_SIZES = {"lvq_real": 4, "lvq_wide": 8, "lvq_sum": 8}
+STREAM_BYTES = 280  # sizeof(lvq_stream) on a 32-bit chip, at most
 
 
 class Stored(NamedTuple):
@@ -65,8 +64,8 @@ class Image:
         terms, metric_terms = book.basis.size, len(book.omega)
         return [
             ("lvq_wide", "distances", book.n_classes),
-            ("lvq_sum", "level_sums", front_end.n_bands),
-            ("lvq_sum", "phi_sums", terms),
+            ("lvq_wide", "level_sums", front_end.n_bands),
+            ("lvq_wide", "phi_sums", terms),
             ("lvq_sum", "distance_sums", 2 * book.n_classes),
             ("lvq_sum", "evidence", book.n_classes),
             ("lvq_real", "frame", front_end.frame),
@@ -80,7 +79,9 @@ class Image:
 
     @property
     def state_bytes(self) -> int:
-        return STREAM_BYTES + sum(_SIZES[c_type] * length for c_type, _, length in self.arrays)
+        sizes = {"lvq_real": 4, "lvq_wide": 8 if self.arithmetic.fixed else 4, "lvq_sum": 8}
+        arrays = sum(sizes[c_type] * length for c_type, _, length in self.arrays)
+        return STREAM_BYTES + arrays + arrays % 8  # padded to whole wide numbers
 
 
 def _region(name: str, parts: list[Stored]) -> Region:

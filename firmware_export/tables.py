@@ -74,7 +74,7 @@ def lay_out(model: Model, fft_scale: float) -> tuple[list[Entry], list[Entry]]:
     The runtime's FFT gives `fft_scale` times that of samples with full scale at 1.
     """
     front_end, book, rule = model.front_end, model.codebook, model.reject
-    gains = front_end.gains / fft_scale**2
+    density = front_end.gains[0] * np.diff(front_end.edges)[0] / fft_scale**2  # of one bin
     known = known_answers(model)
     counts = {
         "sample_rate_hz": front_end.sample_rate,
@@ -102,21 +102,21 @@ def lay_out(model: Model, fft_scale: float) -> tuple[list[Entry], list[Entry]]:
         Entry("residual_limit_db", "level", rule.residual_limit_db, limit=True),
         Entry("test_speed", "speed", known.speed),
         Entry("test_reliability", "fraction", known.reliability),
-        Entry("power_floor", "power", POWER_FLOOR / gains[0] / np.diff(front_end.edges)[0]),
+        Entry("power_floor", "power", POWER_FLOOR / density),
+        Entry("density_db", "level", 10 * math.log10(density)),
         Entry("prior_windows", "windows", model.verdict.prior_windows),
         Entry("memory_windows", "windows", memory_windows(model)),
     ]
-    return settings, _tables(model, gains, known.distances)
+    return settings, _tables(model, known.distances)
 
 
-def _tables(model: Model, gains: Floats, test_distances: Floats) -> list[Entry]:
+def _tables(model: Model, test_distances: Floats) -> list[Entry]:
     front_end, book = model.front_end, model.codebook
     network = np.concatenate([[], *(each.ravel() for each in layers(book))])
     omega_order = "[band][m]" if book.omega.ndim == 2 else "[row][m][band]"
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
         ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),
         ("twiddles", "twiddle", _twiddles(front_end), "exp(-2 pi i j k / hop): [j][k - 1][re, im]"),
-        ("offsets_db", "level", 10 * np.log10(gains), "From a band's summed power to its density"),
         ("centre_db", "level", centre_db(book), "The mean prototype, taken off every frame"),
         ("network", "level", network, "Each unit's bias and then its weights, layer by layer"),
         ("prototypes_db", "level", centred(book), "W less the centre: [prototype][band][b]"),

@@ -35,7 +35,7 @@ static LVQ_NEVER_INLINE void lvq_reset(const lvq_model *model, lvq_stream *strea
         for (size_t i = 0u; i < LVQ_STATUSES; i++) {
             stream->counts[i] = 0u;
         }
-        lvq_clear_all(stream->memory.evidence, model->settings->classes);
+        lvq_clear_sums(stream->memory.evidence, model->settings->classes);
         lvq_clear(&stream->evidence_windows);
     }
 }

@@ -30,13 +30,14 @@ static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor *at, size_t i, lvq_real cosin
 }
 
 /* The periodic Hann window. A quarter wave of cosines serves, working from both ends of the hop. */
-static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
+static inline void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
 {
     const size_t hop = model->settings->frame / 2u;
     lvq_cursor up = {memory->history, memory->frame, memory->arriving};
     lvq_cursor down = up;
     lvq_move(&down, (ptrdiff_t)hop);
-    for (size_t i = 0u; i < (hop / 2u); i += 2u) {
+    for (size_t left = hop / 2u; left > 0u; left -= 2u) {
+        const size_t i = (hop / 2u) - left;
         const lvq_real first = model->cosines[i];
         const lvq_real second = model->cosines[i + 1u];
         const lvq_real third = model->cosines[i + 2u];
@@ -53,19 +54,17 @@ static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory
 static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, lvq_memory *memory,
                                              lvq_real gain)
 {
-    const uint16_t *edges = model->edges;
-    const uint16_t *places = model->places;
-    const lvq_real *spectrum = memory->frame;
-    const lvq_wide bin_floor = lvq_floor_at(model->settings->power_floor, gain);
-    const lvq_real gain_db = lvq_decibels(lvq_product(gain, gain));
-    for (size_t band = 0u; band < model->settings->bands; band++) {
-        const size_t end = edges[band + 1u];
-        const size_t bins = end - edges[band];
-        lvq_wide power = bin_floor * (lvq_wide)bins;
-        for (size_t k = edges[band]; k < end; k++) {
-            power += lvq_get_wide(&spectrum[places[k]]);
+    const lvq_settings *settings = model->settings;
+    const lvq_wide power_floor = lvq_floor_at(settings->power_floor, gain);
+    const lvq_real offset_db = settings->density_db - lvq_decibels(lvq_product(gain, gain));
+    for (size_t band = 0u; band < settings->bands; band++) {
+        const uint32_t first = model->edges[band];
+        const uint32_t end = model->edges[band + 1u];
+        lvq_wide power = LVQ_ZERO;
+        for (size_t k = first; k < end; k++) {
+            power += lvq_get_wide(&memory->frame[model->places[k]]);
         }
-        memory->levels[band] = (lvq_decibels(power) - gain_db) + model->offsets_db[band];
+        memory->levels[band] = lvq_decibels(lvq_mean(power, end - first) + power_floor) + offset_db;
     }
 }
 

@@ -1,7 +1,9 @@
 /* The power spectrum of a real frame, in place, by decimation in frequency.
  *
  * Even and odd samples are taken as the real and imaginary parts of half as many points. Nothing
- * is reordered afterwards: |2 X[k]|^2 is left at the model's places[k]. */
+ * is reordered afterwards: |2 X[k]|^2 is left at the model's places[k].
+ *
+ * The hot loops, here and in the other headers, count down: Clang then needs fewer counters. */
 #ifndef LVQ_FFT_H
 #define LVQ_FFT_H
 
@@ -113,7 +115,8 @@ static LVQ_NEVER_INLINE void lvq_radix8_split(lvq_real *block, size_t step, cons
                                               size_t stride)
 {
     size_t row = 0u;
-    for (size_t at = 0u; at < step; at += 2u) {
+    for (size_t left = step; left > 0u; left -= 2u) {
+        const size_t at = step - left;
         const lvq_real *twiddles = &table[row];
         lvq_real *z = &block[at];
         lvq_complex y[8];
@@ -177,7 +180,7 @@ static inline void lvq_separate(const lvq_model *model, lvq_real *z)
     const size_t points = model->settings->frame / 2u;
     const uint16_t *places = model->places;
     const lvq_real *cosines = model->cosines;
-    for (size_t k = 1u; k <= (points / 2u); k++) {
+    for (size_t k = points / 2u; k > 0u; k--) {
         lvq_real *lower = &z[places[k]];
         lvq_real *upper = &z[places[points - k]];
         const lvq_real cosine = cosines[k];

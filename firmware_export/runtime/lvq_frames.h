@@ -18,7 +18,8 @@ typedef struct {
 } lvq_block;
 
 /* A reading holds at the next sample and for 3 s after it. */
-static inline void lvq_hold_speed(const lvq_model *model, lvq_stream *stream, lvq_real speed)
+static LVQ_NEVER_INLINE void lvq_hold_speed(const lvq_model *model, lvq_stream *stream,
+                                            lvq_real speed)
 {
     const lvq_real capped = (speed > LVQ_SPEED_MAX) ? LVQ_SPEED_MAX : speed;
     stream->speed.known = lvq_is_number(speed);
@@ -69,7 +70,8 @@ static inline void lvq_take_samples(lvq_hop *hop, lvq_real *room, const lvq_bloc
         const int16_t *shorts = &block->shorts[first];
         const size_t odd = count % 2u;
         room[0] = lvq_note_sample((uint32_t)shorts[0] << 16u, &peak_bits);
-        for (size_t i = odd; i < count; i += 2u) {
+        for (size_t left = count - odd; left > 0u; left -= 2u) {
+            const size_t i = count - left;
             room[i] = lvq_note_sample((uint32_t)shorts[i] << 16u, &peak_bits);
             room[i + 1u] = lvq_note_sample((uint32_t)shorts[i + 1u] << 16u, &peak_bits);
         }

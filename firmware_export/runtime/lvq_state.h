@@ -51,8 +51,8 @@ typedef struct {
     lvq_real *weights;      /* each psi times each phi */
     lvq_real *projection;   /* per row of the metric */
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
-    lvq_sum *level_sums;    /* over the window's usable frames */
-    lvq_sum *phi_sums;      /* likewise */
+    lvq_wide *level_sums;   /* over the window's usable frames */
+    lvq_wide *phi_sums;     /* likewise */
     lvq_sum *distance_sums; /* per class over usable frames, then over all heard ones */
     lvq_sum *evidence;      /* per class */
 } lvq_memory;

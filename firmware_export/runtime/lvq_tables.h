@@ -30,7 +30,8 @@ typedef struct {
     lvq_real residual_limit_db;
     lvq_real test_speed;
     lvq_real test_reliability;
-    lvq_wide power_floor;    /* per FFT bin */
+    lvq_real power_floor;    /* added to a band's mean power */
+    lvq_real density_db;     /* from that power to its density */
     lvq_wide prior_windows;  /* of the verdict */
     lvq_wide memory_windows; /* each window takes 1 / memory_windows off the evidence */
 } lvq_settings;
@@ -47,7 +48,6 @@ typedef struct {
     const lvq_settings *settings;
     const lvq_real *cosines;
     const lvq_real *twiddles;
-    const lvq_real *offsets_db;
     const lvq_real *centre_db;
     const lvq_real *network;
     const lvq_real *prototypes_db;

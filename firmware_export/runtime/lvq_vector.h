@@ -10,7 +10,7 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_times(lvq_real value, lvq_real fraction)
 }
 
 /* part / whole, kept within 0..1. */
-static inline lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
+static LVQ_NEVER_INLINE lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
 {
     lvq_real fraction = LVQ_ZERO;
     if (part > LVQ_ZERO) {
@@ -36,25 +36,34 @@ static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t coun
     return lvq_narrow(total);
 }
 
-static LVQ_NEVER_INLINE void lvq_clear_all(lvq_sum *sums, size_t count)
+static LVQ_NEVER_INLINE void lvq_clear_sums(lvq_sum *sums, size_t count)
 {
     for (size_t i = 0u; i < count; i++) {
         lvq_clear(&sums[i]);
     }
 }
 
-static inline void lvq_add_all(lvq_sum *sums, const lvq_real *values, size_t count)
+/* Plain totals, for the residual. Like Python's, they need no compensation for rounding. */
+
+static inline void lvq_clear_all(lvq_wide *totals, size_t count)
 {
     for (size_t i = 0u; i < count; i++) {
-        lvq_add(&sums[i], values[i]);
+        totals[i] = LVQ_ZERO;
     }
 }
 
-static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_sum *sums, size_t count,
+static inline void lvq_add_all(lvq_wide *totals, const lvq_real *values, size_t count)
+{
+    for (size_t i = 0u; i < count; i++) {
+        totals[i] += values[i];
+    }
+}
+
+static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_wide *totals, size_t count,
                                           uint32_t frames)
 {
     for (size_t i = 0u; i < count; i++) {
-        means[i] = (lvq_real)lvq_mean(sums[i].total, frames);
+        means[i] = (lvq_real)lvq_mean(totals[i], frames);
     }
 }
 

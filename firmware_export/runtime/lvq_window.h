@@ -20,7 +20,7 @@ static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream 
     lvq_clear(&window->speed_sum);
     lvq_clear_all(stream->memory.level_sums, settings->bands);
     lvq_clear_all(stream->memory.phi_sums, settings->terms);
-    lvq_clear_all(stream->memory.distance_sums, 2u * (size_t)settings->classes);
+    lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)settings->classes);
 }
 
 /* Any lost audio, or else the first fault that leaves under half the window's frames. */

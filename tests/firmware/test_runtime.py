@@ -138,6 +138,18 @@ def test_ready_levels_carry_their_faults_and_let_the_speed_expire(workshop, fixe
     ]
 
 
+def test_the_longest_window_keeps_its_residual(workshop, fixed):
+    model = hum_model(window_frames=65_536)
+    levels = model.codebook.coefficients[0, 0] + 1.7 * (-1.0) ** np.arange(32)
+    residuals = []
+    for each in (model.replace(window_frames=1), model):
+        with workshop.probe(each, fixed) as probe:
+            for _ in range(each.window_frames):
+                probe.push_levels(levels, status.SOUND, 80.0)
+        residuals.append(probe.answers.residual_db.item())
+    assert residuals[1] == pytest.approx(residuals[0], abs=0.01)
+
+
 def extreme_sounds(frame, dtype):
     top, bottom, n = np.iinfo(dtype).max, np.iinfo(dtype).min, np.arange(4 * frame)
     for period in (2, 4, 8, 16, 30, frame // 8, frame // 2, frame, 4 * frame):

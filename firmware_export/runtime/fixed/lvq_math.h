@@ -195,9 +195,9 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_windowed(lvq_real sample, lvq_real gain, l
 }
 
 /* The floor is Q20 and under 2^27, so the product stays under 2^55. */
-static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
+static inline lvq_wide lvq_floor_at(lvq_real power_floor, lvq_real gain)
 {
-    return lvq_shift_down(power_floor * lvq_product(gain, gain), 20u);
+    return lvq_shift_down((int64_t)power_floor * lvq_product(gain, gain), 20u);
 }
 
 /* A radix-8 pass grows its numbers to at most 2^30.5, and then divides them by 8 again. */

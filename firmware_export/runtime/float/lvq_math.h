@@ -118,7 +118,7 @@ static inline void lvq_clear(lvq_sum *sum)
     sum->surplus = 0.0f;
 }
 
-static inline void lvq_add(lvq_sum *sum, lvq_wide value)
+static LVQ_NEVER_INLINE void lvq_add(lvq_sum *sum, lvq_wide value)
 {
     const float corrected = value - sum->surplus;
     const float total = sum->total + corrected;
@@ -149,14 +149,14 @@ static inline lvq_real lvq_gain_for(uint32_t peak_bits)
     return 1.0f;
 }
 
-/* Twice the Hann window's weight; the model's offsets allow for that. */
+/* Twice the Hann window's weight; the model's density_db allows for that. */
 static LVQ_ALWAYS_INLINE lvq_real lvq_windowed(lvq_real sample, lvq_real gain, lvq_real cosine)
 {
     (void)gain;
     return sample * (1.0f - cosine);
 }
 
-static inline lvq_wide lvq_floor_at(lvq_wide power_floor, lvq_real gain)
+static inline lvq_wide lvq_floor_at(lvq_real power_floor, lvq_real gain)
 {
     (void)gain;
     return power_floor;
