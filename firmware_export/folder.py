@@ -26,7 +26,7 @@ def export(
         raise LvqstreamError(f"{folder}: is a file; name a folder to export into")
     paths = [folder / file for file in texts]
     for path in paths:
-        if os.path.lexists(path) and not _is_untouched(path):
+        if os.path.lexists(path) and not is_untouched(path):
             raise LvqstreamError(
                 f"{path}: export did not write this file, or it has been edited since; nothing "
                 "was written. Move it away, or export into another folder"
@@ -50,7 +50,8 @@ def _stamp(path: Path, body: bytes) -> bytes:
     return (f"<!-- {text} -->\n" if path.suffix == ".md" else f"/* {text} */\n").encode()
 
 
-def _is_untouched(path: Path) -> bool:
+def is_untouched(path: Path) -> bool:
+    """Whether export wrote this file, and it is still as written."""
     if not path.is_file():
         return False
     # Version control may have changed the line endings.

@@ -21,6 +21,10 @@ class Exported(NamedTuple):
     fixed: bool
     checksum: int  # as its header states it
 
+    @property
+    def header(self) -> Path:
+        return self.folder / f"{self.name}_model.h"
+
     def is_of(self, model: Model) -> bool:
         try:
             return self.checksum == Image(model, fixed=self.fixed).checksum
@@ -64,4 +68,4 @@ def find_export(folder: Path, model: Model, name: str | None = None) -> Exported
 
 
 def _headers(exports: list[Exported]) -> str:
-    return " and ".join(f"{each.name}_model.h" for each in exports)
+    return " and ".join(each.header.name for each in exports)

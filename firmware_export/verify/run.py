@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from firmware_export.folder import is_untouched
 from firmware_export.verify.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import measure_footprint
@@ -36,6 +37,8 @@ def verify(
     """Without `seconds`, the host runs the whole recording and an emulator `EMULATED_SAMPLES`."""
     exported, rate = find_export(folder, model, name), model.front_end.sample_rate
     fixed = exported.fixed
+    if not is_untouched(exported.header):
+        say(f"{exported.header} has been edited. Its class and unit macros are not verified.")
     target = target or default_target(cc, fixed=fixed)
     if target != "host":
         for module in ("unicorn", "elftools"):

@@ -13,7 +13,6 @@ from typing import Literal
 from lvqstream.errors import LvqstreamError
 
 Target = Literal["host", "cortex-m4f", "cortex-m3"]
-INSTALL = 'pip install "lvqstream[verify]"'
 
 # Clang would unroll loops on a Cortex-M, for much flash and little time; GCC does not at -O2.
 FLAGS = ("-std=c99", "-O2", "-ffp-contract=off", "-fno-unroll-loops")
@@ -32,7 +31,10 @@ _GCC = {
 
 def require_module(module: str, instead: str) -> None:
     if importlib.util.find_spec(module) is None:
-        raise LvqstreamError(f"verify needs {module}: run {INSTALL}, or {instead}")
+        raise LvqstreamError(
+            f"verify needs {module}: in lvqstream's folder, run "
+            f'pip install ".[verify]", or {instead}'
+        )
 
 
 def default_target(cc: str | None, *, fixed: bool) -> Target:

@@ -1,5 +1,6 @@
 """`lvqstream export`"""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -38,4 +39,5 @@ def export(
         print(plain(line))
     for caveat in model.training.caveats:
         say(f"This model was {caveat}.")
-    say(plain(f"Next: lvqstream verify {model_file} {output} AUDIO --speed NUMBER|LOG"))
+    paths = shlex.join([str(model_file), str(output)])
+    say(plain(f"Next: lvqstream verify {paths} AUDIO --speed NUMBER|LOG"))

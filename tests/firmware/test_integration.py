@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from firmware_export import export
+from firmware_export.image import Image
 from tests import needs
 from tests.factories import hum, hum_model
 from tests.firmware.drives import pcm, variant
@@ -88,6 +89,22 @@ def test_the_example_prints_awkward_labels_as_they_are(tmp_path, fixed, compiler
         printed = shell(tmp_path / "example", 80, input=pcm(hum(sound, 2)).tobytes())
         assert printed.startswith("window 0: accepted")
         assert printed.endswith(f"verdict: {label}\n".replace("\0", "\ufffd"))
+
+
+def test_the_example_refuses_what_is_no_speed(tmp_path, fixed):
+    _, example, *_ = export(hum_model(), tmp_path, "tyre", fixed)
+    shell("gcc", example, "-o", tmp_path / "example")
+    for speed in ("", "fast", "70,5", "nan", "1e30"):
+        done = subprocess.run([tmp_path / "example", speed], input=b"", capture_output=True)
+        assert (done.returncode, b"is not a speed" in done.stdout) == (1, True)
+
+
+def test_the_state_is_no_larger_than_export_reckons(tmp_path, fixed):
+    header, *_ = export(hum_model(), tmp_path, "tyre", fixed)
+    reckoned = Image(hum_model(), fixed=fixed).state_bytes
+    check = f'#include "{header}"\n_Static_assert(sizeof(tyre_state) <= {reckoned}, "larger");'
+    options = ["-fno-short-enums", "-fsyntax-only", "-x", "c", "-"]
+    shell("arm-none-eabi-gcc", *options, input=check.encode())
 
 
 def test_each_header_compiles_by_itself(tmp_path, fixed):

@@ -1,12 +1,16 @@
 """The same bits everywhere, within the budgets."""
 
 import re
+import struct
+from contextlib import closing
 
+import numpy as np
 import pytest
 
 from firmware_export import export
+from firmware_export.verify.emulator import Chip
 from firmware_export.verify.footprint import measure_footprint
-from tests.firmware.drives import eventful_drive, reference_model, variant
+from tests.firmware.drives import eventful_drive, pcm, reference_model, variant
 from tests.firmware.workshop import POWERPC, WARNINGS
 
 ARM_GCC = f"arm-none-eabi-gcc {WARNINGS}"
@@ -51,7 +55,23 @@ def test_the_widest_default_model_meets_its_budgets(workshop, fixed, cc):
     assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
     assert 12_000 < cost.flash_bytes <= (20_000 if fixed else 18_000)
     assert 6_144 < cost.ram_bytes <= 8_000
-    assert cost.instructions_peak > cost.instructions_per_frame
+
+
+def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_dearest_frame(workshop, fixed):
+    model, target = reference_model().replace(window_frames=2), chip_for(fixed)
+    peak = footprint(workshop, model, fixed, ARM_GCC).instructions_peak
+    noise = np.random.default_rng(1).normal(size=(4, 512))
+    late_click = np.where(np.arange(512) > 500, 0.5, np.zeros((4, 1)))
+    push = struct.pack("<Ii", 512, 80 << 16) if fixed else struct.pack("<If", 512, 80)
+    program, counts = workshop.program(model, fixed, "footprint", target, ARM_GCC), []
+    with closing(Chip(program, target)) as chip:
+        chip.call(bytes(8), b"")
+        chip.start_counting()
+        for hop in pcm(np.concatenate([noise / 10, noise, noise / 1e4, late_click])):
+            before = chip.instructions
+            chip.call(push, hop.astype("<i2").tobytes())
+            counts.append(chip.instructions - before)
+    assert 0.9 * peak < max(counts) <= peak
 
 
 @COMPILERS

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -69,6 +70,28 @@ def test_one_altered_digit_fails_the_self_test_and_verify(tmp_path, fixed, table
     report = on_host(tmp_path, recording(pcm(hum("new", 2))))
     assert report.self_test == "bad checksum"
     assert report.failures
+
+
+def test_an_edit_that_no_decision_shows_is_still_mentioned(tmp_path):
+    header, *_ = export(hum_model(), tmp_path, "tyre")
+    given, said = recording(pcm(hum("new", 1))), []
+    on_host(tmp_path, given, say=said.append)
+    assert said == []
+    edit(header, "TYRE_CLASS_NEW 0", "TYRE_CLASS_NEW 2")
+    on_host(tmp_path, given, say=said.append)
+    assert "tyre_model.h has been edited" in said[0]
+
+
+def test_a_missing_extra_is_installed_from_the_projects_folder(tmp_path, monkeypatch):
+    export(hum_model(), tmp_path, "tyre")
+    monkeypatch.setitem(sys.modules, "ziglang", None)
+    with pytest.raises(LvqstreamError, match=re.escape('folder, run pip install ".[verify]"')):
+        verify(hum_model(), tmp_path, recording(pcm(hum("new", 1))), target="host")
+
+
+def test_the_next_command_can_be_pasted(files):
+    written = lvqstream("export", "tyre.json", "-o", "my firmware", cwd=files)
+    assert "verify tyre.json 'my firmware' AUDIO" in written.stderr
 
 
 def test_altered_arithmetic_fails_the_known_answers(tmp_path, fixed):
