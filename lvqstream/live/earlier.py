@@ -10,7 +10,6 @@ from lvqstream.live.coverage import Coverage
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import Recording, label_key, read_manifest
 from lvqstream.sources.speed import SpeedOptions, speed_log_for
-from lvqstream.stream import HOLD_S
 
 
 def count_earlier(
@@ -44,5 +43,4 @@ def _spans(row: Recording, options: SpeedOptions) -> tuple[Floats, Floats]:
     if not isinstance(row.speed, Path):
         return np.array([row.speed]), np.array([audio.duration_s])
     log = speed_log_for(audio, row.speed, row.offset, options)
-    ends_s = np.minimum(np.append(log.times_s[1:], np.inf), log.times_s + HOLD_S)
-    return log.speeds, np.ptp(np.clip([log.times_s, ends_s], 0, audio.duration_s), axis=0)
+    return log.speeds, log.spans_s(audio.duration_s)

@@ -32,6 +32,11 @@ class SpeedLog:
     speeds: Floats  # NaN: invalid from here on
     notes: list[str] = field(default_factory=list)  # lines for the user
 
+    def spans_s(self, duration_s: float) -> Floats:
+        """How much of a recording each reading covers: up to the next, while it is held."""
+        ends_s = np.minimum(np.append(self.times_s[1:], np.inf), self.times_s + HELD_S)
+        return np.clip(ends_s, 0, duration_s) - np.clip(self.times_s, 0, duration_s)
+
 
 def parse_speed(text: str, unit: str) -> float | Path:
     """`--speed NUMBER|LOG`: a number in `unit` (`80`, `80,5`, `50mph`), or the path of a log."""
@@ -62,9 +67,7 @@ def speed_log_for(
             f"{valid_s[-1]:.1f} s and the recording lasts {audio.duration_s:.1f} s; "
             "check the log and --speed-offset"
         )
-    # A reading covers the time up to the next one, for as long as it is held.
-    ends_s = np.minimum(np.append(times_s[1:], np.inf), times_s + HELD_S)
-    spans_s = np.clip(ends_s, 0, audio.duration_s) - np.clip(times_s, 0, audio.duration_s)
+    spans_s = SpeedLog(times_s, readings.speeds).spans_s(audio.duration_s)
     covered_s = float(spans_s[~np.isnan(readings.speeds)].sum())
     if audio.duration_s - covered_s > max(HELD_S, 0.1 * audio.duration_s):
         notes.append(

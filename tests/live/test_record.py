@@ -48,7 +48,7 @@ def test_two_recordings_make_a_manifest_with_logs_in_the_chosen_unit(
 def test_a_dead_input_is_saved_but_kept_out_of_the_manifest(server, tmp_path):
     options = "--label", "worn", "--group", "a", "--speed", 80, "--seconds", 1.2
     done = run("record", tmp_path, *options, status=1)
-    assert " s silent" in done.stderr
+    assert "1.2 s silent" in done.stderr
     assert sorted(path.suffix for path in tmp_path.iterdir()) == [".csv", ".wav"]
 
 
