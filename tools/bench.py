@@ -5,6 +5,8 @@ pip install ".[bench]" && python -m tools.bench [PART ...]
 
 import argparse
 import platform
+import subprocess
+import sys
 import tempfile
 from importlib import import_module
 from importlib.metadata import version
@@ -34,8 +36,8 @@ def main() -> None:
                 rows = list(import_module(TABLES[part]).measure(Path(scratch)))
                 print_table(part, ["Work", "Measured", "Ratio", "Target"], rows)
             else:
-                print(f"\n{part}\n")
-                import_module(OTHERS[part]).main()
+                print(f"\n{part}\n", flush=True)
+                subprocess.run([sys.executable, "-m", OTHERS[part]], check=False)
 
 
 if __name__ == "__main__":

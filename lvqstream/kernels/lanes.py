@@ -161,7 +161,9 @@ def frexp(vector: Vector) -> tuple[Vector, Vector]:
     return np.ldexp(vector, -exponent), exponent.astype(np.float32)
 
 
-def _emit_transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any, to: Any) -> None:
+def _emit_transpose(
+    builder: Any, source: Any, at: Any, stride: Any, target: Any, to: Any, gap: Any
+) -> None:
     def row(data: Any, start: Any, step: Any, index: int) -> Any:
         return _address(builder, data, builder.add(start, builder.mul(step, step.type(index))))
 
@@ -173,14 +175,15 @@ def _emit_transpose(builder: Any, source: Any, at: Any, stride: Any, target: Any
             a, b = rows[i], rows[i + bit]
             rows[i], rows[i + bit] = (_shuffle(builder, a, b, low + k) for k in (0, bit))
     for i, vector in enumerate(rows):
-        builder.store(vector, row(target, to, to.type(LANES), i), align=4)
+        builder.store(vector, row(target, to, gap, i), align=4)
 
 
-@_compiles_to(_emit_transpose, (*_PLACE, types.Integer, *_PLACE), types.none)
-def transpose(source: Floats, at: int, stride: int, target: Floats, to: int) -> None:
-    """Turn 16 rows of 16, `stride` apart, into 16 vectors that hold one row per lane."""
-    places = at + np.arange(LANES)[:, None] + stride * np.arange(LANES)
-    target.reshape(-1)[to : to + LANES * LANES] = source.reshape(-1)[places.ravel()]
+@_compiles_to(_emit_transpose, (*_PLACE, types.Integer) * 2, types.none)
+def transpose(source: Floats, at: int, stride: int, target: Floats, to: int, gap: int) -> None:
+    """Turn 16 rows of 16, `stride` apart, into their 16 columns, stored in order `gap` apart."""
+    rows = np.array([load(source, at + row * stride) for row in range(LANES)])
+    for index, column in enumerate(rows.T):
+        store(target, to + index * gap, column)
 
 
 def _emit_prefetch(builder: Any, data: Any, at: Any) -> None:

@@ -105,14 +105,14 @@ def _gather(features: Floats, first: int, centre: Floats, tail: Floats, x: Float
     count, width = features.shape
     if (count - first - LANES) * width >= -width % LANES:
         for f in range(0, width, LANES):
-            lanes.transpose(features, first * width + f, width, x, f * LANES)
+            lanes.transpose(features, first * width + f, width, x, f * LANES, LANES)
     else:  # whole tiles would be read past the array's end
         for lane in range(LANES):
             row, copy = features[min(first + lane, count - 1)], tail[lane * width :]
             for f in range(width):
                 copy[f] = row[f]
         for f in range(0, width, LANES):
-            lanes.transpose(tail, f, width, x, f * LANES)
+            lanes.transpose(tail, f, width, x, f * LANES, LANES)
     for f in range(width):
         lanes.prefetch(features, (first + 2 * LANES) * width + f * LANES)
         store(x, f * LANES, load(x, f * LANES) - broadcast(centre, f))

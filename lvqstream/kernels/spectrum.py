@@ -134,7 +134,7 @@ def _spectrum(
 
         store(extremes, 4 * LANES, load(bands, 0))  # a NaN in a frame reaches all its bands
         _decibels(bands, gains, remove_level)
-        _write_rows(bands, len(gains), tiles, levels, first)
+        _write_rows(bands, len(gains), levels, first)
         for lane in range(frames):
             faults[first + lane] = _fault(source, start + lane * hop, hop, extremes, lane)
 
@@ -160,7 +160,7 @@ def _first_pass(
     low, high = constant(math.inf), constant(-math.inf)
     for offset in range(0, eighth, LANES):
         for part in range(4):
-            lanes.transpose(source, start + part * eighth + offset, hop, tiles, part * _TILE)
+            lanes.transpose(source, start + part * eighth + offset, hop, tiles, part * _TILE, LANES)
         for i in range(0, min(LANES, eighth), 2):
             n, at = offset + i, i * LANES
             for line in range(4):
@@ -181,11 +181,12 @@ def _first_pass(
     low, high = constant(math.inf), constant(-math.inf)
     for at in range(last, last + hop, POINT):
         low, high = _widen((low, high), get(source, at))
-    store(extremes, LANES, low)
-    store(extremes, 3 * LANES, high)
-    for i in range(1, LANES):
-        extremes[LANES] = min(extremes[LANES], extremes[LANES + i])
-        extremes[3 * LANES] = max(extremes[3 * LANES], extremes[3 * LANES + i])
+    least, most = low, high
+    for _ in range(LANES - 1):  # rotate every lane past the first
+        low, high = lanes.shift(low, low), lanes.shift(high, high)
+        least, most = lanes.lesser(least, low), lanes.greater(most, high)
+    store(extremes, LANES, least)
+    store(extremes, 3 * LANES, most)
 
 
 @step
@@ -243,12 +244,10 @@ def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> None:
 
 
 @step
-def _write_rows(bands: Floats, count: int, tiles: Floats, levels: Floats, first: int) -> None:
+def _write_rows(bands: Floats, count: int, levels: Floats, first: int) -> None:
     # A short last tile spills into the next row, so it goes first and is then overwritten.
     for band in range((count - 1) // LANES * LANES, -1, -LANES):
-        lanes.transpose(bands, band * LANES, LANES, tiles, 0)
-        for lane in range(LANES):
-            store(levels, (first + lane) * count + band, load(tiles, lane * LANES))
+        lanes.transpose(bands, band * LANES, LANES, levels, first * count + band, count)
 
 
 @step

@@ -7,6 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import as_input, kernel, step
+from lvqstream.kernels.lanes import LANES, load, store
 from lvqstream.kernels.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, SOUND
 
 _USABLE, _HEARD = 0, 1  # heard frames have a signal and a speed, but may be clipped or out of range
@@ -109,9 +110,7 @@ def _add(
                         distance_sums[kind, k] += distances[k, i]
                     for b in range(len(phi)):
                         phi_sums[kind, b] += phi[b, i]
-                    sums, row = level_sums[kind], levels[i]
-                    for f in range(len(row)):
-                        sums[f] += row[f]
+                    _add_row(level_sums, kind, levels, i)
             elif fault == SOUND:
                 fault = np.int64(NO_SPEED)
             counts[fault] += 1
@@ -142,6 +141,17 @@ def _add(
         out_faults[window] = fault
         window += 1
         totals[:], counts[:], distance_sums[:], phi_sums[:], level_sums[:] = 0, 0, 0, 0, 0
+
+
+@step
+def _add_row(sums: Floats, kind: int, levels: Floats, frame: int) -> None:
+    bands = levels.shape[1]
+    whole = bands // LANES * LANES
+    for f in range(0, whole, LANES):
+        at = kind * bands + f
+        store(sums, at, load(sums, at) + load(levels, frame * bands + f))
+    for f in range(whole, bands):
+        sums[kind, f] += levels[frame, f]
 
 
 @step

@@ -14,7 +14,7 @@ from lvqstream.model import FrontEnd
 from lvqstream.stream.resample import Resampler
 from lvqstream.stream.speed import HeldSpeed
 
-_CHUNK_FRAMES = 2048  # enough to hide Python's overhead, few enough to stay in cache
+_CHUNK_FRAMES = 4096  # enough to hide Python's overhead, few enough to stay in cache
 _NUMBER = float | Real  # float first, which spares the slow check
 _COPY_SAMPLES = 1 << 14  # below this, copying a block is cheaper than a second kernel call
 
