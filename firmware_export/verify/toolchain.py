@@ -48,7 +48,10 @@ def default_target(cc: str | None, *, fixed: bool) -> Target:
 
 def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: str | None) -> None:
     """Compile and link. `cc` is a command that takes GCC's options; its own come last, and win."""
+    variables = dict(os.environ)
     if cc is None:
+        if not _home_cache_is_writable():  # Zig cannot work without a cache
+            variables.setdefault("ZIG_GLOBAL_CACHE_DIR", str(program.with_name("zig-cache")))
         require_module("ziglang", "name a compiler with --cc")
         command = [sys.executable, "-m", "ziglang", "cc"]
         options = [*_ZIG[target].split(), "-g0", "-fomit-frame-pointer"]
@@ -59,7 +62,7 @@ def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: st
     if target != "host":
         script = Path(__file__).with_name("cortex_m.ld")
         options = [*_BARE, "-T", str(script), "-Wl,-e,probe", *options]
-    done = _run([*command, *FLAGS, *options, *arguments, "-o", program])
+    done = _run([*command, *FLAGS, *options, *arguments, "-o", program], variables)
     if done.returncode or not program.exists():
         said = "\n".join((done.stderr or done.stdout).splitlines()[:20])
         raise LvqstreamError(
@@ -67,10 +70,23 @@ def build(arguments: Sequence[str | Path], program: Path, target: Target, cc: st
         )
 
 
-def _run(command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
+def _home_cache_is_writable() -> bool:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "zig")
+    nearest = next(path for path in (cache, *cache.parents) if os.path.lexists(path))
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
+
+
+def _run(
+    command: Sequence[str | Path], variables: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[str]:
     try:
         return subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env=variables,
         )
     except OSError as error:
         raise LvqstreamError(f'cannot run the compiler "{command[0]}": {error.strerror}') from error

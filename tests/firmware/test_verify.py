@@ -173,3 +173,12 @@ def test_a_folder_or_compiler_that_does_not_work_is_named(tmp_path):
     (tmp_path / "lvq_fft.h").unlink()
     with pytest.raises(LvqstreamError, match=r"(?s)does not compile.*lvq_fft\.h"):
         on_host(tmp_path, given)
+
+
+def test_verify_compiles_without_a_writable_home(tmp_path, monkeypatch):
+    (tmp_path / "home").touch()  # a file stops root too, which permissions would not
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    export(hum_model(), tmp_path / "c")
+    given = recording(pcm(hum("worn", 1)))
+    assert verify(hum_model(), tmp_path / "c", given, target="cortex-m4f").agreement == 1
