@@ -14,7 +14,7 @@ from tools.markdown import print_table
 
 STRENGTHS = (0.0, 0.5, 1.0, 2.0)
 TRAINING = {"seed": 1, "train_sets": 16, "test_sets": 0}
-UNSEEN = {"seed": 2, "train_sets": 0, "test_sets": 50}
+UNSEEN = {"seed": 3, "train_sets": 0, "test_sets": 50}
 
 
 def share(scores: Scores, name: str, *, complement: bool = False) -> str:

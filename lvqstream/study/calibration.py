@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Ints
+from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.judge import NONE
 from lvqstream.kernels.status import SOUND, UNFAMILIAR
@@ -20,7 +20,8 @@ from lvqstream.study.folds import Span, group_key
 from lvqstream.study.outcomes import Outcomes, numbered
 from lvqstream.study.verdicts import prior_windows, verdict_thresholds
 
-FAMILIAR_QUANTILE = 0.99
+_FAMILIAR_QUANTILE = 0.99
+_BULK_QUANTILE, _BEYOND_BULK = 0.9, 1.25
 _PARTS = 10
 
 
@@ -74,10 +75,17 @@ def calibrate(
     return Calibration(reject, verdict, outcomes)
 
 
+def residual_limit(residual_db: Floats, truth: Ints, weights: Floats) -> float:
+    """A high quantile, capped so that one or two odd drives cannot open the gate to anything."""
+    high = np.quantile(residual_db, _FAMILIAR_QUANTILE, weights=weights, method="inverted_cdf")
+    bulk = max(np.quantile(residual_db[truth == k], _BULK_QUANTILE) for k in np.unique(truth))
+    return float(min(high, _BEYOND_BULK * bulk))
+
+
 def _fit_reject(corpus: Corpus, windows: Decisions, truth: Ints, rows: Bools) -> RejectRule:
     residual, truth = windows.residual_db[rows], truth[rows]
     weights = 1 / np.bincount(truth)[truth]  # classes with more audio do not outweigh the others
-    limit = float(np.quantile(residual, FAMILIAR_QUANTILE, weights=weights, method="inverted_cdf"))
+    limit = residual_limit(residual, truth, weights)
     familiar = residual <= limit
     distances = windows.distances[rows][familiar]
     rule = fit_reject_rule(distances, truth[familiar], corpus.costs, weights=weights[familiar])

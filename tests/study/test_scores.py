@@ -11,6 +11,7 @@ from lvqstream.model import Costs
 from lvqstream.model.rules import NEVER
 from lvqstream.sources.manifest import Recording
 from lvqstream.stream import Decisions
+from lvqstream.study.calibration import residual_limit
 from lvqstream.study.outcomes import Outcomes
 from lvqstream.study.scores import assess
 from lvqstream.study.verdicts import prior_windows, verdict_thresholds
@@ -93,3 +94,12 @@ def test_the_prior_is_the_ratio_of_spread_within_drives_to_spread_between_them()
     distances = rng.normal(0, 1, (2000, 1, 2)) + rng.normal(0, 3, (2000, 40, 2))
     drives = [windows([0] * 40, [ACCEPTED] * 40, each) for each in distances]
     assert prior_windows(drives, np.zeros(2000, int), 600) == pytest.approx(9, rel=0.1)
+
+
+def test_an_odd_drive_does_not_widen_the_gate_but_a_broad_class_does():
+    residual, weights = np.tile(np.linspace(1, 2, 100), 20), np.ones(2000)
+    truth = np.repeat(np.arange(20), 100)
+    assert residual_limit(residual, truth, weights) == pytest.approx(1.99, abs=0.01)
+    residual[:100] += 5
+    assert residual_limit(residual, truth, weights) > 6
+    assert residual_limit(residual, np.zeros(2000, int), weights) < 2.5
