@@ -2,6 +2,7 @@
 
 import math
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from contextlib import ExitStack
 from typing import Self
@@ -19,7 +20,7 @@ _PEAK_FALL_DB_PER_S = 20.0
 _QUIETEST_DB = -120.0
 
 
-class Drive:
+class Drive(ABC):
     """Runs from `start` until `stop`, the end of `seconds` or a failure, whatever the caller does.
 
     The attributes may be read from any thread while it runs.
@@ -74,11 +75,13 @@ class Drive:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    @abstractmethod
     def _take(self, piece: Piece) -> None:
-        raise NotImplementedError
+        """Use the next stretch of audio and speeds."""
 
+    @abstractmethod
     def _finish(self) -> None:
-        raise NotImplementedError
+        """Wrap up after the last stretch."""
 
     def _run(self, cleanup: ExitStack) -> None:
         try:
