@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 
 from lvqstream.learn import GMLVQ
 from tools.estimators.accuracy import large_set
-from tools.estimators.tables import print_table
+from tools.markdown import print_table
 
 PEER_PACKAGES = ["sklvq==0.1.2", "scikit-learn==1.6.1"]
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")

@@ -56,19 +56,21 @@ def verify(
     offset = options.parse_offset(speed_offset)
 
     from firmware_export import verify as firmware
-    from lvqstream.sources.audio import open_audio
-    from lvqstream.sources.speed import SpeedOptions, parse_speed, speed_log_for
+    from lvqstream.sources.manifest import Recording
+    from lvqstream.sources.speed import parse_speed
+    from lvqstream.study.batch import Drive
 
     model = options.open_model(model_file)
-    audio = open_audio(audio_file, channel)
-    given, log = parse_speed(speed, model.speed_unit), None
-    if isinstance(given, Path):
-        reading = SpeedOptions(model.speed_unit, speed_column, log_unit, time_column, dbc, signal)
-        log = speed_log_for(audio, given, offset, reading)
-    for note in audio.notes + (log.notes if log else []):
+    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
+    given = parse_speed(speed, model.speed_unit)
+    drive = Drive.open(
+        Recording(audio_file, str(audio_file), "", given, None, offset, channel), logs
+    )
+    for note in drive.notes:
         say(note)
-    speeds = (log.times_s, log.speeds) if log else given
-    assert not isinstance(speeds, Path)
+    audio = drive.audio
+    speeds = (drive.log.times_s, drive.log.speeds) if drive.log else drive.constant
+    assert speeds is not None
     recording = firmware.Recording(audio.sample_rate, audio.n_samples, audio.blocks, speeds)
     with progress() as advance:
         report = firmware.verify(

@@ -9,7 +9,7 @@ from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import QuadMesh
 from matplotlib.figure import Figure
 
-from lvqstream.arrays import Bools, Floats
+from lvqstream.arrays import Bools, Floats, runs
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SILENT, STATUSES
 from lvqstream.model import Model
@@ -52,9 +52,9 @@ def plot_speed(ax: Axes, model: Model, decisions: Decisions) -> None:
     ax.set(ylabel=style.speed_label(model))
 
 
-def _runs(rows: Bools, times_s: Floats, window_s: float) -> list[tuple[float, float]]:
+def _stretches(rows: Bools, times_s: Floats, window_s: float) -> list[tuple[float, float]]:
     """The start and length of each stretch of consecutive windows."""
-    starts, stops = np.flatnonzero(np.diff(rows, prepend=False, append=False)).reshape(-1, 2).T
+    starts, stops = runs(rows).T
     return list(zip(times_s[starts], (stops - starts) * window_s, strict=True))
 
 
@@ -67,8 +67,8 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
     others = np.unique(codes[codes > AMBIGUOUS])
 
     def bars(row: int, rows: Bools, colour: str, alpha: float) -> None:
-        runs = _runs(rows, decisions.time_s, model.window_s)
-        ax.broken_barh(runs, (row - 0.35, 0.7), color=colour, alpha=alpha, linewidth=0)
+        stretches = _stretches(rows, decisions.time_s, model.window_s)
+        ax.broken_barh(stretches, (row - 0.35, 0.7), color=colour, alpha=alpha, linewidth=0)
 
     for row, k in enumerate(classes.tolist()):
         bars(row, (nearest == k) & (codes == ACCEPTED), style.colour(k), 1)

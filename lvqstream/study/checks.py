@@ -1,6 +1,6 @@
 """What in a set of recordings would make a score misleading."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +10,7 @@ from lvqstream.model import Model
 from lvqstream.sources.files import listed, quoted
 from lvqstream.stream import Stream
 from lvqstream.study.fitting import SPEED_MARGIN, Corpus
-from lvqstream.study.folds import VALIDATING_GROUPS, group_key, whole
+from lvqstream.study.folds import VALIDATING_GROUPS, group_key, groups_per_class, whole
 from lvqstream.study.wording import some
 
 
@@ -27,8 +27,7 @@ def _few_groups(corpus: Corpus) -> Iterator[str]:
             "machines and not their class. Name the set that each recording comes from."
         )
         return
-    pairs = {(take.truth, group_key(take.recording)) for take in corpus.takes}
-    counts = Counter(truth for truth, _ in pairs)
+    counts = groups_per_class(corpus.takes, len(corpus.labels))
     for count, amount in ((1, "one group"), (2, "two groups")):
         if few := [label for k, label in enumerate(corpus.labels) if counts[k] == count]:
             yield (

@@ -44,6 +44,12 @@ def group_key(recording: Recording) -> Hashable:
     return Path(recording.path) if recording.group is None else label_key(recording.group)
 
 
+def groups_per_class(takes: Sequence[Take], classes: int) -> list[int]:
+    """How many named groups each class has."""
+    named = [take for take in takes if take.recording.group is not None]
+    return [len({group_key(t.recording) for t in named if t.truth == k}) for k in range(classes)]
+
+
 def whole(takes: Sequence[Take]) -> list[Span]:
     return [Span(index, 0, len(take.usable)) for index, take in enumerate(takes)]
 

@@ -1,7 +1,5 @@
 """New thresholds for a trained model. Its prototypes and metric stay as they are."""
 
-from collections import Counter
-
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Costs, Model
 from lvqstream.sources.files import listed
@@ -9,7 +7,7 @@ from lvqstream.sources.speed import SpeedOptions
 from lvqstream.study.batch import Progress, Recordings, listed_recordings, options_for, quiet
 from lvqstream.study.calibration import calibrate
 from lvqstream.study.fitting import Corpus, Recipe
-from lvqstream.study.folds import VALIDATING_GROUPS, group_key, split, whole
+from lvqstream.study.folds import VALIDATING_GROUPS, groups_per_class, split, whole
 from lvqstream.study.identity import Known
 from lvqstream.study.selection import CrossValidation
 from lvqstream.study.settings import frames_in
@@ -53,7 +51,7 @@ def recalibrate(
             (seen if known.overlap(take.heard) else unseen).append(take)
 
         progress("Fitting thresholds", 0, 1)
-        held_out, ways, validated = [], [], known.all_grouped
+        held_out, ways = [], []
         if len({take.truth for take in seen}) == len(labels):
             corpus, by = Corpus.of(model, seen), split(seen, labels, frames)
             held_out = (
@@ -64,10 +62,10 @@ def recalibrate(
             if seen:
                 names = some([take.heard.name for take in seen])
                 left_out.append(f"Left out of the thresholds, as they were in training: {names}.")
-            seen, validated = (
-                [],
-                _groups_per_class(unseen, labels) >= VALIDATING_GROUPS and validated,
-            )
+            seen = []
+            _require_every_class(unseen, labels)
+            fewest = min(groups_per_class(unseen, len(labels)))
+            validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
         held_out += [
             (span, corpus.decide(model, span)) for span in whole(corpus.takes)[len(seen) :]
@@ -87,13 +85,9 @@ def recalibrate(
     return Trained.of(model.replace(training=record), corpus, calibration, {})
 
 
-def _groups_per_class(takes: list[Take], labels: tuple[str, ...]) -> int:
-    """The fewest named groups that any class has."""
-    grouped = [take for take in takes if take.recording.group is not None]
-    counts = Counter(truth for truth, _ in {(t.truth, group_key(t.recording)) for t in grouped})
-    if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in takes)]:
+def _require_every_class(unseen: list[Take], labels: tuple[str, ...]) -> None:
+    if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in unseen)]:
         raise LvqstreamError(
             f"every recording of {listed(absent)} was in training, but not so for each class; "
             "give unseen recordings of every class, or the whole training manifest too"
         )
-    return min(counts[k] for k in range(len(labels)))

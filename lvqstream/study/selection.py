@@ -47,7 +47,7 @@ def balanced_accuracy(
 
 
 class CrossValidation:
-    """Tries recipes on one split, and remembers the scores."""
+    """Tries recipes on one split."""
 
     def __init__(self, corpus: Corpus, split: Split, executor: Executor | None) -> None:
         self.split, self._executor = split, executor

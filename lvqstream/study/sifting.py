@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from lvqstream.arrays import runs
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.status import CLIPPED, DROPOUT, SILENT, SOUND
 from lvqstream.sources.files import listed
@@ -53,10 +54,7 @@ def _blank_glitches(takes: Sequence[Take], hop_s: float) -> list[str]:
     found = []
     for take in takes:
         speeds = take.frames.speeds
-        high = speeds > ceiling
-        for start, stop in np.flatnonzero(np.diff(high, prepend=False, append=False)).reshape(
-            -1, 2
-        ):
+        for start, stop in runs(speeds > ceiling):
             if (stop - start) * hop_s <= _GLITCH_S and stop - start < len(speeds):
                 found.append(f"{speeds[start]:.4g} at {start * hop_s:.0f} s of {take.heard.name}")
                 speeds[start:stop], take.usable[start:stop] = np.nan, False

@@ -12,7 +12,7 @@ from sklearn.preprocessing import scale
 
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1
 from tools.estimators.recordings import Split, splits, table_splits
-from tools.estimators.tables import percent, print_table
+from tools.markdown import percent, print_table
 
 SMALL_SETS = {"wine": load_wine, "cancer": load_breast_cancer, "digits": load_digits}
 SHUFFLES = 10

@@ -9,7 +9,7 @@ from lvqstream.learn.thresholds import fit_reject_rule, improvement
 from lvqstream.model import Costs
 from lvqstream.model.rules import MEASURES, Measure
 from lvqstream.simulate.papers import CLUSTER_CENTRES, clusters
-from tools.estimators.tables import percent, print_table
+from tools.markdown import percent, print_table
 
 # Table 1: (test, prototypes per class) → training set, test set. 0 prototypes is the Bayes rule.
 PUBLISHED_RECOGNITION = {

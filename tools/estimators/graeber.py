@@ -8,7 +8,7 @@ from sklearn.preprocessing import scale
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ
 from lvqstream.simulate.papers import fading_sensors, signals
 from tools.estimators.accuracy import SMALL_SETS
-from tools.estimators.tables import percent, print_table
+from tools.markdown import percent, print_table
 
 KINDS = ("CS", "VSL", "VSNL")
 PROTOTYPES = {
