@@ -1,0 +1,41 @@
+"""Files that version 1 wrote open in every later version, and give the decisions stored with them.
+
+The folder `version1` is that release's own output. Never write it again with later code.
+"""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lvqstream
+
+FOLDER = Path(__file__).parent / "version1"
+MODELS = ["polynomial", "network", "lvq1"]
+
+
+def decisions_of(model):
+    [result] = lvqstream.classify_files(model, FOLDER / "manifest.csv")
+    assert result.error is None
+    return result.decisions
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_decides_each_window_as_it_did_when_it_was_written(name):
+    with (FOLDER / f"{name}.decisions.csv").open(newline="", encoding="utf-8") as file:
+        stored = list(csv.DictReader(file))
+    decisions = decisions_of(lvqstream.load(FOLDER / f"{name}.json"))
+    for column in ("label", "status", "nearest"):
+        assert [each or "" for each in getattr(decisions, column)] == [r[column] for r in stored]
+    for column in ("time_s", "speed", "reliability"):
+        expected = [float(row[column] or "nan") for row in stored]
+        np.testing.assert_allclose(getattr(decisions, column), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_saving_it_again_changes_no_decision(name, tmp_path):
+    model = lvqstream.load(FOLDER / f"{name}.json")
+    model.save(tmp_path / "again.json")
+    again = decisions_of(lvqstream.load(tmp_path / "again.json"))
+    np.testing.assert_equal(list(again), list(decisions_of(model)))
