@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from lvqstream.live import listen
     from lvqstream.model import Costs, Model, load
     from lvqstream.sources.manifest import Recording
-    from lvqstream.sources.speed import SpeedOptions
+    from lvqstream.sources.speedlog.log import SpeedOptions
     from lvqstream.stream import Decision, Decisions, Stream, Verdict
     from lvqstream.study.batch import classify_files
     from lvqstream.study.evaluation import evaluate
@@ -49,7 +49,7 @@ _ROOMS = {
     "model": ("Costs", "Model", "load"),
     "live": ("listen",),
     "sources.manifest": ("Recording",),
-    "sources.speed": ("SpeedOptions",),
+    "sources.speedlog.log": ("SpeedOptions",),
     "stream": ("Decision", "Decisions", "Stream", "Verdict"),
     "study.batch": ("classify_files",),
     "study.evaluation": ("evaluate",),

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from lvqstream import Model, Stream
+from lvqstream.live.capture.clock import CaptureClock
+from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.timeline import Timeline
 from lvqstream.model import FrontEnd
-from lvqstream.sources.capture_clock import CaptureClock
-from lvqstream.sources.feeds import SpeedFeed
 from tests.factories import hum_model, random_codebook
 
 RATE = 48000

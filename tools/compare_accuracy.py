@@ -16,18 +16,18 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import recall_score
 
 from lvqstream.model import Model
+from lvqstream.parallel import quiet
 from lvqstream.simulate import write_fleet
 from lvqstream.sources.manifest import Recording, read_manifest
-from lvqstream.sources.speed import SpeedOptions
-from lvqstream.study import wording
-from lvqstream.study.baselines import fit_lda, window_means
-from lvqstream.study.batch import quiet
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.study.corpus.features import read_all_features
+from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.evaluation import evaluate
-from lvqstream.study.fitting import Corpus
-from lvqstream.study.folds import whole
+from lvqstream.study.fit.baselines import fit_lda, window_means
+from lvqstream.study.fit.fitting import Corpus
 from lvqstream.study.settings import Settings
-from lvqstream.study.takes import read_takes
 from lvqstream.study.training import train
+from lvqstream.text import percent
 from tools import real_splits
 from tools.markdown import print_table
 from tools.real_splits import RealSplit
@@ -39,7 +39,7 @@ METHODS = ("lvqstream", "static GMLVQ", "LDA given speed", "random forest")
 def corpus_for(model: Model, recordings: Sequence[Recording]) -> Corpus:
     options = SpeedOptions(model.speed_unit)
     reading = [model.front_end], options, model.min_speed, None, quiet
-    [takes] = read_takes(recordings, model.labels, *reading)
+    [takes] = read_all_features(recordings, model.labels, *reading)
     return Corpus.of(model, takes)
 
 
@@ -59,14 +59,16 @@ def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
 
 def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
     test = corpus_for(model, recordings)
-    return accuracy(test, [test.decide(model, span).nearest_index for span in whole(test.takes)])
+    return accuracy(
+        test, [test.decide(model, span).nearest_index for span in full_spans(test.takes)]
+    )
 
 
 def peer_accuracy(fit, score: str, training: Corpus, test: Corpus) -> float:
     """The better, on the test data, of two ways: from frames, or from whole windows' means."""
     size, results = test.window_frames, []
     for pool in {1, size}:
-        scorer = getattr(fit(training.rows(whole(training.takes), pool)), score)
+        scorer = getattr(fit(training.rows(full_spans(training.takes), pool)), score)
         answers = []
         for take in test.takes:
             where = np.flatnonzero(take.usable), size, len(take.usable) // size
@@ -120,7 +122,7 @@ def print_reject(splits: Sequence[RealSplit]) -> None:
             shares = windows.accuracy, windows.coverage, windows.accuracy_accepted
             gains = f"{windows.p_without_reject:.2f}", f"{windows.p:.2f}"
             verdicts = f"{drives.accepted} of {drives.count}, {drives.wrong} wrong"
-            rows.append([f"{split.name}: {name}", *map(wording.percent, shares), *gains, verdicts])
+            rows.append([f"{split.name}: {name}", *map(percent, shares), *gains, verdicts])
     header = ["Split", "Accuracy", "Coverage", "If accepted", "P without reject", "P", "Verdicts"]
     print_table("Default settings, with reject", header, rows)
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import lvqstream
 from lvqstream.simulate import write_fleet
-from lvqstream.study.scores import Scores
-from lvqstream.study.wording import percent
+from lvqstream.study.scores.assessment import Scores
+from lvqstream.text import percent
 from tools.markdown import print_table
 
 STRENGTHS = (0.0, 0.5, 1.0, 2.0)

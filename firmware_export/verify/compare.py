@@ -10,8 +10,8 @@ import numpy as np
 
 from firmware_export.verify.probe import Answers
 from lvqstream.arrays import Bools, Floats
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.model import Model
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream import Decisions
 
 FLOAT_TOLERANCE, FIXED_TOLERANCE = 1e-4, 5e-4  # of a window's largest distance

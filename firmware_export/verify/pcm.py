@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.status import FULL_SCALE_HIGH
 from lvqstream.model import FrontEnd
+from lvqstream.status import FULL_SCALE_HIGH
 from lvqstream.stream.resample import Resampler
 
 
 @dataclass(frozen=True)
-class Recording:
+class InputSignal:
     """`blocks` gives int16, or floats with full scale at 1 and NaN for lost audio, on every call.
 
     `speed` is a number in the model's unit, or a log's times in seconds and its speeds.
@@ -25,7 +25,7 @@ class Recording:
 
 
 def pcm_blocks(
-    recording: Recording, front_end: FrontEnd, limit: int, say: Callable[[str], None]
+    recording: InputSignal, front_end: FrontEnd, limit: int, say: Callable[[str], None]
 ) -> Iterator[tuple[Ints, Bools]]:
     """Up to `limit` samples at the model's rate as int16 or int32, and which of them were lost."""
     for block in _at_model_rate(recording, front_end, say):
@@ -42,7 +42,7 @@ def pcm_blocks(
 
 
 def _at_model_rate(
-    recording: Recording, front_end: FrontEnd, say: Callable[[str], None]
+    recording: InputSignal, front_end: FrontEnd, say: Callable[[str], None]
 ) -> Iterator[np.ndarray]:
     peak = _float_peak(recording)
     gain = 1.0
@@ -67,7 +67,7 @@ def _with_gaps(resampled: Floats, originals: Floats) -> Floats:
     return np.where(np.isfinite(originals), resampled, np.nan)
 
 
-def _float_peak(recording: Recording) -> float:
+def _float_peak(recording: InputSignal) -> float:
     peak = 0.0
     for block in recording.blocks():
         if block.dtype.kind != "f":

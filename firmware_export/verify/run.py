@@ -12,7 +12,7 @@ from firmware_export.verify.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import measure_footprint
 from firmware_export.verify.host import Process
-from firmware_export.verify.pcm import Recording, pcm_blocks
+from firmware_export.verify.pcm import InputSignal, pcm_blocks
 from firmware_export.verify.probe import Machine, Probe
 from firmware_export.verify.report import Report
 from firmware_export.verify.side_by_side import SideBySide
@@ -25,7 +25,7 @@ EMULATED_SAMPLES = 28_800_000  # ten minutes at 48 kHz, which takes about one
 def verify(
     model: Model,
     folder: Path,
-    recording: Recording,
+    recording: InputSignal,
     *,
     name: str | None = None,
     target: Target | None = None,

@@ -5,15 +5,15 @@ from typing import Annotated
 import typer
 
 from lvqstream import __version__
-from lvqstream.cli.classify import classify
-from lvqstream.cli.demo import demo, simulate
-from lvqstream.cli.devices import devices
-from lvqstream.cli.evaluate import evaluate, inspect
-from lvqstream.cli.export import export
-from lvqstream.cli.listen import listen
-from lvqstream.cli.record import record
-from lvqstream.cli.train import calibrate, train
-from lvqstream.cli.verify import verify
+from lvqstream.cli.commands.classify import classify
+from lvqstream.cli.commands.demo import demo, simulate
+from lvqstream.cli.commands.devices import devices
+from lvqstream.cli.commands.evaluate import evaluate, inspect
+from lvqstream.cli.commands.export import export
+from lvqstream.cli.commands.listen import listen
+from lvqstream.cli.commands.record import record
+from lvqstream.cli.commands.train import calibrate, train
+from lvqstream.cli.commands.verify import verify
 
 app = typer.Typer(
     name="lvqstream",

@@ -10,14 +10,15 @@ from tempfile import SpooledTemporaryFile
 from threading import Event
 from typing import IO
 
-from lvqstream.cli import rows
 from lvqstream.cli.console import Advance, plain, print_table, progress, say
+from lvqstream.cli.views import rows
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
+from lvqstream.parallel import ordered_map
 from lvqstream.sources.manifest import Recording
-from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.stream import Stream
-from lvqstream.study.batch import Drive, ordered_map
+from lvqstream.study.batch import OpenRecording
 
 _SPOOL_BYTES = 1 << 18  # a file's rows wait in memory up to this, and on disk beyond
 _LONG_BYTES = 1 << 29  # of audio: about a second's work, which earns a progress bar
@@ -86,7 +87,7 @@ class Batch:
             _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
         )
         try:
-            drive = Drive.open(recording, self.logs)
+            drive = OpenRecording.open(recording, self.logs)
             stream = drive.stream(self.model)
             if self.table and not self.summary:
                 text.write(f"{plain(name)}\n")

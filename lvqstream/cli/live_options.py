@@ -15,8 +15,8 @@ from typer import Option
 from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
-    from lvqstream.live.drive import Drive
     from lvqstream.live.inputs import Inputs
+    from lvqstream.live.loop import CaptureLoop
 
 _REPEAT_S = 2.0  # `timeout`, a closing terminal and an impatient user all send two signals at once
 
@@ -56,7 +56,7 @@ def inputs_of(command: typer.Context) -> "Inputs":
 
 
 @contextmanager
-def stopped_by_signals(drive: "Drive") -> Iterator[None]:
+def stopped_by_signals(drive: "CaptureLoop") -> Iterator[None]:
     """Ctrl-C, SIGTERM or a closed terminal ends the drive in good order. A repeat ends it now."""
     first_s = math.inf
 

@@ -17,7 +17,7 @@ from lvqstream.output import check_output
 if TYPE_CHECKING:
     from lvqstream.model import Model
     from lvqstream.sources.manifest import Recording
-    from lvqstream.sources.speed import SpeedOptions
+    from lvqstream.sources.speedlog.log import SpeedOptions
 
 SPEED_PANEL = "Speed logs"
 
@@ -90,7 +90,7 @@ def log_options(
     dbc: Path | None,
     signal: str | None,
 ) -> "SpeedOptions":
-    from lvqstream.sources.speed import SpeedOptions
+    from lvqstream.sources.speedlog.log import SpeedOptions
     from lvqstream.sources.units import canonical_unit
 
     return SpeedOptions(canonical_unit(unit), column, log_unit, time_column, dbc, signal)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import as_input, kernel, step
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SOUND, STATUSES, UNFAMILIAR
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR, USABLE
 
 NONE = -1  # no class
 
@@ -48,7 +48,7 @@ class Judge:
         self._settings = (*reject, *verdict, self.evidence, self.counts)
 
     def __call__(self, distances: Floats, residual_db: Floats, faults: Ints) -> Judgements:
-        """A window whose fault is not `SOUND` keeps it as its status."""
+        """A window whose fault is not `USABLE` keeps it as its status."""
         count = len(faults)
         made = Judgements(
             faults.copy(),
@@ -118,7 +118,7 @@ def _judge(
     for i in range(len(statuses)):
         winner, least, second = _two_least(distances[i])
         nearest[i], reliability[i] = winner, _reliability(winner, least, second, measure, scale)
-        if statuses[i] == SOUND:
+        if statuses[i] == USABLE:
             if winner == NONE or not residual_db[i] <= residual_limit_db:
                 statuses[i] = UNFAMILIAR
             else:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvqstream import status
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels import fft, lanes, status
+from lvqstream.kernels import fft, lanes
 from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
 from lvqstream.kernels.jit import as_input, kernel, step
 from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
@@ -265,4 +266,4 @@ def _fault(source: Floats, start: int, hop: int, extremes: Floats, lane: int) ->
             clipped += (size > status.FULL_SCALE_LOW) & (size < status.FULL_SCALE_HIGH)
         if clipped > status.CLIPPED_SHARE * 2 * hop:
             return status.CLIPPED
-    return status.SOUND
+    return status.USABLE

@@ -8,9 +8,12 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import as_input, kernel, step
 from lvqstream.kernels.lanes import LANES, load, store
-from lvqstream.kernels.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, SOUND
+from lvqstream.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, USABLE
 
-_USABLE, _HEARD = 0, 1  # heard frames have a signal and a speed, but may be clipped or out of range
+_USABLE_ROW, _HEARD = (
+    0,
+    1,
+)  # heard frames have a signal and a speed, but may be clipped or out of range
 _SPEED_SUM, _SPEED_COUNT, _FRAMES, _HEARD_COUNT = range(4)
 
 
@@ -101,17 +104,17 @@ def _add(
             if math.isfinite(speed):
                 totals[_SPEED_SUM] += speed
                 totals[_SPEED_COUNT] += 1
-                if fault == SOUND and not lowest <= speed <= highest:
+                if fault == USABLE and not lowest <= speed <= highest:
                     fault = np.int64(OUT_OF_RANGE)
                 if fault < SILENT:
-                    kind = _USABLE if fault == SOUND else _HEARD
+                    kind = _USABLE_ROW if fault == USABLE else _HEARD
                     totals[_HEARD_COUNT] += 1
                     for k in range(len(distances)):
                         distance_sums[kind, k] += distances[k, i]
                     for b in range(len(phi)):
                         phi_sums[kind, b] += phi[b, i]
                     _add_row(level_sums, kind, levels, i)
-            elif fault == SOUND:
+            elif fault == USABLE:
                 fault = np.int64(NO_SPEED)
             counts[fault] += 1
             totals[_FRAMES] += 1
@@ -120,21 +123,23 @@ def _add(
             return
 
         fault = _window_fault(counts, frames)
-        used = float(counts[SOUND])
-        if fault != SOUND:  # too few usable frames: the nearest class comes from all heard ones
+        used = float(counts[USABLE])
+        if fault != USABLE:  # too few usable frames: the nearest class comes from all heard ones
             used = totals[_HEARD_COUNT]
             _merge(distance_sums)
             _merge(phi_sums)
             _merge(level_sums)
         nearest = 0
         for k in range(len(distances)):
-            out_distances[window, k] = distance_sums[_USABLE, k] / used
-            if distance_sums[_USABLE, k] < distance_sums[_USABLE, nearest]:
+            out_distances[window, k] = distance_sums[_USABLE_ROW, k] / used
+            if distance_sums[_USABLE_ROW, k] < distance_sums[_USABLE_ROW, nearest]:
                 nearest = k
         squares = math.inf
         for p in range(len(owners)):
             if owners[p] == nearest:
-                own = _squares(level_sums[_USABLE], phi_sums[_USABLE], coefficients[p], difference)
+                own = _squares(
+                    level_sums[_USABLE_ROW], phi_sums[_USABLE_ROW], coefficients[p], difference
+                )
                 squares = min(squares, own)
         out_residual[window] = math.sqrt(squares / len(difference)) / used
         out_speed[window] = totals[_SPEED_SUM] / totals[_SPEED_COUNT]
@@ -159,18 +164,18 @@ def _window_fault(counts: Ints, frames: int) -> np.int64:
     """Any lost audio, or else the first fault that leaves under half the window's frames."""
     if counts[DROPOUT]:
         return np.int64(DROPOUT)
-    left = counts[SOUND] + counts[OUT_OF_RANGE] + counts[NO_SPEED] + counts[CLIPPED]
+    left = counts[USABLE] + counts[OUT_OF_RANGE] + counts[NO_SPEED] + counts[CLIPPED]
     for fault in (SILENT, CLIPPED, NO_SPEED, OUT_OF_RANGE):
         if 2 * left < frames:
             return np.int64(fault)
         left -= counts[fault - 1]
-    return np.int64(SOUND)
+    return np.int64(USABLE)
 
 
 @step
 def _merge(sums: Floats) -> None:
     for i in range(sums.shape[1]):
-        sums[_USABLE, i] += sums[_HEARD, i]
+        sums[_USABLE_ROW, i] += sums[_HEARD, i]
 
 
 @step

@@ -13,10 +13,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.learn import settings
-from lvqstream.learn.samples import Samples
+from lvqstream.errors import require
+from lvqstream.learn import validation
+from lvqstream.learn.solver.samples import Samples
 from lvqstream.model import Codebook
-from lvqstream.model.value import require
 
 FLOATS = [np.float64, np.float32]
 _BLOCK = 8192  # rows whose features are copied at a time when X also holds context
@@ -52,15 +52,15 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         self.__dict__.pop("codebook_", None)
         table, targets = validate_data(self, X, y, dtype=FLOATS)
         check_classification_targets(targets)
-        weights = settings.sample_weights(sample_weight, len(targets))
+        weights = validation.sample_weights(sample_weight, len(targets))
         classes, labels = np.unique(targets, return_inverse=True)
-        prototypes = settings.prototype_counts(self.prototypes_per_class, classes)
+        prototypes = validation.prototype_counts(self.prototypes_per_class, classes)
         factors = self._class_factors(classes, np.bincount(labels, weights))
         present = factors > 0
         require(present.sum() >= 2, "y has only one class with any weight: give at least two")
 
         width, names = table.shape[1], getattr(self, "feature_names_in_", None)
-        self.context_columns_ = settings.context_columns(
+        self.context_columns_ = validation.context_columns(
             getattr(self, "context", None), names, width
         )
         self.feature_columns_ = np.delete(np.arange(width), self.context_columns_)
@@ -157,7 +157,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         if context is None:
             return (low + high)[None] / 2, ()
         if hasattr(context, "keys") and hasattr(self, "feature_names_in_") and len(low):
-            context = settings.by_name(context, self.feature_names_in_[self.context_columns_])
+            context = validation.by_name(context, self.feature_names_in_[self.context_columns_])
         given = np.asarray(context, float)
         if len(low) == 1 and given.ndim < 2:
             given = given[..., None]

@@ -10,8 +10,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import column_or_1d
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.learn.settings import whole
-from lvqstream.model.value import require
+from lvqstream.errors import require
+from lvqstream.learn.validation import whole_number
 
 
 def held_out(
@@ -43,7 +43,7 @@ def held_out(
 def _folds(cv: Any, X: Any, labels: np.ndarray, groups: Any) -> Any:
     if not isinstance(cv, int | np.integer):
         return check_cv(cv, labels, classifier=True).split(X, labels, groups)
-    folds = whole("cv", cv, 2)
+    folds = whole_number("cv", cv, 2)
     units = np.arange(len(labels)) if groups is None else column_or_1d(groups)
     names, counts = np.unique(labels, return_counts=True)
     for name in names.tolist():

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from lvqstream.arrays import Ints
+from lvqstream.errors import require
 from lvqstream.learn.base import PrototypeClassifier
-from lvqstream.learn.margin import ACTIVATIONS, Activation
-from lvqstream.learn.metrics import Euclidean, Metric, Scatter
-from lvqstream.learn.network import fit_network
-from lvqstream.learn.samples import Samples
-from lvqstream.learn.settings import choice, number, whole
-from lvqstream.learn.trainer import Recipe, train
+from lvqstream.learn.solver.margin import ACTIVATIONS, Activation
+from lvqstream.learn.solver.metrics import Euclidean, Metric, Scatter
+from lvqstream.learn.solver.network import fit_network
+from lvqstream.learn.solver.samples import Samples
+from lvqstream.learn.solver.trainer import SolverSettings, train
+from lvqstream.learn.validation import choice, number, whole_number
 from lvqstream.model import Basis, Codebook
 from lvqstream.model.codebook import MAX_DEGREE
-from lvqstream.model.value import require
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -62,7 +62,7 @@ class GLVQ(PrototypeClassifier):
         self, samples: Samples, prototypes: Ints, random: np.random.Generator
     ) -> tuple[Codebook, int]:
         metric_degree, regularization = self._metric_settings()
-        recipe = Recipe(
+        recipe = SolverSettings(
             metric=self._metric,
             metric_degree=metric_degree if samples.context.size else 0,
             regularization=regularization,
@@ -72,19 +72,20 @@ class GLVQ(PrototypeClassifier):
             auxiliary_weight=number("auxiliary_weight", self.auxiliary_weight),
             activation=choice("activation", self.activation, ACTIVATIONS),
             slope=number("slope", self.slope),
-            max_iter=whole("max_iter", self.max_iter, 0),
+            max_iter=whole_number("max_iter", self.max_iter, 0),
             basis=self._basis(samples, random),
         )
         require(recipe.slope > 0, "slope must be above 0")
         return train(samples, recipe, random)
 
     def _basis(self, samples: Samples, random: np.random.Generator) -> Basis:
-        degree = whole("degree", self.degree, 0, MAX_DEGREE)
+        degree = whole_number("degree", self.degree, 0, MAX_DEGREE)
         kind = choice("basis", self.basis, ("polynomial", "network"))
         if kind == "network":
             require(samples.context.size, "basis='network' needs context: name its columns")
             sizes = [
-                whole("a hidden layer", size, 1) for size in np.ravel(self.hidden_layers).tolist()
+                whole_number("a hidden layer", size, 1)
+                for size in np.ravel(self.hidden_layers).tolist()
             ]
             require(sizes, "hidden_layers needs at least one width, such as (16, 16)")
             return fit_network(samples, sizes, random)

@@ -8,9 +8,9 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import kernel
 from lvqstream.learn.base import PrototypeClassifier
-from lvqstream.learn.clusters import split_classes
-from lvqstream.learn.samples import Samples
-from lvqstream.learn.settings import number, whole
+from lvqstream.learn.solver.clusters import split_classes
+from lvqstream.learn.solver.samples import Samples
+from lvqstream.learn.validation import number, whole_number
 from lvqstream.model import Basis, Codebook
 
 _SHORTEST_PASS = 2000  # steps: small sets are repeated, so that one learning rate suits any size
@@ -39,7 +39,7 @@ class LVQ1(PrototypeClassifier):
         self, samples: Samples, prototypes: Ints, random: np.random.Generator
     ) -> tuple[Codebook, int]:
         rate = number("learning_rate", self.learning_rate, 1)
-        passes = whole("max_iter", self.max_iter, 0)
+        passes = whole_number("max_iter", self.max_iter, 0)
         labels, weights = samples.labels, samples.weights
         points = samples.features * samples.span  # the metric is Euclidean in the user's units
         members, owners = split_classes(points, weights, samples.classes(), prototypes, random)

@@ -10,13 +10,13 @@ from sklearn.utils import column_or_1d, indexable
 from sklearn.utils.validation import check_is_fitted
 
 from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.errors import require
 from lvqstream.learn import thresholds
 from lvqstream.learn.base import PrototypeClassifier
 from lvqstream.learn.folds import class_distances, fitted_copy, held_out, last_step
-from lvqstream.learn.settings import choice, number, sample_weights
+from lvqstream.learn.validation import choice, number, sample_weights
 from lvqstream.model import Costs
 from lvqstream.model.rules import MEASURES
-from lvqstream.model.value import require
 
 
 class Answers(NamedTuple):

@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from lvqstream.arrays import Floats
 from lvqstream.learn.base import FLOATS
 from lvqstream.learn.glvq import GLVQ
-from lvqstream.learn.metrics import Diagonal, Matrix, Metric, Scatter
-from lvqstream.learn.settings import number, whole
+from lvqstream.learn.solver.metrics import Diagonal, Matrix, Metric, Scatter
+from lvqstream.learn.validation import number, whole_number
 from lvqstream.model.codebook import MAX_DEGREE
 
 _SPARE_RANK = 5  # rows beyond one per class, with which the margin can discount noisy samples
@@ -54,7 +54,7 @@ class GRLVQ(GLVQ):
         return Diagonal(scatter)
 
     def _metric_settings(self) -> tuple[int, float]:
-        degree = whole("metric_degree", self.metric_degree, 0, MAX_DEGREE)
+        degree = whole_number("metric_degree", self.metric_degree, 0, MAX_DEGREE)
         return degree, number("regularization", self.regularization)
 
 
@@ -90,7 +90,8 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
         if self.rank is None:
             return Matrix(scatter, scatter.classes + _SPARE_RANK)
         return Matrix(
-            scatter, len(scatter.span) if self.rank == "full" else whole("rank", self.rank, 1)
+            scatter,
+            len(scatter.span) if self.rank == "full" else whole_number("rank", self.rank, 1),
         )
 
 

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.errors import require
 from lvqstream.model.rules import MEASURES, REJECT_ALL, Costs, Measure, RejectRule
-from lvqstream.model.value import require
 
 _ROUNDING = 1e-12  # of the largest |P|: closer values tie, and a tie goes to the fewest rejects
 

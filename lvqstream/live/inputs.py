@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.feeds import ConstantSpeed, LineSpeed, SpeedFeed, speed_in
-from lvqstream.sources.microphone import Microphone
+from lvqstream.live.capture.microphone import Microphone
+from lvqstream.live.feeds.feed import ConstantSpeed, LineSpeed, SpeedFeed, speed_in
 from lvqstream.sources.units import is_road_unit
 
 
@@ -56,8 +56,8 @@ class Inputs:
 
     def _feed(self, unit: str) -> SpeedFeed:
         if self.can is not None and self.dbc is not None:
-            from lvqstream.sources.can_feed import CanSpeed
-            from lvqstream.sources.dbc import SpeedSignal
+            from lvqstream.live.feeds.can_bus import CanSpeed
+            from lvqstream.sources.speedlog.dbc import SpeedSignal
 
             signal = SpeedSignal(Path(self.dbc), self.signal, unit, self.log_unit)
             return CanSpeed(self.can, signal, self.bitrate)

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.live.drive import Drive
-from lvqstream.live.files import DriveFiles, prepare_folder
+from lvqstream.live.capture.microphone import Microphone
+from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.inputs import Inputs
+from lvqstream.live.loop import CaptureLoop
+from lvqstream.live.saving.files import DriveFiles, prepare_folder
 from lvqstream.live.timeline import Piece
 from lvqstream.model import Model
-from lvqstream.sources.feeds import SpeedFeed
-from lvqstream.sources.microphone import Microphone
 from lvqstream.stream import Decision, Decisions, Stream
 
 MOST_WAITING = 100_000  # decisions: a day of 1 s windows, or 17 minutes of single frames
@@ -50,7 +50,7 @@ def _compile(model: Model) -> None:
     stream.finish()
 
 
-class Listener(Drive):
+class Listener(CaptureLoop):
     """A running drive whose decisions wait to be fetched by `batches`."""
 
     def __init__(

@@ -6,9 +6,9 @@ import weakref
 from collections.abc import Iterator
 from typing import Any, Self
 
-from lvqstream.live.files import DriveFiles
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.listener import Listener, start_listener
+from lvqstream.live.saving.files import DriveFiles
 from lvqstream.model import Model
 from lvqstream.stream import Decision, Verdict
 

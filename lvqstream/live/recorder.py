@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.status import CLIPPED_SHARE, FULL_SCALE_LOW, SILENT_SWING
-from lvqstream.live.coverage import Coverage
-from lvqstream.live.drive import Drive
-from lvqstream.live.earlier import count_earlier
-from lvqstream.live.files import DriveFiles, prepare_folder
+from lvqstream.live.capture.microphone import Microphone
+from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.inputs import Inputs
-from lvqstream.live.manifest_row import addition_for, append_row
+from lvqstream.live.loop import CaptureLoop
+from lvqstream.live.saving.coverage import Coverage
+from lvqstream.live.saving.earlier import count_earlier
+from lvqstream.live.saving.files import DriveFiles, prepare_folder
+from lvqstream.live.saving.manifest_row import addition_for, append_row
 from lvqstream.live.timeline import Piece
-from lvqstream.sources.feeds import SpeedFeed
-from lvqstream.sources.files import quoted
 from lvqstream.sources.manifest import label_key
-from lvqstream.sources.microphone import Microphone
-from lvqstream.sources.readings import SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions
 from lvqstream.sources.units import canonical_unit
+from lvqstream.status import CLIPPED_SHARE, FULL_SCALE_LOW, SILENT_SWING
+from lvqstream.text import quoted
 
 MANIFEST = "manifest.csv"
 
@@ -63,7 +63,7 @@ def record(
     return recorder
 
 
-class Recorder(Drive):
+class Recorder(CaptureLoop):
     """A running recording. `coverage` counts the seconds with both a sound and a speed."""
 
     files: DriveFiles

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.sources.capture_clock import Block
-from lvqstream.sources.feeds import SpeedFeed
+from lvqstream.live.capture.clock import Block
+from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.stream import HOLD_S
 
 _TOO_LATE_S = 1.0

@@ -4,9 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
+from lvqstream.errors import require
 from lvqstream.kernels.basis import dense, legendre
 from lvqstream.kernels.nearest import Search
-from lvqstream.model.value import Value, require
+from lvqstream.model.value import Value
 
 MAX_DEGREE = 32
 _CHUNK = 8192  # rows per call, which keeps the temporaries in cache

@@ -4,8 +4,9 @@ from typing import Literal
 
 import numpy as np
 
+from lvqstream.errors import require
 from lvqstream.kernels.spectrum import Spectrum
-from lvqstream.model.value import Value, require
+from lvqstream.model.value import Value
 
 FRAMES = tuple(2**power for power in range(6, 14))
 MAX_SAMPLE_RATE = 1_000_000

@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.training import Training
-from lvqstream.model.value import LARGEST, Value, require
+from lvqstream.model.value import LARGEST, Value
 from lvqstream.output import atomic_path
 
 FORMAT, VERSION = "lvqstream-model", 1

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from lvqstream.errors import require
 from lvqstream.kernels.judge import Judge, rank
-from lvqstream.model.value import LARGEST, Value, require
+from lvqstream.model.value import LARGEST, Value
 
 Measure = Literal["rho1", "rho2", "rho3"]
 MEASURES: tuple[Measure, ...] = ("rho1", "rho2", "rho3")

@@ -9,7 +9,7 @@ CONFOUNDED = "possibly hearing a manifest column in place of the class"
 SIMULATED = "trained on simulated data"
 
 
-class Heard(Value, frozen=True):
+class TrainingRecord(Value, frozen=True):
     """A recording that the prototypes or the thresholds were fitted on."""
 
     name: str
@@ -22,8 +22,8 @@ class Heard(Value, frozen=True):
 class Training(Value, frozen=True):
     """`held_out` maps the names of scores to fractions, measured as `split` says."""
 
-    recordings: tuple[Heard, ...] = ()
-    calibration: tuple[Heard, ...] = ()  # those that only the thresholds were fitted on
+    recordings: tuple[TrainingRecord, ...] = ()
+    calibration: tuple[TrainingRecord, ...] = ()  # those that only the thresholds were fitted on
     simulated: bool = False
     unseen_groups: bool = False
     confounded: bool = False

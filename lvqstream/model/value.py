@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import DTypeLike
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import require
 from lvqstream.kernels.jit import as_input
 
 LARGEST = 1e30  # leaves float32 some room for the sums that follow
@@ -27,8 +27,3 @@ class Value(msgspec.Struct, frozen=True, eq=False, dict=True, forbid_unknown_fie
     def replace(self, **changes: Any) -> Any:
         """A checked copy with some fields changed."""
         return type(self)(**(msgspec.structs.asdict(self) | changes))
-
-
-def require(holds: Any, message: str) -> None:
-    if not holds:
-        raise LvqstreamError(message)

@@ -11,16 +11,16 @@ from matplotlib.figure import Figure
 
 from lvqstream.arrays import Bools, Floats, runs
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, SILENT, STATUSES
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER
 from lvqstream.output import atomic_path
 from lvqstream.report import style
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.manifest import Recording
-from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.status import ACCEPTED, AMBIGUOUS, SILENT, STATUSES
 from lvqstream.stream import Decisions, Framer
-from lvqstream.study.batch import Drive, options_for
+from lvqstream.study.batch import OpenRecording, options_for
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
 
@@ -105,7 +105,7 @@ def drive_picture(
     path = Path(path)
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
-    drive = Drive.open(recording, options_for(model.speed_unit, speed_options))
+    drive = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
     result = drive.result(model, recording)
     verdict = result.verdict and result.verdict.label
     caveats = f"  (model {' and '.join(model.training.caveats)})" * bool(model.training.caveats)

@@ -15,12 +15,13 @@ from lvqstream.model import Model
 from lvqstream.output import atomic_path
 from lvqstream.report import model_plots, score_plots, style
 from lvqstream.report.spectra import Spectra, measure_spectra
-from lvqstream.sources.speed import SpeedOptions
-from lvqstream.study import wording
+from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.evaluation import Evaluation
-from lvqstream.study.outcomes import Outcomes
-from lvqstream.study.scores import Assessment
+from lvqstream.study.scores import wording
+from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.training import Trained
+from lvqstream.text import counted, percent
 
 _SIZE = (4.6, 3.2)  # inches: legible at a phone's width
 
@@ -34,7 +35,7 @@ def training_report(
         "title": "Training report",
         "conclusion": wording.conclusion(model, scores, held_out=True, unseen_groups=unseen),
         "method": f"Held out: {model.training.split}. {folds}",
-        "baselines": [[name, wording.percent(score)] for name, score in trained.baselines.items()],
+        "baselines": [[name, percent(score)] for name, score in trained.baselines.items()],
         "trained_here": True,
     }
     _write(Path(path), model, scores, trained.outcomes, speed_options, words)
@@ -51,7 +52,7 @@ def evaluation_report(
     words = {
         "title": "Evaluation report",
         "conclusion": evaluation.conclusion(model),
-        "method": f"{wording.counted(scores.recordings, 'recording')} that the model "
+        "method": f"{counted(scores.recordings, 'recording')} that the model "
         f"{'was' if seen else 'was not'} trained on.",
         "baselines": [],
         "trained_here": seen,

@@ -8,12 +8,12 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import PercentFormatter
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.status import AMBIGUOUS
 from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
 from lvqstream.model import Model
 from lvqstream.report import style
-from lvqstream.study.outcomes import Outcomes
-from lvqstream.study.scores import Assessment
+from lvqstream.status import AMBIGUOUS
+from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.outcomes import Outcomes
 
 _CURVE_POINTS = 500
 

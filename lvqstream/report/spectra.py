@@ -9,9 +9,9 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.sources.manifest import Recording
-from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import options_for
-from lvqstream.study.takes import read_take, truths_of
+from lvqstream.study.corpus.features import read_features, truths_of
 
 _RECORDINGS_PER_CLASS = 100
 _ROWS_PER_RECORDING = 500
@@ -35,7 +35,7 @@ def measure_spectra(
     for truth in np.unique(truths).tolist():
         own = np.flatnonzero(truths == truth)
         for index in own[:: -(-len(own) // _RECORDINGS_PER_CLASS)]:
-            takes = read_take(
+            takes = read_features(
                 [model.front_end], options, model.min_speed, (recordings[index], truth)
             )
             if isinstance(takes, LvqstreamError):

@@ -1,7 +1,7 @@
 """Simulated wheel-arch sound. Its wear signature is an assumption: see docs/simulator.md."""
 
 from lvqstream.simulate.acoustics import SAMPLE_RATE
-from lvqstream.simulate.drive import Drive, simulate_drive
+from lvqstream.simulate.drive import SimulatedDrive, simulate_drive
 from lvqstream.simulate.fleet import write_fleet
 from lvqstream.simulate.roads import ROADS
 from lvqstream.simulate.tyres import LABELS, Tyres, make_tyres
@@ -10,7 +10,7 @@ __all__ = [
     "LABELS",
     "ROADS",
     "SAMPLE_RATE",
-    "Drive",
+    "SimulatedDrive",
     "Tyres",
     "make_tyres",
     "simulate_drive",

@@ -19,7 +19,7 @@ MICROPHONE_CUTOFF_HZ = 40.0
 
 
 @dataclass(frozen=True, eq=False)
-class Drive:
+class SimulatedDrive:
     samples: Floats  # float32 at SAMPLE_RATE, full scale 1
     times_s: Floats  # of the speed log, ten a second
     speed_kmh: Floats
@@ -34,7 +34,7 @@ def simulate_drive(
     wet: bool = False,
     speed_kmh: ArrayLike | None = None,
     road: str | None = None,
-) -> Drive:
+) -> SimulatedDrive:
     """Drive on `tyres`, with the road, weather and microphone gain drawn from `rng`.
 
     `speed_kmh` is a number, or a profile of ten values a second; without it a driver is made up.
@@ -54,4 +54,4 @@ def simulate_drive(
     ]
     microphone = power(conditions.gain_db - FULL_SCALE_DB) * high_pass(MICROPHONE_CUTOFF_HZ, 2)
     samples = render(sources, np.sqrt(microphone), length, rng)
-    return Drive(samples, times_s, log_kmh, conditions.road)
+    return SimulatedDrive(samples, times_s, log_kmh, conditions.road)

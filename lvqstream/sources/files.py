@@ -1,6 +1,6 @@
 """Opening the user's files, and quoting them in messages."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -29,15 +29,3 @@ def opened(path: Path, max_bytes: int | None = None) -> Iterator[BinaryIO]:
             yield file
     except OSError as error:
         raise LvqstreamError(f"{path}: cannot read it: {error.strerror or error}") from error
-
-
-def quoted(text: str, width: int = 120) -> str:
-    """The user's `text` in quotes, on one line and harmless to a terminal."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:width])
-    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """The first few `names`, quoted."""
-    shown = ", ".join(quoted(name, 60) for name in names[:most])
-    return f"{shown} and {len(names) - most} more" if len(names) > most else shown

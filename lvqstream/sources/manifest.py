@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.files import listed, quoted
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, MAX_MANIFEST_ROWS
 from lvqstream.sources.paths import Finder
-from lvqstream.sources.quantities import decimal_mark, split_quantity, to_number
-from lvqstream.sources.table import Table, read_table
+from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.sources.tables.table import Table, read_table
 from lvqstream.sources.units import convert, is_road_unit, split_unit, words
+from lvqstream.text import listed, quoted
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.files import quoted
+from lvqstream.text import quoted
 
 Speed = TypeVar("Speed", float, Floats)
 

@@ -1,6 +1,6 @@
 """Inference: samples and speed in, decisions and a verdict out."""
 
-from lvqstream.kernels.status import STATUSES
+from lvqstream.status import STATUSES
 from lvqstream.stream.decider import Decider
 from lvqstream.stream.decisions import Decision, Decisions, Verdict
 from lvqstream.stream.frames import Framer, Frames

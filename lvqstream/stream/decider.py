@@ -3,10 +3,10 @@
 import numpy as np
 
 from lvqstream.kernels.judge import NONE, Judgements
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.kernels.windows import WindowSums
 from lvqstream.model import Model
 from lvqstream.model.rules import make_judge
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.frames import Frames
 

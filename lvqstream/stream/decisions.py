@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.judge import NONE
-from lvqstream.kernels.status import ACCEPTED, STATUSES
+from lvqstream.status import ACCEPTED, STATUSES
 
 
 class Decision(NamedTuple):

@@ -1,52 +1,23 @@
 """Running a model over files: a map that any `concurrent.futures.Executor` can carry out."""
 
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
-from lvqstream.model.value import require
+from lvqstream.parallel import ordered_map
 from lvqstream.sources.audio import Audio, open_audio
 from lvqstream.sources.manifest import Recording, read_manifest
-from lvqstream.sources.speed import SpeedLog, SpeedOptions, speed_log_for
+from lvqstream.sources.speedlog.log import SpeedLog, SpeedOptions, speed_log_for
 from lvqstream.stream import Decisions, Stream, Verdict
 
-T = TypeVar("T")
-R = TypeVar("R")
-Progress = Callable[[str, float, float], None]  # what is being done, how much is done, of how much
 Recordings = str | os.PathLike[str] | Iterable[Recording]  # a manifest's path, or its rows
 
 BLOCK = 1 << 20  # samples per read
-
-
-def quiet(stage: str, done: float, total: float) -> None:
-    """The progress callback that shows nothing."""
-
-
-def ordered_map(
-    function: Callable[[T], R], items: Iterable[T], executor: Executor | None, *, ahead: int = 256
-) -> Iterator[R]:
-    """`map` on an executor, holding at most `ahead` results that have not been asked for."""
-    if executor is None:
-        yield from map(function, items)
-        return
-    waiting: deque[Future[R]] = deque()
-    try:
-        for item in items:
-            waiting.append(executor.submit(function, item))
-            if len(waiting) > ahead:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
-    finally:
-        for future in waiting:
-            future.cancel()
 
 
 def listed_recordings(source: Recordings, unit: str, *, labelled: bool = True) -> list[Recording]:
@@ -69,7 +40,7 @@ class Result:
 
 
 @dataclass(frozen=True)
-class Drive:
+class OpenRecording:
     """A recording that has been opened: its audio, and a constant speed or a log on its clock."""
 
     audio: Audio
@@ -77,7 +48,7 @@ class Drive:
     log: SpeedLog | None
 
     @classmethod
-    def open(cls, recording: Recording, options: SpeedOptions) -> "Drive":
+    def open(cls, recording: Recording, options: SpeedOptions) -> "OpenRecording":
         audio = open_audio(Path(recording.path), recording.channel)
         if not isinstance(recording.speed, str | os.PathLike):
             return cls(audio, recording.speed, None)
@@ -119,7 +90,7 @@ class Drive:
 
 def classify_file(model: Model, options: SpeedOptions, recording: Recording) -> Result:
     try:
-        return Drive.open(recording, options).result(model, recording)
+        return OpenRecording.open(recording, options).result(model, recording)
     except LvqstreamError as error:
         return Result(recording, Decisions.none(model.labels), None, [], str(error))
 

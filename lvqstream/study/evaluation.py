@@ -8,26 +8,19 @@ from functools import partial
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import Heard, Model
+from lvqstream.model import Model, TrainingRecord
 from lvqstream.model.training import SIMULATED
+from lvqstream.parallel import Progress, ordered_map, quiet
 from lvqstream.sources.manifest import Recording
-from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.stream import Decisions
-from lvqstream.study import wording
-from lvqstream.study.batch import (
-    Drive,
-    Progress,
-    Recordings,
-    Result,
-    listed_recordings,
-    options_for,
-    ordered_map,
-    quiet,
-)
-from lvqstream.study.identity import Known, identify
-from lvqstream.study.outcomes import Outcomes
-from lvqstream.study.scores import Assessment, assess
-from lvqstream.study.takes import truths_of
+from lvqstream.study.batch import OpenRecording, Recordings, Result, listed_recordings, options_for
+from lvqstream.study.corpus.features import truths_of
+from lvqstream.study.corpus.identity import Known, identify
+from lvqstream.study.scores import wording
+from lvqstream.study.scores.assessment import Assessment, assess
+from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.text import counted, percent, some
 
 
 @dataclass(frozen=True)
@@ -57,15 +50,15 @@ class Evaluation:
         if held_out and self.seen:
             name, reason = next(iter(self.overlap.items()))
             lines.append(
-                f"{wording.counted(self.seen.recordings, 'recording')} did not count as held out "
+                f"{counted(self.seen.recordings, 'recording')} did not count as held out "
                 f"({name}: {reason}). Accuracy per window was "
-                f"{wording.percent(self.seen.windows.accuracy)} there, against "
-                f"{wording.percent(self.main.windows.accuracy)} held out."
+                f"{percent(self.seen.windows.accuracy)} there, against "
+                f"{percent(self.main.windows.accuracy)} held out."
             )
         if self.duplicates:
-            lines.append(f"Left out as duplicate audio: {wording.some(self.duplicates)}.")
+            lines.append(f"Left out as duplicate audio: {some(self.duplicates)}.")
         if self.errors:
-            lines.append(f"{wording.counted(len(self.errors), 'file')} could not be scored.")
+            lines.append(f"{counted(len(self.errors), 'file')} could not be scored.")
         if model.training.simulated and not self.main.simulated:
             lines.append(f"The model was {SIMULATED}.")
         return lines
@@ -112,9 +105,9 @@ def evaluate(
 
 def _run(
     model: Model, options: SpeedOptions, recording: Recording
-) -> tuple[Result, Heard] | LvqstreamError:
+) -> tuple[Result, TrainingRecord] | LvqstreamError:
     try:
-        drive = Drive.open(recording, options)
+        drive = OpenRecording.open(recording, options)
         return drive.result(model, recording), identify(recording, drive.audio)
     except LvqstreamError as error:
         return error

@@ -2,19 +2,19 @@
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Costs, Model
-from lvqstream.sources.files import listed
-from lvqstream.sources.speed import SpeedOptions
-from lvqstream.study.batch import Progress, Recordings, listed_recordings, options_for, quiet
-from lvqstream.study.calibration import calibrate
-from lvqstream.study.fitting import Corpus, Recipe
-from lvqstream.study.folds import VALIDATING_GROUPS, groups_per_class, split, whole
-from lvqstream.study.identity import Known
-from lvqstream.study.selection import CrossValidation
+from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
+from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_per_class, split
+from lvqstream.study.corpus.identity import Known
+from lvqstream.study.corpus.sifting import sift
+from lvqstream.study.fit.calibration import calibrate
+from lvqstream.study.fit.fitting import Corpus, Recipe
+from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.settings import frames_in
-from lvqstream.study.sifting import sift
-from lvqstream.study.takes import Take, read_takes
 from lvqstream.study.training import Trained, workers
-from lvqstream.study.wording import counted, some
+from lvqstream.text import counted, listed, some
 
 
 def recalibrate(
@@ -42,11 +42,11 @@ def recalibrate(
 
     with workers(jobs) as executor:
         reading = [model.front_end], options, model.min_speed, executor, progress
-        [takes] = read_takes(rows, labels, *reading)
+        [takes] = read_all_features(rows, labels, *reading)
         kept, left_out = sift(takes, labels, model.front_end.hop_s)
         known = Known(before.recordings)
-        seen: list[Take] = []
-        unseen: list[Take] = []
+        seen: list[RecordingFeatures] = []
+        unseen: list[RecordingFeatures] = []
         for take in (takes[index] for index in kept):
             (seen if known.overlap(take.heard) else unseen).append(take)
 
@@ -68,7 +68,7 @@ def recalibrate(
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
         held_out += [
-            (span, corpus.decide(model, span)) for span in whole(corpus.takes)[len(seen) :]
+            (span, corpus.decide(model, span)) for span in full_spans(corpus.takes)[len(seen) :]
         ]
         if unseen:
             ways.append(
@@ -85,7 +85,7 @@ def recalibrate(
     return Trained.of(model.replace(training=record), corpus, calibration, {})
 
 
-def _require_every_class(unseen: list[Take], labels: tuple[str, ...]) -> None:
+def _require_every_class(unseen: list[RecordingFeatures], labels: tuple[str, ...]) -> None:
     if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in unseen)]:
         raise LvqstreamError(
             f"every recording of {listed(absent)} was in training, but not so for each class; "

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from lvqstream.errors import require
 from lvqstream.model import Costs, FrontEnd
 from lvqstream.model.front_end import Scale
 from lvqstream.model.model import MAX_WINDOW_FRAMES
-from lvqstream.model.value import require
-from lvqstream.sources.costs import read_costs
+from lvqstream.sources.tables.costs import read_costs
 from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.stream.resample import usable_hz
 

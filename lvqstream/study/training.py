@@ -8,27 +8,27 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model, Training
 from lvqstream.model.model import MAX_CLASSES
-from lvqstream.model.value import require
+from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.audio import open_audio
-from lvqstream.sources.files import listed, quoted
 from lvqstream.sources.manifest import Recording, label_key
-from lvqstream.sources.speed import SpeedOptions
+from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.sources.units import canonical_unit
-from lvqstream.study import checks
-from lvqstream.study.baselines import baselines
-from lvqstream.study.batch import Progress, Recordings, listed_recordings, options_for, quiet
-from lvqstream.study.calibration import Calibration, calibrate
-from lvqstream.study.fitting import Corpus
-from lvqstream.study.folds import split, whole
-from lvqstream.study.outcomes import Outcomes
-from lvqstream.study.scores import Assessment, assess
-from lvqstream.study.selection import CrossValidation
+from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.corpus import checks
+from lvqstream.study.corpus.features import RecordingFeatures, all_or_errors, read_all_features
+from lvqstream.study.corpus.folds import full_spans, split
+from lvqstream.study.corpus.sifting import sift
+from lvqstream.study.fit.baselines import baselines
+from lvqstream.study.fit.calibration import Calibration, calibrate
+from lvqstream.study.fit.fitting import Corpus
+from lvqstream.study.fit.selection import CrossValidation
+from lvqstream.study.scores.assessment import Assessment, assess
+from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.settings import Settings, frames_in
-from lvqstream.study.sifting import sift
-from lvqstream.study.takes import Take, all_or_errors, read_takes
+from lvqstream.text import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def train(
     with workers(jobs) as executor:
         corpora, warnings = read_corpora(recordings, settings, speed_options, executor, progress)
         first = corpora[0]
-        first.checked_speed_range(whole(first.takes))
+        first.checked_speed_range(full_spans(first.takes))
         held_out_by = split(first.takes, first.labels, first.window_frames)
         validation = CrossValidation(first, held_out_by, executor)
         chosen = validation.choose(corpora, settings, progress)
@@ -99,12 +99,12 @@ def train(
         progress(stage, 1, 3)
         scores = baselines(validation, chosen)
         progress(stage, 2, 3)
-        rows = corpus.rows(whole(corpus.takes), recipe.pool)
+        rows = corpus.rows(full_spans(corpus.takes), recipe.pool)
         model = corpus.fit(recipe, rows, validation.speed_range)
     record = Training(
         recordings=tuple(take.heard for take in corpus.takes),
         unseen_groups=held_out_by.unseen_groups,
-        confounded=any(checks.telling_columns(corpus)),
+        confounded=any(checks.confounding_columns(corpus)),
         split=held_out_by.description,
         recipe=recipe.record(),
         warnings=(*warnings, *checks.misleading(corpus)),
@@ -129,7 +129,7 @@ def read_corpora(
     front_ends = settings.front_ends(min(rates))
     window_frames = frames_in(settings.window_s, front_ends[0])
     options = options_for(unit, speed_options)
-    each_takes = read_takes(rows, labels, front_ends, options, min_speed, executor, progress)
+    each_takes = read_all_features(rows, labels, front_ends, options, min_speed, executor, progress)
     kept, warnings = sift(each_takes[0], labels, front_ends[0].hop_s)
     _check_lengths([each_takes[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
     if len(set(rates)) > 1:
@@ -144,7 +144,9 @@ def read_corpora(
     return corpora, warnings
 
 
-def _check_lengths(takes: list[Take], labels: tuple[str, ...], window: int, hop_s: float) -> None:
+def _check_lengths(
+    takes: list[RecordingFeatures], labels: tuple[str, ...], window: int, hop_s: float
+) -> None:
     for k, label in enumerate(labels):
         longest = max(int(take.usable.sum()) for take in takes if take.truth == k)
         require(

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from lvqstream.kernels.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.model import Basis, Codebook, Costs, FrontEnd, RejectRule, VerdictRule
 from lvqstream.model.rules import NEVER, REJECT_ALL
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from tests.factories import LABELS, RATE, hum, hum_model
 from tests.firmware.drives import eventful_drive, pcm, variant
 

@@ -6,7 +6,7 @@ import pytest
 from firmware_export.verify.compare import compare
 from firmware_export.verify.probe import Answers
 from lvqstream import Stream
-from lvqstream.kernels.status import AMBIGUOUS, SILENT, UNFAMILIAR
+from lvqstream.status import AMBIGUOUS, SILENT, UNFAMILIAR
 from tests.factories import hum, hum_model
 
 

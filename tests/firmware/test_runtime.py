@@ -3,15 +3,14 @@
 import numpy as np
 import pytest
 
-from lvqstream import Stream
-from lvqstream.kernels import status
+from lvqstream import Stream, status
 from lvqstream.model.rules import NEVER
 from tests import naive
 from tests.factories import RATE, hum, hum_model
 from tests.firmware.drives import pcm, variant
 
 HOP = 128
-SOUND = pcm(hum("worn", 6))
+USABLE = pcm(hum("worn", 6))
 
 
 def words_of(workshop, fixed, feed, model=None):
@@ -29,16 +28,16 @@ def statuses(probe):
 def test_decisions_do_not_depend_on_block_size(workshop, fixed):
     def in_pieces(probe):
         cuts = np.cumsum(np.random.default_rng(0).choice([0, 1, 2, 3, 127, 128, 129, 1001], 200))
-        for block in np.split(SOUND, cuts):
+        for block in np.split(USABLE, cuts):
             probe.push(block, 80.0)
 
-    whole = words_of(workshop, fixed, lambda probe: probe.push(SOUND, 80.0))
+    whole = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
     assert words_of(workshop, fixed, in_pieces) == whole
 
 
 def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
-    wide = SOUND.astype(np.int32)
-    expected = words_of(workshop, fixed, lambda probe: probe.push(SOUND, 80.0))
+    wide = USABLE.astype(np.int32)
+    expected = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
     for samples, bits in [(wide << 16, 32), (wide << 8, 24), (wide << 8 & 0xFFFFFF, 24)]:
         feed = lambda probe: probe.push(samples, 80.0, bits=bits)  # noqa: B023, E731
         assert words_of(workshop, fixed, feed) == expected
@@ -46,11 +45,11 @@ def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
 
 def test_the_self_test_leaves_no_trace_in_the_drive(workshop, fixed):
     def tested_first(probe):
-        probe.push(SOUND[:1000], 30.0)
+        probe.push(USABLE[:1000], 30.0)
         assert probe.self_test() == "passed"
-        probe.push(SOUND, 80.0)
+        probe.push(USABLE, 80.0)
 
-    expected = words_of(workshop, fixed, lambda probe: probe.push(SOUND, 80.0))
+    expected = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
     assert words_of(workshop, fixed, tested_first) == expected
 
 
@@ -60,13 +59,13 @@ def test_speed_expires_on_the_same_sample_as_in_python(workshop, fixed, with_blo
     for lead in range(61, 67):  # 3 s is 187.5 hops, so these end either side of a frame's middle
         stream = Stream(model)
         with workshop.probe(model, fixed) as probe:
-            probe.push(SOUND[:lead], 80.0 if with_block else None)
-            stream.push(SOUND[:lead], 80.0 if with_block else None)
+            probe.push(USABLE[:lead], 80.0 if with_block else None)
+            stream.push(USABLE[:lead], 80.0 if with_block else None)
             if not with_block:
                 probe.report_speed(80.0)
                 stream.report_speed([lead / RATE], [80.0])
-            probe.push(SOUND[lead:])
-        expected = stream.push(SOUND[lead:]).status.tolist()
+            probe.push(USABLE[lead:])
+        expected = stream.push(USABLE[lead:]).status.tolist()
         assert statuses(probe) == expected
         counts.add(expected.count("no_speed"))
     assert len(counts) == 2
@@ -92,16 +91,16 @@ def test_silence_and_clipping_begin_at_pythons_limits(workshop, fixed, steps, ex
 @pytest.mark.parametrize(("frames", "windows"), [(7, 0), (8, 1), (16, 1), (24, 2)])
 def test_finishing_decides_a_half_full_window_and_ends_the_drive(workshop, fixed, frames, windows):
     with workshop.probe(hum_model(), fixed) as probe:
-        probe.push(SOUND[: (frames + 1) * HOP], 80.0)
+        probe.push(USABLE[: (frames + 1) * HOP], 80.0)
         probe.finish()
-        probe.push(SOUND, 80.0)
+        probe.push(USABLE, 80.0)
         probe.finish()
     assert statuses(probe) == ["accepted"] * windows
 
 
 @pytest.mark.parametrize(
     ("samples", "speed"),
-    [(SOUND[:3000], 80.0), (SOUND, None), (SOUND, 5.0), (SOUND * 0, 80.0), (SOUND[::2], 80.0)],
+    [(USABLE[:3000], 80.0), (USABLE, None), (USABLE, 5.0), (USABLE * 0, 80.0), (USABLE[::2], 80.0)],
 )
 def test_an_undecided_drive_gives_pythons_reason(workshop, fixed, samples, speed):
     model = hum_model(verdict=hum_model().verdict.replace(thresholds=[NEVER] * 3))
@@ -115,9 +114,9 @@ def test_an_undecided_drive_gives_pythons_reason(workshop, fixed, samples, speed
 def test_ready_levels_decide_as_samples_do(workshop, fixed):
     model = hum_model()
     with workshop.probe(model, fixed) as probe:
-        for levels in naive.levels(model.front_end.replace(calibrated=True), SOUND / 32768):
-            probe.push_levels(levels, status.SOUND, 80.0)
-    expected = Stream(model).push(SOUND, 80.0)
+        for levels in naive.levels(model.front_end.replace(calibrated=True), USABLE / 32768):
+            probe.push_levels(levels, status.USABLE, 80.0)
+    expected = Stream(model).push(USABLE, 80.0)
     assert statuses(probe) == expected.status.tolist()
     np.testing.assert_allclose(probe.answers.distances, expected.distances, rtol=1e-4)
 
@@ -127,11 +126,11 @@ def test_ready_levels_carry_their_faults_and_let_the_speed_expire(workshop, fixe
     levels = model.codebook.coefficients[0, 0]
     with workshop.probe(model, fixed) as probe:
         for spoilt in (np.nan, np.inf, 257.0, -1e9):
-            probe.push_levels(np.append(levels[1:], spoilt), status.SOUND, 80.0)
+            probe.push_levels(np.append(levels[1:], spoilt), status.USABLE, 80.0)
         for fault in (99, status.CLIPPED, status.SILENT):
             probe.push_levels(levels, fault, 80.0)
         for _ in range(188):
-            probe.push_levels(levels, status.SOUND)
+            probe.push_levels(levels, status.USABLE)
     held = 3 * RATE // HOP
     assert statuses(probe) == ["dropout"] * 5 + ["clipped", "silent"] + ["accepted"] * held + [
         "no_speed"
@@ -145,7 +144,7 @@ def test_the_longest_window_keeps_its_residual(workshop, fixed):
     for each in (model.replace(window_frames=1), model):
         with workshop.probe(each, fixed) as probe:
             for _ in range(each.window_frames):
-                probe.push_levels(levels, status.SOUND, 80.0)
+                probe.push_levels(levels, status.USABLE, 80.0)
         residuals.append(probe.answers.residual_db.item())
     assert residuals[1] == pytest.approx(residuals[0], abs=0.01)
 
@@ -173,7 +172,7 @@ def test_full_scale_squares_and_silence_overflow_nothing(workshop, fixed, frame,
 @pytest.mark.parametrize("speed", [np.nan, np.inf, -np.inf, 3e38, -3e38, 1e9, -1.0, 1e-42])
 def test_an_absurd_speed_gives_no_label(workshop, fixed, speed):
     with workshop.probe(variant(frame=128, window=2), fixed) as probe:
-        probe.push(SOUND[:2000], speed)
+        probe.push(USABLE[:2000], speed)
     assert set(statuses(probe)) == {"speed_out_of_range" if np.isfinite(speed) else "no_speed"}
     assert np.isfinite(probe.answers.speed).all() == np.isfinite(speed)
 
@@ -184,6 +183,6 @@ def test_the_worst_levels_for_the_metric_fit_the_bounds(workshop, fixed):
     worst = 256 * np.sign(model.codebook.omega.sum(axis=0)[0])
     with workshop.probe(model, fixed) as probe:
         for levels in [worst] * 300 + [-worst] * 300:
-            probe.push_levels(levels, status.SOUND, 120.0)
+            probe.push_levels(levels, status.USABLE, 120.0)
     expected = naive.distances(model.codebook, np.array([worst, -worst]), np.full((2, 1), 120.0))
     np.testing.assert_allclose(probe.answers.distances, expected, rtol=1e-5)

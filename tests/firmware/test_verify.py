@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from firmware_export import export
-from firmware_export.verify import Recording, run, verify
+from firmware_export.verify import InputSignal, run, verify
 from lvqstream import LvqstreamError
 from tests import needs
 from tests.cli.running import run as lvqstream
@@ -19,7 +19,7 @@ from tests.firmware.drives import pcm
 
 def recording(samples, speed=80.0, rate=RATE):
     blocks = np.array_split(samples, 3)
-    return Recording(rate, len(samples), lambda: blocks, speed)
+    return InputSignal(rate, len(samples), lambda: blocks, speed)
 
 
 def on_host(folder, given, model=None, **options):

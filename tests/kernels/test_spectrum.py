@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from lvqstream.kernels.status import CLIPPED, DROPOUT, SILENT, SOUND
 from lvqstream.model import FrontEnd
 from lvqstream.model.front_end import FRAMES
+from lvqstream.status import CLIPPED, DROPOUT, SILENT, USABLE
 from tests import naive
 
 
@@ -17,7 +17,7 @@ def test_levels_match_numpy_at_every_frame_size(frame):
     samples = noise(frame * 10 + 7)
     levels, faults = front_end.spectrum()(samples)
     np.testing.assert_allclose(levels, naive.levels(front_end, samples), atol=2e-3)
-    assert faults.tolist() == [SOUND] * 19
+    assert faults.tolist() == [USABLE] * 19
 
 
 @pytest.mark.parametrize(
@@ -50,18 +50,24 @@ def test_a_dc_offset_changes_no_level():
 @pytest.mark.parametrize("hop", [3, 15, 16])
 @pytest.mark.parametrize(
     ("values", "fault"),
-    [([np.nan], DROPOUT), ([np.inf], DROPOUT), ([1, -1], CLIPPED), ([1], SOUND), ([3, -7], SOUND)],
+    [
+        ([np.nan], DROPOUT),
+        ([np.inf], DROPOUT),
+        ([1, -1], CLIPPED),
+        ([1], USABLE),
+        ([3, -7], USABLE),
+    ],
 )
 def test_a_fault_marks_the_two_frames_that_hold_it(hop, values, fault):
     samples = noise(512 * 19)
     samples[512 * hop + 9 :][: len(values)] = values
     with np.errstate(all="ignore"):
         _, faults = FrontEnd.design(48000).spectrum()(samples)
-    assert faults.tolist() == [fault if i in (hop - 1, hop) else SOUND for i in range(18)]
+    assert faults.tolist() == [fault if i in (hop - 1, hop) else USABLE for i in range(18)]
 
 
 def test_silent_means_dead_and_not_quiet():
     spectrum = FrontEnd.design(48000).spectrum()
     dither = np.random.default_rng(0).integers(-1, 2, 1024) / 32768
     cases = [np.zeros(1024), np.full(1024, 0.2), dither, noise(1024, level=10 ** (-90 / 20))]
-    assert [spectrum(case)[1][0] for case in cases] == [SILENT, SILENT, SILENT, SOUND]
+    assert [spectrum(case)[1][0] for case in cases] == [SILENT, SILENT, SILENT, USABLE]

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from lvqstream.live import SpeedFeed, listen, listener
-from lvqstream.sources import microphone
+from lvqstream.live.capture import microphone
 from tests.cli.running import run, table
 from tests.factories import hum_model
 from tests.live.rig import RATE, pcm, until

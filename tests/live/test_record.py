@@ -9,15 +9,16 @@ import soundfile
 from scipy.io import wavfile
 
 from lvqstream import LvqstreamError
-from lvqstream.live import record, wav
-from lvqstream.live.coverage import Coverage
-from lvqstream.live.earlier import count_earlier
-from lvqstream.live.files import DriveFiles
-from lvqstream.live.manifest_row import append_row
+from lvqstream.live import record
+from lvqstream.live.saving import wav
+from lvqstream.live.saving.coverage import Coverage
+from lvqstream.live.saving.earlier import count_earlier
+from lvqstream.live.saving.files import DriveFiles
+from lvqstream.live.saving.manifest_row import append_row
 from lvqstream.live.timeline import Piece
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import read_manifest
-from lvqstream.sources.readings import SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions
 from tests.cli.running import run
 
 ROW = {"file": "b.wav", "label": "=usé; très", "speed": "b.csv", "group": "set, 2"}

@@ -1,7 +1,7 @@
 import pytest
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.speed import parse_speed
+from lvqstream.sources.speedlog.log import parse_speed
 from lvqstream.sources.units import canonical_unit, convert, is_road_unit
 
 

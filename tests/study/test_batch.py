@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import lvqstream
+from lvqstream.parallel import ordered_map
 from lvqstream.sources.manifest import read_manifest
-from lvqstream.study.batch import ordered_map
 
 
 @contextmanager

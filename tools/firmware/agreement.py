@@ -25,7 +25,7 @@ from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Model, load
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import read_manifest
-from lvqstream.sources.speed import SpeedOptions, speed_log_for
+from lvqstream.sources.speedlog.log import SpeedOptions, speed_log_for
 from tools.markdown import print_table
 
 WIDEST = "--degree 3 --high 24000 --shrinkage 0.1"

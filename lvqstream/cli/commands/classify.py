@@ -1,0 +1,115 @@
+"""`lvqstream classify`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from lvqstream.cli import options
+from lvqstream.cli.console import say
+from lvqstream.errors import LvqstreamError
+from lvqstream.output import atomic_path
+
+if TYPE_CHECKING:
+    from lvqstream.sources.manifest import Recording
+
+_MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xls", ".ods")
+
+
+def classify(
+    model_file: options.ModelFile,
+    audio: Annotated[
+        list[Path], Argument(metavar="AUDIO...", help="Recordings, folders of them, or manifests.")
+    ],
+    speed: Annotated[
+        str | None,
+        Option(
+            metavar="NUMBER|LOG", help="A constant speed or a speed log. A manifest has its own."
+        ),
+    ] = None,
+    channel: options.Channel = None,
+    summary: Annotated[bool, Option("--summary", help="One verdict per file.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write CSV to this file.")
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE.png", help="Draw the drive (one recording only).")
+    ] = None,
+    jobs: options.Jobs = None,
+    speed_offset: options.SpeedOffset = None,
+    speed_column: options.SpeedColumn = None,
+    time_column: options.TimeColumn = None,
+    log_unit: options.LogUnit = None,
+    dbc: options.Dbc = None,
+    signal: options.Signal = None,
+) -> None:
+    """Classify recordings: a table on a terminal, CSV in a pipe or a file."""
+    from lvqstream.cli.batch import Batch
+
+    model = options.open_model(model_file)
+    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
+    listed = _recordings(audio, speed, model.speed_unit, log_unit)
+    recordings = options.with_defaults(listed, channel, speed_offset)
+    if plot and len(recordings) != 1:
+        raise typer.BadParameter("draws one recording at a time", param_hint="--plot")
+    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
+    options.check_outputs([output, plot], recordings, [model_file, dbc, *audio])
+    if caveats := model.training.caveats:
+        say(f"Note: this model is {' and '.join(caveats)}.")
+
+    batch = Batch(model, logs, summary, table=output is None and sys.stdout.isatty())
+    with ExitStack() as stack:
+        out: IO[str] = sys.stdout
+        if output:
+            scratch = stack.enter_context(atomic_path(output))
+            text = scratch.open("a", encoding="utf-8", errors="backslashreplace", newline="")
+            out = stack.enter_context(text)
+        failures = batch.run(recordings, out, options.threads(jobs))
+        if failures == len(recordings):
+            raise typer.Exit(1)  # inside the block, so that an earlier output stays
+    if plot:
+        from lvqstream.report import drive_picture
+
+        drive_picture(model, recordings[0], plot, speed_options=logs)
+    if failures:
+        say(f"{failures} of {len(recordings)} files failed; the others were classified")
+        raise typer.Exit(1)
+
+
+def _recordings(
+    paths: list[Path], speed: str | None, unit: str, log_unit: str | None
+) -> Iterator["Recording"]:
+    from lvqstream.sources.audio import audio_files
+    from lvqstream.sources.manifest import Recording, read_manifest
+    from lvqstream.sources.speedlog.log import parse_speed
+
+    manifests = {path for path in paths if path.suffix.lower() in _MANIFEST_SUFFIXES}
+    if speed is None and manifests != set(paths):
+        raise typer.BadParameter("give a number or a speed log", param_hint="--speed")
+    if speed is not None and manifests == set(paths):
+        raise typer.BadParameter("a manifest has its own speeds", param_hint="--speed")
+    given = 0.0 if speed is None else parse_speed(speed, unit)
+    if speed is not None and log_unit and not isinstance(given, Path):
+        raise typer.BadParameter(
+            f"is for logs; write --speed {speed}{log_unit}", param_hint="--log-unit"
+        )
+    count = 0
+    for path in paths:
+        if path in manifests:
+            yield from read_manifest(path, unit=unit, labelled=False)
+            continue
+        files = audio_files(path) if path.is_dir() else [path]
+        if not files:
+            raise LvqstreamError(f"{path}: holds no recordings")
+        yield from (Recording(file, str(file), "", given) for file in files)
+        count += len(files)
+    if count > 1 and isinstance(given, Path):
+        say(
+            f"Note: {given} gives the speed of all {count} recordings, which is right only if they "
+            "were made at the same time. A manifest gives each its own log."
+        )

@@ -1,0 +1,111 @@
+"""`lvqstream listen`."""
+
+import os
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Annotated
+
+from typer import Context, Option
+
+from lvqstream.cli import live_options as live
+from lvqstream.cli.console import say
+from lvqstream.cli.options import ModelFile, open_model
+from lvqstream.cli.views.rows import DECISION_COLUMNS, decision_rows, verdict_text, write_csv
+from lvqstream.errors import LvqstreamError
+from lvqstream.output import check_output
+
+if TYPE_CHECKING:
+    from lvqstream.live.listener import Listener
+
+
+def listen(
+    command: Context,
+    model_file: ModelFile,
+    speed: live.Speed = None,
+    can: live.Can = None,
+    dbc: live.Dbc = None,
+    signal: live.Signal = None,
+    bitrate: live.Bitrate = None,
+    log_unit: live.LogUnit = None,
+    device: live.Device = None,
+    channel: live.Channel = 1,
+    sample_rate: live.SampleRate = None,
+    seconds: live.Seconds = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE.csv", help="Write each decision as it is made."),
+    ] = None,
+    record: Annotated[
+        Path | None, Option(metavar="DIR", help="Also save the audio and speeds in this folder.")
+    ] = None,
+) -> None:
+    """Classify what a microphone hears, as it happens."""
+    from lvqstream.live.listener import start_listener
+    from lvqstream.live.saving.files import prepare_folder
+
+    inputs = live.inputs_of(command)
+    model = open_model(model_file)
+    if record is not None:
+        prepare_folder(record)  # the output may be meant to go in it
+    if output is not None:
+        _check_growing_output(output, [model_file, *filter(None, [dbc])])
+    if caveats := model.training.caveats:
+        say(f"Note: this model is {' and '.join(caveats)}.")
+    drive = start_listener(model, inputs, record)
+    try:
+        with live.stopped_by_signals(drive):
+            _follow(drive, output)
+    finally:
+        _sum_up(drive)
+
+
+def _check_growing_output(output: Path, inputs: list[Path]) -> None:
+    redirected = Path("/dev/stdin")
+    check_output(output, inputs + [redirected] * redirected.is_file())
+    if not os.access(output if output.exists() else output.parent, os.W_OK):
+        raise LvqstreamError(f"{output}: cannot write it: permission denied")
+
+
+def _follow(drive: "Listener", output: Path | None) -> None:
+    from lvqstream.cli.views.listening import ListenView
+    from lvqstream.cli.views.screen import showing
+
+    name = str(drive.files.audio) if drive.files else drive.device.name
+    view = ListenView(drive)
+    tabled = output is not None or not sys.stdout.isatty()
+    with ExitStack() as cleanup:
+        show = cleanup.enter_context(showing(drive, view.lines))
+
+        def begin() -> IO[str]:
+            file: IO[str] = sys.stdout
+            if output is not None:
+                file = output.open("w", encoding="utf-8", errors="backslashreplace", newline="")
+                cleanup.enter_context(file)
+            write_csv(file, [DECISION_COLUMNS])
+            return file
+
+        # An earlier output is replaced only once there is a decision to put in its place.
+        table = None
+        for decisions in drive.batches():
+            if decisions and tabled:
+                table = table or begin()
+                write_csv(table, decision_rows(name, decisions))
+                table.flush()
+            view.add(decisions)
+            show()
+        if tabled and table is None and not (output and output.is_file()):
+            begin()
+
+
+def _sum_up(drive: "Listener") -> None:
+    for note in drive.take_notes():
+        say(note)
+    if not (time_s := drive.timeline.time_s):
+        return
+    counts = ", ".join(f"{count} {status}" for status, count in drive.counts.items() if count)
+    lost = f"; {drive.timeline.lost_s:.2f} s lost" if drive.timeline.lost_samples else ""
+    say(f"Listened for {time_s:.1f} s{lost}. Windows: {counts or 'none'}.")
+    if drive.files is not None:
+        say(f"Saved {drive.files.audio} and {drive.files.log.name}")
+    say(f"Verdict: {verdict_text(drive.verdict)}")

@@ -1,0 +1,125 @@
+"""`lvqstream verify`"""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, BadParameter, Option
+
+from lvqstream.cli import options
+from lvqstream.cli.console import print_table, progress, say
+from lvqstream.errors import LvqstreamError
+
+if TYPE_CHECKING:
+    from firmware_export.verify import Report
+    from lvqstream.model import Model
+
+
+class Target(StrEnum):
+    HOST = "host"
+    M4F = "cortex-m4f"
+    M3 = "cortex-m3"
+
+
+def verify(
+    model_file: options.ModelFile,
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder that export wrote.")],
+    audio_file: Annotated[Path, Argument(metavar="AUDIO", help="A recording to compare on.")],
+    speed: Annotated[str, Option(metavar="NUMBER|LOG", help="A steady speed, or a speed log.")],
+    target: Annotated[
+        Target | None,
+        Option(help="Where the C runs.", show_default="cortex-m4f, or cortex-m3 if fixed"),
+    ] = None,
+    cc: Annotated[
+        str | None,
+        Option(metavar="COMMAND", help="A compiler and its options.", show_default="Zig's Clang"),
+    ] = None,
+    name: Annotated[
+        str | None, Option(metavar="PREFIX", help="Which export, if the folder holds several.")
+    ] = None,
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="Compare this much of the recording.")
+    ] = None,
+    channel: options.Channel = None,
+    as_json: options.Json = False,
+    speed_offset: options.SpeedOffset = None,
+    speed_column: options.SpeedColumn = None,
+    time_column: options.TimeColumn = None,
+    log_unit: options.LogUnit = None,
+    dbc: options.Dbc = None,
+    signal: options.Signal = None,
+) -> None:
+    """Compile an export, run it on a recording and compare its decisions with Python's."""
+    if seconds is not None and not seconds > 0:
+        raise BadParameter("give more than 0", param_hint="--seconds")
+    offset = options.parse_offset(speed_offset)
+
+    from firmware_export import verify as firmware
+    from lvqstream.sources.manifest import Recording
+    from lvqstream.sources.speedlog.log import parse_speed
+    from lvqstream.study.batch import OpenRecording
+
+    model = options.open_model(model_file)
+    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
+    given = parse_speed(speed, model.speed_unit)
+    drive = OpenRecording.open(
+        Recording(audio_file, str(audio_file), "", given, None, offset, channel), logs
+    )
+    for note in drive.notes:
+        say(note)
+    audio = drive.audio
+    speeds = (drive.log.times_s, drive.log.speeds) if drive.log else drive.constant
+    assert speeds is not None
+    recording = firmware.InputSignal(audio.sample_rate, audio.n_samples, audio.blocks, speeds)
+    with progress() as advance:
+        report = firmware.verify(
+            model,
+            folder,
+            recording,
+            name=name,
+            target=None if target is None else target.value,
+            cc=cc,
+            seconds=seconds,
+            say=say,
+            advance=advance,
+        )
+
+    if as_json:
+        print(json.dumps(report.as_dict(), indent=2))
+    else:
+        print_table(["", ""], _rows(report, model), text=2)
+    for example in report.comparison.examples:
+        say(f"Mismatch {example}")
+    if report.failures:
+        raise LvqstreamError("; ".join(report.failures))
+    say("The export matches Python.")
+
+
+def _rows(report: "Report", model: "Model") -> list[tuple[str, str]]:
+    found, cost = report.comparison, report.footprint
+    agreement = f"{report.agreement:.2%} ({found.agreeing} of {found.windows} windows)"
+    if found.agreeing < found.windows and not found.mismatching:
+        agreement += "; the others are within rounding of a threshold"
+    rows = [
+        ("Export", f"{report.name}, in {'fixed point' if report.fixed else 'single precision'}"),
+        ("Target", report.target + (", emulated" if cost else "")),
+        ("Self-test", report.self_test),
+        ("Audio", f"{report.seconds:.1f} s"),
+        ("Windows", ", ".join(f"{n} {status}" for status, n in report.statuses.items()) or "none"),
+        ("Agreement", agreement),
+        ("Beyond rounding", f"{found.mismatching} windows"),
+    ]
+    if cost is None:
+        return [*rows, ("Costs", "measured only with --target cortex-m4f or cortex-m3")]
+    per_second = cost.instructions_per_frame / model.front_end.hop_s
+    return [
+        *rows,
+        (
+            "Instructions",
+            f"{cost.instructions_per_frame:,} per frame, {per_second:,.0f} per second",
+        ),
+        ("Dearest frame", f"{cost.instructions_peak:,} instructions"),
+        ("Flash", f"{cost.flash_bytes:,} bytes"),
+        ("RAM", f"{cost.ram_bytes:,} bytes, of which {cost.stack_bytes} are stack"),
+    ]

@@ -1,0 +1,146 @@
+"""What `listen` shows on a terminal."""
+
+import math
+from collections import deque
+from typing import TYPE_CHECKING
+
+import numpy as np
+from rich.text import Text
+
+from lvqstream.arrays import Floats
+from lvqstream.cli.console import plain
+from lvqstream.cli.views.rows import verdict_text
+from lvqstream.cli.views.screen import MARGIN, Styled, field, input_lines
+
+if TYPE_CHECKING:
+    from lvqstream.live.listener import Listener
+    from lvqstream.stream import Decision
+
+# status -> its mark in the history, and its reason
+_STATUSES = {
+    "ambiguous": ("?", "not clearly one class"),
+    "unfamiliar": ("!", "unlike anything that was trained"),
+    "speed_out_of_range": ("s", "the model answers from {low:.4g} to {high:.4g} {unit}"),
+    "no_speed": ("-", "no valid speed in the last 3 s"),
+    "silent": ("_", "the input is dead; check the cable, mute and --channel"),
+    "clipped": ("^", "too loud; turn the gain down"),
+    "dropout": ("x", "audio was lost"),
+}
+_CLASS_MARKS = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_LONGEST_LABEL = 28
+_MOST_PLOT_ROWS = 12
+
+
+class ListenView:
+    def __init__(self, drive: "Listener") -> None:
+        self._drive, self._model = drive, drive.model
+        self._history: deque[Decision] = deque(maxlen=300)
+        labels = self._model.labels
+        self._marks = dict(zip(labels, _CLASS_MARKS.ljust(len(labels), "+"), strict=False))
+        speeds = np.linspace(*self._model.speed_range, 9)[:, None]
+        prototypes = self._model.codebook.prototypes(speeds)
+        self._range_db = math.floor(prototypes.min()) - 4, math.ceil(prototypes.max()) + 4
+
+    def add(self, decisions: list["Decision"]) -> None:
+        self._history.extend(decisions)
+
+    def lines(self, width: int, height: int) -> list[Text]:
+        drive, timeline = self._drive, self._drive.timeline
+        verdict = drive.verdict
+        lost: Styled = (f"{timeline.lost_s:.2f} s", "bold red") if timeline.lost_samples else "none"
+        short = verdict._replace(
+            label=verdict.label and _short(verdict.label),
+            nearest=verdict.nearest and _short(verdict.nearest),
+        )
+        above = [
+            *input_lines(drive, self._model.speed_unit, width),
+            field("Lost", lost),
+            field("Decision", *self._decision()),
+            field("Verdict", (verdict_text(short), "bold green" if verdict.label else "yellow")),
+            field("History", *self._recent(width - MARGIN)),
+            *self._legend(width),
+            Text(),
+        ]
+        rows = min(_MOST_PLOT_ROWS, height - len(above) - 2)
+        return above + self._spectrum(width - MARGIN - 1, rows) if rows >= 3 else above
+
+    def _decision(self) -> list[Styled]:
+        if not self._history:
+            return ["none yet"]
+        latest = self._history[-1]
+        if latest.label is not None:
+            return [(_short(latest.label), "bold green"), f", reliability {latest.reliability:.2f}"]
+        (low, high), unit = self._model.speed_range, plain(self._model.speed_unit)
+        reason = _STATUSES[latest.status][1].format(low=low, high=high, unit=unit)
+        return [(latest.status, "bold yellow"), f": {reason}"]
+
+    def _recent(self, count: int) -> list[Styled]:
+        return [
+            (self._marks[each.label], "green")
+            if each.label
+            else (_STATUSES[each.status][0], "yellow")
+            for each in list(self._history)[-max(1, count) :]
+        ]
+
+    def _legend(self, width: int) -> list[Text]:
+        """Two lines that explain the marks, the latest first."""
+        entries = dict.fromkeys(
+            f"{self._marks[each.label]} {_short(each.label)}"
+            if each.label
+            else f"{_STATUSES[each.status][0]} {each.status}"
+            for each in list(self._history)[: -max(1, width - MARGIN) - 1 : -1]
+        )
+        lines = [field(""), field("")]
+        for entry in entries:
+            roomy = (line for line in lines if line.cell_len + Text(entry).cell_len <= width)
+            if (line := next(roomy, None)) is not None:
+                line.append(f"{entry}   ", "dim")
+        for line in lines:
+            line.rstrip()
+        return lines
+
+    def _prototype(self, levels: Floats) -> tuple[str, Floats] | None:
+        """The latest window's nearest class, and its prototype at that window's speed."""
+        if not self._history or (latest := self._history[-1]).nearest is None:
+            return None
+        book = self._model.codebook
+        own = book.owners == self._model.labels.index(latest.nearest)
+        candidates = book.prototypes(np.array([[latest.speed]]))[0, own]
+        return latest.nearest, candidates[((candidates - levels) ** 2).sum(axis=1).argmin()]
+
+    def _spectrum(self, columns: int, rows: int) -> list[Text]:
+        levels, centres_hz = self._drive.levels, self._model.front_end.centres_hz
+        if levels is None or columns < 20:
+            return []
+        low_db, high_db = self._range_db
+        if columns >= len(levels):
+            columns -= columns % len(levels)  # bars of one width
+
+        def heights(values: Floats) -> Floats:
+            bands = np.arange(columns) * len(values) // columns
+            return np.clip((values[bands] - low_db) / (high_db - low_db), 0, 0.999) * rows
+
+        title = field("Spectrum", ("█", "cyan"), " heard")
+        heard, expected = heights(levels), np.full(columns, -1)
+        if (nearest := self._prototype(levels)) is not None:
+            title = Text.assemble(title, ("   •", "yellow"), f" prototype of {_short(nearest[0])}")
+            expected = heights(nearest[1]).astype(int)
+        lines = [title]
+        for row in reversed(range(rows)):
+            scale = {rows - 1: f"{high_db:5} dB", 0: f"{low_db:5} dB"}.get(row, "")
+            lines.append(field(scale, *map(_cell, heard - row, expected == row)))
+        ends = f"{centres_hz[0]:.0f} Hz", f"{centres_hz[-1]:.0f} Hz"
+        return [*lines, field("", (ends[0] + ends[1].rjust(columns - len(ends[0])), "dim"))]
+
+
+def _cell(fill: float, marked: bool) -> Styled:
+    if marked:
+        return "•", "bold yellow on cyan" if fill >= 0.5 else "bold yellow"
+    return _EIGHTHS[round(8 * min(1.0, max(0.0, fill)))], "cyan"
+
+
+def _short(label: str) -> str:
+    text = Text(plain(label))
+    text.truncate(_LONGEST_LABEL, overflow="ellipsis")
+    return text.plain

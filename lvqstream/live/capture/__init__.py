@@ -1,0 +1,1 @@
+"""Audio from a microphone, in blocks that know when they were captured."""

@@ -1,0 +1,107 @@
+"""One channel of an audio input, as blocks without gaps that know when they were captured."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.live.capture.clock import Block, CaptureClock
+from lvqstream.live.capture.portaudio import PortAudio, choose_device
+from lvqstream.live.capture.portaudio_child import AUDIO_AFTER_LOSS
+from lvqstream.live.capture.routing import RouteWatch
+from lvqstream.text import quoted
+
+BUFFER_S = 120  # of audio that waits for a reader who is held up
+SILENCE_S = 3.0  # without a block, after which the device counts as gone
+HOLD_BACK_S = 0.25  # lets news of a block's moment, such as its speed, arrive first
+
+_USUAL_RATES = (48000, 44100, 96000, 192000, 32000, 24000, 22050, 16000, 8000)
+_MOVE_UNCERTAINTY_S = 0.15
+
+
+class Microphone:
+    """An open input. It runs at `sample_rate`, or else at the first rate that the device takes."""
+
+    def __init__(
+        self,
+        device: int | str | None = None,
+        *,
+        channel: int = 1,
+        sample_rate: int | None = None,
+        preferred_rate: int = 48000,
+    ) -> None:
+        with ExitStack() as cleanup:
+            self._portaudio = PortAudio()
+            cleanup.callback(self._portaudio.close)
+            self.device = choose_device(self._portaudio.devices, device)
+            self._name = f"the audio input {quoted(self.device.name)}"
+            # A sound system offers low rates by resampling crudely, so ask for what hardware has.
+            first = preferred_rate if preferred_rate >= 44100 else 48000
+            rates = dict.fromkeys([first, self.device.sample_rate, *_USUAL_RATES])
+            self.sample_rate = self._open(channel, [sample_rate] if sample_rate else list(rates))
+            self._route = RouteWatch(self._portaudio.pid)
+            cleanup.callback(self._route.close)
+            self._cleanup = cleanup.pop_all()
+        self._stop_clock_s = math.inf
+
+    def _open(self, channel: int, rates: list[int]) -> int:
+        most = self.device.channels
+        if not 1 <= channel <= most:
+            choice = "only channel 1" if most == 1 else f"channels 1 to {most}"
+            raise LvqstreamError(f"{self._name} has no channel {channel}; it has {choice}")
+        answer = self._portaudio.ask(
+            device=self.device.number,
+            channel=channel,
+            channels=max(channel, min(2, most)),  # asked for one, a sound server mixes both
+            rates=rates,
+            buffer_s=BUFFER_S,
+        )
+        if "refusal" in answer:
+            advice = "check that it is plugged in and not in use"
+            if len(rates) == 1:
+                advice = "leave out --sample-rate"
+            raise LvqstreamError(
+                f"cannot open {self._name} ({answer['refusal']}); {advice}, "
+                "or choose another from `lvqstream devices`"
+            )
+        return int(answer["sample_rate"])
+
+    def blocks(self) -> Iterator[Block]:
+        """The audio up to the moment of `stop`. Raises if the device goes before that."""
+        clock = CaptureClock(self.sample_rate)
+        while True:
+            try:
+                kind, clock_s, content = self._portaudio.receive(SILENCE_S)
+            except (EOFError, TimeoutError) as error:
+                if self._stop_clock_s < math.inf:
+                    return
+                raise self._gone(error) from None
+            samples = np.frombuffer(content, np.float32)
+            for block in clock.push(samples, clock_s, after_loss=kind == AUDIO_AFTER_LOSS):
+                time.sleep(max(0.0, block.end_clock_s + HOLD_BACK_S - time.monotonic()))
+                if block.end_clock_s > self._route.moved_clock_s - _MOVE_UNCERTAINTY_S:
+                    raise LvqstreamError(
+                        f"the sound server moved {self._name} to another device, as it does when "
+                        "one is unplugged; check the microphone and start again"
+                    )
+                yield block
+                if block.end_clock_s >= self._stop_clock_s:
+                    return
+
+    def _gone(self, error: Exception) -> LvqstreamError:
+        if isinstance(error, EOFError):
+            return LvqstreamError(f"{self._name} has gone; plug it in and start again")
+        return LvqstreamError(
+            f"{self._name} gave no audio for {SILENCE_S:g} s; it is unplugged or the sound server "
+            "is frozen; check both and start again"
+        )
+
+    def stop(self) -> None:
+        """Have `blocks` end. Safe in any thread, and in a signal handler."""
+        self._stop_clock_s = min(self._stop_clock_s, time.monotonic())
+
+    def close(self) -> None:
+        self._cleanup.close()

@@ -1,0 +1,1 @@
+"""Speed as it happens."""

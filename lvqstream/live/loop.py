@@ -1,0 +1,141 @@
+"""What listening and recording share: a thread that keeps up with the microphone."""
+
+import math
+import threading
+from abc import ABC, abstractmethod
+from collections import deque
+from contextlib import ExitStack
+from typing import Self
+
+import numpy as np
+
+from lvqstream.live.capture.clock import Block
+from lvqstream.live.capture.microphone import Microphone
+from lvqstream.live.feeds.feed import SpeedFeed
+from lvqstream.live.saving.files import DriveFiles
+from lvqstream.live.timeline import Piece, Timeline
+from lvqstream.stream import HOLD_S
+
+_PEAK_FALL_DB_PER_S = 20.0
+_QUIETEST_DB = -120.0
+
+
+class CaptureLoop(ABC):
+    """Runs from `start` until `stop`, the end of `seconds` or a failure, whatever the caller does.
+
+    The attributes may be read from any thread while it runs.
+    """
+
+    def __init__(
+        self,
+        microphone: Microphone,
+        feed: SpeedFeed,
+        files: DriveFiles | None,
+        seconds: float | None,
+    ) -> None:
+        self.device, self.sample_rate = microphone.device, microphone.sample_rate
+        self.files, self.feed = files, feed
+        self.timeline = Timeline(feed, self.sample_rate)
+        self.peak_db = _QUIETEST_DB
+        """The recent peak level re full scale."""
+        self._microphone, self._seconds = microphone, seconds
+        self._notes: deque[str] = feed.notes
+        self._ended = threading.Event()
+        self._failure: BaseException | None = None
+        self._speed_seen_s, self._speed_missed = 0.0, False
+        self._loss_from: tuple[float, float] | None = None  # time, and what was lost before it
+
+    def start(self, cleanup: ExitStack) -> None:
+        """Begin, and take over what `cleanup` has to close."""
+        threading.Thread(target=self._run, args=[cleanup.pop_all()], daemon=True).start()
+
+    def stop(self) -> None:
+        """End the drive at this moment. Safe in any thread, and in a signal handler."""
+        self._microphone.stop()
+
+    def wait(self, timeout_s: float | None = None) -> bool:
+        """Whether the drive has ended and its files are closed. Raises what ended it early."""
+        ended = self._ended.wait(timeout_s)
+        if ended and (failure := self._failure) is not None:
+            self._failure = None
+            raise failure
+        return ended
+
+    def close(self) -> None:
+        self.stop()
+        self._ended.wait()
+
+    def take_notes(self) -> list[str]:
+        """Lines for the user since the last call, on lost audio and missing speed."""
+        return [self._notes.popleft() for _ in range(len(self._notes))]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _take(self, piece: Piece) -> None:
+        """Use the next stretch of audio and speeds."""
+
+    @abstractmethod
+    def _finish(self) -> None:
+        """Wrap up after the last stretch."""
+
+    def _run(self, cleanup: ExitStack) -> None:
+        try:
+            with cleanup:
+                try:
+                    self._follow()
+                finally:
+                    self._finish()
+        except BaseException as failure:
+            self._failure = failure
+        finally:
+            self._ended.set()
+
+    def _follow(self) -> None:
+        rate, timeline = self.sample_rate, self.timeline
+        wanted = max(1, round((self._seconds or 1e12) * rate))
+        for block in self._microphone.blocks():
+            if (extra := timeline.samples + len(block.samples) - wanted) > 0:
+                block = Block(block.samples[:-extra], block.end_clock_s - extra / rate)
+            before = timeline.time_s, timeline.lost_s
+            piece = timeline.join(block)
+            if self.files is not None:
+                self.files.write(piece)
+            self._take(piece)
+            self._meter(piece)
+            self._mind_losses(*before)
+            self._mind_speed()
+            if timeline.samples == wanted:
+                return
+
+    def _meter(self, piece: Piece) -> None:
+        peak = float(np.fmax.reduce(np.abs(piece.samples), initial=10 ** (_QUIETEST_DB / 20)))
+        fall_db = _PEAK_FALL_DB_PER_S * len(piece.samples) / self.sample_rate
+        self.peak_db = max(20 * math.log10(min(peak, 10.0)), self.peak_db - fall_db)
+
+    def _mind_losses(self, start_s: float, lost_before_s: float) -> None:
+        if self.timeline.lost_s > lost_before_s:
+            self._loss_from = self._loss_from or (start_s, lost_before_s)
+        elif self._loss_from is not None:
+            (from_s, earlier_s), self._loss_from = self._loss_from, None
+            lost_s = self.timeline.lost_s - earlier_s
+            amount = f"{lost_s:.2f} s of" if lost_s >= 0.01 else "a little"
+            self._notes.append(f"lost {amount} audio at {from_s:.1f} s")
+
+    def _mind_speed(self) -> None:
+        now_s = self.timeline.time_s
+        if not math.isnan(self.timeline.speed):
+            if self._speed_missed:
+                self._notes.append(f"there is a speed again at {now_s:.1f} s")
+            self._speed_seen_s, self._speed_missed = now_s, False
+        # Readings take a moment to begin, and one marked invalid is not yet worth a message.
+        elif not self._speed_missed and now_s - self._speed_seen_s > (
+            0.5 if self._speed_seen_s else HOLD_S
+        ):
+            self._speed_missed = True
+            since_s = self._speed_seen_s
+            self._notes.append(f"no valid speed from {self.feed.name} since {since_s:.1f} s")

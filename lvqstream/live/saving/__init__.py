@@ -1,0 +1,1 @@
+"""Saving a drive: its audio, its speed log and its row in a manifest."""

@@ -1,0 +1,96 @@
+"""A drive on disk: its audio, and its speeds on the same clock."""
+
+import csv
+import itertools
+import math
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.live.saving.wav import GrowingWav
+from lvqstream.live.timeline import Piece
+from lvqstream.sources.units import canonical_unit
+
+_SYNC_S = 0.5  # in a car, a recording often ends with the power
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise LvqstreamError(f"{path}: cannot write there: {error.strerror}") from error
+
+
+def prepare_folder(folder: Path) -> None:
+    """Make the folder, and find out before the drive whether it takes files."""
+    if folder.exists() and not folder.is_dir():
+        raise LvqstreamError(f"{folder}: is a file; name a folder for the recordings")
+    with _writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+
+
+class DriveFiles:
+    """A new pair of files, `audio` and `log`, named by `words` and the time."""
+
+    def __init__(self, folder: Path, words: list[str], sample_rate: int, unit: str) -> None:
+        slugs = (re.sub(r"\W+", "-", word)[:24].strip("-") for word in words)
+        stem = "_".join([*filter(None, slugs), time.strftime("%Y%m%d-%H%M%S")])
+        self._rate, self._synced = sample_rate, 0
+        with _writing(folder):
+            self._create(folder, stem)
+        self._wav = GrowingWav(self._audio_file, sample_rate)
+        self._rows = csv.writer(self._log_file, lineterminator="\n")
+        self._rows.writerow(["time_s", f"speed_{canonical_unit(unit).replace('km/h', 'kmh')}"])
+
+    def _create(self, folder: Path, stem: str) -> None:
+        for count in itertools.count(1):
+            name = f"{stem}-{count}" if count > 1 else stem
+            self.audio, self.log = folder / f"{name}.wav", folder / f"{name}.csv"
+            with ExitStack() as undo:
+                try:
+                    self._audio_file = self.audio.open("xb")
+                    undo.callback(self.audio.unlink)
+                    undo.callback(self._audio_file.close)
+                    self._log_file = self.log.open("x", encoding="utf-8", newline="")
+                except FileExistsError:
+                    continue
+                undo.pop_all()
+                return
+
+    def write(self, piece: Piece) -> None:
+        with _writing(self.audio):
+            # A float's repr reads back as the same float, and so gives the same decisions.
+            self._rows.writerows(
+                (f"{time_s:.6f}", "" if math.isnan(speed) else repr(speed))
+                for time_s, speed in zip(piece.times_s, piece.speeds, strict=True)
+            )
+            self._log_file.flush()
+            self._wav.write(piece.samples)
+            if self._wav.samples - self._synced >= _SYNC_S * self._rate:
+                self._sync()
+
+    @property
+    def duration_s(self) -> float:
+        return self._wav.samples / self._rate
+
+    def close(self) -> None:
+        """Files without a sample are removed."""
+        try:
+            with _writing(self.audio), self._audio_file, self._log_file:
+                self._sync()
+        finally:
+            if not self._wav.samples:
+                self.audio.unlink(missing_ok=True)
+                self.log.unlink(missing_ok=True)
+
+    def _sync(self) -> None:
+        self._synced = self._wav.samples
+        os.fsync(self._log_file.fileno())
+        os.fsync(self._audio_file.fileno())

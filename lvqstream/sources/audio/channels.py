@@ -1,0 +1,41 @@
+"""Finding the one signal in a file of several channels. They are never mixed: each is a wheel."""
+
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio.decoders import Decoder
+
+_DITHER = 2.5 / 32768  # what an editor's 16-bit export adds to silence, or to one of two copies
+
+
+def only_signal(decoder: Decoder) -> int:
+    """The index of the channel of which all others are copies, or beside which they are silent."""
+    # A 24-bit recording may lie wholly below 16-bit dither, so look again with no tolerance.
+    for tolerance in (_DITHER, 0.0):
+        if (index := _only_signal(decoder, tolerance)) is not None:
+            return index
+    return 0
+
+
+def _only_signal(decoder: Decoder, tolerance: float) -> int | None:
+    low, high = np.full(decoder.channels, np.inf), np.full(decoder.channels, -np.inf)
+    differs = np.zeros(decoder.channels, bool)
+    chosen = None
+    for frames in decoder.frames(1 << 16):
+        step = tolerance * 32768 if frames.dtype == np.int16 else tolerance
+        block = np.ascontiguousarray(frames.T, np.float32)
+        with np.errstate(invalid="ignore", over="ignore"):
+            low = np.fmin(low, np.fmin.reduce(block, axis=1))
+            high = np.fmax(high, np.fmax.reduce(block, axis=1))
+            live = high - low > step
+            if not live.any():
+                continue
+            if chosen is None:
+                chosen = int(live.argmax())
+            differs |= (np.abs(block - block[chosen]) > step).any(axis=1)
+        if (live & differs).any():
+            raise LvqstreamError(
+                f"{decoder.path}: its {decoder.channels} channels hold different signals; choose "
+                f'one with --channel (1 to {decoder.channels}) or the manifest\'s "channel" column'
+            )
+    return chosen

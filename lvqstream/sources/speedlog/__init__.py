@@ -1,0 +1,1 @@
+"""Speed logs of every kind, placed on a recording's clock."""

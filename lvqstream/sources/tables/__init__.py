@@ -1,0 +1,1 @@
+"""Delimited text as spreadsheets and loggers save it."""

@@ -1,0 +1,70 @@
+"""One column of a speed log, with the line of each cell for messages."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.text import quoted
+
+_MISSING = re.compile(r"[-–—?∞]*|[-+]?(nan|inf(inity)?)|n\.?/?a\.?|null|none|no ?data|#.*", re.I)
+
+
+@dataclass(frozen=True)
+class Column:
+    path: Path
+    heading: str
+    cells: list[str]
+    lines: Sequence[int]
+    delimiter: str = ","
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}, column {quoted(self.heading)}"
+
+    def fault(self, row: int, problem: str) -> LvqstreamError:
+        cell = quoted(self.cells[row].strip())
+        return LvqstreamError(
+            f"{self.path}, line {self.lines[row]}: {cell} under {quoted(self.heading)} {problem}"
+        )
+
+    def pass_over(self, row: int, problem: str) -> None:
+        """Allow a cell without a value if it says so, or if the logger stopped while writing it."""
+        if row < len(self.cells) - 1 and not _MISSING.fullmatch(self.cells[row].strip()):
+            raise self.fault(row, f"{problem}; mend or remove the row")
+
+    def numbers(self, *, small: bool, suffixes: Callable[[str], bool]) -> Floats:
+        """The cells' values, NaN where there is none. `suffixes` says which may follow a number."""
+        mark = decimal_mark(self.cells[:2000])
+        # Without a thousands separator to think about, float() alone reads nearly every cell.
+        direct = small or mark == "." or (mark is None and self.delimiter != ";")
+        values = np.empty(len(self.cells))
+        for row, cell in enumerate(self.cells):
+            try:
+                if mark == "," and "." not in cell:
+                    values[row] = float(cell.replace(",", "."))
+                elif direct or "." not in cell:
+                    values[row] = float(cell)
+                else:
+                    values[row] = self._number(row, mark, small, suffixes)
+            except ValueError:
+                values[row] = self._number(row, mark, small, suffixes) if cell else np.nan
+        values[~(np.abs(values) < 1e30)] = np.nan  # infinities, and loggers' FLT_MAX for "none"
+        return values
+
+    def _number(
+        self, row: int, mark: str | None, small: bool, suffixes: Callable[[str], bool]
+    ) -> float:
+        digits, suffix = split_quantity(self.cells[row]) or ("", "")
+        if not digits or (suffix and not suffixes(suffix)):
+            self.pass_over(row, "is not a number in the column's unit")
+            return np.nan
+        try:
+            return to_number(digits, mark, small=small, delimiter=self.delimiter)
+        except LvqstreamError as error:
+            raise LvqstreamError(f"{self.path}, line {self.lines[row]}: {error}") from error

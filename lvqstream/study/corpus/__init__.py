@@ -1,0 +1,1 @@
+"""Labelled recordings as features in memory, and how they are held out."""

@@ -1,0 +1,98 @@
+"""What in a set of recordings would make a score misleading."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from lvqstream.model import Model
+from lvqstream.status import CLIPPED, DROPOUT
+from lvqstream.stream import Stream
+from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, group_key, groups_per_class
+from lvqstream.study.fit.fitting import SPEED_MARGIN, Corpus
+from lvqstream.text import listed, quoted, some
+
+
+def misleading(corpus: Corpus) -> list[str]:
+    """Reasons to trust a held-out score less, each with what to do."""
+    checks = _few_groups, _lonely_speeds, confounding_columns, _faulty_audio
+    return [warning for check in checks for warning in check(corpus)]
+
+
+def _few_groups(corpus: Corpus) -> Iterator[str]:
+    if any(take.recording.group is None for take in corpus.takes):
+        yield (
+            "The manifest has no group column, so the scores may reflect the individual tyres or "
+            "machines and not their class. Name the set that each recording comes from."
+        )
+        return
+    counts = groups_per_class(corpus.takes, len(corpus.labels))
+    for count, amount in ((1, "one group"), (2, "two groups")):
+        if few := [label for k, label in enumerate(corpus.labels) if counts[k] == count]:
+            yield (
+                f"Only {amount} of {listed(few)}: the model may have learnt those individuals and "
+                f"not the class. Record at least {VALIDATING_GROUPS} groups per class."
+            )
+
+
+def _lonely_speeds(corpus: Corpus) -> Iterator[str]:
+    ranges = corpus.speeds_heard(full_spans(corpus.takes))
+    low, high = corpus.speed_range(full_spans(corpus.takes))
+    slack = 5 * SPEED_MARGIN * max(abs(low), abs(high))  # drives never end at just one speed
+    for start, stop, lacking in (
+        (ranges[:, 0].min(), ranges[:, 0].max(), ranges[:, 0] > ranges[:, 0].min() + slack),
+        (ranges[:, 1].min(), ranges[:, 1].max(), ranges[:, 1] < ranges[:, 1].max() - slack),
+    ):
+        if lacking.any():
+            heard, unheard = (
+                np.array(corpus.labels)[rows].tolist() for rows in (~lacking, lacking)
+            )
+            yield (
+                f"Speeds from {start:.4g} to {stop:.4g} {corpus.speed_unit} are covered only by "
+                f"{listed(heard)}, so speed alone would hint at the class. The model declines "
+                f"there; record {listed(unheard)} at those speeds."
+            )
+
+
+def confounding_columns(corpus: Corpus) -> Iterator[str]:
+    takes = corpus.takes
+    for column in dict.fromkeys(name for take in takes for name in take.recording.extra):
+        classes, groups = defaultdict(set), defaultdict(set)
+        for take in takes:
+            value = take.recording.extra.get(column, "")
+            classes[value].add(take.truth)
+            groups[value].add(group_key(take.recording))
+        for k, label in enumerate(corpus.labels):
+            values = [value for value, own in classes.items() if k in own]
+            # A value that stays within one group is held out with it, and so cannot leak.
+            spans_groups = np.mean([len(groups[value]) for value in values]) >= 2
+            if spans_groups and all(classes[value] == {k} for value in values):
+                yield (
+                    f"The column {quoted(column)} gives the class away: {quoted(label)} always has "
+                    f"{listed(values, 5)}, and no other class does. If that can be "
+                    f"heard, the scores flatter; vary it within each class, and group by it."
+                )
+
+
+def _faulty_audio(corpus: Corpus) -> Iterator[str]:
+    for fault, what in ((CLIPPED, "Clipping"), (DROPOUT, "Lost or NaN samples")):
+        shares = {take.heard.name: np.mean(take.frames.faults == fault) for take in corpus.takes}
+        worst = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])
+        if worst:
+            names = [f"{name} ({shares[name]:.1%} of frames)" for name in worst]
+            advice = " Lower the gain." if fault == CLIPPED else ""
+            yield f"{what} in {some(names)}. Those frames are left out.{advice}"
+
+
+def hiss(model: Model) -> list[str]:
+    """Gain is ignored, so an input's own noise passes for any class that has a flat spectrum."""
+    front_end = model.front_end
+    samples = (model.window_frames + 1) * front_end.hop
+    noise = 1e-4 * np.random.default_rng(0).standard_normal(samples, np.float32)
+    label = Stream(model).push(noise, float(np.mean(model.speed_range)))[0].label
+    if label is None:
+        return []
+    return [
+        f"Faint white noise, as from an unplugged microphone, is accepted as {quoted(label)}. "
+        "Watch the input's level in service, or train with --calibrated."
+    ]

@@ -1,0 +1,80 @@
+"""Recognising audio that has been seen before, under whatever name."""
+
+import hashlib
+from collections.abc import Iterable
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from lvqstream.arrays import Floats
+from lvqstream.model import TrainingRecord
+from lvqstream.sources.audio import Audio
+from lvqstream.sources.manifest import Recording, label_key
+
+_PIECE = 1 << 14  # samples
+_PIECES = (0, 1, 2, 4, 8, 16, 32, 64)
+
+
+def identify(recording: Recording, audio: Audio) -> TrainingRecord:
+    """The record of a recording. Its fingerprint hashes ever later pieces after any dead lead-in.
+
+    A shortened copy thus has the start of the original's fingerprint, while recordings that only
+    open with the same test tone differ further on.
+    """
+    parts: list[Floats] = [np.empty(0, np.float32)]
+    dead = None
+    for block in audio.blocks():
+        samples = block.astype(np.float32) / (32768 if block.dtype == np.int16 else 1)
+        if len(parts) == 1:
+            dead = samples[0] if dead is None else dead
+            alive = np.isfinite(samples) & (samples != dead)
+            parts += [samples[alive.argmax() :]] * bool(alive.any())
+        else:
+            parts.append(samples)
+        if sum(map(len, parts)) >= (_PIECES[-1] + 1) * _PIECE:
+            break
+    opening = np.concatenate(parts).astype("<f4")
+    pieces = (opening[n * _PIECE : (n + 1) * _PIECE] for n in _PIECES)
+    whole = [piece for n, piece in enumerate(pieces) if n == 0 or len(piece) == _PIECE]
+    fingerprint = "-".join(hashlib.sha256(piece.tobytes()).hexdigest()[:12] for piece in whole)
+    name, seconds = Path(recording.path).name, round(audio.duration_s, 3)
+    return TrainingRecord(name, recording.label, recording.group, seconds, fingerprint)
+
+
+class Known:
+    """Recordings that have been heard, found again by their audio or their group."""
+
+    def __init__(self, heard: Iterable[TrainingRecord] = ()) -> None:
+        self._whole: dict[str, TrainingRecord] = {}
+        self._starts: dict[str, TrainingRecord] = {}
+        self._groups: set[str] = set()
+        self.all_grouped = True
+        for each in heard:
+            self.add(each)
+
+    def add(self, heard: TrainingRecord) -> None:
+        self._whole.setdefault(heard.fingerprint, heard)
+        for start in _starts(heard):
+            self._starts.setdefault(start, heard)
+        if heard.group is None:
+            self.all_grouped = False
+        else:
+            self._groups.add(label_key(heard.group))
+
+    def original(self, heard: TrainingRecord) -> TrainingRecord | None:
+        """The known recording that this one is, begins, or continues."""
+        shorter = (self._whole[start] for start in _starts(heard) if start in self._whole)
+        return self._starts.get(heard.fingerprint) or next(shorter, None)
+
+    def overlap(self, heard: TrainingRecord) -> str | None:
+        """Why a recording is not held out from the known ones, if it is not."""
+        if original := self.original(heard):
+            return f"its audio was in training, as {original.name}"
+        if heard.group is not None and label_key(heard.group) in self._groups:
+            return f"its group {heard.group} was in training"
+        return None
+
+
+def _starts(heard: TrainingRecord) -> Iterable[str]:
+    return accumulate(heard.fingerprint.split("-")[: len(_PIECES)], "{}-{}".format)

@@ -1,0 +1,1 @@
+"""Fitting and choosing prototypes, and calibrating when they answer."""

@@ -1,0 +1,1 @@
+"""What a model answered on labelled recordings, and how good that was."""

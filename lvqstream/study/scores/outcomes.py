@@ -1,0 +1,56 @@
+"""What a model answered on labelled recordings."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lvqstream.arrays import Bools, Ints
+from lvqstream.model import Costs
+from lvqstream.sources.manifest import Recording
+from lvqstream.status import UNFAMILIAR
+from lvqstream.stream import Decisions
+
+
+def numbered(keys: Sequence[Hashable]) -> Ints:
+    """A number for each key, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)
+
+
+def is_simulated(recordings: Sequence[Recording]) -> bool:
+    """Whether a manifest's `simulated` column says so of any recording."""
+    return any(
+        name.casefold() == "simulated" and value.casefold() not in ("", "no", "false", "0")
+        for recording in recordings
+        for name, value in recording.extra.items()
+    )
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """Per recording: its class, the leading class and the verdict, as indices with −1 for none.
+
+    `windows` holds all their windows end to end, and `drive` says whose each is.
+    """
+
+    recordings: Sequence[Recording]
+    truths: Ints
+    leaders: Ints
+    verdicts: Ints
+    windows: Decisions
+    drive: Ints
+    costs: Costs
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.windows.labels
+
+    @property
+    def judged(self) -> Bools:
+        """The windows that had a usable signal at a speed that the model answers at."""
+        return self.windows.status_code <= UNFAMILIAR
+
+    @property
+    def window_truths(self) -> Ints:
+        return self.truths[self.drive]

@@ -1,0 +1,32 @@
+"""Users' names and numbers, worded for a message."""
+
+from collections.abc import Sequence
+
+
+def quoted(text: str, width: int = 120) -> str:
+    """The user's `text` in quotes, on one line and harmless to a terminal."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:width])
+    return f'"{shown}…"' if len(text) > width else f'"{shown}"'
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """The first few `names`, quoted."""
+    shown = ", ".join(quoted(name, 60) for name in names[:most])
+    return f"{shown} and {len(names) - most} more" if len(names) > most else shown
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}"
+
+
+def hertz(value: float) -> str:
+    return format(value, ".0f" if value >= 50 else ".3g")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,102 @@
+"""Live speeds: their times, their units, and their way into a log and back."""
+
+import math
+import time
+
+import numpy as np
+import pytest
+
+from lvqstream import LvqstreamError, Stream
+from lvqstream.live import SpeedFeed, listen
+from lvqstream.live.capture.clock import Block
+from lvqstream.live.feeds.can_bus import FrameAge
+from lvqstream.live.saving.files import DriveFiles
+from lvqstream.live.timeline import Piece, Timeline
+from lvqstream.sources.audio import open_audio
+from lvqstream.sources.speedlog.log import SpeedOptions, read_log, speed_log_for
+from tests.factories import hum, hum_model
+
+
+@pytest.mark.parametrize("rate", [8000, 44100])
+def test_readings_that_come_late_or_out_of_order_replay_exactly(tmp_path, rate):
+    rng, model, feed = np.random.default_rng(0), hum_model(window_frames=1), SpeedFeed()
+    timeline, live = Timeline(feed, rate), Stream(model, sample_rate=rate)
+    files = DriveFiles(tmp_path, [], rate, "km/h")
+    samples = hum("new", 20, rate=rate)
+    samples[3 * rate : 4 * rate] = np.nan
+    began_s, end, decisions = time.monotonic() - 100, 0, []
+    for block in np.array_split(samples, 997):
+        end += len(block)
+        end_clock_s = began_s + end / rate
+        for _ in range(0 if 8 < end / rate < 13 else rng.poisson(0.7)):
+            speed = rng.uniform(10, 130) if rng.random() < 0.9 else math.nan
+            feed.put(speed, age_s=time.monotonic() - end_clock_s + rng.exponential(0.03))
+        piece = timeline.join(Block(block, end_clock_s))
+        files.write(piece)
+        live.report_speed(piece.times_s, piece.speeds)
+        decisions += live.push(piece.samples)
+    decisions += live.finish()
+    files.close()
+
+    audio, batch = open_audio(files.audio), Stream(model, sample_rate=rate)
+    log = speed_log_for(audio, files.log, None, SpeedOptions())
+    batch.report_speed(log.times_s, log.speeds)
+    again = [each for block in audio.blocks() for each in batch.push(block)] + [*batch.finish()]
+    assert repr(again) == repr(decisions)
+    assert {"accepted", "dropout", "no_speed"} <= {each.status for each in again}
+
+
+def test_a_reading_that_is_long_out_of_date_is_not_revived():
+    feed = SpeedFeed()
+    feed.put(80, age_s=5)
+    timeline = Timeline(feed, 8000)
+    timeline.join(Block(np.zeros(160, np.float32), time.monotonic()))
+    assert math.isnan(timeline.speed)
+
+
+@pytest.mark.parametrize("unit", ["km/h", "KPH", "m/s", "mph", "rpm", "Hz", "mm/s", "U/min", "%"])
+def test_a_log_reads_back_in_its_own_unit(tmp_path, unit):
+    files = DriveFiles(tmp_path, [], 8000, unit)
+    files.write(Piece(np.zeros(8), [0.0, 1.234], [1.234, 1499.999]))
+    files.close()
+    assert read_log(files.log, SpeedOptions(unit)).speeds.tolist() == [1.234, 1499.999]
+
+
+def test_a_frames_age_follows_a_drifting_adapter_clock_and_shows_a_backlog():
+    age_s = FrameAge()
+    ages = [age_s(second * 0.9995, 77.0 + second) for second in range(36_000)]
+    assert max(ages) < 1e-6
+    assert age_s(36_000 * 0.9995, 77.0 + 36_002) == pytest.approx(2, abs=0.01)
+    assert age_s(5.0, 77.0 + 36_003) == 0  # the adapter's clock was set back
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({"speed": "log.csv"}, "is not a number"),
+        ({"speed": math.nan}, "is not a number"),
+        ({"speed": -80}, "negative"),
+        ({"speed": "900 rpm"}, "cannot be converted"),
+        ({"speed": "-", "log_unit": "rpm"}, "cannot be converted"),
+        ({"speed": 80, "can": "slcan:x"}, "in one way"),
+        ({"can": "slcan:x"}, "needs --dbc"),
+        ({"speed": 80, "seconds": 0}, "positive"),
+        ({"speed": 80, "channel": 99}, "no channel 99"),
+        ({"speed": 80, "sample_rate": 700_000}, "leave out --sample-rate"),
+        ({"speed": 80, "sample_rate": 4000}, "lacks the model's upper bands"),
+    ],
+)
+def test_unusable_settings_are_refused_with_the_reason(server, inputs, message):
+    with pytest.raises(LvqstreamError, match=message):
+        listen(hum_model(), **inputs)
+
+
+def test_a_bus_that_cannot_be_used_is_refused_with_the_reason(adapter):
+    adapter.unplug()
+    for address, signal, message in [
+        (adapter.address, "VehicleSpeed", "cannot open the CAN bus"),
+        ("can0", "VehicleSpeed", "is not INTERFACE:CHANNEL"),
+        (adapter.address, None, "likely ones are .Chassis.VehicleSpeed"),
+    ]:
+        with pytest.raises(LvqstreamError, match=message):
+            listen(hum_model(), can=address, dbc=adapter.dbc, signal=signal)

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.speedlog.log import SpeedOptions, read_log
+
+METRES_PER_DEGREE_AT_60_NORTH = 55_597.5
+
+
+def track(field=""):
+    """Eastwards at 20 m/s."""
+    points = "".join(
+        f'<trkpt lat="60" lon="{20 * t / METRES_PER_DEGREE_AT_60_NORTH}">'
+        f"<time>2026-05-22T07:00:{t:02}Z</time>{field}</trkpt>"
+        for t in range(10)
+    )
+    return (
+        '<gpx xmlns="http://www.topografix.com/GPX/1/1" xmlns:x="urn:x">'
+        f"<trk><trkseg>{points}</trkseg></trk></gpx>"
+    )
+
+
+def read(tmp_path, text, **options):
+    (tmp_path / "a.GPX").write_text(text)
+    return read_log(tmp_path / "a.GPX", SpeedOptions(**options))
+
+
+@pytest.mark.parametrize(
+    ("field", "speed_kmh"),
+    [
+        ("", 72),
+        ("<speed>0</speed>", 72),
+        ("<speed>20.5</speed>", 73.8),
+        ("<extensions><x:a><x:speed>20.5</x:speed></x:a></extensions>", 73.8),
+        ("<speed>73</speed>", 73),
+    ],
+)
+def test_speed_comes_from_the_field_in_its_true_unit_or_from_positions(tmp_path, field, speed_kmh):
+    log = read(tmp_path, track(field))
+    np.testing.assert_allclose(log.speeds, speed_kmh, rtol=1e-4)
+    assert (log.last_s - log.first_s, log.clock) == (9, True)
+
+
+def test_a_track_that_was_never_closed_is_read(tmp_path):
+    assert read(tmp_path, track("<speed>20</speed>")[:-40]).speeds.size == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (track().replace("time>", "name>"), "no track points with times"),
+        (track().replace("07:00:03", "soon"), "track point 4"),
+        (track().replace("</trkseg>", "</seg>"), "not valid GPX"),
+    ],
+    ids=["route", "time", "xml"],
+)
+def test_a_track_without_speeds_is_refused(tmp_path, text, message):
+    with pytest.raises(LvqstreamError, match=message):
+        read(tmp_path, text)

@@ -1,0 +1,204 @@
+import contextlib
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.speedlog.log import SpeedOptions, read_log
+from tests.needs import shared
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    """Read a log whose lines are written with ` / ` between them."""
+    path = tmp_path_factory.mktemp("log") / "log.csv"
+
+    def read(text, **options):
+        path.write_bytes(text if isinstance(text, bytes) else text.replace(" / ", "\n").encode())
+        return read_log(path, SpeedOptions(**options))
+
+    return read
+
+
+def assert_is_the_drive(log):
+    """36, 45 and 54 km/h, a second apart."""
+    np.testing.assert_allclose(log.times_s - log.first_s, [0, 1, 2], atol=1e-3)
+    np.testing.assert_allclose(log.speeds, [36, 45, 54], atol=1e-3)
+
+
+LAYOUTS = {
+    "plain": "time_s,speed_kmh / 0,36 / 1,45 / 2,54",
+    "unit in heading": '"Time (s)","Velocity (m/s)" / 0E0,1E1 / .5,NaN / 1E0,1.25E1 / 2E0,1.5E1',
+    "camel case": "timestamp,speedMps / 0,10 / 1,12.5 / 2,15",
+    "unit in cells": "time,speed / 0,10 m/s / 1,12.5 m/s / 2,15 m/s",
+    "units row": "t,EngineSpeed,VehicleSpeed / s,rpm,m/s / 0,9,10 / 1,9,12.5 / 2,9,15",
+    "units column": "time,speed,unit / 0,10,m/s / 1,12.5,m/s / 2,15,m/s",
+    "three decimals": "TIME\tSpeed (mph) / 0\t22,369 / 1\t27,962 / 2\t33,554",
+    "titles": "Speed over time;; / ;; / Zeit;Geschwindigkeit [km/h]; / 0,0;36,0 / 1;45 / 2;54,0",
+    "spaces": "time  speed / 0  36 / 1  45 / 2  54",
+    "full-width": "time,speed / 0,３６．０ / 1,45 / 2,54",
+    "unsorted and repeated": "time,speed / 2,54 / 0,36 / 1,44 / 1,45",
+    "cut off": "time,speed / 0,36 / 1,45 / 2,54 / 3\0\0\0",
+    "car over GPS": "time,GPS Speed (m/s),Speed (OBD)(km/h) / 0,-,36 / 1,9,45 / "
+    "time,GPS Speed (m/s),Speed (OBD)(km/h) / 2,9,54",
+    "no adapter": "time,Speed (OBD)(km/h),GPS Speed (m/s),Speed (GPS)(km/h) / "
+    "0,0,10,36 / 1,0,12.5,45 / 2,-,15,54",
+    "other speeds": "time,Speed limit (km/h),Wind speed,Lag (ms),Speed / "
+    "0,5,5,5,36 / 1,5,5,5,45 / 2,5,5,5,54",
+    "GPSLogger": "time,lat,lon,accuracy,bearing,speed / "
+    "0,0,0,3,9,10 / 0.5,0,0,20,, / 1,0,0,3,9,12.5 / 2,0,0,3,9,15",
+    "Sensor Logger": "seconds_elapsed,speedAccuracy,speed,latitude,longitude / "
+    "0,1,10,0,0 / 0.5,-1,-1,0,0 / 1,1,12.5,0,0 / 2,1,15,0,0",
+    "row per reading": "SECONDS;PID;VALUE;UNITS; / 70;Скорость автомобиля;36;km/h; / "
+    "70.3;Обороты;900;rpm; / 71;Скорость автомобиля;45;km/h; / 71.5;Статус;ok;; / "
+    "72;Скорость автомобиля;54;km/h;",
+    "finer clock": "GPS Time,Device Time,speed / 06:58:07,07:00:25.5,36 / "
+    "06:58:07,07:00:26.5,45 / 06:58:09,07:00:27.5,54",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_layout_gives_the_same_drive(read, layout):
+    assert_is_the_drive(read(LAYOUTS[layout]))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "clock"),
+    [
+        ("time_ms", "0|1000|2000", False),
+        ("time", "00:00:00|00:00:01|00:00:02", False),
+        ("time", "59:59.0|00:00.0|00:01.0", True),
+        ("time", "1779433225|1779433226|1779433227", True),
+        ("time", "1779433225000|1779433226000|1779433227000", True),
+        ("time", "1779433225000000000|1779433226000000000|1779433227000000000", True),
+        ("time", "46164.5|46164.500011574|46164.500023148", True),
+        ("seconds", "86399|0|1", True),
+        ("time", "23:59:59|00:00:00|00:00:01", True),
+        ("time", "12:59:59 PM|1:00:00 PM|1:00:01 PM", True),
+        ("time", "2026-10-25T02:59:59+02:00|2026-10-25T02:00:00+01:00|2026-10-25T01:00:01Z", True),
+        ("Zeit", "01.02.2026 23:59:59|02.02.2026 00:00:00|02.02.2026 00:00:01", True),
+        ("time", "1/2/2026 11:59:59 PM|1/3/2026 12:00:00 AM|1/3/2026 12:00:01 AM", True),
+        ("time", "22-mai-2026 23:59:59,5|23-mai-2026 00:00:00,5|23-mai-2026 00:00:01,5", True),
+        (
+            "GPS Time",
+            "Sun Oct 25 01:59:59 GMT+01:00 2026|Sun Oct 25 01:00:00 GMT+00:00 2026|"
+            "Sun Oct 25 01:00:01 GMT+00:00 2026",
+            True,
+        ),
+    ],
+)
+def test_every_form_of_time_gives_the_same_drive(read, heading, cells, clock):
+    rows = [f"{cell};{speed}" for cell, speed in zip(cells.split("|"), (36, 45, 54), strict=True)]
+    log = read(" / ".join([f"{heading};speed", *rows]))
+    assert_is_the_drive(log)
+    assert log.clock == clock
+
+
+def test_rows_that_share_a_whole_second_are_spread_over_it(read):
+    log = read("time,speed / 07:00:00,1 / 07:00:00,2 / 07:00:01,3 / 07:00:01,4")
+    assert list(log.times_s - log.first_s) == [0, 0.5, 1, 1.5]
+
+
+def test_a_bare_speed_is_in_the_models_unit_and_says_so(read):
+    log = read("time,speed / 0,900 / 1,950", unit="rpm")
+    assert list(log.speeds) == [900, 950]
+    assert "in the model's, rpm" in log.notes[0]
+
+
+@pytest.mark.parametrize("unit", ["m/s", "rpm", "%", "mm/s", "throttle", "steps per turn", "V"])
+def test_our_own_heading_states_any_unit(read, unit):
+    log = read(f"time_s,speed_{unit} / 0,1.125 / 1, / 2,2", unit=unit)
+    np.testing.assert_array_equal(log.speeds, [1.125, np.nan, 2])
+    assert log.notes == []
+
+
+def test_a_model_in_rpm_takes_the_column_in_rpm(read):
+    assert list(read(LAYOUTS["units row"], unit="rpm").speeds) == [9, 9, 9]
+
+
+def test_options_choose_the_columns_and_the_unit(read):
+    text = "a,b,c / 7,10,0 / 7,12.5,1 / 7,15,2"
+    assert_is_the_drive(read(text, column="B", time_column="c", log_unit="m/s"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("time,Speed A,Speed B / 0,10,20", '"Speed A", "Speed B".*--speed-column.*--log-unit'),
+        ("time,EngineSpeed,Force (kN) / 0,900,1", '"EngineSpeed".*--speed-column'),
+        ("time,Speed (cm/s) / 0,900", "cannot tell which column is a speed in km/h"),
+        ("0,36 / 1,45", "--time-column"),
+        ("time,speed / 0,36,5 / 1,45,5", "line 2: has 3 cells"),
+        ("time,speed / 0,36 / 1,fast / 2,54", 'line 3: "fast"'),
+        ("time,speed / 0,36 km/h / 1,45 mph / 2,54 km/h", 'line 3: "45 mph"'),
+        ("time,speed,unit / 0,36,km/h / 1,45,mph", "changes between"),
+        ("time,speed / 0,36 / 100,45 / 200,54", "time_ms"),
+        ("time,speed / 22.05.2026 07:00,36 / 22.05.2026 07:00,45", "has no seconds"),
+        ("time,speed" + " / 1.77943E+12,36" * 3, "rounded"),
+        ("time,speed / 0, / 1,", "no valid speed"),
+        ("time,speed", "no readings"),
+        ("time,speed" + "".join(f" / {t % 10},{t * 3}" for t in range(20)), "more than one drive"),
+    ],
+)
+def test_doubt_is_a_message_that_names_the_cause(read, text, message):
+    with pytest.raises(LvqstreamError, match=message):
+        read(text)
+
+
+def test_a_log_past_the_limits_is_refused(read):
+    with pytest.raises(LvqstreamError, match="limit of 10000000 lines"):
+        read(b"time,speed\n" + b"0\n" * 10_000_000)
+    with pytest.raises(LvqstreamError, match="line of over 1 MiB"):
+        read(b"time,speed\n" + b"," * (2 << 20))
+    with pytest.raises(LvqstreamError, match="far shorter"):
+        read(b"time,speed" + b"," * 4000 + b"\n0,1" * 20_000)
+
+
+@given(
+    st.lists(st.floats(-100, 40000), min_size=1, unique=True),
+    st.lists(st.floats(0, 400) | st.just(np.nan)),
+    st.sampled_from(["", "nan"]),
+)
+def test_our_own_layout_is_read_back_exactly(read, times_s, later, blank):
+    rows = list(zip(sorted(times_s), [50.0, *later], strict=False))
+    log = read(
+        "time_s,speed_kmh" + "".join(f" / {t!r},{v!r}" for t, v in rows).replace("nan", blank)
+    )
+    np.testing.assert_array_equal(np.stack([log.times_s, log.speeds], axis=1), rows)
+
+
+PIECES = st.text(max_size=3) | st.sampled_from(
+    [*',;\t"\n:-.()', "", "1e400", "1e29", "25:61:61", "9" * 30, " 1/1/0 1:1:1 ", "+99:00", "s"]
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from([*LAYOUTS.values(), "time,speed / 1.2.2026 23:59:59,1 / 2.2.2026 0:00:00,2"]),
+    st.lists(st.tuples(st.integers(0, 200), st.integers(0, 6), PIECES), max_size=4),
+)
+def test_a_damaged_table_gives_rising_times_or_our_error(read, text, edits):
+    for position, length, piece in edits:
+        position %= len(text) + 1
+        text = text[:position] + piece + text[position + length :]
+    with contextlib.suppress(LvqstreamError):
+        log = read(text)
+        assert np.isfinite(log.times_s).all()
+        assert (np.diff(log.times_s) >= 0).all()
+        assert log.speeds.shape == log.times_s.shape
+
+
+@settings(max_examples=200)
+@given(st.sampled_from([b"", b"time,speed\n0,1\n", b"\xff\xfe", b"<gpx>"]), st.binary(max_size=40))
+def test_any_bytes_give_a_log_or_our_error(read, start, rest):
+    with contextlib.suppress(LvqstreamError):
+        assert read(start + rest).times_s.size
+
+
+def test_the_sample_logs_give_their_stated_speed():
+    for path in shared("inputs/speed").iterdir():
+        log = read_log(path, SpeedOptions())
+        np.testing.assert_allclose(log.times_s - log.first_s, np.arange(11), err_msg=path.name)
+        np.testing.assert_allclose(log.speeds, 36 + 3.6 * np.arange(11), atol=1e-3)
