@@ -1,0 +1,20 @@
+# The names that `__init__.py` imports on first use. Type checkers read this file too.
+
+from .drive import drive_picture as drive_picture
+from .drive import plot_decisions as plot_decisions
+from .drive import plot_spectrogram as plot_spectrogram
+from .drive import plot_speed as plot_speed
+from .drive import plot_verdict as plot_verdict
+from .model_plots import plot_differences as plot_differences
+from .model_plots import plot_measured as plot_measured
+from .model_plots import plot_projection as plot_projection
+from .model_plots import plot_prototypes as plot_prototypes
+from .model_plots import plot_relevances as plot_relevances
+from .page import evaluation_report as evaluation_report
+from .page import training_report as training_report
+from .score_plots import plot_accuracy_by_speed as plot_accuracy_by_speed
+from .score_plots import plot_accuracy_reject as plot_accuracy_reject
+from .score_plots import plot_confusion as plot_confusion
+from .score_plots import plot_densities as plot_densities
+from .score_plots import plot_performance as plot_performance
+from .spectra import measure_spectra as measure_spectra
