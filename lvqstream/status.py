@@ -1,4 +1,9 @@
-"""Why a frame or a window has no label. Where several reasons apply, the highest code is given."""
+"""Why a frame or a window has no label. Where several reasons apply, the highest code is given.
+
+The predicates take one code or an array of them.
+"""
+
+from typing import Any
 
 STATUSES = (
     "accepted",
@@ -18,3 +23,23 @@ SILENT_SWING = 2.5 / 32768
 # Full scale is a narrow band, because float recordings in pascals pass through 1.0 unharmed.
 FULL_SCALE_LOW, FULL_SCALE_HIGH = 32766.5 / 32768, 32769.5 / 32768
 CLIPPED_SHARE = 0.001
+
+
+def is_familiar(status: Any) -> Any:
+    """The window resembles the training data, whether or not its label is reliable."""
+    return (status == ACCEPTED) | (status == AMBIGUOUS)
+
+
+def was_judged(status: Any) -> Any:
+    """Nothing was wrong with the window's audio or speed, so the reject rule gave its status."""
+    return (status == ACCEPTED) | (status == AMBIGUOUS) | (status == UNFAMILIAR)
+
+
+def has_good_input(status: Any) -> Any:
+    """The audio has no fault and the speed is known, though it may be out of the model's range."""
+    return was_judged(status) | (status == OUT_OF_RANGE)
+
+
+def has_signal(status: Any) -> Any:
+    """There is audio to take a spectrum of, though it may be clipped."""
+    return (status != SILENT) & (status != DROPOUT)

@@ -11,7 +11,7 @@ import numpy as np
 from firmware_export.verify.probe import Answers
 from lvqstream.arrays import Bools, Floats
 from lvqstream.model import Model
-from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
+from lvqstream.status import ACCEPTED, STATUSES, UNFAMILIAR, is_familiar, was_judged
 from lvqstream.stream import Decisions
 
 FLOAT_TOLERANCE, FIXED_TOLERANCE = 1e-4, 5e-4  # of a window's largest distance
@@ -43,7 +43,7 @@ def compare(
         made = f"the C made {len(c.status_code)} windows and Python {windows}"
         return Comparison(windows, 0, 0, max(windows, 1), [made])
 
-    heard, gated = python.nearest_index >= 0, python.status_code <= UNFAMILIAR
+    heard, gated = python.nearest_index >= 0, was_judged(python.status_code)
     distances = np.sqrt(np.nan_to_num(python.distances))
     tolerance = _tolerances(model, python, shaken, c, FIXED_TOLERANCE if fixed else FLOAT_TOLERANCE)
     same_nearest = c.nearest_index == python.nearest_index
@@ -55,7 +55,7 @@ def compare(
     near_limit = _near(python.residual_db, model.reject.residual_limit_db, tolerance.residual_db)
     threshold = model.reject.thresholds[python.nearest_index]
     near_threshold = _near(python.reliability, threshold, tolerance.reliability)
-    both_familiar = (c.status_code <= AMBIGUOUS) & (python.status_code <= AMBIGUOUS)
+    both_familiar = is_familiar(c.status_code) & is_familiar(python.status_code)
     borderline = np.where(both_familiar, near_threshold, near_limit) | ~same_nearest
     given = np.maximum(c.verdict_index, python.verdict_index)
     verdict_borderline = _near(
@@ -66,7 +66,7 @@ def compare(
     )
 
     right = {
-        "status": same_status | (gated & (c.status_code <= UNFAMILIAR) & borderline),
+        "status": same_status | (gated & was_judged(c.status_code) & borderline),
         "nearest class": same_nearest | tied,
         "label": labelled,
         "distance": _near(np.sqrt(np.abs(c.distances)).T, distances.T, tolerance.distance).all(0),
@@ -111,7 +111,7 @@ def _tolerances(
     # error, and a window that only one side calls unfamiliar counts in full.
     one_sided = (c.status_code == UNFAMILIAR) != (python.status_code == UNFAMILIAR)
     error = np.where(one_sided, largest**2, 2 * distance * (2 * largest + distance))
-    counted = (c.status_code <= AMBIGUOUS) | (python.status_code <= AMBIGUOUS)
+    counted = is_familiar(c.status_code) | is_familiar(python.status_code)
     return _Tolerances(
         distance,
         reliability=2 * distance / scale + 1e-6,
