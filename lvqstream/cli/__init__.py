@@ -9,14 +9,14 @@ from lvqstream.cli.console import say
 from lvqstream.errors import LvqstreamError
 
 
-def main() -> None:
-    """Run a command, and turn every failure that the user can mend into a message and status 1."""
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. A failure that the user can fix becomes a message and exit status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         try:
-            app(prog_name="lvqstream")
+            app(arguments, prog_name="lvqstream")
         finally:
             sys.stdout.flush()
     except LvqstreamError as error:
