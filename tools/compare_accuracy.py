@@ -20,11 +20,11 @@ from lvqstream.parallel import quiet
 from lvqstream.simulate import write_fleet
 from lvqstream.sources.manifest import Recording, read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import read_all_features
 from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.evaluation import evaluate
 from lvqstream.study.fit.baselines import fit_lda, window_means
-from lvqstream.study.fit.fitting import Corpus
 from lvqstream.study.settings import Settings
 from lvqstream.study.training import train
 from lvqstream.text import percent
@@ -46,13 +46,13 @@ def corpus_for(model: Model, recordings: Sequence[Recording]) -> Corpus:
 def scored_windows(corpus: Corpus) -> list[np.ndarray]:
     """Of each take, the whole windows that are at least half usable. Every method gets these."""
     size = corpus.window_frames
-    usable = (take.usable[: len(take.usable) // size * size] for take in corpus.takes)
+    usable = (take.usable[: len(take.usable) // size * size] for take in corpus.recordings)
     return [np.flatnonzero(each.reshape(-1, size).mean(axis=1) >= 0.5) for each in usable]
 
 
 def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
     windows = scored_windows(corpus)
-    truth = np.repeat([take.truth for take in corpus.takes], [len(rows) for rows in windows])
+    truth = np.repeat([take.truth for take in corpus.recordings], [len(rows) for rows in windows])
     said = np.concatenate([each[rows] for each, rows in zip(answers, windows, strict=True)])
     return recall_score(truth, said, labels=np.unique(truth), average="macro")
 
@@ -60,7 +60,7 @@ def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
 def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
     test = corpus_for(model, recordings)
     return accuracy(
-        test, [test.decide(model, span).nearest_index for span in full_spans(test.takes)]
+        test, [test.decide(model, span).nearest_index for span in full_spans(test.recordings)]
     )
 
 
@@ -68,9 +68,9 @@ def peer_accuracy(fit, score: str, training: Corpus, test: Corpus) -> float:
     """The better, on the test data, of two ways: from frames, or from whole windows' means."""
     size, results = test.window_frames, []
     for pool in {1, size}:
-        scorer = getattr(fit(training.rows(full_spans(training.takes), pool)), score)
+        scorer = getattr(fit(training.rows(full_spans(training.recordings), pool)), score)
         answers = []
-        for take in test.takes:
+        for take in test.recordings:
             where = np.flatnonzero(take.usable), size, len(take.usable) // size
             rows = np.column_stack(take.pooled(1))
             if not len(rows) or not where[2]:

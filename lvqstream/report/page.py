@@ -13,11 +13,10 @@ from matplotlib.figure import Figure
 from lvqstream import __version__
 from lvqstream.model import Model
 from lvqstream.output import atomic_path
-from lvqstream.report import model_plots, score_plots, style
+from lvqstream.report import model_plots, score_plots, style, wording
 from lvqstream.report.spectra import Spectra, measure_spectra
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.evaluation import Evaluation
-from lvqstream.study.scores import wording
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.training import Trained
@@ -30,10 +29,10 @@ def training_report(
     trained: Trained, path: str | os.PathLike[str], *, speed_options: SpeedOptions | None = None
 ) -> None:
     model, scores = trained.model, trained.held_out
-    unseen, folds = model.training.unseen_groups, wording.FOLD_RANGE * bool(trained.baselines)
+    folds = wording.FOLD_RANGE * bool(trained.baselines)
     words = {
         "title": "Training report",
-        "conclusion": wording.conclusion(model, scores, held_out=True, unseen_groups=unseen),
+        "conclusion": trained.conclusion(),
         "method": f"Held out: {model.training.split}. {folds}",
         "baselines": [[name, percent(score)] for name, score in trained.baselines.items()],
         "trained_here": True,

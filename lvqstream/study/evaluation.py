@@ -17,8 +17,8 @@ from lvqstream.stream import Decisions
 from lvqstream.study.batch import OpenRecording, Recordings, Result, listed_recordings, options_for
 from lvqstream.study.corpus.features import truths_of
 from lvqstream.study.corpus.identity import Known, identify
-from lvqstream.study.scores import wording
 from lvqstream.study.scores.assessment import Assessment, assess
+from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.text import counted, percent, some
 
@@ -44,9 +44,7 @@ class Evaluation:
 
     def conclusion(self, model: Model) -> list[str]:
         held_out = self.held_out is not None
-        lines = wording.conclusion(
-            model, self.main, held_out=held_out, unseen_groups=self.unseen_groups
-        )
+        lines = conclusion(model, self.main, held_out=held_out, unseen_groups=self.unseen_groups)
         if held_out and self.seen:
             name, reason = next(iter(self.overlap.items()))
             lines.append(
@@ -84,12 +82,12 @@ def evaluate(
         if isinstance(outcome, LvqstreamError):
             errors.append(str(outcome))
             continue
-        result, heard = outcome
-        if (original := scored.original(heard)) and (result.decisions.nearest_index >= 0).any():
-            duplicates.append(f"{heard.name} (as {original.name})")
+        result, identity = outcome
+        if (original := scored.original(identity)) and (result.decisions.nearest_index >= 0).any():
+            duplicates.append(f"{identity.name} (as {original.name})")
             continue
-        scored.add(heard)
-        if reason := trained.overlap(heard):
+        scored.add(identity)
+        if reason := trained.overlap(identity):
             reasons[result.recording.name] = reason
         results[reason is not None].append(result)
         notes += result.notes

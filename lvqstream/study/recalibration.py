@@ -5,12 +5,13 @@ from lvqstream.model import Costs, Model
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_per_class, split
 from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.fit.calibration import calibrate
-from lvqstream.study.fit.fitting import Corpus, Recipe
+from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.settings import frames_in
 from lvqstream.study.training import Trained, workers
@@ -42,17 +43,17 @@ def recalibrate(
 
     with workers(jobs) as executor:
         reading = [model.front_end], options, model.min_speed, executor, progress
-        [takes] = read_all_features(rows, labels, *reading)
-        kept, left_out = sift(takes, labels, model.front_end.hop_s)
+        [read] = read_all_features(rows, labels, *reading)
+        kept, left_out = sift(read, labels, model.front_end.hop_s)
         known = Known(before.recordings)
         seen: list[RecordingFeatures] = []
         unseen: list[RecordingFeatures] = []
-        for take in (takes[index] for index in kept):
-            (seen if known.overlap(take.heard) else unseen).append(take)
+        for features in (read[index] for index in kept):
+            (seen if known.overlap(features.identity) else unseen).append(features)
 
         progress("Fitting thresholds", 0, 1)
         held_out, ways = [], []
-        if len({take.truth for take in seen}) == len(labels):
+        if len({features.truth for features in seen}) == len(labels):
             corpus, by = Corpus.of(model, seen), split(seen, labels, frames)
             held_out = (
                 CrossValidation(corpus, by, executor).trial(corpus, Recipe.of(model)).held_out
@@ -60,7 +61,7 @@ def recalibrate(
             ways, validated = [by.description], by.unseen_groups
         else:
             if seen:
-                names = some([take.heard.name for take in seen])
+                names = some([features.identity.name for features in seen])
                 left_out.append(f"Left out of the thresholds, as they were in training: {names}.")
             seen = []
             _require_every_class(unseen, labels)
@@ -68,7 +69,8 @@ def recalibrate(
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
         held_out += [
-            (span, corpus.decide(model, span)) for span in full_spans(corpus.takes)[len(seen) :]
+            (span, corpus.decide(model, span))
+            for span in full_spans(corpus.recordings)[len(seen) :]
         ]
         if unseen:
             ways.append(
@@ -77,7 +79,11 @@ def recalibrate(
         calibration = calibrate(corpus, held_out, memory_s)
 
     record = before.replace(
-        calibration=tuple(take.heard for take in corpus.takes if not known.original(take.heard)),
+        calibration=tuple(
+            features.identity
+            for features in corpus.recordings
+            if not known.original(features.identity)
+        ),
         unseen_groups=validated,
         split="; ".join(ways),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),

@@ -18,14 +18,16 @@ from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.sources.units import canonical_unit
 from lvqstream.study.batch import Recordings, listed_recordings, options_for
 from lvqstream.study.corpus import checks
+from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, all_or_errors, read_all_features
 from lvqstream.study.corpus.folds import full_spans, split
 from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.fit.baselines import baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
-from lvqstream.study.fit.fitting import Corpus
+from lvqstream.study.fit.fitting import fit_model
 from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.scores.assessment import Assessment, assess
+from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.settings import Settings, frames_in
 from lvqstream.text import listed, quoted
@@ -40,6 +42,11 @@ class Trained:
     held_out: Assessment
     baselines: dict[str, float]  # balanced accuracy per window, without reject
     notes: list[str]  # how the files were read
+
+    def conclusion(self) -> list[str]:
+        """What the held-out scores allow an engineer to claim, most important first."""
+        unseen_groups = self.model.training.unseen_groups
+        return conclusion(self.model, self.held_out, held_out=True, unseen_groups=unseen_groups)
 
     @classmethod
     def of(
@@ -61,7 +68,7 @@ class Trained:
             simulated=model.training.simulated or held_out.simulated,
             held_out={name: value for name, value in headline.items() if value is not None},
         )
-        notes = [note for take in corpus.takes for note in take.notes]
+        notes = [note for features in corpus.recordings for note in features.notes]
         model = model.replace(training=training)
         return cls(model, calibration.outcomes, held_out, scores, notes)
 
@@ -87,8 +94,8 @@ def train(
     with workers(jobs) as executor:
         corpora, warnings = read_corpora(recordings, settings, speed_options, executor, progress)
         first = corpora[0]
-        first.checked_speed_range(full_spans(first.takes))
-        held_out_by = split(first.takes, first.labels, first.window_frames)
+        first.checked_speed_range(full_spans(first.recordings))
+        held_out_by = split(first.recordings, first.labels, first.window_frames)
         validation = CrossValidation(first, held_out_by, executor)
         chosen = validation.choose(corpora, settings, progress)
         corpus, recipe = chosen.corpus, chosen.recipe
@@ -99,10 +106,10 @@ def train(
         progress(stage, 1, 3)
         scores = baselines(validation, chosen)
         progress(stage, 2, 3)
-        rows = corpus.rows(full_spans(corpus.takes), recipe.pool)
-        model = corpus.fit(recipe, rows, validation.speed_range)
+        rows = corpus.rows(full_spans(corpus.recordings), recipe.pool)
+        model = fit_model(corpus, recipe, rows, validation.speed_range)
     record = Training(
-        recordings=tuple(take.heard for take in corpus.takes),
+        recordings=tuple(features.identity for features in corpus.recordings),
         unseen_groups=held_out_by.unseen_groups,
         confounded=any(checks.confounding_columns(corpus)),
         split=held_out_by.description,
@@ -129,26 +136,28 @@ def read_corpora(
     front_ends = settings.front_ends(min(rates))
     window_frames = frames_in(settings.window_s, front_ends[0])
     options = options_for(unit, speed_options)
-    each_takes = read_all_features(rows, labels, front_ends, options, min_speed, executor, progress)
-    kept, warnings = sift(each_takes[0], labels, front_ends[0].hop_s)
-    _check_lengths([each_takes[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
+    by_front_end = read_all_features(
+        rows, labels, front_ends, options, min_speed, executor, progress
+    )
+    kept, warnings = sift(by_front_end[0], labels, front_ends[0].hop_s)
+    _check_lengths([by_front_end[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
     if len(set(rates)) > 1:
         warnings.append(
             f"Sample rates from {min(rates)} to {max(rates)} Hz suggest several recorders, which "
             "may be heard in place of the class. Record every class with each."
         )
     corpora = [
-        Corpus([takes[i] for i in kept], labels, front_end, window_frames, unit, min_speed, costs)
-        for takes, front_end in zip(each_takes, front_ends, strict=True)
+        Corpus([read[i] for i in kept], labels, front_end, window_frames, unit, min_speed, costs)
+        for read, front_end in zip(by_front_end, front_ends, strict=True)
     ]
     return corpora, warnings
 
 
 def _check_lengths(
-    takes: list[RecordingFeatures], labels: tuple[str, ...], window: int, hop_s: float
+    recordings: list[RecordingFeatures], labels: tuple[str, ...], window: int, hop_s: float
 ) -> None:
     for k, label in enumerate(labels):
-        longest = max(int(take.usable.sum()) for take in takes if take.truth == k)
+        longest = max(int(features.usable.sum()) for features in recordings if features.truth == k)
         require(
             2 * longest >= window,
             f"no recording of {quoted(label)} has more than {longest * hop_s:.2g} s of usable "

@@ -68,7 +68,7 @@ def evaluate(
 
 
 def _print_evaluation(model: "Model", found: "Evaluation") -> None:
-    from lvqstream.study.scores import wording
+    from lvqstream.report import wording
 
     scores = found.main
     title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"

@@ -31,13 +31,13 @@ def say_notes(notes: Iterable[str]) -> None:
 
 
 def print_model(model: "Model") -> None:
-    from lvqstream.study.scores.wording import model_facts
+    from lvqstream.report.wording import model_facts
 
     print_table(["", ""], model_facts(model), text=2)
 
 
 def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
-    from lvqstream.study.scores import wording
+    from lvqstream.report import wording
 
     print_table(*wording.score_table(scores), title=title)
     print_lines(wording.interval_note(scores), wording.left_unscored(scores), note, style="dim")
@@ -45,7 +45,7 @@ def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
 
 
 def print_confusion(scores: "Assessment", counts: list[list[int]], per: str, declined: str) -> None:
-    from lvqstream.study.scores.wording import confusion_table
+    from lvqstream.report.wording import confusion_table
 
     if len(scores.labels) <= _MOST_CONFUSED:
         print_table(*confusion_table(scores.labels, counts, declined), title=f"Confusion per {per}")
@@ -57,7 +57,7 @@ def print_warnings(model: "Model") -> None:
 
 
 def print_trained(trained: "Trained") -> None:
-    from lvqstream.study.scores import wording
+    from lvqstream.report import wording
     from lvqstream.text import percent
 
     model, scores = trained.model, trained.held_out
@@ -70,7 +70,4 @@ def print_trained(trained: "Trained") -> None:
         title = "Baselines on the same folds (all speeds, no reject)"
         print_table(["", "balanced accuracy per window"], rows, title=title)
     print_warnings(model)
-    unseen = model.training.unseen_groups
-    print_lines(
-        *wording.conclusion(model, scores, held_out=True, unseen_groups=unseen), style="bold"
-    )
+    print_lines(*trained.conclusion(), style="bold")

@@ -8,8 +8,8 @@ import numpy as np
 from lvqstream.model import Model
 from lvqstream.status import CLIPPED, DROPOUT
 from lvqstream.stream import Stream
+from lvqstream.study.corpus.corpus import SPEED_MARGIN, Corpus
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, group_key, groups_per_class
-from lvqstream.study.fit.fitting import SPEED_MARGIN, Corpus
 from lvqstream.text import listed, quoted, some
 
 
@@ -20,13 +20,13 @@ def misleading(corpus: Corpus) -> list[str]:
 
 
 def _few_groups(corpus: Corpus) -> Iterator[str]:
-    if any(take.recording.group is None for take in corpus.takes):
+    if any(features.recording.group is None for features in corpus.recordings):
         yield (
             "The manifest has no group column, so the scores may reflect the individual tyres or "
             "machines and not their class. Name the set that each recording comes from."
         )
         return
-    counts = groups_per_class(corpus.takes, len(corpus.labels))
+    counts = groups_per_class(corpus.recordings, len(corpus.labels))
     for count, amount in ((1, "one group"), (2, "two groups")):
         if few := [label for k, label in enumerate(corpus.labels) if counts[k] == count]:
             yield (
@@ -36,32 +36,34 @@ def _few_groups(corpus: Corpus) -> Iterator[str]:
 
 
 def _lonely_speeds(corpus: Corpus) -> Iterator[str]:
-    ranges = corpus.speeds_heard(full_spans(corpus.takes))
-    low, high = corpus.speed_range(full_spans(corpus.takes))
+    ranges = corpus.class_speed_ranges(full_spans(corpus.recordings))
+    low, high = corpus.speed_range(full_spans(corpus.recordings))
     slack = 5 * SPEED_MARGIN * max(abs(low), abs(high))  # drives never end at just one speed
     for start, stop, lacking in (
         (ranges[:, 0].min(), ranges[:, 0].max(), ranges[:, 0] > ranges[:, 0].min() + slack),
         (ranges[:, 1].min(), ranges[:, 1].max(), ranges[:, 1] < ranges[:, 1].max() - slack),
     ):
         if lacking.any():
-            heard, unheard = (
+            covered, uncovered = (
                 np.array(corpus.labels)[rows].tolist() for rows in (~lacking, lacking)
             )
             yield (
                 f"Speeds from {start:.4g} to {stop:.4g} {corpus.speed_unit} are covered only by "
-                f"{listed(heard)}, so speed alone would hint at the class. The model declines "
-                f"there; record {listed(unheard)} at those speeds."
+                f"{listed(covered)}, so speed alone would hint at the class. The model declines "
+                f"there; record {listed(uncovered)} at those speeds."
             )
 
 
 def confounding_columns(corpus: Corpus) -> Iterator[str]:
-    takes = corpus.takes
-    for column in dict.fromkeys(name for take in takes for name in take.recording.extra):
+    recordings = corpus.recordings
+    for column in dict.fromkeys(
+        name for features in recordings for name in features.recording.extra
+    ):
         classes, groups = defaultdict(set), defaultdict(set)
-        for take in takes:
-            value = take.recording.extra.get(column, "")
-            classes[value].add(take.truth)
-            groups[value].add(group_key(take.recording))
+        for features in recordings:
+            value = features.recording.extra.get(column, "")
+            classes[value].add(features.truth)
+            groups[value].add(group_key(features.recording))
         for k, label in enumerate(corpus.labels):
             values = [value for value, own in classes.items() if k in own]
             # A value that stays within one group is held out with it, and so cannot leak.
@@ -76,7 +78,10 @@ def confounding_columns(corpus: Corpus) -> Iterator[str]:
 
 def _faulty_audio(corpus: Corpus) -> Iterator[str]:
     for fault, what in ((CLIPPED, "Clipping"), (DROPOUT, "Lost or NaN samples")):
-        shares = {take.heard.name: np.mean(take.frames.faults == fault) for take in corpus.takes}
+        shares = {
+            features.identity.name: np.mean(features.frames.faults == fault)
+            for features in corpus.recordings
+        }
         worst = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])
         if worst:
             names = [f"{name} ({shares[name]:.1%} of frames)" for name in worst]

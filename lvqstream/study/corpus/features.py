@@ -31,7 +31,7 @@ class RecordingFeatures:
     truth: int  # the class's index
     frames: Frames
     usable: Bools  # sound, and at a known speed that counts as moving
-    heard: TrainingRecord
+    identity: TrainingRecord
     notes: list[str]
 
     def pooled(self, pool: int, start: int = 0, stop: int | None = None) -> tuple[Floats, Floats]:
@@ -85,7 +85,7 @@ def read_features(
     recording, truth = labelled
     try:
         drive = OpenRecording.open(recording, options)
-        each_frames, heard = read_frames(drive, front_ends), identify(recording, drive.audio)
+        each_frames, identity = read_frames(drive, front_ends), identify(recording, drive.audio)
     except LvqstreamError as error:
         return error
     _, faults, speeds = each_frames[0]
@@ -94,7 +94,7 @@ def read_features(
         usable &= speeds >= min_speed
     return [
         RecordingFeatures(
-            recording, truth, Frames(frames.levels, faults, speeds), usable, heard, drive.notes
+            recording, truth, Frames(frames.levels, faults, speeds), usable, identity, drive.notes
         )
         for frames in each_frames
     ]
@@ -109,13 +109,13 @@ def read_all_features(
     executor: Executor | None,
     progress: Progress,
 ) -> list[list[RecordingFeatures]]:
-    """For each front end, a take per recording."""
+    """For each front end, the features of each recording."""
     labelled = zip(recordings, truths_of(recordings, labels), strict=True)
     results = ordered_map(
         partial(read_features, front_ends, options, min_speed), labelled, executor
     )
-    takes = all_or_errors(results, "Reading recordings", len(recordings), progress)
-    return [list(column) for column in zip(*takes, strict=True)]
+    by_recording = all_or_errors(results, "Reading recordings", len(recordings), progress)
+    return [list(column) for column in zip(*by_recording, strict=True)]
 
 
 def all_or_errors(

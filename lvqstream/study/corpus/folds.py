@@ -19,9 +19,9 @@ VALIDATING_GROUPS = 3  # per class; with fewer, a held-out score is mostly luck
 
 
 class Span(NamedTuple):
-    """Frames `start` to `stop` of a take."""
+    """Frames `start` to `stop` of the recording with this index in the corpus."""
 
-    take: int
+    recording: int
     start: int
     stop: int
 
@@ -44,80 +44,87 @@ def group_key(recording: Recording) -> Hashable:
     return Path(recording.path) if recording.group is None else label_key(recording.group)
 
 
-def groups_per_class(takes: Sequence[RecordingFeatures], classes: int) -> list[int]:
+def groups_per_class(recordings: Sequence[RecordingFeatures], classes: int) -> list[int]:
     """How many named groups each class has."""
-    named = [take for take in takes if take.recording.group is not None]
+    named = [features for features in recordings if features.recording.group is not None]
     return [len({group_key(t.recording) for t in named if t.truth == k}) for k in range(classes)]
 
 
-def full_spans(takes: Sequence[RecordingFeatures]) -> list[Span]:
-    return [Span(index, 0, len(take.usable)) for index, take in enumerate(takes)]
+def full_spans(recordings: Sequence[RecordingFeatures]) -> list[Span]:
+    return [Span(index, 0, len(features.usable)) for index, features in enumerate(recordings)]
 
 
-def split(takes: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int) -> Split:
+def split(
+    recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int
+) -> Split:
     """The strictest split that leaves every class in every fold's training data."""
-    spans = full_spans(takes)
+    spans = full_spans(recordings)
     keys: dict[Literal["group", "recording"], list[Hashable]] = {}
-    if all(take.recording.group is not None for take in takes):
-        keys["group"] = [group_key(take.recording) for take in takes]
-    keys["recording"] = [Path(take.recording.path) for take in takes]
+    if all(features.recording.group is not None for features in recordings):
+        keys["group"] = [group_key(features.recording) for features in recordings]
+    keys["recording"] = [Path(features.recording.path) for features in recordings]
     for kind, unit_keys in keys.items():
         units = defaultdict(list)
         for index, key in enumerate(unit_keys):
             units[key].append(index)
         counts = np.zeros(len(labels), int)
         for unit in units.values():
-            counts[list({takes[index].truth for index in unit})] += 1
-        if counts.min() >= 2 and (tests := _deal(takes, list(units.values()), counts.max())):
+            counts[list({recordings[index].truth for index in unit})] += 1
+        if counts.min() >= 2 and (tests := _deal(recordings, list(units.values()), counts.max())):
             folds = [
-                Fold([s for s in spans if s.take not in test], [s for s in spans if s.take in test])
+                Fold(
+                    [s for s in spans if s.recording not in test],
+                    [s for s in spans if s.recording in test],
+                )
                 for test in tests
             ]
             description = f"{len(units)} {kind}s in {len(folds)} folds, each held out once"
             validated = kind == "group" and counts.min() >= VALIDATING_GROUPS
             return Split(kind, folds, description, bool(validated))
-    folds = _time_folds(takes, labels, window_frames)
+    folds = _time_folds(recordings, labels, window_frames)
     description = f"{len(folds)} separated blocks of time in each recording, each held out once"
     return Split("time", folds, description, False)
 
 
 def _deal(
-    takes: Sequence[RecordingFeatures], units: list[list[int]], most: int
+    recordings: Sequence[RecordingFeatures], units: list[list[int]], most: int
 ) -> list[set[int]] | None:
     """Deal units into folds in order of class and speed, so that each fold gets a spread."""
 
     def order(unit: list[int]) -> tuple[list[int], float]:
-        speeds = [takes[i].frames.speeds[takes[i].usable].mean() for i in unit]
-        return sorted({takes[i].truth for i in unit}), float(np.mean(speeds))
+        speeds = [recordings[i].frames.speeds[recordings[i].usable].mean() for i in unit]
+        return sorted({recordings[i].truth for i in unit}), float(np.mean(speeds))
 
-    units, classes = sorted(units, key=order), {take.truth for take in takes}
+    units, classes = sorted(units, key=order), {features.truth for features in recordings}
     # Units that hold several classes can put a whole class in one fold; more folds part them.
     for count in range(min(FOLDS, most), min(len(units), 4 * FOLDS) + 1):
         tests = [{i for unit in units[fold::count] for i in unit} for fold in range(count)]
-        trained = ({t.truth for i, t in enumerate(takes) if i not in test} for test in tests)
+        trained = ({t.truth for i, t in enumerate(recordings) if i not in test} for test in tests)
         if all(each == classes for each in trained):
             return tests
     return None
 
 
 def _time_folds(
-    takes: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int
+    recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int
 ) -> list[Fold]:
     gap = max(2, window_frames // 4)
     step = window_frames * -(-4 * gap // window_frames)  # whole windows, far longer than the gap
-    starts = []  # of each take's stretches that are at least half usable
-    for take in takes:
-        counts = np.bincount(np.flatnonzero(take.usable) // step)
+    starts = []  # of each recording's stretches that are at least half usable
+    for features in recordings:
+        counts = np.bincount(np.flatnonzero(features.usable) // step)
         starts.append(step * np.flatnonzero(counts > step / 2))
     longest = np.zeros(len(labels), int)
-    np.maximum.at(longest, [take.truth for take in takes], [len(each) for each in starts])
+    np.maximum.at(
+        longest, [features.truth for features in recordings], [len(each) for each in starts]
+    )
     if longest.min() < 2:
         raise LvqstreamError(
             f"too little audio of {quoted(labels[longest.argmin()])} to hold any out: "
             "give a second recording of it, a longer one, or a shorter --window"
         )
     folds = [Fold([], []) for _ in range(min(FOLDS, longest.min()))]
-    for (index, _, end), own in zip(full_spans(takes), starts, strict=True):
+    for (index, _, end), own in zip(full_spans(recordings), starts, strict=True):
         cuts = [int(part[0]) if len(part) else end for part in np.array_split(own, len(folds))]
         for fold, (start, stop) in zip(folds, pairwise([0, *cuts[1:], end]), strict=True):
             fold.test.append(Span(index, start, stop))

@@ -43,38 +43,38 @@ def identify(recording: Recording, audio: Audio) -> TrainingRecord:
 
 
 class Known:
-    """Recordings that have been heard, found again by their audio or their group."""
+    """A set of recordings in which others are looked up, by their audio or their group."""
 
-    def __init__(self, heard: Iterable[TrainingRecord] = ()) -> None:
+    def __init__(self, identities: Iterable[TrainingRecord] = ()) -> None:
         self._whole: dict[str, TrainingRecord] = {}
         self._starts: dict[str, TrainingRecord] = {}
         self._groups: set[str] = set()
         self.all_grouped = True
-        for each in heard:
+        for each in identities:
             self.add(each)
 
-    def add(self, heard: TrainingRecord) -> None:
-        self._whole.setdefault(heard.fingerprint, heard)
-        for start in _starts(heard):
-            self._starts.setdefault(start, heard)
-        if heard.group is None:
+    def add(self, identity: TrainingRecord) -> None:
+        self._whole.setdefault(identity.fingerprint, identity)
+        for start in _starts(identity):
+            self._starts.setdefault(start, identity)
+        if identity.group is None:
             self.all_grouped = False
         else:
-            self._groups.add(label_key(heard.group))
+            self._groups.add(label_key(identity.group))
 
-    def original(self, heard: TrainingRecord) -> TrainingRecord | None:
+    def original(self, identity: TrainingRecord) -> TrainingRecord | None:
         """The known recording that this one is, begins, or continues."""
-        shorter = (self._whole[start] for start in _starts(heard) if start in self._whole)
-        return self._starts.get(heard.fingerprint) or next(shorter, None)
+        shorter = (self._whole[start] for start in _starts(identity) if start in self._whole)
+        return self._starts.get(identity.fingerprint) or next(shorter, None)
 
-    def overlap(self, heard: TrainingRecord) -> str | None:
+    def overlap(self, identity: TrainingRecord) -> str | None:
         """Why a recording is not held out from the known ones, if it is not."""
-        if original := self.original(heard):
+        if original := self.original(identity):
             return f"its audio was in training, as {original.name}"
-        if heard.group is not None and label_key(heard.group) in self._groups:
-            return f"its group {heard.group} was in training"
+        if identity.group is not None and label_key(identity.group) in self._groups:
+            return f"its group {identity.group} was in training"
         return None
 
 
-def _starts(heard: TrainingRecord) -> Iterable[str]:
-    return accumulate(heard.fingerprint.split("-")[: len(_PIECES)], "{}-{}".format)
+def _starts(identity: TrainingRecord) -> Iterable[str]:
+    return accumulate(identity.fingerprint.split("-")[: len(_PIECES)], "{}-{}".format)

@@ -17,51 +17,55 @@ _GLITCH_S = 5.0
 
 
 def sift(
-    takes: Sequence[RecordingFeatures], labels: tuple[str, ...], hop_s: float
+    recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], hop_s: float
 ) -> tuple[list[int], list[str]]:
-    """The takes that can be learnt from, and warnings about what is left out.
+    """The recordings that can be learnt from, and warnings about what is left out.
 
-    Glitches in the takes' speeds are blanked in place.
+    Glitches in the recordings' speeds are blanked in place.
     """
     left_out = defaultdict(list)
-    if glitches := _blank_glitches(takes, hop_s):
+    if glitches := _blank_glitches(recordings, hop_s):
         left_out["brief speeds far above all others"] = glitches
     known, kept = Known(), {}
-    for index in sorted(range(len(takes)), key=lambda i: -takes[i].heard.seconds):
-        take, heard = takes[index], takes[index].heard
-        if not take.usable.any():
-            left_out[_why_unusable(take)].append(heard.name)
-        elif not (original := known.original(heard)):
-            known.add(heard)
-            kept[id(heard)] = index
-        elif id(original) in kept and takes[kept[id(original)]].truth == take.truth:
-            left_out["duplicate audio"].append(f"{heard.name} (as {original.name})")
+    for index in sorted(range(len(recordings)), key=lambda i: -recordings[i].identity.seconds):
+        features, identity = recordings[index], recordings[index].identity
+        if not features.usable.any():
+            left_out[_why_unusable(features)].append(identity.name)
+        elif not (original := known.original(identity)):
+            known.add(identity)
+            kept[id(identity)] = index
+        elif id(original) in kept and recordings[kept[id(original)]].truth == features.truth:
+            left_out["duplicate audio"].append(f"{identity.name} (as {original.name})")
         else:  # one of the labels is wrong, and nothing tells which
             kept.pop(id(original), None)
-            left_out["duplicate audio under two labels"].append(f"{heard.name} and {original.name}")
+            left_out["duplicate audio under two labels"].append(
+                f"{identity.name} and {original.name}"
+            )
     warnings = [f"Left out, {why}: {some(names)}." for why, names in left_out.items()]
-    present = {takes[index].truth for index in kept.values()}
+    present = {recordings[index].truth for index in kept.values()}
     if absent := [label for k, label in enumerate(labels) if k not in present]:
         raise LvqstreamError(" ".join([f"no usable audio of {listed(absent)}.", *warnings]))
     return sorted(kept.values()), warnings
 
 
-def _blank_glitches(takes: Sequence[RecordingFeatures], hop_s: float) -> list[str]:
+def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> list[str]:
     """A logger's "255" for a second would stretch the speeds that the model answers at."""
-    speeds = np.concatenate([take.frames.speeds[take.usable] for take in takes])
+    speeds = np.concatenate([features.frames.speeds[features.usable] for features in recordings])
     ceiling = _GLITCH_FACTOR * np.percentile(np.abs(speeds), 95) if len(speeds) else np.inf
     found = []
-    for take in takes:
-        speeds = take.frames.speeds
+    for features in recordings:
+        speeds = features.frames.speeds
         for start, stop in runs(speeds > ceiling):
             if (stop - start) * hop_s <= _GLITCH_S and stop - start < len(speeds):
-                found.append(f"{speeds[start]:.4g} at {start * hop_s:.0f} s of {take.heard.name}")
-                speeds[start:stop], take.usable[start:stop] = np.nan, False
+                found.append(
+                    f"{speeds[start]:.4g} at {start * hop_s:.0f} s of {features.identity.name}"
+                )
+                speeds[start:stop], features.usable[start:stop] = np.nan, False
     return found
 
 
-def _why_unusable(take: RecordingFeatures) -> str:
-    _, faults, speeds = take.frames
+def _why_unusable(features: RecordingFeatures) -> str:
+    _, faults, speeds = features.frames
     if not len(faults):
         return "shorter than a frame (see --frame)"
     if (sound := faults == USABLE).any():

@@ -8,8 +8,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from lvqstream.arrays import Floats
 from lvqstream.stream import Decisions
+from lvqstream.study.corpus.corpus import Corpus, Rows
 from lvqstream.study.corpus.folds import Span
-from lvqstream.study.fit.fitting import Corpus, Recipe, Rows
+from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.selection import CrossValidation, Trial, balanced_accuracy
 
 CHOSEN, STATIC, LDA = "this model", "static GMLVQ", "LDA given speed"
@@ -58,9 +59,9 @@ def window_means(values: Floats, frames: np.ndarray, window_frames: int, windows
 
 
 def _relabelled(corpus: Corpus, span: Span, decisions: Decisions, lda: Any) -> Decisions:
-    take = corpus.takes[span.take]
-    frames = np.flatnonzero(take.usable[span.start : span.stop])
-    levels, speeds = take.pooled(1, span.start, span.stop)
+    features = corpus.recordings[span.recording]
+    frames = np.flatnonzero(features.usable[span.start : span.stop])
+    levels, speeds = features.pooled(1, span.start, span.stop)
     scores = levels @ lda.coef_[:, :-1].T + speeds[:, None] * lda.coef_[:, -1] + lda.intercept_
     means = window_means(scores, frames, corpus.window_frames, len(decisions))
     nearest = means.argmax(axis=1) if means.shape[1] > 1 else (means[:, 0] > 0).astype(int)

@@ -12,10 +12,10 @@ from lvqstream.kernels.judge import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import RejectRule, VerdictRule
 from lvqstream.model.rules import make_judge
-from lvqstream.status import UNFAMILIAR, USABLE
+from lvqstream.status import USABLE, was_judged
 from lvqstream.stream import Decisions
+from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Span, group_key
-from lvqstream.study.fit.fitting import Corpus
 from lvqstream.study.fit.verdicts import prior_windows, verdict_thresholds
 from lvqstream.study.scores.outcomes import Outcomes, numbered
 from lvqstream.text import listed
@@ -37,19 +37,19 @@ class Calibration:
 def calibrate(
     corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], memory_s: float
 ) -> Calibration:
-    """`held_out` is in order of take and time, and covers every take."""
-    hop_s, takes = corpus.front_end.hop_s, corpus.takes
+    """`held_out` is in order of recording and time, and covers every recording."""
+    hop_s = corpus.front_end.hop_s
     windows = Decisions.join(
         [replace(each, time_s=each.time_s + span.start * hop_s) for span, each in held_out]
     )
     lengths = [len(each) for _, each in held_out]
-    drive = np.repeat([span.take for span, _ in held_out], lengths)
-    truths = np.array([take.truth for take in takes])
-    groups = numbered([group_key(take.recording) for take in takes])
+    drive = np.repeat([span.recording for span, _ in held_out], lengths)
+    truths = np.array([features.truth for features in corpus.recordings])
+    groups = numbered([group_key(features.recording) for features in corpus.recordings])
     # Split by time, a recording's blocks are all that can be kept apart.
-    units = np.repeat(numbered([(groups[s.take], s.start) for s, _ in held_out]), lengths)
+    units = np.repeat(numbered([(groups[s.recording], s.start) for s, _ in held_out]), lengths)
 
-    judged, truth = windows.status_code <= UNFAMILIAR, truths[drive]
+    judged, truth = was_judged(windows.status_code), truths[drive]
     if absent := [name for k, name in enumerate(corpus.labels) if k not in truth[judged]]:
         raise LvqstreamError(
             f"no held-out window of {listed(absent)} is usable at a speed that every class was "
@@ -66,11 +66,11 @@ def calibrate(
         statuses[inside] = judge(*values).statuses
     windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
 
-    bounds = drive.searchsorted(np.arange(len(takes) + 1))
+    bounds = drive.searchsorted(np.arange(len(corpus.recordings) + 1))
     drives = [windows.select(slice(a, b)) for a, b in pairwise(bounds)]
     memory_windows = memory_s / (corpus.window_frames * hop_s)
     verdict, leaders, verdicts = _fit_verdict(corpus, drives, truths, groups, memory_windows)
-    recordings = [take.recording for take in takes]
+    recordings = [features.recording for features in corpus.recordings]
     outcomes = Outcomes(recordings, truths, leaders, verdicts, windows, drive, corpus.costs)
     return Calibration(reject, verdict, outcomes)
 

@@ -1,6 +1,6 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from lvqstream.parallel import Progress, ordered_map
-from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
+from lvqstream.status import has_good_input, was_judged
 from lvqstream.stream import Decisions
+from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Fold, Span, Split, full_spans
-from lvqstream.study.fit.fitting import Corpus, Recipe
+from lvqstream.study.fit.fitting import Recipe, fit_model
 from lvqstream.study.settings import Settings
 
 DEGREES = (0, 1, 2, 3)
@@ -33,12 +34,15 @@ class Trial:
 
 
 def balanced_accuracy(
-    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], worst_status: int = OUT_OF_RANGE
+    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], counts: Callable = has_good_input
 ) -> float:
     """Of `nearest` over windows in motion; by default, at speeds that are not answered too."""
     right, total = np.zeros((2, len(corpus.labels)))
     for span, decisions in held_out:
-        scored, truth = decisions.status_code <= worst_status, corpus.takes[span.take].truth
+        scored, truth = (
+            counts(decisions.status_code),
+            corpus.recordings[span.recording].truth,
+        )
         if corpus.min_speed is not None:
             scored &= decisions.speed >= corpus.min_speed
         right[truth] += np.sum(decisions.nearest_index[scored] == truth)
@@ -51,7 +55,7 @@ class CrossValidation:
 
     def __init__(self, corpus: Corpus, split: Split, executor: Executor | None) -> None:
         self.split, self._executor = split, executor
-        self.speed_range = corpus.checked_speed_range(full_spans(corpus.takes))
+        self.speed_range = corpus.checked_speed_range(full_spans(corpus.recordings))
         self._ranges = [corpus.speed_range(fold.train) for fold in split.folds]
         # Thresholds come from the windows that a fold's own model would answer. With only two
         # speeds there are none, and then those that the final model would answer have to serve.
@@ -64,9 +68,9 @@ class CrossValidation:
             if low > high:
                 return False
             for index, start, stop in fold.test:
-                take = corpus.takes[index]
-                speeds = take.frames.speeds[start:stop][take.usable[start:stop]]
-                answered[take.truth] += np.sum((low <= speeds) & (speeds <= high))
+                features = corpus.recordings[index]
+                speeds = features.frames.speeds[start:stop][features.usable[start:stop]]
+                answered[features.truth] += np.sum((low <= speeds) & (speeds <= high))
         return bool(answered.min() >= corpus.window_frames)
 
     def trial(self, corpus: Corpus, recipe: Recipe) -> Trial:
@@ -75,7 +79,7 @@ class CrossValidation:
         held_out = sorted((pair for pairs, _ in results for pair in pairs), key=lambda p: p[0])
         right, total = np.sum([counts for _, counts in results], axis=0)
         by_frame = float(np.mean(right / total.clip(min=1)))
-        score = balanced_accuracy(corpus, held_out, UNFAMILIAR) + _FRAME_WEIGHT * by_frame
+        score = balanced_accuracy(corpus, held_out, was_judged) + _FRAME_WEIGHT * by_frame
         score += _ANY_SPEED_WEIGHT * balanced_accuracy(corpus, held_out)
         return Trial(corpus, recipe, held_out, score)
 
@@ -147,7 +151,7 @@ def _try_fold(
 ) -> tuple[list[tuple[Span, Decisions]], np.ndarray]:
     """The fold's held-out windows, and per class its right and total held-out frames."""
     fold, speed_range = job
-    model = corpus.fit(recipe, corpus.rows(fold.train, recipe.pool), speed_range)
+    model = fit_model(corpus, recipe, corpus.rows(fold.train, recipe.pool), speed_range)
     levels, speeds, truth = corpus.rows(fold.test, 1)
     right = model.codebook.distances(levels, speeds[:, None]).argmin(axis=1) == truth
     counts = [np.bincount(truth, weights, len(corpus.labels)) for weights in (right, None)]

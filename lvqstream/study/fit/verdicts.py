@@ -13,7 +13,7 @@ from scipy.special import expit, log_expit, logit
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Costs
 from lvqstream.model.rules import NEVER
-from lvqstream.status import AMBIGUOUS
+from lvqstream.status import is_familiar
 from lvqstream.stream import Decisions
 
 _DEVIANCE = 1.642  # χ² with one degree of freedom, for a one-sided limit of 90%
@@ -28,7 +28,7 @@ def prior_windows(drives: Sequence[Decisions], truths: Ints, memory_windows: flo
     """
     means, counts, classes, squares = [], [], [], 0.0
     for drive, truth in zip(drives, truths, strict=True):
-        distances = drive.distances[drive.status_code <= AMBIGUOUS]
+        distances = drive.distances[is_familiar(drive.status_code)]
         if len(distances):
             contrasts = distances - distances.mean(axis=1, keepdims=True)
             means.append(contrasts.mean(axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream.arrays import Bools, Ints
 from lvqstream.model import Costs
 from lvqstream.sources.manifest import Recording
-from lvqstream.status import UNFAMILIAR
+from lvqstream.status import was_judged
 from lvqstream.stream import Decisions
 
 
@@ -49,7 +49,7 @@ class Outcomes:
     @property
     def judged(self) -> Bools:
         """The windows that had a usable signal at a speed that the model answers at."""
-        return self.windows.status_code <= UNFAMILIAR
+        return was_judged(self.windows.status_code)
 
     @property
     def window_truths(self) -> Ints:

@@ -1,0 +1,101 @@
+"""The labelled recordings that models are fitted to and tried on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Costs, FrontEnd, Model
+from lvqstream.stream import Decider, Decisions, Frames
+from lvqstream.study.corpus.features import RecordingFeatures
+from lvqstream.study.corpus.folds import Span
+from lvqstream.text import quoted
+
+MAX_ROWS = 30_000  # per fit; more rows of the same recordings no longer change the model
+SPEED_MARGIN = 0.02  # of the highest speed
+_CHUNK_FRAMES = 1 << 16
+
+
+class Rows(NamedTuple):
+    levels: Floats
+    speeds: Floats
+    truth: Ints
+
+    @property
+    def with_speed(self) -> Floats:
+        return np.column_stack([self.levels, self.speeds.astype(np.float32)])
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Recordings under one front end, and what every model fitted to them shares."""
+
+    recordings: Sequence[RecordingFeatures]
+    labels: tuple[str, ...]
+    front_end: FrontEnd
+    window_frames: int
+    speed_unit: str
+    min_speed: float | None
+    costs: Costs
+
+    @classmethod
+    def of(cls, model: Model, recordings: Sequence[RecordingFeatures]) -> "Corpus":
+        shared = model.labels, model.front_end, model.window_frames, model.speed_unit
+        return cls(recordings, *shared, model.min_speed, model.costs)
+
+    def rows(self, spans: Sequence[Span], pool: int) -> Rows:
+        """Training rows, thinned evenly within each class that has more than its share."""
+        frames = np.zeros(len(self.labels))
+        for index, start, stop in spans:
+            frames[self.recordings[index].truth] += self.recordings[index].usable[start:stop].sum()
+        strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
+        parts = []
+        for index, start, stop in spans:
+            features = self.recordings[index]
+            levels, speeds = (
+                a[:: strides[features.truth]] for a in features.pooled(pool, start, stop)
+            )
+            parts.append((levels.copy(), speeds, np.full(len(speeds), features.truth)))
+        return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def class_speed_ranges(self, spans: Sequence[Span]) -> Floats:
+        """Each class's lowest and highest usable speed."""
+        ranges = np.tile([np.inf, -np.inf], (len(self.labels), 1))
+        for index, start, stop in spans:
+            features = self.recordings[index]
+            speeds, (low, high) = features.frames.speeds[start:stop], ranges[features.truth]
+            speeds = speeds[features.usable[start:stop]]
+            ranges[features.truth] = speeds.min(initial=low), speeds.max(initial=high)
+        return ranges
+
+    def speed_range(self, spans: Sequence[Span]) -> tuple[float, float]:
+        """The speeds that every class was heard at, plus a margin. Low exceeds high if none."""
+        ranges = self.class_speed_ranges(spans)
+        low, high = ranges[:, 0].max(), ranges[:, 1].min()
+        margin = SPEED_MARGIN * max(abs(low), abs(high))
+        floor = -np.inf if self.min_speed is None else self.min_speed
+        return float(max(low - margin, floor)), float(high + margin)
+
+    def checked_speed_range(self, spans: Sequence[Span]) -> tuple[float, float]:
+        low, high = self.speed_range(spans)
+        if low > high:
+            ranges = self.class_speed_ranges(spans)
+            slow, fast = ranges[:, 1].argmin(), ranges[:, 0].argmax()
+            raise LvqstreamError(
+                f"no speed is shared by every class: {quoted(self.labels[slow])} was heard only up "
+                f"to {ranges[slow, 1]:g} {self.speed_unit} and {quoted(self.labels[fast])} only "
+                f"from {ranges[fast, 0]:g}; record the classes at overlapping speeds"
+            )
+        return low, high
+
+    def decide(self, model: Model, span: Span) -> Decisions:
+        """A span's windows, through the second half of a stream."""
+        decider, (levels, faults, speeds) = Decider(model), self.recordings[span.recording].frames
+        parts = []
+        for start in range(span.start, span.stop, _CHUNK_FRAMES):
+            chunk = slice(start, min(start + _CHUNK_FRAMES, span.stop))
+            parts.append(decider.push(Frames(levels[chunk], faults[chunk], speeds[chunk])))
+        return Decisions.join([*parts, decider.finish()])
