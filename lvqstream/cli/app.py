@@ -5,15 +5,19 @@ from typing import Annotated
 import typer
 
 from lvqstream import __version__
+from lvqstream.cli.commands.calibrate import calibrate
 from lvqstream.cli.commands.classify import classify
-from lvqstream.cli.commands.demo import demo, simulate
+from lvqstream.cli.commands.demo import demo
 from lvqstream.cli.commands.devices import devices
-from lvqstream.cli.commands.evaluate import evaluate, inspect
+from lvqstream.cli.commands.evaluate import evaluate
 from lvqstream.cli.commands.export import export
+from lvqstream.cli.commands.inspect import inspect
 from lvqstream.cli.commands.listen import listen
 from lvqstream.cli.commands.record import record
-from lvqstream.cli.commands.train import calibrate, train
+from lvqstream.cli.commands.simulate import simulate
+from lvqstream.cli.commands.train import train
 from lvqstream.cli.commands.verify import verify
+from lvqstream.cli.option_groups import with_option_groups
 
 app = typer.Typer(
     name="lvqstream",
@@ -50,4 +54,4 @@ _COMMANDS: dict[str, list] = {
 }
 for _panel, _commands in _COMMANDS.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(rich_help_panel=_panel)(with_option_groups(_command))

@@ -1,14 +1,15 @@
 """Talking to the user: results on standard output, everything else on standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
+
+from lvqstream.parallel import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-Advance = Callable[[str, float, float], None]  # what is being done, how much is done, of how much
 
 # Control characters and direction overrides in a label or a file name must not steer the terminal.
 _CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
@@ -16,7 +17,7 @@ _ESCAPES = {code: repr(chr(code))[1:-1] for code in _CONTROLS}
 
 
 def plain(text: object) -> str:
-    """Text that a terminal will show and not obey."""
+    """`text` with its control characters escaped, so that a terminal only displays it."""
     return str(text).translate(_ESCAPES)
 
 
@@ -58,7 +59,7 @@ def print_table(
 
 
 @contextmanager
-def progress(*, bar: bool = True) -> Iterator[Advance]:
+def progress(*, bar: bool = True) -> Iterator[Progress]:
     """A progress bar on a terminal. Elsewhere, one line as each stage begins."""
     if not (bar and sys.stderr.isatty()):
         announced: set[str] = set()
@@ -71,12 +72,16 @@ def progress(*, bar: bool = True) -> Iterator[Advance]:
         yield announce
         return
 
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    import rich.progress
 
-    stage_name = TextColumn("{task.description}", markup=False)
-    columns = stage_name, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-    with Progress(
-        *columns, console=console(stderr=True), transient=True, redirect_stdout=False
+    with rich.progress.Progress(
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+        rich.progress.TimeElapsedColumn(),
+        console=console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
     ) as bars:
         task = bars.add_task("")
         yield lambda stage, done, total: bars.update(
@@ -84,8 +89,9 @@ def progress(*, bar: bool = True) -> Iterator[Advance]:
         )
 
 
+@cache
 def announce_compiling() -> None:
-    """Have the first compilation say why it keeps the user waiting."""
+    """Print a notice if Numba starts to compile, once per process."""
     from numba.core import event
 
     class Notice(event.Listener):

@@ -9,8 +9,9 @@ from typing import IO, TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from lvqstream.cli import options
+from lvqstream.cli import files, options
 from lvqstream.cli.console import say
+from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import atomic_path
 
@@ -40,29 +41,25 @@ def classify(
         Path | None, Option(metavar="FILE.png", help="Draw the drive (one recording only).")
     ] = None,
     jobs: options.Jobs = None,
-    speed_offset: options.SpeedOffset = None,
-    speed_column: options.SpeedColumn = None,
-    time_column: options.TimeColumn = None,
-    log_unit: options.LogUnit = None,
-    dbc: options.Dbc = None,
-    signal: options.Signal = None,
+    *,
+    logs: LogOptions,
 ) -> None:
     """Classify recordings: a table on a terminal, CSV in a pipe or a file."""
     from lvqstream.cli.batch import Batch
 
     model = options.open_model(model_file)
-    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    listed = _recordings(audio, speed, model.speed_unit, log_unit)
-    recordings = options.with_defaults(listed, channel, speed_offset)
+    speed_options = logs.speed_options(model.speed_unit)
+    listed = _recordings(audio, speed, model.speed_unit, logs.log_unit)
+    recordings = files.with_defaults(listed, channel, logs)
     if plot and len(recordings) != 1:
         raise typer.BadParameter("draws one recording at a time", param_hint="--plot")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
-    options.check_outputs([output, plot], recordings, [model_file, dbc, *audio])
+    files.check_outputs([output, plot], recordings, inputs=[model_file, logs.dbc, *audio])
     if caveats := model.training.caveats:
         say(f"Note: this model is {' and '.join(caveats)}.")
 
-    batch = Batch(model, logs, summary, table=output is None and sys.stdout.isatty())
+    batch = Batch(model, speed_options, summary, table=output is None and sys.stdout.isatty())
     with ExitStack() as stack:
         out: IO[str] = sys.stdout
         if output:
@@ -75,7 +72,7 @@ def classify(
     if plot:
         from lvqstream.report import drive_picture
 
-        drive_picture(model, recordings[0], plot, speed_options=logs)
+        drive_picture(model, recordings[0], plot, speed_options=speed_options)
     if failures:
         say(f"{failures} of {len(recordings)} files failed; the others were classified")
         raise typer.Exit(1)
@@ -86,28 +83,24 @@ def _recordings(
 ) -> Iterator["Recording"]:
     from lvqstream.sources.audio import audio_files
     from lvqstream.sources.manifest import Recording, read_manifest
-    from lvqstream.sources.speedlog.log import parse_speed
+    from lvqstream.sources.speed import speed_or_log
 
     manifests = {path for path in paths if path.suffix.lower() in _MANIFEST_SUFFIXES}
     if speed is None and manifests != set(paths):
         raise typer.BadParameter("give a number or a speed log", param_hint="--speed")
     if speed is not None and manifests == set(paths):
         raise typer.BadParameter("a manifest has its own speeds", param_hint="--speed")
-    given = 0.0 if speed is None else parse_speed(speed, unit)
-    if speed is not None and log_unit and not isinstance(given, Path):
-        raise typer.BadParameter(
-            f"is for logs; write --speed {speed}{log_unit}", param_hint="--log-unit"
-        )
+    given = 0.0 if speed is None else speed_or_log(speed, unit, log_unit)
     count = 0
     for path in paths:
         if path in manifests:
             yield from read_manifest(path, unit=unit, labelled=False)
             continue
-        files = audio_files(path) if path.is_dir() else [path]
-        if not files:
+        found = audio_files(path) if path.is_dir() else [path]
+        if not found:
             raise LvqstreamError(f"{path}: holds no recordings")
-        yield from (Recording(file, str(file), "", given) for file in files)
-        count += len(files)
+        yield from (Recording(file, str(file), "", given) for file in found)
+        count += len(found)
     if count > 1 and isinstance(given, Path):
         say(
             f"Note: {given} gives the speed of all {count} recordings, which is right only if they "

@@ -1,10 +1,10 @@
-"""`lvqstream simulate` and `lvqstream demo`."""
+"""`lvqstream demo`."""
 
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from lvqstream.cli import options
 from lvqstream.cli.console import announce_compiling, print_table, progress, say
@@ -14,38 +14,6 @@ if TYPE_CHECKING:
     from lvqstream.sources.manifest import Recording
     from lvqstream.study.evaluation import Evaluation
     from lvqstream.study.scores.outcomes import Outcomes
-
-
-def simulate(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write.")],
-    seed: options.Seed = 0,
-    train_sets: Annotated[int, Option(min=0, metavar="N", help="Tyre sets per class.")] = 8,
-    test_sets: Annotated[int, Option(min=0, metavar="N", help="Other tyre sets per class.")] = 4,
-    drives: Annotated[int, Option(min=1, metavar="N", help="Drives per tyre set.")] = 2,
-    seconds: Annotated[float, Option(metavar="S", help="The length of a drive.")] = 20.0,
-    wear_strength: Annotated[
-        float, Option(metavar="X", help="Scales the sound of wear. At 0 the classes are alike.")
-    ] = 1.0,
-    wet: Annotated[bool, Option("--wet", help="Drive on wet roads.")] = False,
-    jobs: options.Jobs = None,
-) -> None:
-    """Write simulated wheel-arch recordings with speed logs, train.csv and test.csv."""
-    from lvqstream.simulate import write_fleet
-
-    with progress() as advance:
-        manifests = write_fleet(
-            folder,
-            seed=seed,
-            train_sets=train_sets,
-            test_sets=test_sets,
-            drives=drives,
-            seconds=seconds,
-            wear_strength=wear_strength,
-            wet=wet,
-            progress=lambda done, total: advance("Simulating drives", done, total),
-            threads=jobs,
-        )
-    say(f"Wrote simulated drives, listed in {manifests[0]} and {manifests[1]}")
 
 
 def demo(
@@ -110,10 +78,10 @@ def demo(
 
 
 def _most_varied(outcomes: "Outcomes") -> "Recording":
-    """The drive whose speed changes most, which makes the most telling picture."""
+    """The drive whose speed changes most, which makes the most informative picture."""
     speeds = outcomes.windows.speed
-    spans = [speeds[outcomes.drive == index].std() for index in range(len(outcomes.recordings))]
-    return outcomes.recordings[spans.index(max(spans))]
+    spreads = [speeds[outcomes.drive == index].std() for index in range(len(outcomes.recordings))]
+    return outcomes.recordings[spreads.index(max(spreads))]
 
 
 def _print_comparison(compared: dict[str, "Evaluation"]) -> None:
@@ -125,8 +93,8 @@ def _print_comparison(compared: dict[str, "Evaluation"]) -> None:
         rows.append(
             (name, "no", "100.0%", percent(scores.accuracy), f"{scores.p_without_reject:.2f}")
         )
-        shares = percent(scores.coverage), percent(scores.accuracy_accepted)
-        rows.append((name, "yes", *shares, f"{scores.p:.2f}"))
+        answered, right = percent(scores.coverage), percent(scores.accuracy_accepted)
+        rows.append((name, "yes", answered, right, f"{scores.p:.2f}"))
     title = f"1 s windows from {found.main.groups} simulated tyre sets that training never heard"
     print()
     print_table(["prototypes", "reject", "answered", "right", "P"], rows, title=title, text=2)

@@ -1,4 +1,4 @@
-"""`lvqstream evaluate` and `lvqstream inspect`."""
+"""`lvqstream evaluate`."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from lvqstream.cli import options
+from lvqstream.cli import files, options
 from lvqstream.cli.console import print_table, progress, say
+from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.views import summary
 
 if TYPE_CHECKING:
@@ -25,28 +26,25 @@ def evaluate(
     as_json: options.Json = False,
     channel: options.Channel = None,
     jobs: options.Jobs = None,
-    speed_offset: options.SpeedOffset = None,
-    speed_column: options.SpeedColumn = None,
-    time_column: options.TimeColumn = None,
-    log_unit: options.LogUnit = None,
-    dbc: options.Dbc = None,
-    signal: options.Signal = None,
+    *,
+    logs: LogOptions,
 ) -> None:
     """Score a model on labelled recordings. Those that it was trained on are kept apart."""
     from lvqstream.study import evaluation
 
     model = options.open_model(model_file)
-    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    recordings = options.read_inputs(manifest, logs, [report], [model_file], channel, speed_offset)
+    speed_options = logs.speed_options(model.speed_unit)
+    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
+    files.check_outputs([report], recordings, inputs=[manifest, logs.dbc, model_file])
     with ThreadPoolExecutor(options.threads(jobs)) as pool, progress() as advance:
         found = evaluation.evaluate(
-            model, recordings, speed_options=logs, executor=pool, progress=advance
+            model, recordings, speed_options=speed_options, executor=pool, progress=advance
         )
     summary.say_notes(found.notes)
     if report:
         from lvqstream.report import evaluation_report
 
-        evaluation_report(model, found, report, speed_options=logs)
+        evaluation_report(model, found, report, speed_options=speed_options)
         say(f"Wrote {report}")
     if as_json:
         content = {
@@ -74,10 +72,8 @@ def _print_evaluation(model: "Model", found: "Evaluation") -> None:
     title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"
     summary.print_scores(scores, title)
     summary.print_confusion(scores, scores.drive_confusion, "drive", "undecided")
-    for name, slices in {
-        f"speed ({model.speed_unit})": scores.by_speed,
-        **scores.by_column,
-    }.items():
+    breakdowns = {f"speed ({model.speed_unit})": scores.by_speed} | scores.by_column
+    for name, slices in breakdowns.items():
         note = ""
         if len(slices) > _MOST_SLICES:
             note = f": the {_MOST_SLICES} of {len(slices)} with the lowest P (--json has all)"
@@ -86,42 +82,3 @@ def _print_evaluation(model: "Model", found: "Evaluation") -> None:
             print_table(*wording.slice_table("", slices[:_MOST_SLICES]), title=f"By {name}{note}")
     summary.print_lines(wording.DRIVES_KEY, style="dim")
     summary.print_lines(*found.conclusion(model), style="bold")
-
-
-def inspect(model_file: options.ModelFile) -> None:
-    """Show what a model is, what it was trained on, and how it scored."""
-    import numpy as np
-
-    from lvqstream.text import hertz, percent
-
-    model = options.open_model(model_file)
-    summary.print_model(model)
-    rows = []
-    for label in model.labels:
-        own = [each for each in model.training.recordings if each.label == label]
-        groups = len({each.group for each in own} - {None})
-        rows.append((label, len(own), groups, f"{sum(each.seconds for each in own):.0f}"))
-    print_table(["class", "recordings", "groups", "seconds"], rows, title="Training data")
-    if not model.costs.is_uniform:
-        costs = [
-            (label, *(f"{cost:g}" for cost in row))
-            for label, row in zip(model.labels, model.costs.errors, strict=True)
-        ]
-        print_table(["true \\ answered", *model.labels], costs, title="What an error costs")
-    if scores := model.training.held_out:
-        named = [(name.replace("_", " "), percent(value)) for name, value in scores.items()]
-        print_table(
-            ["", ""], named, title="Held-out scores" + " (simulated)" * model.training.simulated
-        )
-
-    relevances = model.codebook.relevances(np.array([[np.mean(model.speed_range)]]))[0]
-    edges = model.front_end.edges_hz
-    bands = [
-        (
-            f"{hertz(edges[b])} to {hertz(edges[b + 1])} Hz",
-            percent(relevances[b]),
-        )
-        for b in np.argsort(-relevances, kind="stable")[:5]
-    ]
-    print_table(["", ""], bands, title="Most relevant bands")
-    summary.print_warnings(model)

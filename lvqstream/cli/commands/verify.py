@@ -9,6 +9,7 @@ from typer import Argument, BadParameter, Option
 
 from lvqstream.cli import options
 from lvqstream.cli.console import print_table, progress, say
+from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
@@ -43,28 +44,25 @@ def verify(
     ] = None,
     channel: options.Channel = None,
     as_json: options.Json = False,
-    speed_offset: options.SpeedOffset = None,
-    speed_column: options.SpeedColumn = None,
-    time_column: options.TimeColumn = None,
-    log_unit: options.LogUnit = None,
-    dbc: options.Dbc = None,
-    signal: options.Signal = None,
+    *,
+    logs: LogOptions,
 ) -> None:
     """Compile an export, run it on a recording and compare its decisions with Python's."""
     if seconds is not None and not seconds > 0:
         raise BadParameter("give more than 0", param_hint="--seconds")
-    offset = options.parse_offset(speed_offset)
+    offset = logs.offset()
 
     from firmware_export import verify as firmware
     from lvqstream.sources.manifest import Recording
-    from lvqstream.sources.speedlog.log import parse_speed
+    from lvqstream.sources.speed import speed_or_log
     from lvqstream.study.batch import OpenRecording
 
     model = options.open_model(model_file)
-    logs = options.log_options(model.speed_unit, speed_column, time_column, log_unit, dbc, signal)
-    given = parse_speed(speed, model.speed_unit)
+    speed_options = logs.speed_options(model.speed_unit)
+    given = speed_or_log(speed, model.speed_unit, logs.log_unit)
     drive = OpenRecording.open(
-        Recording(audio_file, str(audio_file), "", given, None, offset, channel), logs
+        Recording(audio_file, str(audio_file), "", given, offset=offset, channel=channel),
+        speed_options,
     )
     for note in drive.notes:
         say(note)
