@@ -1,64 +1,79 @@
 """How the kernels are compiled.
 
-They are serial and release the GIL, so callers choose the threads. They allocate nothing, which
-lets Numba's reference counting be switched off.
+They are serial and release the GIL, so callers choose the threads.
 """
 
-import pickle
+import functools
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.extending import intrinsic, overload
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
-
-
-class _CodeOnly:
-    """Numba's target context, without the `refresh` that imports its whole compiler and SciPy.
-
-    That takes longer than all the rest of a short run, and loading these kernels needs none of it.
-    """
-
-    def __init__(self, context: Any) -> None:
-        self._context = context
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._context, name)
-
-    def refresh(self) -> None:
-        pass
-
-
-class _Cache(FunctionCache):
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, _CodeOnly(target_context))
-        except (EOFError, pickle.UnpicklingError):  # a power cut emptied the files
-            self.flush()
-            return None
+_compile: Any = functools.partial(numba.njit, nogil=True, error_model="numpy")
 
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a function that Python calls, and keep its machine code on disk."""
+    """Compile a function that Python calls, and keep its machine code on disk where possible."""
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS)(function)
-        compiled._cache = _Cache(function)
+        compiled = _compile(function, cache=True)
     except RuntimeError:  # neither the package nor the home folder is writable
-        compiled = numba.njit(**_OPTIONS)(function)
-    return cast(Callable[P, R], compiled)
+        return _compile(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set
+        return function
+
+    @functools.wraps(function)
+    def run(*arguments: Any) -> Any:
+        nonlocal compiled
+        try:
+            return compiled(*arguments)
+        except Exception as error:
+            # A damaged cache fails to load in many ways. One that cannot be written gives an errno.
+            loaded = tuple(map(numba.typeof, arguments)) in compiled.signatures
+            if loaded and not getattr(error, "errno", None):
+                raise
+        with suppress(OSError):
+            _compile(function, cache=True).recompile()  # empties this function's cache
+        try:
+            return compiled(*arguments)
+        except Exception:
+            compiled = _compile(function)
+            return compiled(*arguments)
+
+    return cast(Callable[P, R], run)
 
 
 def step(function: Callable[P, R]) -> Callable[P, R]:
-    """Compile a function that only kernels call, into its callers."""
-    only_inlined: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    compiled = numba.njit(forceinline=True, **only_inlined, **_OPTIONS)(function)
-    return cast(Callable[P, R], compiled)
+    """Compile a function that only kernels call. It is inlined into them."""
+    return _compile(function, forceinline=True)
+
+
+def borrow(array: NDArray[Any]) -> NDArray[Any]:
+    """A view of a kernel's C-contiguous argument that Numba keeps no reference count for.
+
+    Passing a counted array to a step can cost two atomic operations, which slows an inner loop
+    by half. The caller keeps the array alive.
+    """
+    return array
+
+
+@overload(borrow, jit_options={"forceinline": True})
+def _compile_borrow(array):  # type: ignore[no-untyped-def]
+    return lambda array: numba.carray(_pointer(array.ctypes.data), array.shape, array.dtype)
+
+
+@intrinsic
+def _pointer(typing_context, address):  # type: ignore[no-untyped-def]
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
+
+    return numba.types.voidptr(address), generate
 
 
 def as_input(array: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:

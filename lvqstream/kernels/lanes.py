@@ -6,6 +6,7 @@ arithmetic, so a frame gives the same bits alone as in a batch. Arrays are addre
 compiled code checks no bounds.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -13,9 +14,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
-from numba.core.typing.templates import AbstractTemplate, infer_global, signature
-from numba.extending import lower_builtin, models, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 from lvqstream.arrays import Floats
 
@@ -38,7 +37,8 @@ class _VectorModel(models.PrimitiveModel):
 
 
 _VECTOR = VectorType()
-_ONE, _TWO, _PLACE = (VectorType,), (VectorType, VectorType), (types.Array, types.Integer)
+_TWO_VECTORS = (VectorType, VectorType)
+_ARRAY_AND_INDEX = (types.Array, types.Integer)
 
 
 def _compiles_to(emit: Callable[..., Any], kinds: tuple[type, ...], result: Any = _VECTOR) -> Any:
@@ -59,15 +59,12 @@ def _compiles_to(emit: Callable[..., Any], kinds: tuple[type, ...], result: Any 
             return context.make_tuple(builder, result, made)
         return context.get_dummy_value() if result is types.none else made
 
+    def typer(*given: Any) -> Any:
+        fits = len(given) == len(kinds) and all(map(isinstance, given, kinds))
+        return result if fits else None
+
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
-        class Typing(AbstractTemplate):
-            key = function
-
-            def generic(self, given: Any, keywords: Any) -> Any:
-                fits = len(given) == len(kinds) and all(map(isinstance, given, kinds))
-                return signature(result, *map(types.unliteral, given)) if fits else None
-
-        infer_global(function, types.Function(Typing))
+        type_callable(function)(lambda context: functools.wraps(function)(typer))
         lower_builtin(function, *kinds)(lower)
         return function
 
@@ -97,27 +94,27 @@ def _choice(comparison: str) -> Callable[..., Any]:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(comparison, a, b), a, b)
 
 
-_compiles_to(_arithmetic("fadd"), _TWO)(operator.add)
-_compiles_to(_arithmetic("fsub"), _TWO)(operator.sub)
-_compiles_to(_arithmetic("fmul"), _TWO)(operator.mul)
-_compiles_to(_arithmetic("fdiv"), _TWO)(operator.truediv)
+_compiles_to(_arithmetic("fadd"), _TWO_VECTORS)(operator.add)
+_compiles_to(_arithmetic("fsub"), _TWO_VECTORS)(operator.sub)
+_compiles_to(_arithmetic("fmul"), _TWO_VECTORS)(operator.mul)
+_compiles_to(_arithmetic("fdiv"), _TWO_VECTORS)(operator.truediv)
 
 
-@_compiles_to(lambda b, data, at: b.load(_address(b, data, at), align=4), _PLACE)
+@_compiles_to(lambda b, data, at: b.load(_address(b, data, at), align=4), _ARRAY_AND_INDEX)
 def load(array: Floats, at: int) -> Vector:
     return array.reshape(-1)[at : at + LANES].copy().reshape(LANES)
 
 
 @_compiles_to(
     lambda b, data, at, vector: b.store(vector, _address(b, data, at), align=4),
-    (*_PLACE, VectorType),
+    (*_ARRAY_AND_INDEX, VectorType),
     types.none,
 )
 def store(array: Floats, at: int, vector: Vector) -> None:
     array.reshape(-1)[at : at + LANES] = vector
 
 
-@_compiles_to(lambda b, data, at: _spread(b, b.load(b.gep(data, [at], inbounds=True))), _PLACE)
+@_compiles_to(lambda b, data, at: _spread(b, b.load(b.gep(data, [at], inbounds=True))), _ARRAY_AND_INDEX)
 def broadcast(array: Floats, at: int) -> Vector:
     """One element in every lane."""
     return np.full(LANES, array.reshape(-1)[at], np.float32)
@@ -128,17 +125,17 @@ def constant(number: float) -> Vector:
     return np.full(LANES, number, np.float32)
 
 
-@_compiles_to(_choice("<"), _TWO)
+@_compiles_to(_choice("<"), _TWO_VECTORS)
 def lesser(a: Vector, b: Vector) -> Vector:
     return np.where(a < b, a, b)
 
 
-@_compiles_to(_choice(">"), _TWO)
+@_compiles_to(_choice(">"), _TWO_VECTORS)
 def greater(a: Vector, b: Vector) -> Vector:
     return np.where(a > b, a, b)
 
 
-@_compiles_to(lambda b, low, high: _shuffle(b, low, high, range(1, LANES + 1)), _TWO)
+@_compiles_to(lambda b, low, high: _shuffle(b, low, high, range(1, LANES + 1)), _TWO_VECTORS)
 def shift(vector: Vector, following: Vector) -> Vector:
     """Each lane takes its upper neighbour's value, and the last takes `following`'s first."""
     return np.append(vector[1:], following[0])
@@ -154,7 +151,7 @@ def _emit_frexp(builder: Any, vector: Any) -> tuple[Any, Any]:
     return builder.bitcast(mantissa, _FLOATS), builder.sitofp(exponent, _FLOATS)
 
 
-@_compiles_to(_emit_frexp, _ONE, types.UniTuple(_VECTOR, 2))
+@_compiles_to(_emit_frexp, (VectorType,), types.UniTuple(_VECTOR, 2))
 def frexp(vector: Vector) -> tuple[Vector, Vector]:
     """m and e with vector = m·2^e and √½ ≤ m < √2."""
     exponent = (vector.view(np.int32) - _ROOT_HALF_BITS) >> 23
@@ -178,7 +175,7 @@ def _emit_transpose(
         builder.store(vector, row(target, to, gap, i), align=4)
 
 
-@_compiles_to(_emit_transpose, (*_PLACE, types.Integer) * 2, types.none)
+@_compiles_to(_emit_transpose, (*_ARRAY_AND_INDEX, types.Integer) * 2, types.none)
 def transpose(source: Floats, at: int, stride: int, target: Floats, to: int, gap: int) -> None:
     """Turn 16 rows of 16, `stride` apart, into their 16 columns, stored in order `gap` apart."""
     rows = np.array([load(source, at + row * stride) for row in range(LANES)])
@@ -187,13 +184,14 @@ def transpose(source: Floats, at: int, stride: int, target: Floats, to: int, gap
 
 
 def _emit_prefetch(builder: Any, data: Any, at: Any) -> None:
-    address, int32 = builder.bitcast(builder.gep(data, [at]), cgutils.voidptr_t), ir.IntType(32)
+    int32 = ir.IntType(32)
+    address = builder.bitcast(builder.gep(data, [at]), ir.IntType(8).as_pointer())
     kind = ir.FunctionType(ir.VoidType(), [address.type, int32, int32, int32])
-    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    hint = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
     builder.call(hint, [address, int32(0), int32(2), int32(1)])  # read, into level 2, data
 
 
-@_compiles_to(_emit_prefetch, _PLACE, types.none)
+@_compiles_to(_emit_prefetch, _ARRAY_AND_INDEX, types.none)
 def prefetch(array: Floats, at: int) -> None:
     """Hint that an element will be read soon. It may lie past the array's end."""
 
@@ -203,7 +201,7 @@ def padded(count: int, multiple: int = LANES) -> int:
 
 
 def scratch(vectors: int) -> Floats:
-    """Zeroed room for this many vectors, each on one cache line."""
-    room = np.zeros((vectors + 1) * LANES, np.float32)
-    start = -room.ctypes.data % 64 // 4
-    return room[start : start + vectors * LANES]
+    """Zeroed memory for this many vectors, each on one cache line."""
+    memory = np.zeros((vectors + 1) * LANES, np.float32)
+    start = -memory.ctypes.data % 64 // 4
+    return memory[start : start + vectors * LANES]

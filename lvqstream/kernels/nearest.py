@@ -5,15 +5,24 @@ costs one projection and a few multiply-adds per prototype.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels import lanes
-from lvqstream.kernels.jit import as_input, kernel, step
+from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, broadcast, constant, load, padded, store
 
 _ROWS = 4  # rows of Ω summed side by side, so that no addition waits for the one before
+
+
+class _Tables(NamedTuple):
+    centre: Floats  # subtracted from features and prototypes alike
+    omega: Floats  # flat
+    diagonal: bool
+    projected: Floats  # Ωₘ·W_b as (prototype, row, each m with each b)
+    owners: Ints
 
 
 class Search:
@@ -25,53 +34,50 @@ class Search:
 
     def __init__(self, coefficients: Floats, owners: Ints, omega: Floats) -> None:
         # Far from the origin, Ωx − Ωw would cancel in float32.
-        self._centre = coefficients[:, 0].mean(axis=0).astype(np.float32)
+        centre = coefficients[:, 0].mean(axis=0).astype(np.float32)
         centred = coefficients.copy()
-        centred[:, 0] -= self._centre
-        self._diagonal = omega.ndim == 2
+        centred[:, 0] -= centre
+        diagonal = omega.ndim == 2
         spare = [(0, 0), (0, -omega.shape[1] % _ROWS), (0, 0)]
-        if self._diagonal:
+        if diagonal:
             projected = np.einsum("mr,pbr->prmb", omega, centred)
         else:
             omega = np.pad(omega, spare)
             projected = np.einsum("mrf,pbf->prmb", omega, centred)
         projected = projected.reshape(*projected.shape[:2], -1)
-        self._projected = as_input(np.pad(projected, spare if self._diagonal else 0), np.float32)
-        self._omega = as_input(omega.reshape(-1), np.float32)
-        self._owners = as_input(owners, np.int64)
+        self._tables = _Tables(
+            centre=centre,
+            omega=as_input(omega.reshape(-1), np.float32),
+            diagonal=diagonal,
+            projected=as_input(np.pad(projected, spare if diagonal else 0), np.float32),
+            owners=as_input(owners, np.int64),
+        )
+        self._tables_for_centred = self._tables._replace(centre=np.zeros_like(centre))
         self._classes = int(owners.max()) + 1
-        self._origin = np.zeros_like(self._centre)
+        _, rows, terms = self._tables.projected.shape
+        self._scratch_size = (padded(len(centre)) + rows + terms + len(centre) + 3) * LANES
 
     def __call__(self, features: Floats, phi: Floats, psi: Floats) -> Floats:
         """One row per class, one column per column of `phi`, padding included."""
-        centre = self._centre
+        tables = self._tables
         if features.dtype != np.float32:  # subtract before precision is lost
-            features, centre = features - centre, self._origin
-        width, (_, rows, terms) = len(centre), self._projected.shape
-        room = np.empty((padded(width) + rows + terms + width + 3) * LANES, np.float32)
+            features, tables = features - tables.centre, self._tables_for_centred
+        scratch = np.empty(self._scratch_size, np.float32)
         distances = np.empty((self._classes, phi.shape[1]), np.float32)
-        tables = (centre, self._omega, self._diagonal, self._projected, self._owners)
-        _search(as_input(features, np.float32), phi, psi, *tables, room, distances)
+        _search(as_input(features, np.float32), phi, psi, tables, scratch, distances)
         return distances
 
 
 @kernel
 def _search(
-    features: Floats,
-    phi: Floats,
-    psi: Floats,
-    centre: Floats,
-    omega: Floats,
-    diagonal: bool,
-    projected: Floats,
-    owners: Ints,
-    room: Floats,
-    distances: Floats,
+    features: Floats, phi: Floats, psi: Floats, tables: _Tables, scratch: Floats, distances: Floats
 ) -> None:
+    features, centre = borrow(features), borrow(tables.centre)
+    omega, projected = borrow(tables.omega), borrow(tables.projected)
     count, width = features.shape
     prototypes, rows, terms = projected.shape
     columns = phi.shape[1]
-    x = room[-np.int64(room.ctypes.data) % 64 // 4 :]  # on a cache line
+    x = borrow(scratch)[-np.int64(scratch.ctypes.data) % 64 // 4 :]  # on a cache line
     z = x[(width + LANES - 1) // LANES * LANES * LANES :]
     products = z[rows * LANES :]
     tail = products[terms * LANES :]
@@ -84,7 +90,7 @@ def _search(
             weight = load(psi, m * columns + first)
             for b in range(len(phi)):
                 store(products, (m * len(phi) + b) * LANES, weight * load(phi, b * columns + first))
-            if diagonal:
+            if tables.diagonal:
                 for f in range(width):
                     scaled = broadcast(omega, m * width + f) * load(x, f * LANES)
                     _add(z, f * LANES, weight * scaled)
@@ -94,14 +100,14 @@ def _search(
         for k in range(len(distances)):
             store(distances, k * columns + first, constant(math.inf))
         for p in range(prototypes):
-            at = owners[p] * columns + first
+            at = tables.owners[p] * columns + first
             distance = _distance(z, projected, p, products)
             store(distances, at, lanes.lesser(load(distances, at), distance))
 
 
 @step
 def _gather(features: Floats, first: int, centre: Floats, tail: Floats, x: Floats) -> None:
-    """Bring 16 rows into lanes, centred."""
+    """Transpose 16 rows to one row per lane, and subtract the centre."""
     count, width = features.shape
     if (count - first - LANES) * width >= -width % LANES:
         for f in range(0, width, LANES):

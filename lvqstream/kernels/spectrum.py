@@ -8,8 +8,9 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels import fft, lanes
+from lvqstream.kernels.faults import level_fault
 from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
-from lvqstream.kernels.jit import as_input, kernel, step
+from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
 
 POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so that it never bends a gain
@@ -27,12 +28,12 @@ class _Plan(NamedTuple):
     remove_level: bool
 
 
-class _Room(NamedTuple):
-    tiles: Floats
-    work: Floats
+class _Scratch(NamedTuple):
+    tiles: Floats  # samples, transposed to one frame per lane
+    work: Floats  # the FFT's points
     bands: Floats
-    extremes: Floats
-    tail: Floats
+    extremes: Floats  # each hop's lowest and highest sample, then each frame's first band
+    tail: Floats  # a copy of the last frames, when there are fewer than 16
 
 
 class Spectrum:
@@ -45,7 +46,7 @@ class Spectrum:
         self._frame, self._bands = frame, len(gains)
         self._plan = _make_plan(frame, edges, gains, remove_level)
         self._levels: Floats = np.empty(0, np.float32)
-        self._room = _Room(
+        self._scratch = _Scratch(
             tiles=lanes.scratch(4 * LANES),
             work=lanes.scratch(8 * self._plan.block_stride // LANES),
             bands=lanes.scratch(lanes.padded(self._bands + 1)),
@@ -63,7 +64,7 @@ class Spectrum:
         if not reuse or len(self._levels) < size:
             self._levels = lanes.scratch(lanes.padded(size) // LANES)
         levels, faults = self._levels, np.empty(frames, np.uint8)
-        _spectrum(as_input(samples, np.float32), *self._plan, *self._room, levels, faults)
+        _spectrum(as_input(samples, np.float32), self._plan, self._scratch, levels, faults)
         return levels[: frames * self._bands].reshape(frames, self._bands), faults
 
 
@@ -86,39 +87,26 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
         pairs=pairs[order].astype(np.int64),
         pair_twiddles=turn.astype(np.complex64).view(np.float32),
         pair_ends=np.cumsum(np.bincount(stage[order], minlength=5)),
-        gains=(gains / 4).astype(np.float32),  # the split below doubles each amplitude
+        gains=(gains / 4).astype(np.float32),  # `_add_powers` doubles each amplitude
         remove_level=remove_level,
     )
 
 
 @kernel
-def _spectrum(
-    samples: Floats,
-    window: Floats,
-    twiddles: Floats,
-    block_stride: int,
-    pairs: Ints,
-    pair_twiddles: Floats,
-    pair_ends: Ints,
-    gains: Floats,
-    remove_level: bool,
-    tiles: Floats,
-    work: Floats,
-    bands: Floats,
-    extremes: Floats,
-    tail: Floats,
-    levels: Floats,
-    faults: Ints,
-) -> None:
-    hop = len(window) // 2
+def _spectrum(samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints) -> None:
+    samples, levels = borrow(samples), borrow(levels)
+    work, bands, extremes = borrow(scratch.work), borrow(scratch.bands), borrow(scratch.extremes)
+    twiddles, gains = borrow(plan.twiddles), borrow(plan.gains)
+    pairs, pair_twiddles = borrow(plan.pairs), borrow(plan.pair_twiddles)
+    hop = len(plan.window) // 2
     for first in range(0, len(faults), LANES):
         frames = min(LANES, len(faults) - first)
         source, start = samples, first * hop
         if frames < LANES:  # the other lanes must still have something to read
             for i in range(0, (frames + 1) * hop, LANES):
-                store(tail, i, load(samples, start + i))
-            source, start = tail, 0
-        _first_pass(source, start, window, twiddles, block_stride, tiles, work, extremes)
+                store(scratch.tail, i, load(samples, start + i))
+            source, start = borrow(scratch.tail), 0
+        _first_pass(source, start, plan, scratch)
 
         for at in range(0, (len(gains) + 1) * LANES, LANES):
             store(bands, at, constant(0.0))
@@ -127,35 +115,28 @@ def _spectrum(
         for block in range(5):
             # Blocks b and 8 − b hold each other's mirrored bins: use them while they are in cache.
             for each in range(block, 8 if block % 4 else block + 1, max(1, 8 - 2 * block)):
-                finish_block(work, each * block_stride, hop, twiddles)
-            for pair in range(done, pair_ends[block]):
+                finish_block(work, each * plan.block_stride, hop, twiddles)
+            for pair in range(done, plan.pair_ends[block]):
                 lanes.prefetch(source, ahead + pair * LANES)
                 _add_powers(work, pairs, pair_twiddles, pair, bands)
-            done = pair_ends[block]
+            done = plan.pair_ends[block]
 
         store(extremes, 4 * LANES, load(bands, 0))  # a NaN in a frame reaches all its bands
-        _decibels(bands, gains, remove_level)
+        _decibels(bands, gains, plan.remove_level)
         _write_rows(bands, len(gains), levels, first)
         for lane in range(frames):
             faults[first + lane] = _fault(source, start + lane * hop, hop, extremes, lane)
 
 
 @step
-def _first_pass(
-    source: Floats,
-    start: int,
-    window: Floats,
-    twiddles: Floats,
-    block_stride: int,
-    tiles: Floats,
-    work: Floats,
-    extremes: Floats,
-) -> None:
+def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> None:
     """Bring the hops into lanes, window them, and do the first radix-8 pass.
 
     Even and odd samples are the real and imaginary parts of a half-length FFT. A frame's second
     half is the next lane's first, so only first halves are transposed.
     """
+    window, twiddles = borrow(plan.window), borrow(plan.twiddles)
+    tiles, work, extremes = borrow(scratch.tiles), borrow(scratch.work), borrow(scratch.extremes)
     hop = len(window) // 2
     eighth, last = hop // 4, start + LANES * hop
     low, high = constant(math.inf), constant(-math.inf)
@@ -174,7 +155,7 @@ def _first_pass(
             x2, x6 = _halves(c, source, last, window, n + 2 * eighth, hop)
             x3, x7 = _halves(d, source, last, window, n + 3 * eighth, hop)
             y = dft8((x0, x1, x2, x3, x4, x5, x6, x7))
-            put8_rotated(work, n // 2 * POINT, block_stride, y, twiddles, n // 2)
+            put8_rotated(work, n // 2 * POINT, plan.block_stride, y, twiddles, n // 2)
 
     # The extremes of 17 hops: the lows from 0 and the highs from 2·LANES.
     store(extremes, 0, low)
@@ -257,13 +238,4 @@ def _fault(source: Floats, start: int, hop: int, extremes: Floats, lane: int) ->
         return status.DROPOUT
     low = min(extremes[lane], extremes[lane + 1])
     high = max(extremes[2 * LANES + lane], extremes[2 * LANES + lane + 1])
-    if high - low < status.SILENT_SWING:
-        return status.SILENT
-    if max(high, -low) > status.FULL_SCALE_LOW:
-        clipped = 0
-        for i in range(start, start + 2 * hop):
-            size = abs(source[np.uint64(i)])
-            clipped += (size > status.FULL_SCALE_LOW) & (size < status.FULL_SCALE_HIGH)
-        if clipped > status.CLIPPED_SHARE * 2 * hop:
-            return status.CLIPPED
-    return status.USABLE
+    return level_fault(source, start, 2 * hop, low, high)

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.kernels.judge import Judge, rank
+from lvqstream.kernels.decide import Reliability, rank
 from lvqstream.model.value import LARGEST, Value
 
 Measure = Literal["rho1", "rho2", "rho3"]
@@ -63,9 +63,13 @@ class RejectRule(Value, frozen=True):
         require(0 < self.scale <= LARGEST, "the reliability's scale must be positive")
         require(0 <= self.residual_limit_db <= LARGEST, "the residual limit must not be negative")
 
+    @property
+    def reliability(self) -> Reliability:
+        return Reliability(MEASURES.index(self.measure) + 1, float(self.scale))
+
     def rank(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The nearest class and the reliability of each row of squared distances."""
-        return rank(distances, MEASURES.index(self.measure) + 1, self.scale)
+        return rank(distances, self.reliability)
 
     @classmethod
     def accepting_all(cls, classes: int) -> "RejectRule":
@@ -95,12 +99,3 @@ class VerdictRule(Value, frozen=True):
     @property
     def fade(self) -> float:
         return math.exp(-1 / self.memory_windows)
-
-
-def make_judge(reject: RejectRule, verdict: VerdictRule) -> Judge:
-    """The kernel that applies both rules to one drive."""
-    measure, limit_db = MEASURES.index(reject.measure) + 1, float(reject.residual_limit_db)
-    return Judge(
-        (measure, float(reject.scale), reject.thresholds, limit_db),
-        (verdict.fade, float(verdict.prior_windows), verdict.thresholds),
-    )

@@ -1,20 +1,24 @@
 """Inference: samples and speed in, decisions and a verdict out."""
 
 from lvqstream.status import STATUSES
-from lvqstream.stream.decider import Decider
+from lvqstream.stream.accumulate import AccumulateStage
+from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decision, Decisions, Verdict
 from lvqstream.stream.frames import Framer, Frames
-from lvqstream.stream.speed import HOLD_S
+from lvqstream.stream.score import ScoreStage
+from lvqstream.stream.stages import Decider
 from lvqstream.stream.stream import Stream
 
 __all__ = [
-    "HOLD_S",
     "STATUSES",
+    "AccumulateStage",
+    "DecideStage",
     "Decider",
     "Decision",
     "Decisions",
     "Framer",
     "Frames",
+    "ScoreStage",
     "Stream",
     "Verdict",
 ]

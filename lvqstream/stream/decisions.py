@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.judge import NONE
+from lvqstream.kernels.decide import NONE
 from lvqstream.status import ACCEPTED, STATUSES
 
 

@@ -1,6 +1,6 @@
 """The first half of a stream: blocks of samples to frames with band levels and a speed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from numbers import Real
 from typing import NamedTuple
@@ -29,6 +29,10 @@ class Frames(NamedTuple):
     @classmethod
     def none(cls, bands: int) -> "Frames":
         return cls(np.empty((0, bands), np.float32), np.empty(0, np.uint8), np.empty(0))
+
+    @classmethod
+    def join(cls, parts: Sequence["Frames"]) -> "Frames":
+        return cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
 
 
 class _Cutter:

@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
-from lvqstream.stream.decider import Decider
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.frames import Framer
+from lvqstream.stream.stages import Decider
 
 
 class Stream:
@@ -63,7 +63,7 @@ class Stream:
             self.levels = frames.levels[-1].copy()
             if decisions := self._decider.push(frames):
                 parts.append(decisions)
-        return Decisions.join(parts) if parts else self._decider.none
+        return Decisions.join(parts) if parts else self._decider.no_decisions
 
     @property
     def time_s(self) -> float:

@@ -1,0 +1,58 @@
+"""The second half of a stream: frames go through score, decide and accumulate."""
+
+import numpy as np
+
+from lvqstream.model import Model
+from lvqstream.stream.accumulate import AccumulateStage
+from lvqstream.stream.decide import DecideStage
+from lvqstream.stream.decisions import Decisions, Verdict
+from lvqstream.stream.frames import Frames
+from lvqstream.stream.score import ScoreStage
+
+
+class Decider:
+    """Turns the frames of one drive into `Decisions` and a `Verdict`, in constant memory."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._score = ScoreStage(model)
+        self._decide = DecideStage(model.reject)
+        self._accumulate = AccumulateStage(model.verdict)
+        self.no_decisions = Decisions.none(model.labels)
+        self._windows = 0
+
+    def push(self, frames: Frames, *, last: bool = False) -> Decisions:
+        """The windows that these frames complete. With `last`, half a window is enough."""
+        scores = self._score.push(frames, last=last)
+        if not len(scores.faults):
+            return self.no_decisions
+        decided = self._decide.push(scores.distances, scores.residual_db, scores.faults)
+        verdicts = self._accumulate.push(scores.distances, decided.statuses)
+
+        model, first = self._model, self._windows
+        self._windows += len(scores.faults)
+        length = model.window_frames * model.front_end.hop
+        first_samples = np.arange(first * length, self._windows * length, length)
+        return Decisions(
+            labels=model.labels,
+            time_s=first_samples / model.front_end.sample_rate,
+            speed=scores.speed,
+            status_code=decided.statuses,
+            nearest_index=decided.nearest,
+            reliability=decided.reliability,
+            distances=scores.distances,
+            residual_db=scores.residual_db,
+            verdict_index=verdicts.given,
+            verdict_margin=verdicts.margins,
+        )
+
+    def finish(self) -> Decisions:
+        return self.push(Frames.none(self._model.front_end.n_bands), last=True)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self._accumulate.counts
+
+    @property
+    def verdict(self) -> Verdict:
+        return self._accumulate.verdict(self._model.labels, self._model.window_s)
