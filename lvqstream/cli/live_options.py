@@ -34,7 +34,7 @@ Can = Annotated[str | None, _speed("INTERFACE:CHANNEL", "A CAN bus, such as sock
 Dbc = Annotated[Path | None, _speed("FILE", "The DBC that decodes its frames.")]
 Signal = Annotated[str | None, _speed("NAME", "The DBC's speed signal.")]
 Bitrate = Annotated[int | None, _speed("N", "The bus's bit/s, if the adapter needs it.", min=1)]
-LogUnit = Annotated[str | None, _speed("UNIT", "The unit of the lines or the signal.")]
+LogUnit = Annotated[str | None, _speed("UNIT", "The unit of a bare number or the signal.")]
 Device = Annotated[str | None, _audio("D", "A number or part of a name from `devices`.")]
 Channel = Annotated[int, _audio("N", "The channel to use, counted from 1.", min=1)]
 SampleRate = Annotated[

@@ -2,7 +2,15 @@
 
 from lvqstream.live.capture.portaudio import Device, input_devices
 from lvqstream.live.feeds.feed import SpeedFeed
-from lvqstream.live.listening import Listening, listen
+from lvqstream.live.iterator import DecisionIterator, listen
 from lvqstream.live.recorder import Recorder, record
 
-__all__ = ["Device", "Listening", "Recorder", "SpeedFeed", "input_devices", "listen", "record"]
+__all__ = [
+    "DecisionIterator",
+    "Device",
+    "Recorder",
+    "SpeedFeed",
+    "input_devices",
+    "listen",
+    "record",
+]

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.microphone import Microphone
-from lvqstream.live.feeds.feed import ConstantSpeed, LineSpeed, SpeedFeed, speed_in
-from lvqstream.sources.units import is_road_unit
+from lvqstream.live.feeds.feed import ConstantSpeed, SpeedFeed
+from lvqstream.live.feeds.lines import LineSpeed
+from lvqstream.sources.speed import NotANumber, parse_speed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +21,7 @@ class Inputs:
     dbc: str | os.PathLike[str] | None = None
     signal: str | None = None
     bitrate: int | None = None
-    log_unit: str | None = None  # of the lines or the signal
+    log_unit: str | None = None  # of a bare number, the lines or the signal
     device: int | str | None = None
     channel: int = 1
     sample_rate: int | None = None
@@ -65,13 +66,10 @@ class Inputs:
             return self.speed
         if self.speed == "-":
             return LineSpeed(unit, self.log_unit)
-        text = self.speed if isinstance(self.speed, str) else f"{self.speed:.17e}"
+        text = self.speed if isinstance(self.speed, str) else f"{self.speed:.17e}"  # exact
         try:
-            speed = speed_in(text, unit, self.log_unit)
-        except LvqstreamError as error:
+            return ConstantSpeed(parse_speed(text, unit, self.log_unit))
+        except NotANumber as error:
             raise LvqstreamError(
                 f"--speed: {error}; give a number, or - for lines on standard input"
             ) from error
-        if speed < 0 and is_road_unit(unit):
-            raise LvqstreamError("--speed is negative; give it without a sign")
-        return ConstantSpeed(speed)

@@ -1,4 +1,4 @@
-"""Decisions from a microphone, as they are made."""
+"""The thread that classifies a microphone's audio and queues the decisions."""
 
 import os
 import queue
@@ -65,7 +65,7 @@ class Listener(CaptureLoop):
         self.model, self._stream = stream.model, stream
         self.verdict, self.counts = stream.verdict, stream.counts
         self.levels: Floats | None = None
-        """The band levels in dB, smoothed for the eye."""
+        """The band levels in dB, smoothed for display."""
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
 
@@ -85,11 +85,11 @@ class Listener(CaptureLoop):
         self._abandoned = True
         self.stop()
 
-    def close(self) -> None:
+    def close(self, *, raise_failure: bool = True) -> None:
         self.abandon()
-        super().close()
+        super().close(raise_failure=raise_failure)
 
-    def _take(self, piece: Piece) -> None:
+    def _process(self, piece: Piece) -> None:
         stream = self._stream
         if piece.times_s:
             stream.report_speed(piece.times_s, piece.speeds)

@@ -9,12 +9,12 @@ from typing import Self
 
 import numpy as np
 
+from lvqstream.holding import HOLD_S
 from lvqstream.live.capture.clock import Block
 from lvqstream.live.capture.microphone import Microphone
 from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.live.timeline import Piece, Timeline
-from lvqstream.stream import HOLD_S
 
 _PEAK_FALL_DB_PER_S = 20.0
 _QUIETEST_DB = -120.0
@@ -42,11 +42,11 @@ class CaptureLoop(ABC):
         self._notes: deque[str] = feed.notes
         self._ended = threading.Event()
         self._failure: BaseException | None = None
-        self._speed_seen_s, self._speed_missed = 0.0, False
+        self._speed_seen_s, self._speed_missing = 0.0, False
         self._loss_from: tuple[float, float] | None = None  # time, and what was lost before it
 
     def start(self, cleanup: ExitStack) -> None:
-        """Begin, and take over what `cleanup` has to close."""
+        """Start the thread, which closes everything in `cleanup` when it ends."""
         threading.Thread(target=self._run, args=[cleanup.pop_all()], daemon=True).start()
 
     def stop(self) -> None:
@@ -61,9 +61,12 @@ class CaptureLoop(ABC):
             raise failure
         return ended
 
-    def close(self) -> None:
+    def close(self, *, raise_failure: bool = True) -> None:
+        """End the drive and wait for its files. Raises a failure that has not been raised yet."""
         self.stop()
         self._ended.wait()
+        if raise_failure:
+            self.wait()
 
     def take_notes(self) -> list[str]:
         """Lines for the user since the last call, on lost audio and missing speed."""
@@ -72,22 +75,22 @@ class CaptureLoop(ABC):
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.close(raise_failure=error is None)  # the caller's own exception comes first
 
     @abstractmethod
-    def _take(self, piece: Piece) -> None:
-        """Use the next stretch of audio and speeds."""
+    def _process(self, piece: Piece) -> None:
+        """Use the next block of audio and its speeds."""
 
     @abstractmethod
     def _finish(self) -> None:
-        """Wrap up after the last stretch."""
+        """Called once after the last block, also after a failure."""
 
     def _run(self, cleanup: ExitStack) -> None:
         try:
             with cleanup:
                 try:
-                    self._follow()
+                    self._read_blocks()
                 finally:
                     self._finish()
         except BaseException as failure:
@@ -95,47 +98,48 @@ class CaptureLoop(ABC):
         finally:
             self._ended.set()
 
-    def _follow(self) -> None:
+    def _read_blocks(self) -> None:
         rate, timeline = self.sample_rate, self.timeline
         wanted = max(1, round((self._seconds or 1e12) * rate))
         for block in self._microphone.blocks():
             if (extra := timeline.samples + len(block.samples) - wanted) > 0:
                 block = Block(block.samples[:-extra], block.end_clock_s - extra / rate)
-            before = timeline.time_s, timeline.lost_s
+            start_s, lost_before_s = timeline.time_s, timeline.lost_s
             piece = timeline.join(block)
             if self.files is not None:
                 self.files.write(piece)
-            self._take(piece)
-            self._meter(piece)
-            self._mind_losses(*before)
-            self._mind_speed()
+            self._process(piece)
+            self._update_peak(piece)
+            self._report_losses(start_s, lost_before_s)
+            self._report_missing_speed()
             if timeline.samples == wanted:
                 return
 
-    def _meter(self, piece: Piece) -> None:
+    def _update_peak(self, piece: Piece) -> None:
         peak = float(np.fmax.reduce(np.abs(piece.samples), initial=10 ** (_QUIETEST_DB / 20)))
         fall_db = _PEAK_FALL_DB_PER_S * len(piece.samples) / self.sample_rate
         self.peak_db = max(20 * math.log10(min(peak, 10.0)), self.peak_db - fall_db)
 
-    def _mind_losses(self, start_s: float, lost_before_s: float) -> None:
+    def _report_losses(self, start_s: float, lost_before_s: float) -> None:
         if self.timeline.lost_s > lost_before_s:
             self._loss_from = self._loss_from or (start_s, lost_before_s)
         elif self._loss_from is not None:
-            (from_s, earlier_s), self._loss_from = self._loss_from, None
+            from_s, earlier_s = self._loss_from
+            self._loss_from = None
             lost_s = self.timeline.lost_s - earlier_s
             amount = f"{lost_s:.2f} s of" if lost_s >= 0.01 else "a little"
             self._notes.append(f"lost {amount} audio at {from_s:.1f} s")
 
-    def _mind_speed(self) -> None:
+    def _report_missing_speed(self) -> None:
         now_s = self.timeline.time_s
         if not math.isnan(self.timeline.speed):
-            if self._speed_missed:
+            if self._speed_missing:
                 self._notes.append(f"there is a speed again at {now_s:.1f} s")
-            self._speed_seen_s, self._speed_missed = now_s, False
-        # Readings take a moment to begin, and one marked invalid is not yet worth a message.
-        elif not self._speed_missed and now_s - self._speed_seen_s > (
-            0.5 if self._speed_seen_s else HOLD_S
-        ):
-            self._speed_missed = True
+            self._speed_seen_s, self._speed_missing = now_s, False
+            return
+        # Readings take a moment to begin, and a single invalid one is not worth a message.
+        patience_s = 0.5 if self._speed_seen_s else HOLD_S
+        if not self._speed_missing and now_s - self._speed_seen_s > patience_s:
+            self._speed_missing = True
             since_s = self._speed_seen_s
             self._notes.append(f"no valid speed from {self.feed.name} since {since_s:.1f} s")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.faults import block_fault
 from lvqstream.live.capture.microphone import Microphone
 from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.inputs import Inputs
@@ -16,17 +17,18 @@ from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.coverage import Coverage
 from lvqstream.live.saving.earlier import count_earlier
 from lvqstream.live.saving.files import DriveFiles, prepare_folder
-from lvqstream.live.saving.manifest_row import addition_for, append_row
+from lvqstream.live.saving.manifest_row import append_row, bytes_to_append
 from lvqstream.live.timeline import Piece
 from lvqstream.sources.manifest import label_key
 from lvqstream.sources.speedlog.readings import SpeedOptions
 from lvqstream.sources.units import canonical_unit
-from lvqstream.status import CLIPPED_SHARE, FULL_SCALE_LOW, SILENT_SWING
+from lvqstream.status import CLIPPED, DROPOUT, SILENT, USABLE
 from lvqstream.text import quoted
 
 MANIFEST = "manifest.csv"
 
-_WORTH_LISTING_S = 1.0
+_FAULT_NAMES = {DROPOUT: "lost", SILENT: "silent", CLIPPED: "clipped"}
+_LIST_AFTER_S = 1.0
 _NARROWEST_RANGE = {"km/h": 10.0, "mph": 10.0, "kn": 1.0, "m/s": 1.0, "rpm": 10.0}
 
 
@@ -48,11 +50,13 @@ def record(
             raise LvqstreamError(f"--{option} {quoted(text)} is blank or not printable")
     row = {"label": " ".join(label.split()), "group": " ".join(group.split())}
     prepare_folder(folder)
-    addition_for(folder / MANIFEST, row | {"file": "", "speed": ""}, speed_unit)  # fail early
+    # A manifest that cannot take the row is refused now, not after the drive.
+    bytes_to_append(folder / MANIFEST, row | {"file": "", "speed": ""}, speed_unit)
     coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(speed_unit), 0.1))
     dbc = Path(chosen.dbc) if chosen.dbc else None
     options = SpeedOptions(speed_unit, dbc=dbc, signal=chosen.signal)
     notes = count_earlier(folder / MANIFEST, label, options, coverage)
+    block_fault(np.zeros(1))  # compiles its kernel before audio starts to arrive
     with ExitStack() as cleanup:
         microphone, feed = chosen.open(cleanup, speed_unit)
         feed.notes.extend(notes)
@@ -82,39 +86,35 @@ class Recorder(CaptureLoop):
         self.label, self.group, self.unit = row["label"], row["group"], unit
         self.manifest = files.audio.with_name(MANIFEST)
         self.coverage = coverage
-        self.unusable_s = dict.fromkeys(["lost", "silent", "clipped", "without a speed"], 0.0)
-        self.listed = self._tried_listing = False
+        self.unusable_s = dict.fromkeys([*_FAULT_NAMES.values(), "without a speed"], 0.0)
+        self._tried_listing = False
+        self.listed = False
         """Whether the manifest has its row."""
         self._row = row | {"file": files.audio.name, "speed": files.log.name}
 
-    def _take(self, piece: Piece) -> None:
+    def _process(self, piece: Piece) -> None:
         seconds = len(piece.samples) / self.sample_rate
         if fault := self._fault(piece):
             self.unusable_s[fault] += seconds
         else:
             self.coverage.add(self.timeline.speed, seconds)
         # The row is written early, so that it is there however the recording ends.
-        if not self._tried_listing and self.coverage.total_s >= _WORTH_LISTING_S:
+        if not self._tried_listing and self.coverage.total_s >= _LIST_AFTER_S:
             self._tried_listing = True
             try:
-                self._list()
+                self._add_to_manifest()
             except LvqstreamError as error:
                 self._notes.append(f"{error}; trying again at the end")
 
     def _fault(self, piece: Piece) -> str | None:
-        swing = np.ptp(piece.samples)
-        if math.isnan(swing):
-            return "lost"
-        if swing <= SILENT_SWING:
-            return "silent"
-        if np.mean(np.abs(piece.samples) >= FULL_SCALE_LOW) > CLIPPED_SHARE:
-            return "clipped"
+        if (fault := block_fault(piece.samples)) != USABLE:
+            return _FAULT_NAMES[fault]
         return "without a speed" if math.isnan(self.timeline.speed) else None
 
-    def _list(self) -> None:
+    def _add_to_manifest(self) -> None:
         append_row(self.manifest, self._row, self.unit)
         self.listed = True
 
     def _finish(self) -> None:
         if self.coverage.total_s and not self.listed:
-            self._list()
+            self._add_to_manifest()

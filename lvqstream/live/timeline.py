@@ -1,4 +1,4 @@
-"""Speed readings on the audio's clock, as the stream and the recording both get them."""
+"""Puts speed readings on the audio's clock, once for both the stream and the saved log."""
 
 import math
 from typing import NamedTuple
@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats
+from lvqstream.holding import expiry_s
 from lvqstream.live.capture.clock import Block
 from lvqstream.live.feeds.feed import SpeedFeed
-from lvqstream.stream import HOLD_S
 
-_TOO_LATE_S = 1.0
+_TOO_LATE_S = 1.0  # a reading this much older than its block is dropped
 
 
 class Piece(NamedTuple):
@@ -22,7 +22,7 @@ class Piece(NamedTuple):
 
 
 class Timeline:
-    """Joins each block with the readings from its time, and keeps count of the drive."""
+    """Joins each block with the readings from its time, and counts samples received and lost."""
 
     def __init__(self, feed: SpeedFeed, sample_rate: int) -> None:
         self._feed, self._rate = feed, sample_rate
@@ -58,6 +58,6 @@ class Timeline:
 
         self.samples += len(block.samples)
         self.lost_samples += int(np.isnan(block.samples).sum())
-        fresh = self.time_s <= self._last_us / 1e6 + HOLD_S
+        fresh = self.time_s <= expiry_s(self._last_us / 1e6)
         self.speed = self._last_speed if fresh else math.nan
         return Piece(block.samples, [us / 1e6 for us in readings], list(readings.values()))

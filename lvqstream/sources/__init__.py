@@ -1,1 +1,1 @@
-"""Where sound and speed come from: audio files, speed logs, manifests and live inputs."""
+"""Where sound and speed come from: audio files, speed logs and manifests."""

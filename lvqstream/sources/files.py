@@ -1,4 +1,4 @@
-"""Opening the user's files, and quoting them in messages."""
+"""Opening the user's files, with a clear message when that fails."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ from lvqstream.errors import LvqstreamError
 
 @contextmanager
 def opened(path: Path, max_bytes: int | None = None) -> Iterator[BinaryIO]:
-    """`path` open for reading, with the system's complaints turned into ours."""
+    """`path` open for reading, with any `OSError` raised as `LvqstreamError`."""
     try:
         if path.is_dir():
             raise LvqstreamError(f"{path}: is a folder, not a file")

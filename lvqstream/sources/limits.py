@@ -1,4 +1,4 @@
-"""How much the readers take. Each limit lies well above real use; docs/inputs.md lists them."""
+"""How much the readers take. Each limit lies well above real use; docs/limits.md lists them."""
 
 MAX_CHANNELS = 256
 MAX_SAMPLE_RATE = 1_000_000

@@ -11,14 +11,15 @@ from typing import Literal, TypeVar
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, MAX_MANIFEST_ROWS
 from lvqstream.sources.paths import Finder
+from lvqstream.sources.speed import speed_or_log
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.sources.tables.table import Table, read_table
-from lvqstream.sources.units import convert, is_road_unit, split_unit, words
+from lvqstream.sources.units import is_speed_unit, split_unit, words
 from lvqstream.text import listed, quoted
 
 T = TypeVar("T")
 
-# A column's own name comes first, and wins over the others where a table has both.
+# The headings of each role. Where a table has several of them, the first in this order is used.
 _HEADINGS = {
     "file": ("file", "filename", "filepath", "path", "audio", "audiofile", "wav", "recording"),
     "label": ("label", "class"),
@@ -47,7 +48,7 @@ class Recording:
 
 
 def label_key(text: str) -> str:
-    """What two spellings of a label share when they differ only by letter case or spaces."""
+    """`text` without letter case and spaces, for comparing labels."""
     return "".join(unicodedata.normalize("NFC", text).casefold().replace("\u200b", "").split())
 
 
@@ -100,7 +101,7 @@ def _checked_columns(table: Table, unit: str, labelled: bool) -> dict[str, int]:
             f"no {' or '.join(absent)} column among {listed(table.header)}; "
             f"a manifest's header is {','.join(needed)}"
         )
-    # Kept as an extra column, "offset_ms" would be ignored without a word.
+    # Kept as an extra column, "offset_ms" would be silently ignored.
     faults += [
         f'{quoted(cell)} is not understood; head the column "offset" and give seconds'
         for cell in table.header
@@ -124,10 +125,13 @@ class _RowReader:
         labelled: bool,
     ) -> None:
         self.faults: list[str] = []
-        self._table, self._columns, self._unit, self._labelled = table, columns, unit, labelled
-        self._taken = {index for role, index in columns.items() if role != "speed unit"}
+        self._table, self._columns = table, columns
+        self._unit, self._labelled = unit, labelled
+        self._not_extra = {index for role, index in columns.items() if role != "speed unit"}
         self._finder = Finder(table.path.parent)
         self._column_unit = split_unit(table.header[columns["speed"]], unit)[1] or unit
+        unit_heading = self._cell(table.header, "speed unit")  # "speed_unit", or only "unit"
+        self._unit_may_name_a_machine = "speed" not in unit_heading.casefold()
         numeric = (self._cell(cells, role) for role in ("speed", "offset") for cells in rows)
         self._mark = decimal_mark(cell for cell in numeric if not re.search(r"\.[A-Za-z]", cell))
         self._grouped = labelled and any(self._cell(cells, "group") for cells in rows)
@@ -153,7 +157,7 @@ class _RowReader:
         group = parsed("group", lambda text: self._name("group", text, self._grouped))
         offset = parsed("offset", self._offset)
         channel = parsed("channel", self._channel)
-        if path and self._labelled:  # twice listed, it could be both learnt and held out
+        if path and self._labelled:  # listed twice, it could be both trained on and tested on
             first = self._first_lines.setdefault((path.resolve(), channel or 1), line)
             if first != line:
                 self.faults.append(f"{where}: repeats the recording of line {first}; remove one")
@@ -162,14 +166,14 @@ class _RowReader:
         extra = {
             heading: cells[index].strip()
             for index, heading in enumerate(self._table.header)
-            if heading and index not in self._taken
+            if heading and index not in self._not_extra
         }
         name = self._cell(cells, "file")
         return Recording(path, name, label, speed, group or None, offset, channel, extra)
 
     def _cell(self, cells: list[str], role: str) -> str:
         text = cells[self._columns[role]].strip() if role in self._columns else ""
-        return re.sub(r"^'(?=[-=+@])", "", text)  # the mark that keeps a formula text
+        return re.sub(r"^'(?=[-=+@])", "", text)  # spreadsheets put ' before text like a formula
 
     def _file(self, text: str) -> Path:
         if not text:
@@ -187,26 +191,20 @@ class _RowReader:
         tidy = " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
         return self._spellings.setdefault((role, label_key(text)), tidy)
 
-    def _number(self, digits: str, small: bool) -> float:
-        return to_number(digits, self._mark, small=small, delimiter=self._table.delimiter)
-
     def _speed(self, text: str, row_unit: str) -> float | Path:
         if not text:
             raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
-        digits, suffix = split_quantity(text) or ("", "")
-        if (suffix or not digits) and (log := self._finder.find(text)):
-            return log
-        if not digits or re.search(r"\.\w|\\|^[-_/]", suffix) or digits.endswith("."):
-            raise LvqstreamError(
-                f"the speed {quoted(text)} is neither a number nor a file "
-                "(looked beside the manifest)"
-            )
-        # A column "unit" may as well name the machine, so only a unit of speed counts there.
-        unit = suffix or (row_unit if is_road_unit(row_unit) else self._column_unit)
-        value = self._number(digits, small=is_road_unit(unit))
-        if value < 0 and is_road_unit(unit):
-            raise LvqstreamError(f"the speed {quoted(text)} is negative; give it without a sign")
-        return convert(value, unit, self._unit)
+        if self._unit_may_name_a_machine and not is_speed_unit(row_unit, self._unit):
+            row_unit = ""
+        return speed_or_log(
+            text,
+            self._unit,
+            row_unit or self._column_unit,
+            find=self._finder.find,
+            looked="beside the manifest",
+            mark=self._mark,
+            delimiter=self._table.delimiter,
+        )
 
     def _offset(self, text: str) -> float | Literal["auto"] | None:
         if not text:
@@ -216,7 +214,7 @@ class _RowReader:
         digits, suffix = split_quantity(text) or ("", "")
         if not digits or suffix not in ("", "s", "sec"):
             raise LvqstreamError(f'the offset {quoted(text)} is neither seconds nor "auto"')
-        return self._number(digits, small=False)
+        return to_number(digits, self._mark, below_1000=False, delimiter=self._table.delimiter)
 
     def _channel(self, text: str) -> int | None:
         if match := re.fullmatch(r"0*([1-9][0-9]{0,5})([.,]0*)?", text):

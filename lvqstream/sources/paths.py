@@ -1,4 +1,4 @@
-"""Finding the files that a manifest names, also when it was written on another system."""
+"""Finding the files that the user names, also in a manifest written on another system."""
 
 import os
 import unicodedata
@@ -41,6 +41,11 @@ class Finder:
             except OSError:
                 pass  # not a folder that can be listed, so nothing is found in it
         return self._listings[folder]
+
+
+def existing_path(name: str) -> Path | None:
+    """`name` as a path, if anything has that name."""
+    return Path(name) if os.path.exists(name) else None  # noqa: PTH110 - never raises
 
 
 def _folded(name: str) -> str:

@@ -17,6 +17,7 @@ _SPELLINGS = {
     "kn": r"kn|kts?|knots?",
     "rpm": r"rpm|(1|r|u|rev|tr)/min|min-1",
 }
+_SOURCES = {"obd", "obd2", "gps", "gnss", "can", "ecu", "vehicle", "log", "file"}
 
 
 def canonical_unit(text: str) -> str:
@@ -29,6 +30,11 @@ def canonical_unit(text: str) -> str:
 def is_road_unit(unit: str) -> bool:
     """Whether `unit` is km/h, m/s, mph or knots, which convert into each other."""
     return canonical_unit(unit) in _KMH_PER
+
+
+def is_speed_unit(text: str, model_unit: str) -> bool:
+    """Whether `text` is a road unit, rpm, or the model's own unit."""
+    return canonical_unit(text) in _SPELLINGS or convertible(text, model_unit)
 
 
 def convertible(from_unit: str, to_unit: str) -> bool:
@@ -57,21 +63,17 @@ def words(name: str) -> list[str]:
 
 def split_unit(heading: str, model_unit: str) -> tuple[list[str], str | None]:
     """The words of a heading such as `Speed (mph)` or `speed_kmh`, and the unit that it states."""
-
-    def known(text: str) -> bool:
-        return canonical_unit(text) in _SPELLINGS or convertible(text, model_unit)
-
     bracketed = list(re.finditer(r"[(\[]([^()\[\]]+)[)\]]", heading))
     for match in bracketed:
-        if known(match[1]):
+        if is_speed_unit(match[1], model_unit):
             return words(heading.replace(match[0], " ")), canonical_unit(match[1])
     name, _, ending = heading.partition("_")
-    if ending and known(ending):  # also units without letters, as in "speed_%"
+    if ending and is_speed_unit(ending, model_unit):  # also without letters: "speed_%"
         return words(name), canonical_unit(ending)
     parts = words(heading)
     for count in (3, 2, 1):  # "meters per second", "km h", "kph"
         for unit in ("".join(parts[-count:]), "/".join(parts[-count:])):
-            if len(parts) >= count and known(unit):
+            if len(parts) >= count and is_speed_unit(unit, model_unit):
                 return parts[:-count], canonical_unit(unit)
     # Brackets hold a unit that we do not know, unless they say where the reading comes from.
     if bracketed and not _SOURCES.intersection(words(bracketed[-1][1])):
@@ -79,9 +81,6 @@ def split_unit(heading: str, model_unit: str) -> tuple[list[str], str | None]:
     if per_time := re.search(r"[^\W_]+/(s|h|min)\s*$", heading):
         return words(heading[: per_time.start()]), per_time[0].strip()
     return parts, None
-
-
-_SOURCES = {"obd", "obd2", "gps", "gnss", "can", "ecu", "vehicle", "log", "file"}
 
 
 def _letters(unit: str) -> str:

@@ -1,4 +1,4 @@
-"""A private PulseAudio with a virtual microphone, and a CAN adapter on a pseudo-terminal."""
+"""Microphones, on a fake clock or in a private PulseAudio; a CAN adapter on a pseudo-terminal."""
 
 import ctypes.util
 import os
@@ -12,12 +12,16 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import soundfile
 
+from lvqstream.live import Device
+from lvqstream.live.capture.clock import Block
 from tests import needs
 from tests.cli.running import COMMAND, table
 from tests.factories import hum
 
 RATE = 48000
+WINDOW_S = 0.256  # of `hum_model`
 DBC = """VERSION ""
 BS_:
 BU_: ECU
@@ -37,6 +41,28 @@ def until(condition, timeout_s=120):
 
 def pcm(label, seconds=7):
     return np.round(hum(label, seconds, rate=RATE) * 32768).astype(np.int16)
+
+
+class FakeMicrophone:
+    """Gives `samples` at once, timed by a fake clock, and then raises `failure` if there is one."""
+
+    device, sample_rate = Device(0, "fake", "none", 1, RATE, is_default=True), RATE
+
+    def __init__(self):
+        self.samples, self.failure = hum("worn", 4, rate=RATE), None
+
+    def blocks(self):
+        start_s, size = time.monotonic(), RATE // 50
+        for end in range(size, len(self.samples) + 1, size):
+            yield Block(self.samples[end - size : end], start_s + end / RATE)
+        if self.failure:
+            raise self.failure
+
+    def stop(self):
+        pass
+
+    def close(self):
+        pass
 
 
 class SoundServer:
@@ -197,3 +223,18 @@ class Running:
             self.send(signal.SIGKILL)
         with self.process:
             pass
+
+
+def recorded(folder):
+    (audio,) = folder.glob("*.wav")
+    return audio, audio.with_suffix(".csv")
+
+
+def assert_unbroken(audio, played):
+    """The recording is the looped sound, without a sample lost, repeated or changed."""
+    heard = soundfile.read(audio)[0] * 32768
+    assert not np.isnan(heard).any()
+    heard = np.trim_zeros(heard, "f").astype(np.int16)
+    start = np.tile(played, 2).tobytes().index(heard[:64].tobytes()) // 2
+    assert np.array_equal(heard, np.resize(np.roll(played, -start), len(heard)))
+    return len(heard) / RATE

@@ -89,6 +89,25 @@ def test_a_stated_unit_is_converted(read, heading, cell):
     assert read(f"file,label,{heading}\na.wav,x,{cell}\n")[0].speed == 36
 
 
+@pytest.mark.parametrize(
+    ("heading", "unit"),
+    [("speed_unit", "rpm"), ("Speed Units", "Hz"), ("speedunit", "M4"), ("unit", "RPM")],
+)
+def test_a_rows_unit_that_cannot_be_converted_is_refused(read, heading, unit):
+    with pytest.raises(LvqstreamError, match=r"line 2: .* cannot be converted"):
+        read(f"file,label,speed,{heading}\na.wav,x,900,{unit}\n")
+
+
+def test_a_rows_unit_may_be_the_models_or_blank(read):
+    rows = read("file,label,speed,speed_unit\na.wav,x,900,1/min\nc.wav,x,600,\n", unit="rpm")
+    assert [row.speed for row in rows] == [900, 600]
+
+
+def test_a_bare_unit_column_may_name_a_machine(read):
+    (row,) = read("file,label,speed,unit\na.wav,x,900,M4\n", unit="rpm")
+    assert (row.speed, row.extra) == (900, {"unit": "M4"})
+
+
 @pytest.mark.parametrize("cell", ["1,200", "1.200"])
 def test_a_mark_that_may_group_thousands_is_not_guessed(read, cell):
     with pytest.raises(LvqstreamError, match=r"line 2: .* write 1200 or 1\.2000"):
@@ -179,5 +198,6 @@ def test_any_rows_give_recordings_or_our_error(read, rows, delimiter):
         ("robot-terrain", "m/s", 68),
     ],
 )
+@pytest.mark.real_data
 def test_the_public_manifests_are_taken_as_they_are(name, unit, rows):
     assert len(read_manifest(shared(f"data/{name}/manifest.csv"), unit=unit)) == rows

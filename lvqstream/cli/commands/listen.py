@@ -57,12 +57,12 @@ def listen(
         with live.stopped_by_signals(drive):
             _follow(drive, output)
     finally:
-        _sum_up(drive)
+        _print_summary(drive)
 
 
 def _check_growing_output(output: Path, inputs: list[Path]) -> None:
     redirected = Path("/dev/stdin")
-    check_output(output, inputs + [redirected] * redirected.is_file())
+    check_output(output, [*inputs, redirected] if redirected.is_file() else inputs)
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise LvqstreamError(f"{output}: cannot write it: permission denied")
 
@@ -73,11 +73,11 @@ def _follow(drive: "Listener", output: Path | None) -> None:
 
     name = str(drive.files.audio) if drive.files else drive.device.name
     view = ListenView(drive)
-    tabled = output is not None or not sys.stdout.isatty()
+    writes_csv = output is not None or not sys.stdout.isatty()
     with ExitStack() as cleanup:
         show = cleanup.enter_context(showing(drive, view.lines))
 
-        def begin() -> IO[str]:
+        def open_csv() -> IO[str]:
             file: IO[str] = sys.stdout
             if output is not None:
                 file = output.open("w", encoding="utf-8", errors="backslashreplace", newline="")
@@ -88,17 +88,17 @@ def _follow(drive: "Listener", output: Path | None) -> None:
         # An earlier output is replaced only once there is a decision to put in its place.
         table = None
         for decisions in drive.batches():
-            if decisions and tabled:
-                table = table or begin()
+            if decisions and writes_csv:
+                table = table or open_csv()
                 write_csv(table, decision_rows(name, decisions))
                 table.flush()
             view.add(decisions)
             show()
-        if tabled and table is None and not (output and output.is_file()):
-            begin()
+        if writes_csv and table is None and not (output and output.is_file()):
+            open_csv()
 
 
-def _sum_up(drive: "Listener") -> None:
+def _print_summary(drive: "Listener") -> None:
     for note in drive.take_notes():
         say(note)
     if not (time_s := drive.timeline.time_s):

@@ -50,7 +50,7 @@ def record(
             while not drive.wait(0.1):
                 show()
     finally:
-        _sum_up(drive)
+        _print_summary(drive)
     if not drive.listed:
         raise LvqstreamError(
             f"no part of it has both a sound and a speed, so it is not in {drive.manifest}; "
@@ -84,7 +84,7 @@ def _lines(drive: "Recorder", width: int, height: int) -> list["Text"]:
     return lines
 
 
-def _sum_up(drive: "Recorder") -> None:
+def _print_summary(drive: "Recorder") -> None:
     for note in drive.take_notes():
         say(note)
     if not drive.files.duration_s:

@@ -11,6 +11,7 @@ from lvqstream.arrays import Floats
 from lvqstream.cli.console import plain
 from lvqstream.cli.views.rows import verdict_text
 from lvqstream.cli.views.screen import MARGIN, Styled, field, input_lines
+from lvqstream.holding import HOLD_S
 
 if TYPE_CHECKING:
     from lvqstream.live.listener import Listener
@@ -21,7 +22,7 @@ _STATUSES = {
     "ambiguous": ("?", "not clearly one class"),
     "unfamiliar": ("!", "unlike anything that was trained"),
     "speed_out_of_range": ("s", "the model answers from {low:.4g} to {high:.4g} {unit}"),
-    "no_speed": ("-", "no valid speed in the last 3 s"),
+    "no_speed": ("-", f"no valid speed in the last {HOLD_S:g} s"),
     "silent": ("_", "the input is dead; check the cable, mute and --channel"),
     "clipped": ("^", "too loud; turn the gain down"),
     "dropout": ("x", "audio was lost"),
@@ -104,9 +105,9 @@ class ListenView:
         """The latest window's nearest class, and its prototype at that window's speed."""
         if not self._history or (latest := self._history[-1]).nearest is None:
             return None
-        book = self._model.codebook
-        own = book.owners == self._model.labels.index(latest.nearest)
-        candidates = book.prototypes(np.array([[latest.speed]]))[0, own]
+        codebook = self._model.codebook
+        own = codebook.owners == self._model.labels.index(latest.nearest)
+        candidates = codebook.prototypes(np.array([[latest.speed]]))[0, own]
         return latest.nearest, candidates[((candidates - levels) ** 2).sum(axis=1).argmin()]
 
     def _spectrum(self, columns: int, rows: int) -> list[Text]:
@@ -122,14 +123,14 @@ class ListenView:
             return np.clip((values[bands] - low_db) / (high_db - low_db), 0, 0.999) * rows
 
         title = field("Spectrum", ("█", "cyan"), " heard")
-        heard, expected = heights(levels), np.full(columns, -1)
+        measured, expected = heights(levels), np.full(columns, -1)
         if (nearest := self._prototype(levels)) is not None:
             title = Text.assemble(title, ("   •", "yellow"), f" prototype of {_short(nearest[0])}")
             expected = heights(nearest[1]).astype(int)
         lines = [title]
         for row in reversed(range(rows)):
             scale = {rows - 1: f"{high_db:5} dB", 0: f"{low_db:5} dB"}.get(row, "")
-            lines.append(field(scale, *map(_cell, heard - row, expected == row)))
+            lines.append(field(scale, *map(_cell, measured - row, expected == row)))
         ends = f"{centres_hz[0]:.0f} Hz", f"{centres_hz[-1]:.0f} Hz"
         return [*lines, field("", (ends[0] + ends[1].rjust(columns - len(ends[0])), "dim"))]
 

@@ -26,7 +26,7 @@ _METER_DB = 80.0
 def showing(
     drive: "CaptureLoop", lines: Callable[[int, int], list[Text]]
 ) -> Iterator[Callable[[], None]]:
-    """A function that brings the user up to date. `lines` fills a terminal's width and height."""
+    """Yields a function that prints new notes and, on a terminal, draws `lines(width, height)`."""
 
     def tell_notes() -> None:
         for note in drive.take_notes():

@@ -1,1 +1,1 @@
-"""Audio from a microphone, in blocks that know when they were captured."""
+"""Audio from a microphone, in blocks with their times of capture."""

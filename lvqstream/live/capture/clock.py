@@ -1,8 +1,8 @@
-"""When each block was captured, and what was lost, told from when the blocks arrive.
+"""Works out from the blocks' arrival times when each was captured, and how much audio was lost.
 
 A block's lag is its arrival time less the duration of all audio so far. Delays only ever add to
-it, so the least lag ties the sound card's clock to the computer's. That floor creeps as the two
-clocks drift. After a delay the lag comes back to it; after a loss it never does.
+it, so the least lag ties the sound card's clock to the computer's. That least lag, the floor,
+moves slowly as the clocks drift. After a delay the lag returns to it; after a loss it never does.
 """
 
 import math
@@ -18,7 +18,7 @@ from lvqstream.arrays import Floats
 MAX_DRIFT = 0.002  # crystals are within 0.0001 of their rate, and poor dividers within 0.001
 TOLERANCE_S = 0.05  # lag above the floor that is still on time
 
-_SPAN_S = 0.4  # long enough to hold one prompt block, though drivers hand them over in clumps
+_SPAN_S = 0.4  # long enough to hold one undelayed block, though drivers deliver them in bursts
 _STEADY_S = 0.02
 _STEADY_SPANS, _RISING_SPANS = 3, 8
 _LONGEST_BACKLOG_S = 60.0  # more than any driver holds
@@ -48,7 +48,7 @@ class CaptureClock:
         self._held: deque[_Arrival] = deque()
 
     def push(self, samples: Floats, clock_s: float, *, after_loss: bool = False) -> Iterator[Block]:
-        """The blocks that are now certain, without gaps. Run the iterator to its end."""
+        """The blocks whose place in time is now known. Run the iterator to its end."""
         if after_loss:  # marks the place, should the loss be too short to measure
             samples = samples.copy()
             samples[0] = np.nan
@@ -62,7 +62,7 @@ class CaptureClock:
         elif not self._on_time(arrival):
             if not self._has_settled():
                 return
-            yield from self._bridge()
+            yield from self._fill_gap()
         yield from self._release()
 
     def _lag_s(self, arrival: _Arrival) -> float:
@@ -100,7 +100,7 @@ class CaptureClock:
         steady = np.ptp(least_s[:_STEADY_SPANS]) < _STEADY_S
         return bool(steady) or keeps_rising or held_s > _LONGEST_BACKLOG_S
 
-    def _bridge(self) -> Iterator[Block]:
+    def _fill_gap(self) -> Iterator[Block]:
         """NaN for the missing audio and for the backlog, since the cut may lie anywhere in it."""
         floor_s = min(map(self._lag_s, self._held))
         caught_up = next(each for each in self._held if self._lag_s(each) <= floor_s + _STEADY_S)

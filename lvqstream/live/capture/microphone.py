@@ -1,4 +1,4 @@
-"""One channel of an audio input, as blocks without gaps that know when they were captured."""
+"""One channel of an audio input, as consecutive blocks with their times of capture."""
 
 import math
 import time
@@ -14,9 +14,9 @@ from lvqstream.live.capture.portaudio_child import AUDIO_AFTER_LOSS
 from lvqstream.live.capture.routing import RouteWatch
 from lvqstream.text import quoted
 
-BUFFER_S = 120  # of audio that waits for a reader who is held up
-SILENCE_S = 3.0  # without a block, after which the device counts as gone
-HOLD_BACK_S = 0.25  # lets news of a block's moment, such as its speed, arrive first
+BUFFER_S = 120  # of audio that is kept while the reader is held up
+TIMEOUT_S = 3.0  # without a block, after which the device counts as gone
+HOLD_BACK_S = 0.25  # each block waits this long, so that its speed readings can arrive first
 
 _USUAL_RATES = (48000, 44100, 96000, 192000, 32000, 24000, 22050, 16000, 8000)
 _MOVE_UNCERTAINTY_S = 0.15
@@ -74,7 +74,7 @@ class Microphone:
         clock = CaptureClock(self.sample_rate)
         while True:
             try:
-                kind, clock_s, content = self._portaudio.receive(SILENCE_S)
+                kind, clock_s, content = self._portaudio.receive(TIMEOUT_S)
             except (EOFError, TimeoutError) as error:
                 if self._stop_clock_s < math.inf:
                     return
@@ -95,12 +95,12 @@ class Microphone:
         if isinstance(error, EOFError):
             return LvqstreamError(f"{self._name} has gone; plug it in and start again")
         return LvqstreamError(
-            f"{self._name} gave no audio for {SILENCE_S:g} s; it is unplugged or the sound server "
+            f"{self._name} gave no audio for {TIMEOUT_S:g} s; it is unplugged or the sound server "
             "is frozen; check both and start again"
         )
 
     def stop(self) -> None:
-        """Have `blocks` end. Safe in any thread, and in a signal handler."""
+        """Make `blocks` end. Safe in any thread, and in a signal handler."""
         self._stop_clock_s = min(self._stop_clock_s, time.monotonic())
 
     def close(self) -> None:

@@ -15,7 +15,7 @@ from lvqstream.live.capture import portaudio_child
 from lvqstream.live.capture.portaudio_child import PACKET
 from lvqstream.text import quoted
 
-_START_S = 60.0  # for Python itself, which no sound server can hold up
+_START_S = 60.0  # for the child's Python to start, before it touches the sound server
 _ANSWER_S = 4.0
 _TICK_S = 0.1
 
@@ -65,16 +65,16 @@ class PortAudio:
         self._process.stdin.flush()
         return self._answer(_ANSWER_S)
 
-    def receive(self, patience_s: float) -> Packet:
-        """The next packet. Raises EOFError if the child has ended, TimeoutError if it is mute."""
-        while patience_s > 0:
+    def receive(self, timeout_s: float) -> Packet:
+        """The next packet. Raises EOFError if the child has ended, TimeoutError if none comes."""
+        while timeout_s > 0:
             before_s = time.monotonic()
             with suppress(queue.Empty):
                 if (packet := self._packets.get(timeout=_TICK_S)) is None:
                     raise EOFError
                 return packet
-            # Time in which this process did not run is not the device's silence.
-            patience_s -= min(time.monotonic() - before_s, 3 * _TICK_S)
+            # Time in which this process was suspended does not count against the device.
+            timeout_s -= min(time.monotonic() - before_s, 3 * _TICK_S)
         raise TimeoutError
 
     def close(self) -> None:
@@ -92,12 +92,12 @@ class PortAudio:
                 self._packets.put(Packet(kind, clock_s, content))
         self._packets.put(None)
 
-    def _answer(self, patience_s: float) -> dict[str, Any]:
+    def _answer(self, timeout_s: float) -> dict[str, Any]:
         try:
-            return json.loads(self.receive(patience_s).content)
+            return json.loads(self.receive(timeout_s).content)
         except TimeoutError:
             raise LvqstreamError(
-                f"the sound system gave no answer in {patience_s:g} s; restart the sound server"
+                f"the sound system gave no answer in {timeout_s:g} s; restart the sound server"
             ) from None
         except EOFError:
             raise LvqstreamError(

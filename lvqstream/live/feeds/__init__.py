@@ -1,1 +1,1 @@
-"""Speed as it happens."""
+"""Sources of live speed readings."""

@@ -20,7 +20,7 @@ _RETRY_S = 1.0
 class FrameAge:
     """How long ago a frame was received, from a stamp on the adapter's own clock.
 
-    As for audio, the least lag seen ties that clock to ours.
+    As in `CaptureClock`, the least lag seen gives the offset between that clock and ours.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""How many seconds have been heard at each speed, in this recording and in earlier ones."""
+"""How many seconds have been recorded at each speed, in this recording and in earlier ones."""
 
 import itertools
 import math
@@ -36,7 +36,8 @@ class Coverage:
         """From the lowest speed to the highest, with the empty ranges between."""
         if not (seconds := dict(self._seconds)):
             return []
-        (lowest, _), (highest, _) = min(seconds), max(seconds)
+        speeds = [speed for speed, _ in seconds]
+        lowest, highest = min(speeds), max(speeds)
         widths = (self._narrowest * k * 10**n for n in itertools.count() for k in (1, 2, 5))
         width = next(width for width in widths if highest - lowest <= (_MOST_RANGES - 1) * width)
         sums: dict[tuple[int, bool], float] = defaultdict(float)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
+from lvqstream.holding import held_for_s
 from lvqstream.live.saving.coverage import Coverage
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import Recording, label_key, read_manifest
@@ -15,7 +16,7 @@ from lvqstream.sources.speedlog.log import SpeedOptions, speed_log_for
 def count_earlier(
     manifest: Path, label: str, options: SpeedOptions, coverage: Coverage
 ) -> list[str]:
-    """Add the label's recordings to `coverage`. Faults are only notes, and cost no drive."""
+    """Add the label's recordings to `coverage`. Problems are returned as notes, not raised."""
     if not manifest.exists():
         return []
     try:
@@ -43,4 +44,4 @@ def _spans(row: Recording, options: SpeedOptions) -> tuple[Floats, Floats]:
     if not isinstance(row.speed, Path):
         return np.array([row.speed]), np.array([audio.duration_s])
     log = speed_log_for(audio, row.speed, row.offset, options)
-    return log.speeds, log.spans_s(audio.duration_s)
+    return log.speeds, held_for_s(log.times_s, audio.duration_s)

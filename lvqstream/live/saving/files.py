@@ -16,7 +16,7 @@ from lvqstream.live.saving.wav import GrowingWav
 from lvqstream.live.timeline import Piece
 from lvqstream.sources.units import canonical_unit
 
-_SYNC_S = 0.5  # in a car, a recording often ends with the power
+_SYNC_S = 0.5  # in a car, a recording often ends with a power cut
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Adding a row to a manifest in its own layout, without touching a byte that is there."""
+"""Adding a row to a manifest in its own layout, leaving what is there unchanged."""
 
 import codecs
 import csv
@@ -18,9 +18,9 @@ _ROLES = ("file", "label", "speed", "group")
 
 
 def append_row(manifest: Path, cells: dict[str, str], unit: str) -> None:
-    """Add `cells`, given by role. A manifest that is not there is begun."""
+    """Add `cells`, given by role. A missing manifest is created."""
     try:
-        addition = addition_for(manifest, cells, unit)
+        addition = bytes_to_append(manifest, cells, unit)
         with manifest.open("ab") as file:
             file.write(addition)
             file.flush()
@@ -29,8 +29,8 @@ def append_row(manifest: Path, cells: dict[str, str], unit: str) -> None:
         raise LvqstreamError(f"{manifest}: cannot write it: {error.strerror}") from error
 
 
-def addition_for(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
-    """The bytes to append: the manifest's columns, delimiter, line ends and encoding."""
+def bytes_to_append(manifest: Path, cells: dict[str, str], unit: str) -> bytes:
+    """The new row, in the manifest's columns, delimiter, line ends and encoding."""
     safe = {role: spreadsheet_text(cells[role]) for role in _ROLES}
     if not manifest.exists() or not manifest.stat().st_size:
         return (_line(list(safe)) + _line(list(safe.values()))).encode()

@@ -1,4 +1,4 @@
-"""A mono float WAV that is whole after every block, so that no ending can spoil it."""
+"""A mono float WAV that is valid after every block, however the program ends."""
 
 import struct
 from typing import BinaryIO
@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 
-_HEADER = struct.Struct("<4sI4s 4sIQQQI 4sIHHIIHHH 4sII 4sI")
+_HEADER_BYTES = 94
 _RIFF_LIMIT = 0xFFFFFFFF
 _IEEE_FLOAT = 3
 
@@ -21,7 +21,7 @@ class GrowingWav:
         file.write(self._header())
 
     def write(self, samples: Floats) -> None:
-        self._file.seek(_HEADER.size + 4 * self.samples)
+        self._file.seek(_HEADER_BYTES + 4 * self.samples)
         self._file.write(np.asarray(samples, "<f4").tobytes())
         self.samples += len(samples)
         self._file.seek(0)  # flushes, so the header never claims more than is there
@@ -31,13 +31,24 @@ class GrowingWav:
     def _header(self) -> bytes:
         """Past 4 GB the file turns into RF64, whose sizes take the place of a JUNK chunk."""
         data_bytes = 4 * self.samples
-        sizes = _HEADER.size - 8 + data_bytes, data_bytes, self.samples
-        large = sizes[0] >= _RIFF_LIMIT
-        riff, data, samples = (_RIFF_LIMIT,) * 3 if large else sizes
-        return _HEADER.pack(
-            *(b"RF64" if large else b"RIFF", riff, b"WAVE"),
-            *((b"ds64", 28, *sizes, 0) if large else (b"JUNK", 28, 0, 0, 0, 0)),
-            *(b"fmt ", 18, _IEEE_FLOAT, 1, self._rate, 4 * self._rate, 4, 32, 0),
-            *(b"fact", 4, samples),
-            *(b"data", data),
+        riff_bytes = _HEADER_BYTES - 8 + data_bytes
+        sizes = struct.pack("<QQQI", riff_bytes, data_bytes, self.samples, 0)
+        if riff_bytes >= _RIFF_LIMIT:
+            kind, sizes_name = b"RF64", b"ds64"
+            riff_bytes = data_bytes = samples = _RIFF_LIMIT
+        else:
+            kind, sizes_name = b"RIFF", b"JUNK"
+            sizes, samples = bytes(len(sizes)), self.samples
+        # Coding, channels, sample rate, bytes per second, bytes per sample, bits, extension size.
+        coding = struct.pack("<HHIIHHH", _IEEE_FLOAT, 1, self._rate, 4 * self._rate, 4, 32, 0)
+        return (
+            _chunk(kind, b"WAVE", size=riff_bytes)
+            + _chunk(sizes_name, sizes, size=len(sizes))
+            + _chunk(b"fmt ", coding, size=len(coding))
+            + _chunk(b"fact", struct.pack("<I", samples), size=4)
+            + _chunk(b"data", b"", size=data_bytes)
         )
+
+
+def _chunk(name: bytes, start: bytes, *, size: int) -> bytes:
+    return name + struct.pack("<I", size) + start

@@ -4,14 +4,14 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.decoders import Decoder
-
-_DITHER = 2.5 / 32768  # what an editor's 16-bit export adds to silence, or to one of two copies
+from lvqstream.status import SILENT_SWING
 
 
 def only_signal(decoder: Decoder) -> int:
-    """The index of the channel of which all others are copies, or beside which they are silent."""
-    # A 24-bit recording may lie wholly below 16-bit dither, so look again with no tolerance.
-    for tolerance in (_DITHER, 0.0):
+    """The index of the one channel with a signal. The others must be silent or copies of it."""
+    # An editor's 16-bit export adds dither to silence, and to each of two copies.
+    # A 24-bit recording may lie wholly below that dither, so look again with no tolerance.
+    for tolerance in (SILENT_SWING, 0.0):
         if (index := _only_signal(decoder, tolerance)) is not None:
             return index
     return 0

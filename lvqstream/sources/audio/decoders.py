@@ -65,7 +65,7 @@ class Decoder:
 
 
 def open_decoder(path: Path) -> Decoder:
-    """Look at the file's content, whatever its name says."""
+    """Choose a decoder by the file's content, whatever its name says."""
     with opened(path) as file:
         layout = read_layout(file)
     if layout is None:
@@ -109,7 +109,7 @@ def _decode(raw: Samples, layout: WavLayout) -> Samples:
 
 
 def _open_sound(path: Path) -> Any:
-    """By descriptor, so that libsndfile goes by the content and never by the name."""
+    """Open by descriptor, so that libsndfile goes by the content and never by the name."""
     import soundfile
 
     with opened(path) as file:

@@ -13,14 +13,14 @@ from lvqstream.sources.audio.decoders import Decoder, Samples, open_decoder
 AUDIO_SUFFIXES = frozenset(
     {".wav", ".wave", ".bwf", ".w64", ".rf64", ".flac", ".mp3", ".ogg", ".oga", ".opus"}
     | {".aif", ".aiff", ".aifc", ".caf", ".au"}
-    # These cannot be read, but a folder's recordings must not be passed over without a word.
+    # These cannot be read, but a folder's recordings must not be skipped silently.
     | {".m4a", ".aac", ".wma", ".amr"}
 )
 
 
 @dataclass(frozen=True)
 class Audio:
-    """A recording. It holds no open file, so it needs no closing and can be pickled."""
+    """One channel of a file. It holds no open file, so it needs no closing and can be pickled."""
 
     path: Path
     sample_rate: int

@@ -1,4 +1,4 @@
-"""Holding a WAV header against its file.
+"""Reading a WAV header, and checking its sizes against the file.
 
 A recorder writes the sizes last. After a power cut or through a pipe they are zero or stale, past
 4 GB they wrap, and libsndfile believes them. So the samples of uncompressed files are found here.
@@ -79,7 +79,7 @@ def read_layout(file: BinaryIO) -> WavLayout | None:
         frame_bytes=frame_bytes,
         start=start,
         n_frames=n_bytes // frame_bytes,
-        low_24_bits=padded and _lies_low(file, start, n_bytes),
+        low_24_bits=padded and _is_in_low_bytes(file, start, n_bytes),
         damage=damage,
     )
 
@@ -125,7 +125,7 @@ def _true_size(
         if _only_metadata_follows(file, order, start + size, file_bytes):
             return size, None
     if stated and start + stated + 1 < riff_end <= file_bytes < 1 << 32:
-        return stated, None  # the header was finished, and knows of what follows the sound
+        return stated, None  # the header was finished, and counts what follows the sound
     return present, None if stated in _OPEN_ENDED else "stale header"
 
 
@@ -145,8 +145,8 @@ def _only_metadata_follows(file: BinaryIO, order: str, end: int, file_bytes: int
     return False
 
 
-def _lies_low(file: BinaryIO, start: int, n_bytes: int) -> bool:
-    """Tell arecord's layout, whose top byte only repeats the sign, from a zero low byte."""
+def _is_in_low_bytes(file: BinaryIO, start: int, n_bytes: int) -> bool:
+    """Whether 24-bit samples fill the low three bytes (arecord), not the high three."""
     file.seek(start)
     for done in range(0, min(n_bytes, 1 << 26), 1 << 16):
         block = file.read(min(1 << 16, n_bytes - done))

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lvqstream.arrays import Floats
+from lvqstream.holding import HOLD_S
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.limits import MAX_ALIGNED_HOURS
-from lvqstream.sources.speedlog.readings import HELD_S
 
 _STEPS_PER_S = 10
 _TYRE_BAND_HZ = (500, 2000)  # wind and engine load move the level below and above it
@@ -43,11 +43,11 @@ def _speed_per_step(times_s: Floats, speeds: Floats, step_s: float) -> Floats:
     middles_s = (np.arange(int(times_s[-1] / step_s)) + 0.5) * step_s
     speed = np.abs(np.interp(middles_s, times_s, speeds, left=np.nan, right=np.nan))
     gaps_s = np.diff(times_s, prepend=times_s[0], append=times_s[-1])
-    return np.where(gaps_s[np.searchsorted(times_s, middles_s)] > HELD_S, np.nan, speed)
+    return np.where(gaps_s[np.searchsorted(times_s, middles_s)] > HOLD_S, np.nan, speed)
 
 
 def _levels_db(audio: Audio, hop: int) -> Floats:
-    """The level of each step in the tyre's band, or in all that a slow sensor holds."""
+    """The level of each step in the tyre's band; at a low sample rate, over all frequencies."""
     hz = np.fft.rfftfreq(hop, 1 / audio.sample_rate)
     low, high = _TYRE_BAND_HZ if hz[-1] >= _TYRE_BAND_HZ[1] else (1.5 * hz[1], np.inf)
     band = (hz >= low) & (hz < high)
@@ -56,8 +56,8 @@ def _levels_db(audio: Audio, hop: int) -> Floats:
     with np.errstate(all="ignore"):
         for block in audio.blocks():
             samples = np.concatenate([rest, block])
-            whole = samples.size // hop * hop
-            steps, rest = samples[:whole].reshape(-1, hop), samples[whole:]
+            used = samples.size // hop * hop
+            steps, rest = samples[:used].reshape(-1, hop), samples[used:]
             spectrum = np.fft.rfft((steps - steps.mean(axis=1, keepdims=True)) * window)
             powers.append(np.square(np.abs(spectrum[:, band]), dtype=float).sum(axis=1))
         levels_db = 10 * np.log10(np.concatenate(powers))
@@ -84,8 +84,8 @@ def _best_shift(levels_db: Floats, speed: Floats) -> int | None:
     if at_edge or over_near < _OVER_NEAR or over_far < _OVER_FAR:
         return None
     shift, curve = int(shifts[best]), curves[correlations[:, best].argmax()]
-    slowness = _misfit_slowness(levels_db[max(shift, 0) :], curve[max(-shift, 0) :])
-    return shift if over_far / slowness >= _OVER_FAR else None
+    point_s = _seconds_per_point(levels_db[max(shift, 0) :], curve[max(-shift, 0) :])
+    return shift if over_far / point_s >= _OVER_FAR else None
 
 
 def _changes(values: Floats, span: int = _CHANGE_STEPS, smooth: int = _SMOOTH_STEPS) -> Floats:
@@ -99,17 +99,17 @@ def _correlations(y: Floats, x: Floats) -> tuple[Floats, Floats]:
 
     Both are zero where less than half of the shorter series overlaps; a negative r is zero too.
     """
-    n_shifts = y.size + x.size - 1
-    size = 1 << n_shifts.bit_length()
+    from scipy.signal import correlate  # slow to import, and most logs need no alignment
 
-    def spectra(values: Floats) -> list[np.ndarray]:
+    def powers(values: Floats) -> list[Floats]:
+        """The values to the power 0, 1 and 2, with zero for those that are missing."""
         known = np.nan_to_num(values)
-        return [np.fft.rfft(each, size) for each in (~np.isnan(values), known, known * known)]
+        return [(~np.isnan(values)).astype(float), known, known * known]
 
-    of_y, of_x = spectra(y), spectra(x[::-1])
+    y_powers, x_powers = powers(y), powers(x)
 
     def total(y_power: int, x_power: int) -> Floats:
-        return np.fft.irfft(of_y[y_power] * of_x[x_power], size)[:n_shifts]
+        return correlate(y_powers[y_power], x_powers[x_power], method="fft")
 
     counts = total(0, 0).round()
     shorter = min(int(np.isfinite(each).sum()) for each in (x, y))
@@ -122,16 +122,16 @@ def _correlations(y: Floats, x: Floats) -> tuple[Floats, Floats]:
     return np.where(counts > 0, np.clip(r, 0, 0.9995), 0), counts
 
 
-def _misfit_slowness(levels_db: Floats, curve: Floats) -> float:
-    """How many times fewer independent points there are than one a second.
+def _seconds_per_point(levels_db: Floats, curve: Floats) -> float:
+    """The seconds per independent point, at least 1, judged from the residual of the fit.
 
-    One stop sounds much like another, so a wrong log can correlate well. But what it leaves
-    unexplained drifts slowly, where the right log leaves little but quick noise.
+    One stop sounds much like another, so a wrong log can correlate well. But its residual drifts
+    slowly, while the right log's residual is mostly fast noise.
     """
     n = min(levels_db.size, curve.size)
     y, x = _changes(levels_db[:n]), _changes(curve[:n])
     known = ~np.isnan(x + y)
     slope = np.cov(x[known], y[known])[0, 1] / np.var(x[known], ddof=1)
-    misfit = levels_db[:n] - slope * curve[:n]
-    slow, quick = np.nanvar(_changes(misfit)), np.nanvar(_changes(misfit, span=2, smooth=2))
+    residual = levels_db[:n] - slope * curve[:n]
+    slow, quick = np.nanvar(_changes(residual)), np.nanvar(_changes(residual, span=2, smooth=2))
     return max(1.0, float(slow / (2.5 * quick + 0.25)))

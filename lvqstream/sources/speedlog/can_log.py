@@ -17,7 +17,7 @@ from lvqstream.sources.speedlog.dbc import SpeedSignal, import_extra
 from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
 from lvqstream.text import quoted
 
-# Told by content, since ".log" and ".asc" are also the names of plain tables.
+# Recognised by content, since ".log" and ".asc" are also the names of plain tables.
 _SIGNATURES = {
     "candump": rb"(?m)^\s*\(\d+\.\d+\)\s+\S+\s+[0-9A-Fa-f]+#",
     "ASC": rb"(?mi)^base\s+(hex|dec)\b",
@@ -65,7 +65,8 @@ def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings
             "check --signal, and that the DBC is this vehicle's"
         )
     _check_one_bus(path, signal.name, buses, np.array(speeds))
-    return Readings(np.array(times_s), np.array(speeds), first_s, last_s, first_s > 1e8, notes)
+    is_unix_time = first_s > 1e8
+    return Readings(np.array(times_s), np.array(speeds), first_s, last_s, is_unix_time, notes)
 
 
 def _check_one_bus(path: Path, signal: str, buses: list[Any], speeds: Any) -> None:
@@ -94,7 +95,7 @@ def _frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
         file.seek(0)
         binary = can_format in ("BLF", "MDF4")
         try:
-            for frame in reader(file if binary else _WholeLines(file)):
+            for frame in reader(file if binary else _CompleteLines(file)):
                 if relative:
                     frame.timestamp = elapsed_s = elapsed_s + frame.timestamp
                 count += 1
@@ -108,7 +109,7 @@ def _frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
             notes.append(f"{path}: the log is cut short; reading the {count} frames that it holds")
 
 
-class _WholeLines(io.TextIOWrapper):
+class _CompleteLines(io.TextIOWrapper):
     """Leaves out an unfinished last line, whose half-written byte would read as another speed."""
 
     def __init__(self, file: BinaryIO) -> None:

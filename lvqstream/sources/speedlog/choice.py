@@ -28,7 +28,7 @@ _MOST_CANDIDATES = 8
 
 @dataclass(frozen=True)
 class Series:
-    """A column that may be the speed, with what else in the table can tell its unit."""
+    """A column that may be the speed, with the table's other clues to its unit."""
 
     column: Column
     times_s: Floats
@@ -37,7 +37,7 @@ class Series:
 
 
 def named(headings: list[str], name: str | None) -> list[int]:
-    """The headings that the user means by `name`: exactly, or but for case, spaces and unit."""
+    """The headings that the user means by `name`: exactly, or ignoring case, spaces and unit."""
     if name is None:
         return []
     wanted = words(name)
@@ -135,7 +135,9 @@ def _speeds(series: Series, options: SpeedOptions) -> tuple[Floats, list[str]]:
             f"{quoted(options.unit)}; {_HOW_TO_CHOOSE}"
         )
     own = canonical_unit(stated or unit)
-    values = column.numbers(small=is_road_unit(unit), suffixes=lambda s: canonical_unit(s) == own)
+    values = column.numbers(
+        below_1000=is_road_unit(unit), suffixes=lambda s: canonical_unit(s) == own
+    )
     if series.phone_app:
         values[values < 0] = np.nan  # iOS writes -1 without a fix
     return convert(values, unit, options.unit), notes

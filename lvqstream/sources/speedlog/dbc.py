@@ -31,7 +31,7 @@ class SpeedSignal:
     """Decodes the signal called `name` (`Signal` or `Message.Signal`) into a speed in `unit`.
 
     `log_unit` is the signal's own unit, where the DBC lacks it or has it wrong. A DBC may hold
-    one message under several IDs, for several devices; the first of them to be heard is followed.
+    one message under several IDs, for several devices; the first of them to be received is used.
     """
 
     def __init__(
@@ -54,7 +54,7 @@ class SpeedSignal:
                 f"{quoted(unit)}; choose another --signal, or give its unit with --log-unit"
             )
         self._factor = convert(1.0, stated or unit, unit)
-        self._sources = [_Source(*pair) for pair in pairs]
+        self._sources = [_MessageSignal(message, signal) for message, signal in pairs]
 
     def decode(self, frame: Any) -> float | None:
         """A `can.Message`'s speed; NaN if it says that there is none; None for any other frame."""
@@ -65,7 +65,7 @@ class SpeedSignal:
         return None
 
 
-class _Source:
+class _MessageSignal:
     """One signal in one message."""
 
     def __init__(self, message: Any, signal: Any) -> None:
@@ -98,11 +98,11 @@ class _Source:
         slack = 0.0 if signal.is_float else abs(signal.scale) / 2  # limits are written rounded
         low = -math.inf if signal.minimum is None else signal.minimum - slack
         high = math.inf if signal.maximum is None else signal.maximum + slack
-        if not (low <= value <= high and math.isfinite(value)) or self._disowned(raw):
+        if not (low <= value <= high and math.isfinite(value)) or self._marked_invalid(raw):
             return math.nan
         return float(value)
 
-    def _disowned(self, raw: dict[str, Any]) -> bool:
+    def _marked_invalid(self, raw: dict[str, Any]) -> bool:
         """Whether the frame marks its speed as invalid, by a named value or by a flag."""
         if _means_invalid(self._signal, raw[self._signal.name]):
             return True

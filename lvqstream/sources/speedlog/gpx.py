@@ -17,7 +17,7 @@ from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.text import quoted
 
 _EARTH_RADIUS_M = 6_371_008.8
-_LONGEST_STEP_S = 10.0  # over a longer one, the straight line is not the road
+_LONGEST_STEP_S = 10.0  # over a longer step, the straight line may be much shorter than the road
 
 
 def read_gpx(path: Path, options: SpeedOptions) -> Readings:
@@ -35,11 +35,11 @@ def read_gpx(path: Path, options: SpeedOptions) -> Readings:
     if 2 * has_speed.sum() < len(points) or not (stated > 0).any():
         notes = [f"{path}: has no speed field, so the speed is worked out from its positions"]
         speeds = convert(travelled, "m/s", options.unit)
-        return Readings(travelled_s, speeds, first_s, last_s, True, notes)
+        return Readings(travelled_s, speeds, first_s, last_s, wall_clock=True, notes=notes)
     unit = options.log_unit or _field_unit(times_s, stated, travelled_s, travelled)
     notes = [] if unit == "m/s" else [f"{path}: its speed field is read in {unit}"]
     speeds = convert(stated[has_speed], unit, options.unit)
-    return Readings(times_s[has_speed], speeds, first_s, last_s, True, notes)
+    return Readings(times_s[has_speed], speeds, first_s, last_s, wall_clock=True, notes=notes)
 
 
 def _field_unit(times_s: Floats, stated: Floats, travelled_s: Floats, travelled: Floats) -> str:

@@ -14,7 +14,7 @@ _ANOTHER_SPEED = re.compile(
     r"|count|checksum|warn|unit|source).*|set|setpoint|acc|min|minimum|north|east|down|up|[xyz]"
 )
 _ENGINE = {"engine", "eng", "motor", "rpm"}
-_OWN = {"obd", "obd2", "vehicle", "veh", "vehiclespeed", "vss", "can", "ecu", "car"}
+_VEHICLE = {"obd", "obd2", "vehicle", "veh", "vehiclespeed", "vss", "can", "ecu", "car"}
 _SATELLITE = {"gps", "gnss", "sog"}
 _WHEEL = {"wheel", "whl", "ws", "fl", "fr", "rl", "rr"}
 _TIME = re.compile(
@@ -37,11 +37,11 @@ def speed_rank(name: str, unit: str | None, model_unit: str) -> int:
         return 2 * (unit is not None) + named
     if _ENGINE.intersection(parts) or not (named or unit) or ("v" in parts and not unit):
         return 0
-    if _WHEEL.intersection(parts) and not _OWN.intersection(parts):
+    if _WHEEL.intersection(parts) and not _VEHICLE.intersection(parts):
         return 1
     if _SATELLITE.intersection(parts):
         return 3
-    return (5 if _OWN.intersection(parts) else 4) if named else 2
+    return (5 if _VEHICLE.intersection(parts) else 4) if named else 2
 
 
 def time_rank(heading: str) -> int:

@@ -1,7 +1,6 @@
-"""A recording's speed: a number, or any kind of log placed on the recording's clock."""
+"""Reading a speed log of any kind, and placing it on the recording's clock."""
 
 import math
-import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -10,16 +9,14 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
+from lvqstream.holding import HOLD_S, expiry_s, held_for_s
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.files import opened
 from lvqstream.sources.speedlog.can_log import can_format_of, read_can_log
-from lvqstream.sources.speedlog.readings import HELD_S, Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
 from lvqstream.sources.speedlog.table import read_speed_table
-from lvqstream.sources.tables.quantities import split_quantity, to_number
-from lvqstream.sources.units import convert, convertible, is_road_unit
-from lvqstream.text import quoted
 
-__all__ = ["SpeedLog", "SpeedOptions", "parse_speed", "read_log", "speed_log_for"]
+__all__ = ["SpeedLog", "SpeedOptions", "read_log", "speed_log_for"]
 
 _SAME_LENGTH_S = 2.0
 _STEADY = 0.1  # of the speed: within this, a wrong shift changes little
@@ -33,24 +30,6 @@ class SpeedLog:
     speeds: Floats  # NaN: invalid from here on
     notes: list[str] = field(default_factory=list)  # lines for the user
 
-    def spans_s(self, duration_s: float) -> Floats:
-        """How much of a recording each reading covers: up to the next, while it is held."""
-        ends_s = np.minimum(np.append(self.times_s[1:], np.inf), self.times_s + HELD_S)
-        return np.clip(ends_s, 0, duration_s) - np.clip(self.times_s, 0, duration_s)
-
-
-def parse_speed(text: str, unit: str) -> float | Path:
-    """`--speed NUMBER|LOG`: a number in `unit` (`80`, `80,5`, `50mph`), or the path of a log."""
-    digits, suffix = split_quantity(text) or ("", "")
-    if (suffix or not digits) and os.path.exists(text):  # noqa: PTH110 - never raises
-        return Path(text)
-    if not digits or (suffix and not is_road_unit(suffix) and not convertible(suffix, unit)):
-        raise LvqstreamError(f"--speed {quoted(text)} is neither a number nor a file that exists")
-    value = to_number(digits, None, small=is_road_unit(suffix or unit))
-    if value < 0 and is_road_unit(unit):
-        raise LvqstreamError(f"--speed {quoted(text)} is negative; give it without a sign")
-    return convert(value, suffix or unit, unit)
-
 
 def speed_log_for(
     audio: Audio, log: Path, offset: float | Literal["auto"] | None, options: SpeedOptions
@@ -62,15 +41,15 @@ def speed_log_for(
     if start_s != readings.first_s:
         times_s = times_s - readings.first_s + start_s
     valid_s = times_s[~np.isnan(readings.speeds)]
-    if not ((valid_s > -HELD_S) & (valid_s < audio.duration_s)).any():
+    if not ((expiry_s(valid_s) > 0) & (valid_s < audio.duration_s)).any():
         raise LvqstreamError(
             f"{log}: covers none of {audio.path}: its speeds lie from {valid_s[0]:.1f} to "
             f"{valid_s[-1]:.1f} s and the recording lasts {audio.duration_s:.1f} s; "
             "check the log and --speed-offset"
         )
-    spans_s = SpeedLog(times_s, readings.speeds).spans_s(audio.duration_s)
+    spans_s = held_for_s(times_s, audio.duration_s)
     covered_s = float(spans_s[~np.isnan(readings.speeds)].sum())
-    if audio.duration_s - covered_s > max(HELD_S, 0.1 * audio.duration_s):
+    if audio.duration_s - covered_s > max(HOLD_S, 0.1 * audio.duration_s):
         notes.append(
             f"{log}: gives a speed for only {covered_s:.0f} s of the {audio.duration_s:.0f} s "
             f"of {audio.path.name}"
@@ -102,8 +81,9 @@ def _in_order(log: Path, readings: Readings) -> Readings:
         return readings
     order = np.argsort(times_s, kind="stable")
     # Sorting stray rows smooths the speed. Sorting two drives into each other makes it jump.
-    jumps = np.nansum(np.abs(np.diff(speeds[order]))), np.nansum(np.abs(np.diff(speeds)))
-    if jumps[0] > 3 * jumps[1] and 0 < 5 * np.count_nonzero(steps < 0) < steps.size:
+    jumps_sorted = np.nansum(np.abs(np.diff(speeds[order])))
+    jumps_as_written = np.nansum(np.abs(np.diff(speeds)))
+    if jumps_sorted > 3 * jumps_as_written and 0 < 5 * np.count_nonzero(steps < 0) < steps.size:
         raise LvqstreamError(
             f"{log}: its clock starts again after {times_s[steps.argmin()] - times_s[0]:g} s, "
             "so it holds more than one drive; split it there"
@@ -126,7 +106,7 @@ def _start(
             raise LvqstreamError(f'--speed-offset {offset} is neither seconds nor "auto"')
         return float(offset), []
     if offset is None:
-        if not readings.clock and readings.first_s < audio.duration_s and readings.last_s >= 0:
+        if not readings.wall_clock and readings.first_s < audio.duration_s and readings.last_s >= 0:
             return readings.first_s, []
         if abs(readings.last_s - readings.first_s - audio.duration_s) <= _SAME_LENGTH_S:
             return 0.0, [f"{log}: is as long as {audio.path.name}, so they start together"]

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from lvqstream.arrays import Floats
 
-HELD_S = 3.0  # for how long a reading stands for the speed
-
 
 @dataclass(frozen=True)
 class SpeedOptions:
@@ -28,5 +26,5 @@ class Readings:
     speeds: Floats  # NaN: invalid from here on
     first_s: float  # of the log's rows or frames, with a speed or without
     last_s: float
-    clock: bool  # times of day or dates, which say nothing of where the recording starts
+    wall_clock: bool  # times of day or dates, which say nothing of where the recording starts
     notes: list[str]

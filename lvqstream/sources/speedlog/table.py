@@ -70,16 +70,16 @@ def _read_column_per_quantity(table: Table, options: SpeedOptions) -> Readings:
     found = candidates(table.path, {i: headings[i] for i in others}, options)
     unit_indices = [i for i in others if keys[i] in ("unit", "units", "speedunit")][:1]
     columns = _columns(table, [*time_indices, *found, *unit_indices], headings, units_line)
-    times_s, clock = _finest_clock([columns[index] for index in time_indices])
+    times_s, wall_clock = _finest_clock([columns[index] for index in time_indices])
 
     app = next((app for app, needed in _PHONE_LAYOUTS.items() if needed <= set(keys)), None)
     row_units = columns[unit_indices[0]].cells if unit_indices else None
     series = [Series(columns[index], times_s, row_units, app) for index in found]
     chosen, speeds, notes = choose(series, options)
-    # In our own layout a blank withdraws the speed. Loggers mean that no new reading came.
-    ours = len(others) == 1 and "time_s" in map(str.casefold, table.header)
-    keep = ~np.isnan(times_s) & (ours | ~np.isnan(speeds))
-    return _readings(chosen.times_s[keep], speeds[keep], times_s, clock, notes)
+    # In our own layout a blank means no speed. In a logger's, it means no new reading.
+    own_layout = len(others) == 1 and "time_s" in map(str.casefold, table.header)
+    keep = ~np.isnan(times_s) & (own_layout | ~np.isnan(speeds))
+    return _readings(chosen.times_s[keep], speeds[keep], times_s, wall_clock, notes)
 
 
 def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
@@ -90,7 +90,7 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
     time_index = _time_indices(table, options)[0]
     wanted = [time_index, name_index, value_index, *([] if unit_index is None else [unit_index])]
     columns = _columns(table, wanted, table.header, None)
-    times_s, clock = read_times(columns[time_index])
+    times_s, wall_clock = read_times(columns[time_index])
 
     values = columns[value_index]
     units = [""] * len(values.cells) if unit_index is None else columns[unit_index].cells
@@ -108,14 +108,16 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
     chosen, speeds, notes = choose(series, options)
     keep = ~np.isnan(chosen.times_s + speeds)
     since_midnight = {"seconds", "pid"} <= set(keys)  # Car Scanner
-    return _readings(chosen.times_s[keep], speeds[keep], times_s, clock or since_midnight, notes)
+    return _readings(
+        chosen.times_s[keep], speeds[keep], times_s, wall_clock or since_midnight, notes
+    )
 
 
 def _readings(
-    times_s: Floats, speeds: Floats, all_times_s: Floats, clock: bool, notes: list[str]
+    times_s: Floats, speeds: Floats, all_times_s: Floats, wall_clock: bool, notes: list[str]
 ) -> Readings:
     first_s, last_s = float(np.nanmin(all_times_s)), float(np.nanmax(all_times_s))
-    return Readings(times_s, speeds, first_s, last_s, clock, notes)
+    return Readings(times_s, speeds, first_s, last_s, wall_clock, notes)
 
 
 def _time_indices(table: Table, options: SpeedOptions) -> list[int]:
@@ -172,7 +174,7 @@ def _columns(
 
 
 def _finest_clock(columns: list[Column]) -> tuple[Floats, bool]:
-    """Of several time columns, the first of those that tell most rows apart."""
+    """Of several time columns, the first with the most distinct times."""
     if len(columns) == 1:
         return read_times(columns[0])
     readable, errors = [], []

@@ -29,16 +29,16 @@ def read_times(column: Column) -> tuple[Floats, bool]:
     """Seconds for each cell (NaN where it has none), and whether they are clock times."""
     filled = [cell for cell in column.cells[:1000] + column.cells[-1000:] if cell.strip()]
     if 2 * sum(":" in cell for cell in filled) > len(filled):
-        times_s, clock = _from_iso(column) or _from_text(column)
+        times_s, wall_clock = _from_iso(column) or _from_text(column)
     else:
-        times_s, clock = _from_numbers(column)
+        times_s, wall_clock = _from_numbers(column)
     if np.isnan(times_s).all():
         raise LvqstreamError(f"{column.where}: holds no times; choose another with --time-column")
-    return times_s, clock
+    return times_s, wall_clock
 
 
 def _from_numbers(column: Column) -> tuple[Floats, bool]:
-    values = column.numbers(small=False, suffixes=lambda text: text in ("s", "sec"))
+    values = column.numbers(below_1000=False, suffixes=lambda text: text in ("s", "sec"))
     known = values[~np.isnan(values)]
     if known.size == 0:
         return values, False
@@ -99,7 +99,7 @@ def _from_text(column: Column) -> tuple[Floats, bool]:
         elif re.search(r"\d:\d\d", cell) and row < len(seconds) - 1:
             raise column.fault(row, "has no seconds; save the log with its full times")
         else:
-            column.pass_over(row, "is not a time")
+            column.require_missing(row, "is not a time")
     if not hours:
         return seconds, False
     if short_rows > 20 and 10 * np.unique(seconds).size < short_rows:

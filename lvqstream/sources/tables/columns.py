@@ -33,16 +33,16 @@ class Column:
             f"{self.path}, line {self.lines[row]}: {cell} under {quoted(self.heading)} {problem}"
         )
 
-    def pass_over(self, row: int, problem: str) -> None:
-        """Allow a cell without a value if it says so, or if the logger stopped while writing it."""
+    def require_missing(self, row: int, problem: str) -> None:
+        """Raise unless the cell says "no value", or is the last one, which may be cut short."""
         if row < len(self.cells) - 1 and not _MISSING.fullmatch(self.cells[row].strip()):
             raise self.fault(row, f"{problem}; mend or remove the row")
 
-    def numbers(self, *, small: bool, suffixes: Callable[[str], bool]) -> Floats:
+    def numbers(self, *, below_1000: bool, suffixes: Callable[[str], bool]) -> Floats:
         """The cells' values, NaN where there is none. `suffixes` says which may follow a number."""
         mark = decimal_mark(self.cells[:2000])
         # Without a thousands separator to think about, float() alone reads nearly every cell.
-        direct = small or mark == "." or (mark is None and self.delimiter != ";")
+        direct = below_1000 or mark == "." or (mark is None and self.delimiter != ";")
         values = np.empty(len(self.cells))
         for row, cell in enumerate(self.cells):
             try:
@@ -51,20 +51,20 @@ class Column:
                 elif direct or "." not in cell:
                     values[row] = float(cell)
                 else:
-                    values[row] = self._number(row, mark, small, suffixes)
+                    values[row] = self._number(row, mark, below_1000, suffixes)
             except ValueError:
-                values[row] = self._number(row, mark, small, suffixes) if cell else np.nan
+                values[row] = self._number(row, mark, below_1000, suffixes) if cell else np.nan
         values[~(np.abs(values) < 1e30)] = np.nan  # infinities, and loggers' FLT_MAX for "none"
         return values
 
     def _number(
-        self, row: int, mark: str | None, small: bool, suffixes: Callable[[str], bool]
+        self, row: int, mark: str | None, below_1000: bool, suffixes: Callable[[str], bool]
     ) -> float:
         digits, suffix = split_quantity(self.cells[row]) or ("", "")
         if not digits or (suffix and not suffixes(suffix)):
-            self.pass_over(row, "is not a number in the column's unit")
+            self.require_missing(row, "is not a number in the column's unit")
             return np.nan
         try:
-            return to_number(digits, mark, small=small, delimiter=self.delimiter)
+            return to_number(digits, mark, below_1000=below_1000, delimiter=self.delimiter)
         except LvqstreamError as error:
             raise LvqstreamError(f"{self.path}, line {self.lines[row]}: {error}") from error

@@ -38,7 +38,7 @@ def read_costs(path: Path, labels: tuple[str, ...]) -> Floats:
         digits, rest = split_quantity(cell) or ("", "")
         if not digits or rest:
             raise LvqstreamError(f"the cost {quoted(cell)} is not a number")
-        value = to_number(digits, mark, small=False, delimiter=table.delimiter)
+        value = to_number(digits, mark, below_1000=False, delimiter=table.delimiter)
         if value < 0 or (right and value):
             raise LvqstreamError("a right answer costs 0, and a wrong one 0 or more")
         return value

@@ -26,7 +26,7 @@ def split_quantity(text: str) -> tuple[str, str] | None:
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that a column's cells prove, if they do."""
+    """The decimal mark of a column; None if no cell settles it."""
     for cell in cells:
         digits, _ = split_quantity(cell) or ("", "")
         marks = re.findall("[.,]", digits)
@@ -36,24 +36,24 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def to_number(digits: str, mark: str | None, *, small: bool, delimiter: str = ",") -> float:
+def to_number(digits: str, mark: str | None, *, below_1000: bool, delimiter: str = ",") -> float:
     """The value of `digits` from `split_quantity`, in a column whose decimal mark is `mark`.
 
-    `small` says that the quantity never reaches a thousand, which settles "22,369".
+    `below_1000` says that the quantity never reaches a thousand, so "22,369" is a decimal.
     """
     plain = digits
-    if doubtful := _MAYBE_THOUSANDS.fullmatch(digits):
+    if ambiguous := _MAYBE_THOUSANDS.fullmatch(digits):
         # A point is a decimal point, except where semicolons show a locale that groups with it.
-        if small or (mark is None and doubtful[1] == "." and delimiter != ";"):
-            mark = doubtful[1]
+        if below_1000 or (mark is None and ambiguous[1] == "." and delimiter != ";"):
+            mark = ambiguous[1]
         elif mark is None:
-            whole, fraction = digits.split(doubtful[1])
+            whole, fraction = digits.split(ambiguous[1])
             raise LvqstreamError(
                 f"{quoted(digits)} can be read two ways; write {whole}{fraction} "
                 f"or {whole}.{fraction}0"
             )
     for decimal, pattern in _GROUPED.items():
-        if pattern.fullmatch(digits) and (mark == decimal or not doubtful):
+        if pattern.fullmatch(digits) and (mark == decimal or not ambiguous):
             plain = digits.replace("," if decimal == "." else ".", "")
     try:
         value = float(plain.replace(",", "."))

@@ -79,10 +79,10 @@ class Table:
 
 
 def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes: int) -> Table:
-    """Read a table whose header is the row, and the split of it, with most `known_columns`.
+    """Read a table. Its header and delimiter are those that give the most `known_columns`.
 
-    Knowing the header settles what a dialect sniffer can only guess: title rows, and semicolons
-    between decimal commas.
+    Every delimiter is tried on each of the first rows. Unlike `csv.Sniffer`, this copes with title
+    rows, and with semicolons between decimal commas.
     """
     text, encoding = _read_text(path, max_bytes)
     best: tuple[tuple[int, ...], list[str], int, str] | None = None

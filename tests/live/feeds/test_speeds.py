@@ -6,8 +6,8 @@ import time
 import numpy as np
 import pytest
 
-from lvqstream import LvqstreamError, Stream
-from lvqstream.live import SpeedFeed, listen
+from lvqstream import Stream
+from lvqstream.live import SpeedFeed
 from lvqstream.live.capture.clock import Block
 from lvqstream.live.feeds.can_bus import FrameAge
 from lvqstream.live.saving.files import DriveFiles
@@ -68,35 +68,3 @@ def test_a_frames_age_follows_a_drifting_adapter_clock_and_shows_a_backlog():
     assert max(ages) < 1e-6
     assert age_s(36_000 * 0.9995, 77.0 + 36_002) == pytest.approx(2, abs=0.01)
     assert age_s(5.0, 77.0 + 36_003) == 0  # the adapter's clock was set back
-
-
-@pytest.mark.parametrize(
-    ("inputs", "message"),
-    [
-        ({"speed": "log.csv"}, "is not a number"),
-        ({"speed": math.nan}, "is not a number"),
-        ({"speed": -80}, "negative"),
-        ({"speed": "900 rpm"}, "cannot be converted"),
-        ({"speed": "-", "log_unit": "rpm"}, "cannot be converted"),
-        ({"speed": 80, "can": "slcan:x"}, "in one way"),
-        ({"can": "slcan:x"}, "needs --dbc"),
-        ({"speed": 80, "seconds": 0}, "positive"),
-        ({"speed": 80, "channel": 99}, "no channel 99"),
-        ({"speed": 80, "sample_rate": 700_000}, "leave out --sample-rate"),
-        ({"speed": 80, "sample_rate": 4000}, "lacks the model's upper bands"),
-    ],
-)
-def test_unusable_settings_are_refused_with_the_reason(server, inputs, message):
-    with pytest.raises(LvqstreamError, match=message):
-        listen(hum_model(), **inputs)
-
-
-def test_a_bus_that_cannot_be_used_is_refused_with_the_reason(adapter):
-    adapter.unplug()
-    for address, signal, message in [
-        (adapter.address, "VehicleSpeed", "cannot open the CAN bus"),
-        ("can0", "VehicleSpeed", "is not INTERFACE:CHANNEL"),
-        (adapter.address, None, "likely ones are .Chassis.VehicleSpeed"),
-    ]:
-        with pytest.raises(LvqstreamError, match=message):
-            listen(hum_model(), can=address, dbc=adapter.dbc, signal=signal)

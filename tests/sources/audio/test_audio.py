@@ -208,6 +208,7 @@ def test_a_damaged_header_gives_the_stated_samples_or_our_error(
         assert samples(audio).size == audio.n_samples
 
 
+@pytest.mark.real_data
 def test_the_sample_files_give_the_signal_or_the_command_that_converts_them():
     time_s = np.arange(4801) / 48000
     wanted = 0.4 * np.sin(2e3 * np.pi * time_s) + 0.2 * np.sin(6.2e3 * np.pi * time_s)

@@ -142,6 +142,7 @@ def test_a_missing_extra_says_what_to_install(tmp_path, dbc, monkeypatch, module
     ("name", "signal", "rate_hz", "seconds", "top_mps"),
     [("candump_motec.log", "ID_D1.SPEED", 50, 90, 36), ("canedge_gnss.MF4", "Speed", 1, 170, 7.45)],
 )
+@pytest.mark.real_data
 def test_the_public_logs_give_their_stated_speeds(name, signal, rate_hz, seconds, top_mps):
     path = shared(f"data/can/{name}")
     log = read_log(path, SpeedOptions("m/s", dbc=path.with_suffix(".dbc"), signal=signal))

@@ -38,7 +38,7 @@ def read(tmp_path, text, **options):
 def test_speed_comes_from_the_field_in_its_true_unit_or_from_positions(tmp_path, field, speed_kmh):
     log = read(tmp_path, track(field))
     np.testing.assert_allclose(log.speeds, speed_kmh, rtol=1e-4)
-    assert (log.last_s - log.first_s, log.clock) == (9, True)
+    assert (log.last_s - log.first_s, log.wall_clock) == (9, True)
 
 
 def test_a_track_that_was_never_closed_is_read(tmp_path):

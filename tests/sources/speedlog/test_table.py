@@ -93,7 +93,7 @@ def test_every_form_of_time_gives_the_same_drive(read, heading, cells, clock):
     rows = [f"{cell};{speed}" for cell, speed in zip(cells.split("|"), (36, 45, 54), strict=True)]
     log = read(" / ".join([f"{heading};speed", *rows]))
     assert_is_the_drive(log)
-    assert log.clock == clock
+    assert log.wall_clock == clock
 
 
 def test_rows_that_share_a_whole_second_are_spread_over_it(read):
@@ -197,6 +197,7 @@ def test_any_bytes_give_a_log_or_our_error(read, start, rest):
         assert read(start + rest).times_s.size
 
 
+@pytest.mark.real_data
 def test_the_sample_logs_give_their_stated_speed():
     for path in shared("inputs/speed").iterdir():
         log = read_log(path, SpeedOptions())

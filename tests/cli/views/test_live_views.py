@@ -12,6 +12,8 @@ from tests.cli.running import COMMAND
 from tests.factories import hum_model
 from tests.live.rig import until
 
+pytestmark = pytest.mark.realtime
+
 
 @pytest.fixture
 def tmux(server):

@@ -1,10 +1,12 @@
+"""Fixtures for live drives, shared by the tests of `live` and of its commands."""
+
 from contextlib import ExitStack, closing
 from itertools import count
 
 import pytest
 
 from tests.factories import hum_model
-from tests.live.rig import Adapter, Running, SoundServer, pcm
+from tests.live.rig import Adapter, FakeMicrophone, Running, SoundServer, pcm
 
 
 @pytest.fixture(scope="session")
@@ -12,6 +14,13 @@ def model_file(tmp_path_factory):
     path = tmp_path_factory.mktemp("live") / "hum.json"
     hum_model().save(path)
     return path
+
+
+@pytest.fixture
+def fake_microphone(monkeypatch):
+    microphone = FakeMicrophone()
+    monkeypatch.setattr("lvqstream.live.inputs.Microphone", lambda *_, **__: microphone)
+    return microphone
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ _log = logging.getLogger("lvqstream")
 
 def listen(
     model: Model, *, record: str | os.PathLike[str] | None = None, **inputs: Any
-) -> "Listening":
+) -> "DecisionIterator":
     """Open a microphone and start deciding. With `record`, save the drive in that folder.
 
     Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
@@ -29,13 +29,14 @@ def listen(
     ...         print(decision.time_s, decision.label, decision.status)
     >>> drive.verdict
     """
-    return Listening(start_listener(model, Inputs(**inputs), record))
+    return DecisionIterator(start_listener(model, Inputs(**inputs), record))
 
 
-class Listening(Iterator[Decision]):
+class DecisionIterator(Iterator[Decision]):
     """The decisions of a running drive. Like a generator, it ends when closed or dropped.
 
-    Notes go to the logger "lvqstream". A failure is raised after the last decision.
+    Notes go to the logger "lvqstream". A failure is raised once: after the last decision, or
+    else on closing.
     """
 
     def __init__(self, listener: Listener) -> None:
@@ -48,8 +49,8 @@ class Listening(Iterator[Decision]):
     def __next__(self) -> Decision:
         try:
             return next(self._decisions)
-        except BaseException:  # also Ctrl-C, whose traceback a notebook keeps, and with it `self`
-            self.close()
+        except BaseException:  # also Ctrl-C: a notebook's saved traceback would keep `self` alive
+            self.listener.close(raise_failure=False)
             raise
 
     @property
@@ -65,14 +66,14 @@ class Listening(Iterator[Decision]):
         self.listener.stop()
 
     def close(self) -> None:
-        """End the drive, and wait until its files are closed."""
+        """End the drive and wait for its files. Raises a failure that has not been raised yet."""
         self.listener.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.listener.__exit__(kind, error, traceback)
 
 
 def _decisions(listener: Listener) -> Iterator[Decision]:

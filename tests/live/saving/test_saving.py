@@ -1,0 +1,93 @@
+"""The files that a recording writes, and its count of seconds at each speed."""
+
+import time
+
+import numpy as np
+import pytest
+import soundfile
+from scipy.io import wavfile
+
+from lvqstream.live.saving import wav
+from lvqstream.live.saving.coverage import Coverage
+from lvqstream.live.saving.earlier import count_earlier
+from lvqstream.live.saving.files import DriveFiles
+from lvqstream.live.saving.manifest_row import append_row
+from lvqstream.live.timeline import Piece
+from lvqstream.sources.audio import open_audio
+from lvqstream.sources.manifest import read_manifest
+from lvqstream.sources.speedlog.log import SpeedOptions
+
+ROW = {"file": "b.wav", "label": "=usé; très", "speed": "b.csv", "group": "set, 2"}
+
+
+def test_recordings_of_the_same_second_overwrite_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(time, "strftime", lambda form: "now")
+    (tmp_path / "worn_now.csv").write_text("mine")
+    for value in (0.25, 0.5):
+        files = DriveFiles(tmp_path, ["worn"], 8000, "km/h")
+        files.write(Piece(np.full(4, value), [0.0], [80.0]))
+        files.close()
+    assert (tmp_path / "worn_now.csv").read_text() == "mine"
+    assert [soundfile.read(path)[0][0] for path in sorted(tmp_path.glob("*.wav"))] == [0.25, 0.5]
+
+
+@pytest.mark.parametrize("limit", [wav._RIFF_LIMIT, 100], ids=["RIFF", "RF64"])
+@pytest.mark.filterwarnings("ignore:Chunk")
+def test_other_readers_open_a_recording_that_is_still_being_written(tmp_path, monkeypatch, limit):
+    monkeypatch.setattr(wav, "_RIFF_LIMIT", limit)
+    samples = np.array([0.5, np.nan, -1.0] * 20, np.float32)
+    with (tmp_path / "a.wav").open("wb") as file:
+        growing = wav.GrowingWav(file, 44100)
+        growing.write(samples[:1])
+        growing.write(samples[1:])
+        assert (tmp_path / "a.wav").read_bytes().startswith(b"RF64") == (limit == 100)
+        np.testing.assert_array_equal(soundfile.read(tmp_path / "a.wav")[0], samples)
+        np.testing.assert_array_equal(wavfile.read(tmp_path / "a.wav")[1], samples)
+        np.testing.assert_array_equal(next(open_audio(tmp_path / "a.wav").blocks()), samples)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"file,label,speed,group\na.wav,neuf,80,1",
+        "Group;Notes;Speed;Class;File\r\n1;pluie d'été;80,5;neuf;a.wav\r\n".encode("cp1252"),
+        "file,label,speed,group,offset\r\na.wav,neuf,80,1,\r\n,,,,\r\n".encode("utf-8-sig"),
+        "\ufefffile\tlabel\tspeed\tgroup\r\na.wav\tneuf\t80\t1\r\n".encode("utf-16-le"),
+        "\ufefffile\tlabel\tspeed\tgroup\na.wav\tneuf\t80\t1".encode("utf-16-be"),
+        b"Our drives\rfile,label,speed,group\ra.wav,neuf,80,1\r",
+    ],
+)
+def test_a_row_is_added_in_the_layout_that_the_user_saved(tmp_path, content):
+    for name in ("a.wav", "b.wav", "b.csv"):
+        (tmp_path / name).touch()
+    manifest = tmp_path / "manifest.csv"
+    manifest.write_bytes(content)
+    (before,) = read_manifest(manifest)
+    append_row(manifest, ROW, "km/h")
+    assert manifest.read_bytes().startswith(content)
+    old, new = read_manifest(manifest)
+    assert old == before
+    assert [new.name, new.label, new.speed.name, new.group] == list(ROW.values())
+
+
+def test_speed_ranges_show_the_gaps_and_widen_to_fit():
+    coverage = Coverage(10.0)
+    for speed in (0, 29.99, 30, 39.9):
+        coverage.add(speed, 2)
+    assert coverage.ranges() == [(0, 10, 2, 0), (10, 20, 0, 0), (20, 30, 2, 0), (30, 40, 4, 0)]
+    coverage.add(2999, 1, earlier=True)
+    assert coverage.ranges()[::5] == [(0, 500, 8, 0), (2500, 3000, 0, 1)]
+
+
+def test_earlier_recordings_of_the_label_count_where_they_have_a_speed(tmp_path):
+    for name in "abcd":
+        soundfile.write(tmp_path / f"{name}.wav", np.zeros(10 * 8000), 8000)
+    (tmp_path / "a.csv").write_text("time_s,speed_kmh\n0,55\n2,\n3,72\n8,58\n11,99\n")
+    (tmp_path / "d.csv").write_text("not a log")
+    rows = "a.wav,worn,a.csv", "b.wav,Worn,75", "c.wav,new,120", "d.wav,worn,d.csv"
+    (tmp_path / "manifest.csv").write_text("\n".join(["file,label,speed", *rows]))
+    coverage = Coverage(10.0)
+    (note,) = count_earlier(tmp_path / "manifest.csv", "worn", SpeedOptions(), coverage)
+    assert "d.csv" in note
+    # 72 km/h goes stale after 3 s, and the audio ends before 99 km/h.
+    assert coverage.ranges() == [(50, 60, 0, 2 + 2), (60, 70, 0, 0), (70, 80, 0, 3 + 10)]
