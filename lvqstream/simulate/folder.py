@@ -15,7 +15,7 @@ _HEADING = "# SHA-256 of the files that lvqstream simulated here, and may replac
 
 
 class OwnFolder:
-    """Keeps a ledger of checksums, since a name alone would not show that a file was edited."""
+    """Lists a checksum of each file that it writes in a ledger, to tell them from edited ones."""
 
     def __init__(self, path: Path, names: Iterable[str]) -> None:
         """Make the folder, or refuse if one of `names` is taken by somebody else's file."""
@@ -31,16 +31,21 @@ class OwnFolder:
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
-        """A file is entered before it takes its name, so an interrupted run can be repeated."""
+        """A scratch path for the file `name`.
+
+        The checksum is on the disk before the file gets its name, so that a run which was
+        interrupted can be repeated.
+        """
         with atomic_path(self.path / name) as scratch:
             yield scratch
             entry = _entry(scratch, name)
             with self._lock, self._ledger.open("a", encoding="utf-8") as ledger:
                 self._entries.add(entry)
-                print(entry, file=ledger)
+                print(entry, file=ledger, flush=True)
+                os.fsync(ledger.fileno())
 
     def sort_ledger(self) -> None:
-        """Threads finish in any order, and the folder's bytes should not show it."""
+        """Sort the ledger, so that it does not depend on the order in which threads finished."""
         with atomic_path(self._ledger) as scratch:
             scratch.write_text("\n".join([_HEADING, *sorted(self._entries), ""]), encoding="utf-8")
 
