@@ -49,20 +49,29 @@ def by_time(data: Path, name: str, scratch: Path) -> RealSplit:
 
 
 def motor_settings(data: Path) -> RealSplit:
-    speeds = (1750, 1850, 1950)
-    return held_out(data, "motor-microphone", "1750, 1850, 1950", lambda r: r.speed in speeds)
+    throttles = (1750, 1850, 1950)
+    return held_out(data, "motor-microphone", "1750, 1850, 1950", lambda r: r.speed in throttles)
 
 
 def motor_unit(data: Path) -> RealSplit:
     return held_out(data, "motor-microphone", "motor M2", lambda r: r.extra["unit"] == "M2")
 
 
-def table_rows(data: Path, scratch: Path) -> Sequence[RealSplit]:
+def bearing_speed(data: Path) -> RealSplit:
+    return held_out(data, "bearing-rig", "900 rpm", lambda r: r.speed == 900)
+
+
+def terrain_runs(data: Path) -> RealSplit:
+    """The manifest's third, sixth, … row against the others."""
     third_runs = {row.path for row in recordings(data, "robot-terrain")[2::3]}
+    return held_out(data, "robot-terrain", "every third run", lambda r: r.path in third_runs)
+
+
+def table_rows(data: Path, scratch: Path) -> Sequence[RealSplit]:
     return [
         by_time(data, "bearing-rig", scratch),
-        held_out(data, "bearing-rig", "900 rpm", lambda r: r.speed == 900),
+        bearing_speed(data),
         motor_settings(data),
         by_time(data, "robot-terrain", scratch),
-        held_out(data, "robot-terrain", "every third run", lambda r: r.path in third_runs),
+        terrain_runs(data),
     ]

@@ -1,4 +1,4 @@
-"""The public recordings as band levels with speed, and the splits that they are scored on."""
+"""The public recordings as band levels with speed, divided as `tools.real_splits` defines."""
 
 import csv
 from collections.abc import Iterator
@@ -9,36 +9,28 @@ import numpy as np
 import soundfile
 
 from lvqstream.model import FrontEnd
-
-TRAINED_SHARE = 0.6
-HELD_OUT_SETTINGS = (1750, 1850, 1950)
-HELD_OUT_RPM = 900
+from tools import real_splits
 
 
 @dataclass(frozen=True)
 class Frames:
-    """`table` ends in the speed. `progress` runs from 0 to 1 through each recording."""
+    """One row per frame. `table` ends in the speed, and `groups` names the frame's recording."""
 
     table: np.ndarray
     labels: np.ndarray
     groups: np.ndarray
 
-    @property
-    def speed(self) -> np.ndarray:
-        return self.table[:, -1]
-
-    @property
-    def progress(self) -> np.ndarray:
+    def at_ends(self) -> np.ndarray:
+        """Which frames come after the training share of their recording."""
         progress = np.empty(len(self.groups))
         for group in np.unique(self.groups):
             rows = np.flatnonzero(self.groups == group)
             progress[rows] = np.arange(len(rows)) / len(rows)
-        return progress
+        return progress >= real_splits.TRAINING_SHARE
 
-    def every_third_group(self) -> np.ndarray:
-        """The rows of each class's third, sixth, … recording."""
-        groups = [np.unique(self.groups[self.labels == k])[2::3] for k in np.unique(self.labels)]
-        return np.isin(self.groups, np.concatenate(groups))
+    def in_test_set(self, split: real_splits.RealSplit) -> np.ndarray:
+        """Which frames belong to the recordings that `split` holds out."""
+        return np.isin(self.groups, [recording.path.stem for recording in split.test])
 
 
 Split = tuple[str, Frames, np.ndarray]  # a name, the frames, and which of them are held out
@@ -58,7 +50,7 @@ def band_levels(folder: Path, frame: int = 1024) -> Frames:
             speed = np.full(len(levels), float(row["speed"]))
         tables.append(np.c_[levels, speed].astype(np.float32))
         labels += [row["label"]] * len(levels)
-        groups += [row["file"]] * len(levels)
+        groups += [Path(row["file"]).stem] * len(levels)
     return Frames(np.concatenate(tables), np.array(labels), np.array(groups))
 
 
@@ -71,20 +63,22 @@ def terrain(folder: Path) -> Frames:
 
 def splits(data: Path) -> Iterator[Split]:
     rig = band_levels(data / "bearing-rig")
-    yield "bearing-rig, last 40% of each file", rig, rig.progress >= TRAINED_SHARE
-    yield "bearing-rig, 900 rpm", rig, rig.speed == HELD_OUT_RPM
+    yield "bearing-rig, last 40% of each file", rig, rig.at_ends()
+    yield "bearing-rig, 900 rpm", rig, rig.in_test_set(real_splits.bearing_speed(data))
     motors = band_levels(data / "motor-microphone")
-    yield "motor-microphone, 1750, 1850, 1950", motors, np.isin(motors.speed, HELD_OUT_SETTINGS)
-    yield from _by_time_and_run("robot-terrain", band_levels(data / "robot-terrain", frame=128))
+    held_out = motors.in_test_set(real_splits.motor_settings(data))
+    yield "motor-microphone, 1750, 1850, 1950", motors, held_out
+    runs = band_levels(data / "robot-terrain", frame=128)
+    yield from _by_time_and_run("robot-terrain", runs, data)
 
 
 def table_splits(data: Path) -> Iterator[Split]:
-    yield from _by_time_and_run("six-axis table", terrain(data / "robot-terrain"))
+    yield from _by_time_and_run("six-axis table", terrain(data / "robot-terrain"), data)
 
 
-def _by_time_and_run(name: str, frames: Frames) -> Iterator[Split]:
-    yield f"{name}, last 40% of each run", frames, frames.progress >= TRAINED_SHARE
-    yield f"{name}, every third run", frames, frames.every_third_group()
+def _by_time_and_run(name: str, frames: Frames, data: Path) -> Iterator[Split]:
+    yield f"{name}, last 40% of each run", frames, frames.at_ends()
+    yield f"{name}, every third run", frames, frames.in_test_set(real_splits.terrain_runs(data))
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
