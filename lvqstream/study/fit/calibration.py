@@ -8,12 +8,11 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.judge import NONE
+from lvqstream.kernels.decide import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import RejectRule, VerdictRule
-from lvqstream.model.rules import make_judge
 from lvqstream.status import USABLE, was_judged
-from lvqstream.stream import Decisions
+from lvqstream.stream import AccumulateStage, DecideStage, Decisions
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Span, group_key
 from lvqstream.study.fit.verdicts import prior_windows, verdict_thresholds
@@ -57,13 +56,14 @@ def calibrate(
         )
     reject = _fit_reject(corpus, windows, truth, judged)
     statuses = np.where(judged, USABLE, windows.status_code).astype(np.uint8)
-    for part in np.unique(units % _PARTS):
-        inside = units % _PARTS == part
-        others = judged & ~inside
-        rule = _fit_reject(corpus, windows, truth, others) if others.any() else reject
-        judge = make_judge(rule, VerdictRule.never_deciding(len(corpus.labels)))
+    parts = units % _PARTS
+    if len(np.unique(parts[judged])) < 2:
+        parts = _parts_within_one_group(corpus, drive, judged)
+    for part in np.unique(parts):
+        inside = parts == part
+        rule = _fit_reject(corpus, windows, truth, judged & ~inside)
         values = windows.distances[inside], windows.residual_db[inside], statuses[inside]
-        statuses[inside] = judge(*values).statuses
+        statuses[inside] = DecideStage(rule).push(*values).statuses
     windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
 
     bounds = drive.searchsorted(np.arange(len(corpus.recordings) + 1))
@@ -73,6 +73,14 @@ def calibrate(
     recordings = [features.recording for features in corpus.recordings]
     outcomes = Outcomes(recordings, truths, leaders, verdicts, windows, drive, corpus.costs)
     return Calibration(reject, verdict, outcomes)
+
+
+def _parts_within_one_group(corpus: Corpus, drive: Ints, judged: Bools) -> Ints:
+    """Each window's part: by file, or else by recording, of which each class has at least one."""
+    units = numbered([features.recording.path for features in corpus.recordings])[drive]
+    if len(np.unique(units[judged])) < 2:
+        units = drive
+    return np.unique(units[judged]).searchsorted(units) % _PARTS
 
 
 def residual_limit(residual_db: Floats, truth: Ints, weights: Floats) -> float:
@@ -101,8 +109,7 @@ def _fit_verdict(
     leaders, margins = np.full(len(drives), NONE), np.zeros(len(drives))
     for index, drive in enumerate(drives):
         if len(drive):
-            judge = make_judge(RejectRule.accepting_all(classes), rule)
-            made = judge(drive.distances, drive.residual_db, drive.status_code)
+            made = AccumulateStage(rule).push(drive.distances, drive.status_code)
             leaders[index], margins[index] = made.leaders[-1], made.margins[-1]
 
     trials = numbered(list(zip(groups, truths, strict=True)))  # a group counts once per class
