@@ -7,7 +7,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-Progress = Callable[[str, float, float], None]  # what is being done, how much is done, of how much
+Progress = Callable[[str, float, float], None]  # called with the stage, the work done and the total
 
 
 def quiet(stage: str, done: float, total: float) -> None:

@@ -1,4 +1,4 @@
-"""Users' names and numbers, worded for a message."""
+"""Formatting names and numbers for messages."""
 
 from collections.abc import Sequence
 
@@ -28,5 +28,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few `names`, unquoted."""
     more = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more

@@ -10,23 +10,23 @@ from tempfile import SpooledTemporaryFile
 from threading import Event
 from typing import IO
 
-from lvqstream.cli.console import Advance, plain, print_table, progress, say
+from lvqstream.cli.console import plain, print_table, progress, say
 from lvqstream.cli.views import rows
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
-from lvqstream.parallel import ordered_map
+from lvqstream.parallel import Progress
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.stream import Stream
-from lvqstream.study.batch import OpenRecording
+from lvqstream.study.batch import OpenRecording, map_recordings
 
 _SPOOL_BYTES = 1 << 18  # a file's rows wait in memory up to this, and on disk beyond
-_LONG_BYTES = 1 << 29  # of audio: about a second's work, which earns a progress bar
+_LONG_BYTES = 1 << 29  # of audio: about a second's work; more gets a progress bar
 
 
 @dataclass
 class _Finished:
-    """One file's rows, held back until it is complete and its turn has come."""
+    """One file's rows, kept until the files before it have been written."""
 
     text: IO[str]
     stream: Stream
@@ -42,8 +42,8 @@ class Batch:
     summary: bool
     table: bool
     stopping: Event = field(default_factory=Event)
-    shares: dict[int, float] = field(default_factory=dict)  # done so far, of each file in progress
-    done: int = 0
+    shares: dict[int, float] = field(default_factory=dict)  # of each file in progress, by its id
+    done: int = 0  # files
 
     def run(self, recordings: list[Recording], out: IO[str], jobs: int) -> int:
         """Write every file's results in order, and return how many files failed."""
@@ -55,8 +55,8 @@ class Batch:
             pool = stack.enter_context(ThreadPoolExecutor(jobs))
             stack.callback(self.stopping.set)
             work = partial(self._classify, advance, len(recordings))
-            results = ordered_map(work, recordings, pool, ahead=8 * jobs)
-            for index, (recording, result) in enumerate(zip(recordings, results, strict=True)):
+            results = map_recordings(work, recordings, self.logs, executor=pool, ahead=8 * jobs)
+            for index, (recording, result) in enumerate(results):
                 self.shares.pop(id(recording), None)
                 self.done = index + 1
                 if isinstance(result, LvqstreamError):
@@ -68,7 +68,7 @@ class Batch:
                     say(note)
                 if self.table and self.summary:
                     verdicts.append((recording.name, rows.verdict_text(result.stream.verdict)))
-                elif not self.table and index == failures:
+                elif not self.table and index == failures:  # the first file that succeeded
                     rows.write_csv(
                         out, [rows.SUMMARY_COLUMNS if self.summary else rows.DECISION_COLUMNS]
                     )
@@ -79,24 +79,22 @@ class Batch:
             print_table(["file", "verdict"], verdicts, text=2)
         return failures
 
-    def _classify(
-        self, advance: Advance | None, total: int, recording: Recording
-    ) -> _Finished | LvqstreamError:
-        name = recording.name
-        text = SpooledTemporaryFile(  # noqa: SIM115 (`run` closes it)
-            _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
-        )
-        try:
-            drive = OpenRecording.open(recording, self.logs)
-            stream = drive.stream(self.model)
+    def _classify(self, advance: Progress | None, total: int, opened: OpenRecording) -> _Finished:
+        name, stream = opened.recording.name, opened.stream(self.model)
+        with ExitStack() as on_error:
+            text = on_error.enter_context(
+                SpooledTemporaryFile(
+                    _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
+                )
+            )
             if self.table and not self.summary:
                 text.write(f"{plain(name)}\n")
                 text.writelines(rows.decision_lines(self.model, [], header=True))
-            for decisions in drive.decide(stream):
+            for decisions in opened.decide(stream):
                 if self.stopping.is_set():
                     break
                 if advance:
-                    self.shares[id(recording)] = stream.time_s / drive.audio.duration_s
+                    self.shares[id(opened.recording)] = stream.time_s / opened.audio.duration_s
                     advance("Classifying", self.done + sum(self.shares.copy().values()), total)
                 if self.summary:
                     continue
@@ -104,11 +102,9 @@ class Batch:
                     text.write("".join(rows.decision_lines(self.model, decisions)))
                 else:
                     rows.write_csv(text, rows.decision_rows(name, decisions))
-        except LvqstreamError as error:
-            text.close()
-            return error
+            on_error.pop_all()  # from here, `run` closes the text
         if self.summary and not self.table:
             rows.write_csv(text, [rows.summary_row(name, stream.verdict, stream.counts)])
         elif self.table and not self.summary:
             text.write(f"Verdict: {rows.verdict_text(stream.verdict)}\n\n")
-        return _Finished(text, stream, drive.notes)
+        return _Finished(text, stream, opened.notes)

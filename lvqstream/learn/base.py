@@ -48,7 +48,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from the rows of X. A row of weight 0 counts as absent."""
-        # If this fit fails, the last one's codebook must not answer for other columns.
+        # If this fit fails, the previous codebook must not be used on the new columns.
         self.__dict__.pop("codebook_", None)
         table, targets = validate_data(self, X, y, dtype=FLOATS)
         check_classification_targets(targets)
@@ -64,9 +64,10 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
             getattr(self, "context", None), names, width
         )
         self.feature_columns_ = np.delete(np.arange(width), self.context_columns_)
-        samples = Samples.gather(
-            *self._split(table), (np.cumsum(present) - 1)[labels], weights * present[labels]
-        )
+        features, context = self._split(table)
+        renumbered = (np.cumsum(present) - 1)[labels]  # skipping the classes without weight
+        samples = Samples.gather(features, context, renumbered, weights * present[labels])
+        del features  # it may be a copy of X, which training does not need
         weights = samples.weights * factors[present][samples.labels]
         samples = replace(samples, weights=weights / weights.sum())
 
@@ -151,7 +152,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         return features, table[:, self.context_columns_]
 
     def _contexts(self, context: ArrayLike | None) -> tuple[Floats, tuple[int, ...]]:
-        """Contexts as rows, and the leading shape that results for them take."""
+        """Contexts as rows, and the leading shape of results for them: () for a single one."""
         check_is_fitted(self)
         low, high = self.codebook_.basis.low, self.codebook_.basis.high
         if context is None:

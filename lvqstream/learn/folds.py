@@ -1,4 +1,4 @@
-"""Distances of rows that an estimator, or a Pipeline that ends in one, was not fitted on."""
+"""Cross-validated distances, for an estimator or a Pipeline that ends in one."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ def held_out(
     rows, distances = [], []
     for train, test in _folds(cv, X, labels, groups):
         part = None if weights is None else weights[train]
-        fold = fitted_copy(estimator, _take(X, train), labels[train], part)
+        fold = fitted_copy(estimator, _rows_of(X, train), labels[train], part)
         lost = np.setdiff1d(classes, fold.classes_).tolist()
         require(
             not lost,
@@ -35,7 +35,7 @@ def held_out(
             "two folds (and so two groups), or use cv='prefit' with rows kept aside",
         )
         rows.append(test)
-        distances.append(class_distances(fold, _take(X, test)))
+        distances.append(class_distances(fold, _rows_of(X, test)))
     require(rows, "cv gave no folds")
     return np.concatenate(rows), np.concatenate(distances)
 
@@ -59,7 +59,7 @@ def _folds(cv: Any, X: Any, labels: np.ndarray, groups: Any) -> Any:
     return [(train, test) for train, test in splits if len(test)]
 
 
-def _take(X: Any, rows: Ints) -> Any:
+def _rows_of(X: Any, rows: Ints) -> Any:
     """Some rows of X. A DataFrame stays one, so that its columns can be named."""
     if hasattr(X, "iloc"):
         return X.iloc[rows]
@@ -67,6 +67,7 @@ def _take(X: Any, rows: Ints) -> Any:
 
 
 def last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+    """A Pipeline's last estimator, and X as it reaches that. Other estimators pass unchanged."""
     if not isinstance(estimator, Pipeline):
         return estimator, X
     return estimator[-1], estimator[:-1].transform(X) if len(estimator) > 1 else X

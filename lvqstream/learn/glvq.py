@@ -9,11 +9,12 @@ import numpy as np
 from lvqstream.arrays import Ints
 from lvqstream.errors import require
 from lvqstream.learn.base import PrototypeClassifier
-from lvqstream.learn.solver.margin import ACTIVATIONS, Activation
+from lvqstream.learn.solver.margin import ACTIVATIONS, Activation, Margin
 from lvqstream.learn.solver.metrics import Euclidean, Metric, Scatter
 from lvqstream.learn.solver.network import fit_network
+from lvqstream.learn.solver.objective import Objective
 from lvqstream.learn.solver.samples import Samples
-from lvqstream.learn.solver.trainer import SolverSettings, train
+from lvqstream.learn.solver.trainer import first_phase, second_phase
 from lvqstream.learn.validation import choice, number, whole_number
 from lvqstream.model import Basis, Codebook
 from lvqstream.model.codebook import MAX_DEGREE
@@ -62,21 +63,30 @@ class GLVQ(PrototypeClassifier):
         self, samples: Samples, prototypes: Ints, random: np.random.Generator
     ) -> tuple[Codebook, int]:
         metric_degree, regularization = self._metric_settings()
-        recipe = SolverSettings(
-            metric=self._metric,
+        shrinkage = number("shrinkage", self.shrinkage, 1)
+        activation = choice("activation", self.activation, ACTIVATIONS)
+        slope = number("slope", self.slope)
+        require(slope > 0, "slope must be above 0")
+        start = first_phase(
+            samples,
+            basis=self._basis(samples, random),
             metric_degree=metric_degree if samples.context.size else 0,
-            regularization=regularization,
             prototypes=prototypes,
-            shrinkage=number("shrinkage", self.shrinkage, 1),
+            shrinkage=shrinkage,
+            random=random,
+        )
+        metric = self._metric(start.scatter)
+        rank = len(metric.start)
+        objective = Objective(
+            margin=Margin(samples, start.phi, start.psi, start.owners, rank, activation, slope),
+            trend=start.trend,
+            metric=metric,
+            probes=start.probes,
             margin_weight=number("margin_weight", self.margin_weight),
             auxiliary_weight=number("auxiliary_weight", self.auxiliary_weight),
-            activation=choice("activation", self.activation, ACTIVATIONS),
-            slope=number("slope", self.slope),
-            max_iter=whole_number("max_iter", self.max_iter, 0),
-            basis=self._basis(samples, random),
+            regularization=regularization,
         )
-        require(recipe.slope > 0, "slope must be above 0")
-        return train(samples, recipe, random)
+        return second_phase(samples, start, objective, whole_number("max_iter", self.max_iter, 0))
 
     def _basis(self, samples: Samples, random: np.random.Generator) -> Basis:
         degree = whole_number("degree", self.degree, 0, MAX_DEGREE)

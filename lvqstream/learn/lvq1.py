@@ -54,7 +54,7 @@ class LVQ1(PrototypeClassifier):
             draws = (random.permutation(steps) + random.uniform()) / steps
             order = np.searchsorted(np.cumsum(weights)[:-1], draws, side="right")
             rates = rate * (1 - (done + np.arange(steps) / steps) / passes)
-            _present(points, labels, order, rates, owners, samples.span, positions)
+            _update_prototypes(points, labels, order, rates, owners, samples.span, positions)
 
         # One scale for all features, so that distances do not depend on the unit.
         omega = np.full((1, points.shape[1]), 1 / (np.sqrt(variance) or samples.span.max() or 1))
@@ -63,7 +63,7 @@ class LVQ1(PrototypeClassifier):
 
 
 @kernel
-def _present(
+def _update_prototypes(
     points: Floats,
     labels: Ints,
     order: Ints,

@@ -125,9 +125,9 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
         """P on these rows. `score` is the accuracy without rejects, as for any classifier."""
-        (nearest, accepted, _), labels, weights = self._marked(X, y, sample_weight)
-        truth, answers = _indices(labels, self.classes_), _indices(nearest, self.classes_)
-        return thresholds.performance(truth, answers, accepted, self.costs_, weights)
+        answers, labels, weights = self._weighted_answers(X, y, sample_weight)
+        truth, nearest = _indices(labels, self.classes_), _indices(answers.nearest, self.classes_)
+        return thresholds.performance(truth, nearest, answers.accepted, self.costs_, weights)
 
     def accuracy_reject_curve(
         self,
@@ -140,10 +140,13 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         require((X is None) == (y is None), "give both X and y, or neither")
         if X is None:
             return thresholds.accuracy_reject_curve(*self._calibration)
-        (nearest, _, reliability), labels, weights = self._marked(X, y, sample_weight)
-        return thresholds.accuracy_reject_curve(reliability, nearest == labels, weights)
+        answers, labels, weights = self._weighted_answers(X, y, sample_weight)
+        correct = answers.nearest == labels
+        return thresholds.accuracy_reject_curve(answers.reliability, correct, weights)
 
-    def _marked(self, X: Any, y: Any, sample_weight: Any) -> tuple[Answers, np.ndarray, Floats]:
+    def _weighted_answers(
+        self, X: Any, y: Any, sample_weight: Any
+    ) -> tuple[Answers, np.ndarray, Floats]:
         """The answers, true labels and weights of the rows that have weight."""
         answers, labels = self.decide(X), column_or_1d(y)
         require(len(labels) == len(answers.nearest), "X and y must have the same number of rows")

@@ -14,7 +14,10 @@ from lvqstream.learn.solver.metrics import Diagonal, Matrix, Metric, Scatter
 from lvqstream.learn.validation import number, whole_number
 from lvqstream.model.codebook import MAX_DEGREE
 
-_SPARE_RANK = 5  # rows beyond one per class, with which the margin can discount noisy samples
+
+def default_rank(classes: int, features: int) -> int:
+    """K classes differ along K − 1 directions in one context, and these turn as it changes."""
+    return min(features, max(8, 3 * (classes - 1)))
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -65,7 +68,7 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
     Parameters
     ----------
     rank : int, "full" or None
-        The rows of Ω, at most one per feature. None gives the number of classes plus 5.
+        The rows of Ω, at most one per feature. None gives 3 × (classes − 1), and at least 8.
     """
 
     rank: int | str | None = None
@@ -87,14 +90,13 @@ class GMLVQ(ClassNamePrefixFeaturesOutMixin, TransformerMixin, GRLVQ):
         return int(self.codebook_.omega.shape[1])
 
     def _metric(self, scatter: Scatter) -> Metric:
+        features = len(scatter.span)
         if self.rank is None:
-            return Matrix(scatter, scatter.classes + _SPARE_RANK)
-        return Matrix(
-            scatter,
-            len(scatter.span) if self.rank == "full" else whole_number("rank", self.rank, 1),
-        )
+            return Matrix(scatter, default_rank(scatter.classes, features))
+        rank = features if self.rank == "full" else whole_number("rank", self.rank, 1)
+        return Matrix(scatter, rank)
 
 
 def _nonzero(totals: Floats) -> Floats:
-    """Only features that are all constant leave no metric to normalise."""
+    """1 in place of 0, which a total is only if every feature is constant."""
     return np.where(totals > 0, totals, 1)

@@ -6,6 +6,7 @@ errors. With a table of costs, each confusion has a Cm of its own.
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +17,29 @@ from lvqstream.model.rules import MEASURES, REJECT_ALL, Costs, Measure, RejectRu
 _ROUNDING = 1e-12  # of the largest |P|: closer values tie, and a tie goes to the fewest rejects
 
 
+class Gains(NamedTuple):
+    """What each sample adds to P and I: P = mean(with_reject) and I = Σ saved / Σ savable."""
+
+    with_reject: Floats
+    without_reject: Floats
+    saved: Floats  # by the reject rule; negative where it rejected a right answer
+    savable: Floats  # by a perfect rule, which rejects just the errors
+
+
+def sample_gains(truth: Ints, nearest: Ints, accepted: Bools, costs: Costs) -> Gains:
+    """A sample with no nearest class (−1) has no answer to give, so it always costs a reject."""
+    without_reject = np.where(np.less(nearest, 0), -costs.reject, costs.gains[truth, nearest])
+    with_reject = np.where(accepted, without_reject, -costs.reject)
+    savable = np.maximum(-costs.reject - without_reject, 0)
+    return Gains(with_reject, without_reject, with_reject - without_reject, savable)
+
+
 def performance(
     truth: Ints, nearest: Ints, accepted: Bools, costs: Costs, weights: Floats | None = None
 ) -> float:
     """P: the mean gain per sample. `truth` and `nearest` are class indices."""
-    gains = np.where(accepted, costs.gains[truth, nearest], -costs.reject)
-    return float(_shares(weights, len(gains)) @ gains)
+    gains = sample_gains(truth, nearest, accepted, costs)
+    return float(_shares(weights, len(truth)) @ gains.with_reject)
 
 
 def improvement(
@@ -31,10 +49,9 @@ def improvement(
 
     NaN when there is nothing to gain: no errors, or none that costs more than a reject.
     """
-    shares = _shares(weights, len(truth))
-    saved = -costs.reject - costs.gains[truth, nearest]
-    possible = shares @ np.maximum(saved, 0)
-    return float(shares @ np.where(accepted, 0, saved) / possible) if possible > 0 else math.nan
+    shares, gains = _shares(weights, len(truth)), sample_gains(truth, nearest, accepted, costs)
+    savable = shares @ gains.savable
+    return float(shares @ gains.saved / savable) if savable > 0 else math.nan
 
 
 def performance_curve(

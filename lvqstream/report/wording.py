@@ -23,7 +23,7 @@ SCORE_NAMES = {
 
 
 def left_unscored(scores: Assessment) -> str:
-    """The windows and drives that the scores leave out, or nothing."""
+    """A sentence on the windows and drives that the scores leave out; empty if there are none."""
     judged = ("accepted", "ambiguous", "unfamiliar")
     parts = [
         f"{n:,} {status}" for status, n in scores.statuses.items() if n and status not in judged
@@ -83,9 +83,10 @@ def slice_table(title: str, slices: Sequence[Slice]) -> Table:
 
 
 def model_facts(model: Model) -> list[tuple[str, str]]:
-    """What a model is, as names and values."""
+    """A model's description, as pairs of a heading and a text."""
     front, book, costs, training = model.front_end, model.codebook, model.costs, model.training
-    (low, high), (low_hz, high_hz) = model.speed_range, map(hertz, front.edges_hz[[0, -1]])
+    low, high = model.speed_range
+    low_hz, high_hz = hertz(front.edges_hz[0]), hertz(front.edges_hz[-1])
     level = "level kept (calibrated)" if front.calibrated else "level removed"
     errors = f"{costs.errors.max():g}" if costs.is_uniform else f"up to {costs.errors.max():g}"
     limit, verdict = model.reject.residual_limit_db, model.verdict

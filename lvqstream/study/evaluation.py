@@ -10,11 +10,18 @@ import numpy as np
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model, TrainingRecord
 from lvqstream.model.training import SIMULATED
-from lvqstream.parallel import Progress, ordered_map, quiet
-from lvqstream.sources.manifest import Recording
+from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.stream import Decisions
-from lvqstream.study.batch import OpenRecording, Recordings, Result, listed_recordings, options_for
+from lvqstream.study.batch import (
+    OpenRecording,
+    Recordings,
+    Result,
+    classify_recording,
+    listed_recordings,
+    map_recordings,
+    options_for,
+)
 from lvqstream.study.corpus.features import truths_of
 from lvqstream.study.corpus.identity import Known, identify
 from lvqstream.study.scores.assessment import Assessment, assess
@@ -25,7 +32,7 @@ from lvqstream.text import counted, percent, some
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`held_out` and `seen` are None where no recording is of that kind."""
+    """Scores of the recordings new to the model (`held_out`) and of the rest (`seen`), or None."""
 
     held_out: Assessment | None
     seen: Assessment | None
@@ -38,11 +45,13 @@ class Evaluation:
 
     @property
     def main(self) -> Assessment:
+        """The held-out scores if there are any, else those of the seen recordings."""
         found = self.held_out or self.seen
         assert found is not None
         return found
 
     def conclusion(self, model: Model) -> list[str]:
+        """What these scores allow an engineer to claim, most important first."""
         held_out = self.held_out is not None
         lines = conclusion(model, self.main, held_out=held_out, unseen_groups=self.unseen_groups)
         if held_out and self.seen:
@@ -74,11 +83,16 @@ def evaluate(
     rows = listed_recordings(recordings, model.speed_unit)
     truths_of(rows, model.labels)  # an unknown label is refused before any work
     trained, scored = Known(model.training.recordings + model.training.calibration), Known()
-    work = partial(_run, model, options_for(model.speed_unit, speed_options))
-    results: dict[bool, list[Result]] = {False: [], True: []}
-    reasons, duplicates, notes, errors = {}, [], [], []
-    for done, outcome in enumerate(ordered_map(work, rows, executor), 1):
-        progress("Classifying recordings", done, len(rows))
+    results = map_recordings(
+        partial(_classify_and_identify, model),
+        rows,
+        options_for(model.speed_unit, speed_options),
+        executor=executor,
+        progress=progress,
+        stage="Classifying recordings",
+    )
+    held_out, seen, overlap, duplicates, notes, errors = [], [], {}, [], [], []
+    for row, outcome in results:
         if isinstance(outcome, LvqstreamError):
             errors.append(str(outcome))
             continue
@@ -87,28 +101,30 @@ def evaluate(
             duplicates.append(f"{identity.name} (as {original.name})")
             continue
         scored.add(identity)
-        if reason := trained.overlap(identity):
-            reasons[result.recording.name] = reason
-        results[reason is not None].append(result)
         notes += result.notes
-    held_out, seen = (_outcomes(model, each) if each else None for each in results.values())
-    if (main := held_out or seen) is None:
+        if reason := trained.overlap(identity):
+            overlap[row.name] = reason
+            seen.append(result)
+        else:
+            held_out.append(result)
+    if not held_out and not seen:
         raise LvqstreamError("\n".join(errors) or "there are no recordings to evaluate")
-    grouped = held_out is not None and all(row.group is not None for row in held_out.recordings)
-    scores = assess(held_out) if held_out else None, assess(seen) if seen else None
+    outcomes = _outcomes(model, held_out or seen)
+    grouped = bool(held_out) and all(each.recording.group is not None for each in held_out)
     return Evaluation(
-        *scores, main, grouped and trained.all_grouped, reasons, duplicates, notes, errors
+        held_out=assess(outcomes) if held_out else None,
+        seen=assess(_outcomes(model, seen)) if seen else None,
+        outcomes=outcomes,
+        unseen_groups=grouped and trained.all_grouped,
+        overlap=overlap,
+        duplicates=duplicates,
+        notes=notes,
+        errors=errors,
     )
 
 
-def _run(
-    model: Model, options: SpeedOptions, recording: Recording
-) -> tuple[Result, TrainingRecord] | LvqstreamError:
-    try:
-        drive = OpenRecording.open(recording, options)
-        return drive.result(model, recording), identify(recording, drive.audio)
-    except LvqstreamError as error:
-        return error
+def _classify_and_identify(model: Model, opened: OpenRecording) -> tuple[Result, TrainingRecord]:
+    return classify_recording(model, opened), identify(opened.recording, opened.audio)
 
 
 def _outcomes(model: Model, results: Sequence[Result]) -> Outcomes:

@@ -31,8 +31,8 @@ def recalibrate(
 ) -> Trained:
     """Refit the reject rule and the verdict. What is left at None stays as the model has it.
 
-    The model is too sure of what it was trained on. So it decides only the unseen recordings
-    itself. Those from its training are held out in turn from stand-ins with the model's recipe.
+    A model is too confident on its training data, so it decides only the unseen recordings.
+    Recordings from its training are cross-validated, with models fitted by the same recipe.
     """
     if memory_s is None:
         memory_s = model.verdict.memory_windows * model.window_s
@@ -42,8 +42,9 @@ def recalibrate(
     rows, options = listed_recordings(recordings, unit), options_for(unit, speed_options)
 
     with workers(jobs) as executor:
-        reading = [model.front_end], options, model.min_speed, executor, progress
-        [read] = read_all_features(rows, labels, *reading)
+        [read] = read_all_features(
+            rows, labels, [model.front_end], options, model.min_speed, executor, progress
+        )
         kept, left_out = sift(read, labels, model.front_end.hop_s)
         known = Known(before.recordings)
         seen: list[RecordingFeatures] = []
@@ -52,13 +53,13 @@ def recalibrate(
             (seen if known.overlap(features.identity) else unseen).append(features)
 
         progress("Fitting thresholds", 0, 1)
-        held_out, ways = [], []
+        held_out, descriptions = [], []
         if len({features.truth for features in seen}) == len(labels):
-            corpus, by = Corpus.of(model, seen), split(seen, labels, frames)
-            held_out = (
-                CrossValidation(corpus, by, executor).trial(corpus, Recipe.of(model)).held_out
-            )
-            ways, validated = [by.description], by.unseen_groups
+            corpus, held_out_by = Corpus.of(model, seen), split(seen, labels, frames)
+            validation = CrossValidation(corpus, held_out_by, executor)
+            held_out = validation.trial(corpus, Recipe.of(model)).held_out
+            descriptions.append(held_out_by.description)
+            validated = held_out_by.unseen_groups
         else:
             if seen:
                 names = some([features.identity.name for features in seen])
@@ -68,27 +69,22 @@ def recalibrate(
             fewest = min(groups_per_class(unseen, len(labels)))
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
-        held_out += [
-            (span, corpus.decide(model, span))
-            for span in full_spans(corpus.recordings)[len(seen) :]
-        ]
+        unseen_spans = full_spans(corpus.recordings)[len(seen) :]
+        held_out += [(span, corpus.decide(model, span)) for span in unseen_spans]
         if unseen:
-            ways.append(
+            descriptions.append(
                 f"{counted(len(unseen), 'recording')} that the prototypes were not fitted to"
             )
         calibration = calibrate(corpus, held_out, memory_s)
 
+    identities = [features.identity for features in corpus.recordings]
     record = before.replace(
-        calibration=tuple(
-            features.identity
-            for features in corpus.recordings
-            if not known.original(features.identity)
-        ),
+        calibration=tuple(each for each in identities if not known.original(each)),
         unseen_groups=validated,
-        split="; ".join(ways),
+        split="; ".join(descriptions),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),
     )
-    return Trained.of(model.replace(training=record), corpus, calibration, {})
+    return Trained.of(model.replace(training=record), corpus, calibration, baselines={})
 
 
 def _require_every_class(unseen: list[RecordingFeatures], labels: tuple[str, ...]) -> None:

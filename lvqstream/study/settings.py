@@ -1,10 +1,10 @@
-"""What a user may decide about training, and the recipe for one fit."""
+"""What a user may decide about training."""
 
 import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from lvqstream.errors import require
 from lvqstream.model import Costs, FrontEnd
@@ -52,7 +52,7 @@ class Settings:
         require(self.speed_unit.strip(), "--speed-unit must not be blank")
         require(math.isfinite(self.min_speed or 0), "--min-speed must be a finite number")
         require(0 < self.memory_s < math.inf, "--memory must be a positive number of seconds")
-        variants = "lvq1", "glvq", "grlvq", "gmlvq"
+        variants = get_args(Variant)
         require(self.variant in variants, f"--variant must be one of {', '.join(variants)}")
         require(self.scale in ("linear", "mel"), "--scale must be linear or mel")
         require(0 <= self.seed < 2**32, "--seed must be 0 to 4294967295")
@@ -67,6 +67,7 @@ class Settings:
 
     @property
     def standing_speed(self) -> float | None:
+        """The speed below which audio is left out, if there is one."""
         if self.min_speed is None and is_road_unit(self.speed_unit):
             return convert(STANDING_KMH, "km/h", self.speed_unit)
         return self.min_speed
@@ -78,11 +79,13 @@ class Settings:
         return costs.replace(errors=read_costs(Path(self.cost_table), labels))
 
     def front_ends(self, lowest_rate: int) -> list[FrontEnd]:
-        """The candidates for the upper band edge, widest last."""
+        """A front end for each upper band edge to be tried, widest last."""
         rate = self.sample_rate or lowest_rate
         top_hz = rate / 2 if rate <= lowest_rate else usable_hz(lowest_rate)
-        roomy_hz = self.low_hz + 16 * rate / self.frame  # fewer bins are not worth a try
-        highs = [high for high in (4000.0, 8000.0) if roomy_hz < high < 0.8 * top_hz] + [top_hz]
+        least_hz = (
+            self.low_hz + 16 * rate / self.frame
+        )  # a range of under 16 bins is not worth trying
+        highs = [high for high in (4000.0, 8000.0) if least_hz < high < 0.8 * top_hz] + [top_hz]
         return [
             FrontEnd.design(
                 rate,

@@ -1,25 +1,29 @@
-"""Recordings to a model."""
+"""Training a model on labelled recordings."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from lvqstream.errors import LvqstreamError, require
+from lvqstream.errors import require
 from lvqstream.model import Model, Training
 from lvqstream.model.model import MAX_CLASSES
 from lvqstream.parallel import Progress, quiet
-from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.sources.units import canonical_unit
-from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.batch import (
+    Recordings,
+    all_or_errors,
+    listed_recordings,
+    map_recordings,
+    options_for,
+)
 from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.features import RecordingFeatures, all_or_errors, read_all_features
+from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import full_spans, split
 from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.fit.baselines import baselines
@@ -35,7 +39,7 @@ from lvqstream.text import listed, quoted
 
 @dataclass(frozen=True)
 class Trained:
-    """A model, and how models made in the same way did on data that they had not heard."""
+    """A model, and how models made in the same way scored on held-out data."""
 
     model: Model
     outcomes: Outcomes
@@ -50,9 +54,9 @@ class Trained:
 
     @classmethod
     def of(
-        cls, model: Model, corpus: Corpus, calibration: Calibration, scores: dict[str, float]
+        cls, model: Model, corpus: Corpus, calibration: Calibration, baselines: dict[str, float]
     ) -> "Trained":
-        """Put the rules and their scores into `model`."""
+        """Add the calibrated rules to `model`, and their held-out scores to its record."""
         held_out = assess(calibration.outcomes)
         headline = {
             "window_accuracy": held_out.windows.accuracy,
@@ -64,13 +68,15 @@ class Trained:
         }
         model = model.replace(reject=calibration.reject, verdict=calibration.verdict)
         training = model.training.replace(
-            warnings=tuple(dict.fromkeys([*model.training.warnings, *checks.hiss(model)])),
+            warnings=tuple(
+                dict.fromkeys([*model.training.warnings, *checks.accepted_noise(model)])
+            ),
             simulated=model.training.simulated or held_out.simulated,
             held_out={name: value for name, value in headline.items() if value is not None},
         )
         notes = [note for features in corpus.recordings for note in features.notes]
         model = model.replace(training=training)
-        return cls(model, calibration.outcomes, held_out, scores, notes)
+        return cls(model, calibration.outcomes, held_out, baselines, notes)
 
 
 @contextmanager
@@ -132,10 +138,10 @@ def read_corpora(
     rows = listed_recordings(recordings, unit)
     labels = _labels(rows)
     costs = settings.costs(labels)
-    rates = all_or_errors(map(_sample_rate, rows), "Checking files", len(rows), progress)
+    options = options_for(unit, speed_options)
+    rates = _sample_rates(rows, options, progress)
     front_ends = settings.front_ends(min(rates))
     window_frames = frames_in(settings.window_s, front_ends[0])
-    options = options_for(unit, speed_options)
     by_front_end = read_all_features(
         rows, labels, front_ends, options, min_speed, executor, progress
     )
@@ -179,8 +185,14 @@ def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
     return labels
 
 
-def _sample_rate(recording: Recording) -> int | LvqstreamError:
-    try:
-        return open_audio(Path(recording.path), recording.channel or 1).sample_rate
-    except LvqstreamError as error:
-        return error
+def _sample_rates(rows: list[Recording], options: SpeedOptions, progress: Progress) -> list[int]:
+    # Only the headers matter here: no speed log is read, and any channel will do.
+    rows = [replace(row, speed=0.0, channel=row.channel or 1) for row in rows]
+    rates = map_recordings(
+        lambda opened: opened.audio.sample_rate,
+        rows,
+        options,
+        progress=progress,
+        stage="Checking files",
+    )
+    return all_or_errors(rates)

@@ -145,6 +145,12 @@ def test_the_relevance_matrix_has_trace_1_and_the_rank_asked_for(rank, rows):
     np.testing.assert_allclose(matrix.diagonal(), model.relevances())
 
 
+@pytest.mark.parametrize(("classes", "rank"), [(2, 8), (4, 9), (6, 15), (9, 20)])
+def test_the_default_rank_grows_with_the_classes_up_to_the_features(classes, rank):
+    X = np.random.default_rng(0).normal(size=(300, 20))
+    assert GMLVQ(max_iter=0).fit(X, np.arange(300) % classes).transform(X).shape[1] == rank
+
+
 def test_levels_that_sum_to_zero_leave_the_overall_level_without_relevance():
     X, y = blobs(rows=3000, features=16, gap=2)
     X = (X - X.mean(axis=1, keepdims=True)).astype(np.float32)

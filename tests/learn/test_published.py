@@ -66,6 +66,7 @@ def test_gmlvq_scores_89_percent_on_the_large_set():
     assert GMLVQ().fit(X, y).score(X_test, y_test) >= 0.89
 
 
+@pytest.mark.real_data
 def test_adaptive_gmlvq_leads_on_the_mean_of_the_public_recordings():
     lda, static, adaptive = np.mean(
         [

@@ -14,6 +14,8 @@ from tests import needs
 from tests.cli.running import run, table
 from tools import real_splits
 
+pytestmark = pytest.mark.real_data
+
 OPTIONS = {
     "motor-microphone": ["--speed-unit", "throttle"],
     "bearing-rig": ["--speed-unit", "rpm"],
@@ -59,7 +61,7 @@ def test_bearing_frames_are_told_apart_better_with_speed(tmp_path):
     assert accuracy[2] > accuracy[0]
 
 
-def test_motors_are_recognised_at_unheard_settings(motors):
+def test_motors_are_recognised_at_settings_left_out_of_training(motors):
     right, accepted = answers(*motors)
     assert right.mean() >= 0.97
     assert accepted.mean() >= 0.70

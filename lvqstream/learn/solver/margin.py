@@ -106,6 +106,7 @@ class Margin:
 
     def _by_distance(self, distances: Floats, block: _Block) -> tuple[float, Floats]:
         """The loss, and its gradient by each (prototype, sample) distance."""
+        # Adding _FAR keeps the other prototypes out of each minimum.
         barred = (self._owners == block.labels) * self._dtype.type(_FAR)
         right, wrong = distances + (_FAR - barred), distances + barred
         plus, minus = right.min(axis=0), wrong.min(axis=0)

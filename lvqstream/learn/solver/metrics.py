@@ -8,13 +8,13 @@ from lvqstream.arrays import Floats
 
 _QUIETEST = 1e-3  # the least spread within classes, as a share of a feature's span
 _LEAST_SHRINK = 1e-3
-# How firmly a metric is tied to its start, times the number of rows. A matrix overfits sooner.
+# Divided by the number of rows, the weight that ties a metric to its start. Matrices need more.
 _DIAGONAL_ANCHOR, _MATRIX_ANCHOR = 50, 750
 
 
 @dataclass(frozen=True)
 class Scatter:
-    """What the first phase leaves: the samples about their prototypes, and those about each other.
+    """The spread of the samples about their prototypes, and of the prototypes themselves.
 
     `between` has any number of rows R, with RᵀR the prototypes' covariance.
     """
@@ -27,6 +27,7 @@ class Scatter:
 
     @property
     def spread(self) -> Floats:
+        """Each feature's standard deviation within classes, kept above 0."""
         variance = self.weights.astype(np.float32) @ np.square(self.residuals)
         total = variance + np.square(self.between).sum(axis=0)
         return np.sqrt(variance + _QUIETEST**2 * np.where(total > 0, total, 1))
@@ -82,7 +83,7 @@ class Matrix:
         self.anchor = _MATRIX_ANCHOR / count
         spread = scatter.spread
         weighted = scatter.residuals * np.sqrt(scatter.weights, dtype=np.float32)[:, None]
-        if count < width:  # nothing happens outside the rows' span, and it is far smaller
+        if count < width:  # work within the rows' span, which is smaller and holds all the variance
             span = np.linalg.qr((np.r_[weighted, scatter.between] / spread).T).Q
             inside = weighted / spread @ span
             variances, axes = np.linalg.eigh(inside.T @ inside)
@@ -96,7 +97,7 @@ class Matrix:
         self._colourer = (axes * spread[:, None] * np.sqrt(shrunk)).T
 
         between = scatter.between @ self._whitener.T
-        # Rows to spare go where the data vary most, never where they do not vary at all.
+        # Rows beyond the discriminant directions start along those of greatest variance.
         strength = between.T @ between + 1e-6 * np.diag(variances / shrunk)
         self.start = np.linalg.eigh(strength)[1][:, ::-1][:, :rank].T
 

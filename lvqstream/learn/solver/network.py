@@ -37,7 +37,7 @@ class Misfit:
         self._floor = 1e-6 * variance + 1e-12
 
     def start(self, random: np.random.Generator) -> Floats:
-        """First-layer units that turn at points all over the range, then layers of unit gain."""
+        """Random weights. The first layer's units cross zero at points all over the range."""
         layers = [
             random.normal(0, 1.5 / np.sqrt(rows), (rows, units)) for rows, units in self._shapes
         ]
@@ -63,9 +63,8 @@ class Misfit:
             gradients.append(np.r_[(given.T @ gradient).ravel(), gradient.sum(axis=0)])
             gradient = gradient @ layer[:-1].T
         decay = _DECAY / len(layers)
-        return loss + decay * float(vector @ vector), np.concatenate(
-            gradients[::-1]
-        ) + 2 * decay * vector
+        loss += decay * float(vector @ vector)
+        return loss, np.concatenate(gradients[::-1]) + 2 * decay * vector
 
     def _least_squares(self, units: Floats) -> tuple[float, Floats]:
         """The loss at the best output layer, where its gradient by that layer vanishes."""

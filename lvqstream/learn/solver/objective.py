@@ -29,7 +29,8 @@ class Objective:
 
     @property
     def start(self) -> Floats:
-        prototypes, terms, axes = *self.trend.coefficients.shape[:2], self.metric.start.shape[-1]
+        prototypes, terms, _ = self.trend.coefficients.shape
+        axes = self.metric.start.shape[-1]
         steps = np.zeros((prototypes * terms + terms - 1) * axes)
         factor = np.zeros((self.probes.shape[1], *self.metric.start.shape))
         factor[0] = self.metric.start
@@ -68,7 +69,8 @@ class Objective:
         return value + anchor * np.square(drift).sum(), gradient
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
-        prototypes, terms, axes = *self.trend.coefficients.shape[:2], self.metric.start.shape[-1]
+        prototypes, terms, _ = self.trend.coefficients.shape
+        axes = self.metric.start.shape[-1]
         own, shared, factor = np.split(vector, np.cumsum([prototypes * terms, terms - 1]) * axes)
         return (
             own.reshape(prototypes, terms, axes),

@@ -8,7 +8,7 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
 from lvqstream.model import Basis, Codebook
 
-_CENTRE_ROWS = 128  # the centre need only lie among the bulk, which keeps float32 precise there
+_CENTRE_ROWS = 128  # a rough median is enough to keep float32 precise for typical rows
 _WIDEST = 1e18  # the square of a feature's span, and of its inverse, must fit a float32
 
 

@@ -1,6 +1,5 @@
 """Both training phases of the GLVQ family, from samples to a codebook."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,7 @@ from scipy.optimize import minimize
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.solver.clusters import split_classes
-from lvqstream.learn.solver.margin import Activation, Margin
-from lvqstream.learn.solver.metrics import Metric, Scatter
+from lvqstream.learn.solver.metrics import Scatter
 from lvqstream.learn.solver.objective import Objective
 from lvqstream.learn.solver.samples import Samples
 from lvqstream.learn.solver.trend import Trend, fit_trend, orthonormaliser
@@ -18,65 +16,70 @@ from lvqstream.model import Basis, Codebook
 _PROBES = 32
 _SCALE_ROWS = 1024
 _TYPICAL_DISTANCE = 8.0  # from a sample to its own prototype
-_CLOSEST = 1e-6  # of the prototypes' spread: samples that lie on their prototypes set no scale
+_CLOSEST = 1e-6  # of the prototypes' spread; the floor for samples that lie on their prototypes
 
 
 @dataclass(frozen=True)
-class SolverSettings:
-    """The settings of one fit, as the estimators document them."""
+class FirstPhase:
+    """Least-squares prototypes, and the orthonormal bases in which training goes on."""
 
     basis: Basis
-    metric: Callable[[Scatter], Metric]
     metric_degree: int
-    prototypes: Ints
-    shrinkage: float
-    margin_weight: float
-    auxiliary_weight: float
-    regularization: float
-    activation: Activation
-    slope: float
-    max_iter: int
+    phi: Floats  # the prototypes' basis at each sample
+    psi: Floats  # the metric's basis at each sample
+    to_phi: Floats  # the matrix that takes the values of `basis` to φ
+    to_psi: Floats
+    owners: Ints  # each prototype's class
+    trend: Trend
+    scatter: Scatter
+
+    @property
+    def probes(self) -> Floats:
+        """ψ at the few contexts where the metric is checked for collapse."""
+        return self.psi[_spread_rows(len(self.psi), _PROBES if self.metric_degree else 1)]
 
 
-def train(
-    samples: Samples, recipe: SolverSettings, random: np.random.Generator
-) -> tuple[Codebook, int]:
-    """The codebook, and the number of L-BFGS iterations that the second phase took."""
-    features, weights = samples.features, samples.weights
-    basis = recipe.basis
-    phi, to_basis = _orthonormal(basis, samples)
-    psi, to_metric_basis = _orthonormal(Basis(basis.low, basis.high, recipe.metric_degree), samples)
-
+def first_phase(
+    samples: Samples,
+    *,
+    basis: Basis,
+    metric_degree: int,
+    prototypes: Ints,
+    shrinkage: float,
+    random: np.random.Generator,
+) -> FirstPhase:
+    """Fit each class's mean through context, then split it if `prototypes` asks for several."""
+    phi, to_phi = _orthonormal(basis, samples)
+    psi, to_psi = _orthonormal(Basis(basis.low, basis.high, metric_degree), samples)
     members = samples.classes()
     owners: Ints = np.arange(len(members))
-    trend = fit_trend(features, phi, weights, members, recipe.shrinkage)
-    if recipe.prototypes.max() > 1:
+    trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage)
+    if prototypes.max() > 1:
         points = trend.residuals / _scatter(trend, samples).spread
-        members, owners = split_classes(points, weights, members, recipe.prototypes, random)
-        trend = fit_trend(features, phi, weights, members, recipe.shrinkage)
-
+        members, owners = split_classes(points, samples.weights, members, prototypes, random)
+        trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage)
     scatter = _scatter(trend, samples)
-    metric = recipe.metric(scatter)
-    objective = Objective(
-        Margin(samples, phi, psi, owners, len(metric.start), recipe.activation, recipe.slope),
-        trend,
-        metric,
-        psi[_spread_rows(len(psi), _PROBES if recipe.metric_degree else 1)],
-        recipe.margin_weight,
-        recipe.auxiliary_weight,
-        recipe.regularization,
-    )
+    return FirstPhase(basis, metric_degree, phi, psi, to_phi, to_psi, owners, trend, scatter)
+
+
+def second_phase(
+    samples: Samples, start: FirstPhase, objective: Objective, max_iter: int
+) -> tuple[Codebook, int]:
+    """The codebook that minimises `objective`, and the number of L-BFGS iterations taken."""
     vector, iterations = objective.start, 0
-    if recipe.max_iter and recipe.margin_weight:
-        options = {"maxiter": recipe.max_iter, "maxls": 8, "ftol": 1e-6}
+    if max_iter and objective.margin_weight:
+        options = {"maxiter": max_iter, "maxls": 8, "ftol": 1e-6}
         result = minimize(objective, vector, jac=True, method="L-BFGS-B", options=options)
         vector, iterations = result.x, result.nit
 
     coefficients, omega = objective.decode(vector)
-    omega = _standardised(omega, psi, scatter)
-    omega = np.tensordot(to_metric_basis.T, omega, axes=1)
+    omega = _standardised(omega, start.psi, start.scatter)
     codebook = samples.codebook(
-        basis, to_basis.T @ coefficients, owners, omega, recipe.metric_degree
+        basis=start.basis,
+        coefficients=start.to_phi.T @ coefficients,
+        owners=start.owners,
+        omega=np.tensordot(start.to_psi.T, omega, axes=1),
+        metric_degree=start.metric_degree,
     )
     return codebook, iterations
 
@@ -101,7 +104,7 @@ def _scatter(trend: Trend, samples: Samples) -> Scatter:
 
 
 def _standardised(omega: Floats, psi: Floats, scatter: Scatter) -> Floats:
-    """Ω at a known scale and, if a matrix, turned to put the most discriminating row first.
+    """Ω at a fixed scale and, if a matrix, rotated to put the most discriminating row first.
 
     Neither changes any decision.
     """

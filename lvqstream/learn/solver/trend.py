@@ -10,10 +10,10 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 
-# A term is damped where its variance falls below this share of what it is later applied to.
-_POOLED_FLOOR = 0.003  # all samples, against the whole range of context
-_SHARED_FLOOR = 0.05  # within classes, against all samples
-_OWN_FLOOR = 0.25  # one class, against all samples
+# A basis term is damped where its variance over some samples is below this share of a wider one.
+_POOLED_FLOOR = 0.003  # all samples, compared with the whole range of context
+_SHARED_FLOOR = 0.05  # within classes, compared with all samples
+_OWN_FLOOR = 0.25  # one class, compared with all samples
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def orthonormaliser(phi: Floats, weights: Floats, nominal: Floats) -> Floats:
     contexts, becomes zero instead. `nominal` is each term's variance over the range of context.
     """
     mean, covariance = _moments(phi[:, 1:], weights)
-    inverse = np.linalg.inv(_firm_cholesky(covariance, _POOLED_FLOOR * nominal))
+    inverse = np.linalg.inv(_floored_cholesky(covariance, _POOLED_FLOOR * nominal))
     return np.block([[np.eye(1, phi.shape[1])], [-(inverse @ mean)[:, None], inverse]])
 
 
@@ -59,7 +59,7 @@ def fit_trend(
     levels, crosses = np.split(np.array(moments, float), [1], axis=1)
 
     pooled = np.tensordot(shares, covariances, axes=1)
-    shared_root = np.linalg.inv(_firm_cholesky(pooled, np.full(terms, _SHARED_FLOOR))).T
+    shared_root = np.linalg.inv(_floored_cholesky(pooled, np.full(terms, _SHARED_FLOOR))).T
     shared_slopes = shared_root @ shared_root.T @ np.tensordot(shares, crosses, axes=1)
 
     coefficients = np.empty((len(members), 1 + terms, features.shape[1]))
@@ -68,8 +68,8 @@ def fit_trend(
     residuals = np.empty_like(features)
     for p, rows in enumerate(members):
         # A ridge of s/(1 − s) on the deviation, written so that s = 1 needs no division.
-        firm = _firm_cholesky(covariances[p], np.full(terms, _OWN_FLOOR))
-        ridged = (1 - shrinkage) * firm @ firm.T + shrinkage * np.eye(terms)
+        root = _floored_cholesky(covariances[p], np.full(terms, _OWN_FLOOR))
+        ridged = (1 - shrinkage) * root @ root.T + shrinkage * np.eye(terms)
         own_root = np.sqrt(1 - shrinkage) * np.linalg.inv(np.linalg.cholesky(ridged)).T
         deviation = own_root @ own_root.T @ (crosses[p] - covariances[p] @ shared_slopes)
 
@@ -89,7 +89,7 @@ def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     return mean, centred.T @ (centred * weights[:, None])
 
 
-def _firm_cholesky(covariance: Floats, floors: Floats) -> Floats:
+def _floored_cholesky(covariance: Floats, floors: Floats) -> Floats:
     """The Cholesky factor, after adding the least ridge that lifts each pivot to its floor.
 
     A pivot is the variance of a term that earlier terms leave unexplained, so low degrees are

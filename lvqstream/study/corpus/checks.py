@@ -1,4 +1,4 @@
-"""What in a set of recordings would make a score misleading."""
+"""Warnings about training data that would make a score misleading."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from lvqstream.text import listed, quoted, some
 
 def misleading(corpus: Corpus) -> list[str]:
     """Reasons to trust a held-out score less, each with what to do."""
-    checks = _few_groups, _lonely_speeds, confounding_columns, _faulty_audio
+    checks = _few_groups, _unshared_speeds, confounding_columns, _faulty_audio
     return [warning for check in checks for warning in check(corpus)]
 
 
@@ -35,18 +35,15 @@ def _few_groups(corpus: Corpus) -> Iterator[str]:
             )
 
 
-def _lonely_speeds(corpus: Corpus) -> Iterator[str]:
+def _unshared_speeds(corpus: Corpus) -> Iterator[str]:
     ranges = corpus.class_speed_ranges(full_spans(corpus.recordings))
     low, high = corpus.speed_range(full_spans(corpus.recordings))
     slack = 5 * SPEED_MARGIN * max(abs(low), abs(high))  # drives never end at just one speed
-    for start, stop, lacking in (
-        (ranges[:, 0].min(), ranges[:, 0].max(), ranges[:, 0] > ranges[:, 0].min() + slack),
-        (ranges[:, 1].min(), ranges[:, 1].max(), ranges[:, 1] < ranges[:, 1].max() - slack),
-    ):
+    lows, highs = ranges.T
+    for ends, lacking in ((lows, lows > lows.min() + slack), (highs, highs < highs.max() - slack)):
         if lacking.any():
-            covered, uncovered = (
-                np.array(corpus.labels)[rows].tolist() for rows in (~lacking, lacking)
-            )
+            start, stop, labels = ends.min(), ends.max(), np.array(corpus.labels)
+            covered, uncovered = labels[~lacking].tolist(), labels[lacking].tolist()
             yield (
                 f"Speeds from {start:.4g} to {stop:.4g} {corpus.speed_unit} are covered only by "
                 f"{listed(covered)}, so speed alone would hint at the class. The model declines "
@@ -55,6 +52,7 @@ def _lonely_speeds(corpus: Corpus) -> Iterator[str]:
 
 
 def confounding_columns(corpus: Corpus) -> Iterator[str]:
+    """A warning for each manifest column whose values give a class away."""
     recordings = corpus.recordings
     for column in dict.fromkeys(
         name for features in recordings for name in features.recording.extra
@@ -89,8 +87,8 @@ def _faulty_audio(corpus: Corpus) -> Iterator[str]:
             yield f"{what} in {some(names)}. Those frames are left out.{advice}"
 
 
-def hiss(model: Model) -> list[str]:
-    """Gain is ignored, so an input's own noise passes for any class that has a flat spectrum."""
+def accepted_noise(model: Model) -> list[str]:
+    """Warn if faint white noise is accepted. With the level removed, it matches a flat class."""
     front_end = model.front_end
     samples = (model.window_frames + 1) * front_end.hop
     noise = 1e-4 * np.random.default_rng(0).standard_normal(samples, np.float32)

@@ -20,6 +20,8 @@ _CHUNK_FRAMES = 1 << 16
 
 
 class Rows(NamedTuple):
+    """Training rows: band levels, with each row's speed and class."""
+
     levels: Floats
     speeds: Floats
     truth: Ints
@@ -31,7 +33,7 @@ class Rows(NamedTuple):
 
 @dataclass(frozen=True)
 class Corpus:
-    """Recordings under one front end, and what every model fitted to them shares."""
+    """Recordings under one front end, and the settings of every model that is fitted to them."""
 
     recordings: Sequence[RecordingFeatures]
     labels: tuple[str, ...]
@@ -43,31 +45,40 @@ class Corpus:
 
     @classmethod
     def of(cls, model: Model, recordings: Sequence[RecordingFeatures]) -> "Corpus":
-        shared = model.labels, model.front_end, model.window_frames, model.speed_unit
-        return cls(recordings, *shared, model.min_speed, model.costs)
+        return cls(
+            recordings=recordings,
+            labels=model.labels,
+            front_end=model.front_end,
+            window_frames=model.window_frames,
+            speed_unit=model.speed_unit,
+            min_speed=model.min_speed,
+            costs=model.costs,
+        )
 
     def rows(self, spans: Sequence[Span], pool: int) -> Rows:
-        """Training rows, thinned evenly within each class that has more than its share."""
+        """Means of `pool` frames each. A class with over its share of `MAX_ROWS` is thinned."""
         frames = np.zeros(len(self.labels))
         for index, start, stop in spans:
-            frames[self.recordings[index].truth] += self.recordings[index].usable[start:stop].sum()
+            features = self.recordings[index]
+            frames[features.truth] += features.usable[start:stop].sum()
         strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
-        parts = []
+        levels, speeds, truth = [], [], []
         for index, start, stop in spans:
             features = self.recordings[index]
-            levels, speeds = (
-                a[:: strides[features.truth]] for a in features.pooled(pool, start, stop)
-            )
-            parts.append((levels.copy(), speeds, np.full(len(speeds), features.truth)))
-        return Rows(*map(np.concatenate, zip(*parts, strict=True)))
+            own_levels, own_speeds = features.pooled(pool, start, stop)
+            stride = strides[features.truth]
+            levels.append(own_levels[::stride].copy())  # a view would keep every row in memory
+            speeds.append(own_speeds[::stride])
+            truth.append(np.full(len(speeds[-1]), features.truth))
+        return Rows(np.concatenate(levels), np.concatenate(speeds), np.concatenate(truth))
 
     def class_speed_ranges(self, spans: Sequence[Span]) -> Floats:
         """Each class's lowest and highest usable speed."""
         ranges = np.tile([np.inf, -np.inf], (len(self.labels), 1))
         for index, start, stop in spans:
             features = self.recordings[index]
-            speeds, (low, high) = features.frames.speeds[start:stop], ranges[features.truth]
-            speeds = speeds[features.usable[start:stop]]
+            speeds = features.frames.speeds[start:stop][features.usable[start:stop]]
+            low, high = ranges[features.truth]
             ranges[features.truth] = speeds.min(initial=low), speeds.max(initial=high)
         return ranges
 
@@ -80,6 +91,7 @@ class Corpus:
         return float(max(low - margin, floor)), float(high + margin)
 
     def checked_speed_range(self, spans: Sequence[Span]) -> tuple[float, float]:
+        """`speed_range`, or an error if the classes share no speed."""
         low, high = self.speed_range(spans)
         if low > high:
             ranges = self.class_speed_ranges(spans)
@@ -92,9 +104,9 @@ class Corpus:
         return low, high
 
     def decide(self, model: Model, span: Span) -> Decisions:
-        """A span's windows, through the second half of a stream."""
-        decider, (levels, faults, speeds) = Decider(model), self.recordings[span.recording].frames
-        parts = []
+        """The decisions that a `Stream` would make on this span."""
+        levels, faults, speeds = self.recordings[span.recording].frames
+        decider, parts = Decider(model), []
         for start in range(span.start, span.stop, _CHUNK_FRAMES):
             chunk = slice(start, min(start + _CHUNK_FRAMES, span.stop))
             parts.append(decider.push(Frames(levels[chunk], faults[chunk], speeds[chunk])))

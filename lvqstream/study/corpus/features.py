@@ -1,26 +1,23 @@
 """Recordings read into memory as frames, so that many models can be tried on them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, TrainingRecord
-from lvqstream.parallel import Progress, ordered_map
+from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.status import USABLE
 from lvqstream.stream import Framer, Frames
-from lvqstream.study.batch import BLOCK, OpenRecording
+from lvqstream.study.batch import BLOCK, OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.identity import identify
 from lvqstream.text import listed
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,7 @@ class RecordingFeatures:
     recording: Recording
     truth: int  # the class's index
     frames: Frames
-    usable: Bools  # sound, and at a known speed that counts as moving
+    usable: Bools  # per frame: no fault, and a known speed that counts as moving
     identity: TrainingRecord
     notes: list[str]
 
@@ -58,45 +55,56 @@ def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[
     return [classes[label_key(each.label)] for each in recordings]
 
 
-def read_frames(drive: OpenRecording, front_ends: Sequence[FrontEnd]) -> list[Frames]:
+def read_frames(opened: OpenRecording, front_ends: Sequence[FrontEnd]) -> list[Frames]:
     """A recording's frames under each front end, from one pass over the file."""
     try:
-        framers = [Framer(front_end, drive.audio.sample_rate) for front_end in front_ends]
+        framers = [Framer(front_end, opened.audio.sample_rate) for front_end in front_ends]
     except LvqstreamError as error:
-        raise LvqstreamError(f"{drive.audio.path}: {error}") from error
-    parts = [[Frames.none(front_end.n_bands)] for front_end in front_ends]
+        raise LvqstreamError(f"{opened.audio.path}: {error}") from error
+    parts = [[Frames.empty(0, front_end.n_bands)] for front_end in front_ends]
     for framer in framers:
-        if drive.log:
-            framer.speed.report(drive.log.times_s, drive.log.speeds)
-    for block in drive.audio.blocks(BLOCK):
+        if opened.log:
+            framer.speed.report(opened.log.times_s, opened.log.speeds)
+    for block in opened.audio.blocks(BLOCK):
         for framer, frames in zip(framers, parts, strict=True):
-            frames.extend(framer.push(block, drive.constant))
+            frames.extend(framer.push(block, opened.constant))
     for framer, frames in zip(framers, parts, strict=True):
         frames.extend(framer.push(np.empty(0, np.float32), last=True))
-    return [Frames(*map(np.concatenate, zip(*frames, strict=True))) for frames in parts]
+    return [_joined(frames) for frames in parts]
+
+
+def _joined(parts: Sequence[Frames]) -> Frames:
+    return Frames(
+        levels=np.concatenate([part.levels for part in parts]),
+        faults=np.concatenate([part.faults for part in parts]),
+        speeds=np.concatenate([part.speeds for part in parts]),
+    )
 
 
 def read_features(
+    opened: OpenRecording,
+    labels: tuple[str, ...],
     front_ends: Sequence[FrontEnd],
-    options: SpeedOptions,
     min_speed: float | None,
-    labelled: tuple[Recording, int],
-) -> list[RecordingFeatures] | LvqstreamError:
-    recording, truth = labelled
-    try:
-        drive = OpenRecording.open(recording, options)
-        each_frames, identity = read_frames(drive, front_ends), identify(recording, drive.audio)
-    except LvqstreamError as error:
-        return error
-    _, faults, speeds = each_frames[0]
+) -> list[RecordingFeatures]:
+    """A recording's features under each front end. They share one array of faults and of speeds."""
+    [truth] = truths_of([opened.recording], labels)
+    by_front_end = read_frames(opened, front_ends)
+    identity = identify(opened.recording, opened.audio)
+    faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
     usable = (faults == USABLE) & np.isfinite(speeds)
     if min_speed is not None:
         usable &= speeds >= min_speed
     return [
         RecordingFeatures(
-            recording, truth, Frames(frames.levels, faults, speeds), usable, identity, drive.notes
+            recording=opened.recording,
+            truth=truth,
+            frames=Frames(frames.levels, faults, speeds),
+            usable=usable,
+            identity=identity,
+            notes=opened.notes,
         )
-        for frames in each_frames
+        for frames in by_front_end
     ]
 
 
@@ -106,30 +114,13 @@ def read_all_features(
     front_ends: Sequence[FrontEnd],
     options: SpeedOptions,
     min_speed: float | None,
-    executor: Executor | None,
-    progress: Progress,
+    executor: Executor | None = None,
+    progress: Progress = quiet,
 ) -> list[list[RecordingFeatures]]:
     """For each front end, the features of each recording."""
-    labelled = zip(recordings, truths_of(recordings, labels), strict=True)
-    results = ordered_map(
-        partial(read_features, front_ends, options, min_speed), labelled, executor
+    truths_of(recordings, labels)  # an unknown label is refused before any work
+    work = partial(read_features, labels=labels, front_ends=front_ends, min_speed=min_speed)
+    results = map_recordings(
+        work, recordings, options, executor=executor, progress=progress, stage="Reading recordings"
     )
-    by_recording = all_or_errors(results, "Reading recordings", len(recordings), progress)
-    return [list(column) for column in zip(*by_recording, strict=True)]
-
-
-def all_or_errors(
-    results: Iterable[T | LvqstreamError], stage: str, total: int, progress: Progress
-) -> list[T]:
-    """Every result, unless some are errors, which are then raised together."""
-    good, errors = [], []
-    progress(stage, 0, total)
-    for done, result in enumerate(results, 1):
-        if isinstance(result, LvqstreamError):
-            errors.append(str(result))
-        else:
-            good.append(result)
-        progress(stage, done, total)
-    if errors:
-        raise LvqstreamError("\n".join(errors))
-    return good
+    return [list(column) for column in zip(*all_or_errors(results), strict=True)]

@@ -1,5 +1,6 @@
 """How data is held out: by group, else by recording, else by separated blocks of time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -33,6 +34,8 @@ class Fold(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
+    """Folds that hold each frame out once. `unseen_groups`: enough groups to trust the scores."""
+
     kind: Literal["group", "recording", "time"]
     folds: list[Fold]
     description: str
@@ -51,6 +54,7 @@ def groups_per_class(recordings: Sequence[RecordingFeatures], classes: int) -> l
 
 
 def full_spans(recordings: Sequence[RecordingFeatures]) -> list[Span]:
+    """A span over all of each recording."""
     return [Span(index, 0, len(features.usable)) for index, features in enumerate(recordings)]
 
 
@@ -89,7 +93,11 @@ def split(
 def _deal(
     recordings: Sequence[RecordingFeatures], units: list[list[int]], most: int
 ) -> list[set[int]] | None:
-    """Deal units into folds in order of class and speed, so that each fold gets a spread."""
+    """Each fold's test recordings, or None if some fold would have to train without a class.
+
+    A unit is recordings that stay together. Units are dealt out in order of class and speed, so
+    that each fold gets a spread of both.
+    """
 
     def order(unit: list[int]) -> tuple[list[int], float]:
         speeds = [recordings[i].frames.speeds[recordings[i].usable].mean() for i in unit]
@@ -109,7 +117,7 @@ def _time_folds(
     recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int
 ) -> list[Fold]:
     gap = max(2, window_frames // 4)
-    step = window_frames * -(-4 * gap // window_frames)  # whole windows, far longer than the gap
+    step = window_frames * math.ceil(4 * gap / window_frames)  # whole windows, at least four gaps
     starts = []  # of each recording's stretches that are at least half usable
     for features in recordings:
         counts = np.bincount(np.flatnonzero(features.usable) // step)

@@ -17,27 +17,29 @@ _PIECES = (0, 1, 2, 4, 8, 16, 32, 64)
 
 
 def identify(recording: Recording, audio: Audio) -> TrainingRecord:
-    """The record of a recording. Its fingerprint hashes ever later pieces after any dead lead-in.
+    """A recording's name, label, group, length and fingerprint.
 
+    The fingerprint hashes pieces of audio at growing offsets, after any constant lead-in.
     A shortened copy thus has the start of the original's fingerprint, while recordings that only
     open with the same test tone differ further on.
     """
     parts: list[Floats] = [np.empty(0, np.float32)]
-    dead = None
+    lead_in = None
     for block in audio.blocks():
         samples = block.astype(np.float32) / (32768 if block.dtype == np.int16 else 1)
         if len(parts) == 1:
-            dead = samples[0] if dead is None else dead
-            alive = np.isfinite(samples) & (samples != dead)
-            parts += [samples[alive.argmax() :]] * bool(alive.any())
+            lead_in = samples[0] if lead_in is None else lead_in
+            started = np.isfinite(samples) & (samples != lead_in)
+            if started.any():
+                parts.append(samples[started.argmax() :])
         else:
             parts.append(samples)
         if sum(map(len, parts)) >= (_PIECES[-1] + 1) * _PIECE:
             break
     opening = np.concatenate(parts).astype("<f4")
     pieces = (opening[n * _PIECE : (n + 1) * _PIECE] for n in _PIECES)
-    whole = [piece for n, piece in enumerate(pieces) if n == 0 or len(piece) == _PIECE]
-    fingerprint = "-".join(hashlib.sha256(piece.tobytes()).hexdigest()[:12] for piece in whole)
+    hashed = [piece for n, piece in enumerate(pieces) if n == 0 or len(piece) == _PIECE]
+    fingerprint = "-".join(hashlib.sha256(piece.tobytes()).hexdigest()[:12] for piece in hashed)
     name, seconds = Path(recording.path).name, round(audio.duration_s, 3)
     return TrainingRecord(name, recording.label, recording.group, seconds, fingerprint)
 
@@ -46,26 +48,30 @@ class Known:
     """A set of recordings in which others are looked up, by their audio or their group."""
 
     def __init__(self, identities: Iterable[TrainingRecord] = ()) -> None:
-        self._whole: dict[str, TrainingRecord] = {}
-        self._starts: dict[str, TrainingRecord] = {}
+        self._by_fingerprint: dict[str, TrainingRecord] = {}
+        self._by_prefix: dict[str, TrainingRecord] = {}
         self._groups: set[str] = set()
         self.all_grouped = True
         for each in identities:
             self.add(each)
 
     def add(self, identity: TrainingRecord) -> None:
-        self._whole.setdefault(identity.fingerprint, identity)
-        for start in _starts(identity):
-            self._starts.setdefault(start, identity)
+        self._by_fingerprint.setdefault(identity.fingerprint, identity)
+        for prefix in _prefixes(identity):
+            self._by_prefix.setdefault(prefix, identity)
         if identity.group is None:
             self.all_grouped = False
         else:
             self._groups.add(label_key(identity.group))
 
     def original(self, identity: TrainingRecord) -> TrainingRecord | None:
-        """The known recording that this one is, begins, or continues."""
-        shorter = (self._whole[start] for start in _starts(identity) if start in self._whole)
-        return self._starts.get(identity.fingerprint) or next(shorter, None)
+        """The known recording of which this one is a copy, or a shorter or longer version."""
+        shorter = (
+            self._by_fingerprint[prefix]
+            for prefix in _prefixes(identity)
+            if prefix in self._by_fingerprint
+        )
+        return self._by_prefix.get(identity.fingerprint) or next(shorter, None)
 
     def overlap(self, identity: TrainingRecord) -> str | None:
         """Why a recording is not held out from the known ones, if it is not."""
@@ -76,5 +82,5 @@ class Known:
         return None
 
 
-def _starts(identity: TrainingRecord) -> Iterable[str]:
+def _prefixes(identity: TrainingRecord) -> Iterable[str]:
     return accumulate(identity.fingerprint.split("-")[: len(_PIECES)], "{}-{}".format)

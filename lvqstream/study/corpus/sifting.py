@@ -1,4 +1,4 @@
-"""Leaving out of training what would harm it."""
+"""Leaving unusable recordings, duplicates and speed glitches out of training."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ _GLITCH_S = 5.0
 def sift(
     recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], hop_s: float
 ) -> tuple[list[int], list[str]]:
-    """The recordings that can be learnt from, and warnings about what is left out.
+    """The indices of the recordings to keep, and warnings about what is left out.
 
     Glitches in the recordings' speeds are blanked in place.
     """
@@ -49,7 +49,7 @@ def sift(
 
 
 def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> list[str]:
-    """A logger's "255" for a second would stretch the speeds that the model answers at."""
+    """Blank brief, absurd speeds (a logger's "255"), which would widen the model's range."""
     speeds = np.concatenate([features.frames.speeds[features.usable] for features in recordings])
     ceiling = _GLITCH_FACTOR * np.percentile(np.abs(speeds), 95) if len(speeds) else np.inf
     found = []
@@ -68,7 +68,7 @@ def _why_unusable(features: RecordingFeatures) -> str:
     _, faults, speeds = features.frames
     if not len(faults):
         return "shorter than a frame (see --frame)"
-    if (sound := faults == USABLE).any():
-        return "never above --min-speed" if np.isfinite(speeds[sound]).any() else "without a speed"
+    if (good := faults == USABLE).any():
+        return "never above --min-speed" if np.isfinite(speeds[good]).any() else "without a speed"
     reasons = {CLIPPED: "clipped", SILENT: "silent", DROPOUT: "holding NaN samples"}
     return f"{reasons[int(np.bincount(faults).argmax())]} throughout"

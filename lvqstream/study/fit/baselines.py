@@ -1,4 +1,4 @@
-"""What plainer methods score on the same bands, training rows and held-out windows."""
+"""What simpler methods score on the same bands, training rows and held-out windows."""
 
 from dataclasses import replace
 from typing import Any
@@ -59,6 +59,7 @@ def window_means(values: Floats, frames: np.ndarray, window_frames: int, windows
 
 
 def _relabelled(corpus: Corpus, span: Span, decisions: Decisions, lda: Any) -> Decisions:
+    """The same windows, with the class that LDA scores highest as their nearest."""
     features = corpus.recordings[span.recording]
     frames = np.flatnonzero(features.usable[span.start : span.stop])
     levels, speeds = features.pooled(1, span.start, span.stop)

@@ -1,6 +1,6 @@
 """Fit prototypes to parts of recordings. The result has no reject rule yet."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import msgspec
@@ -10,12 +10,24 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1
 from lvqstream.model import Basis, Codebook, Model, RejectRule, VerdictRule
 from lvqstream.study.corpus.corpus import Corpus, Rows
-from lvqstream.study.settings import BasisKind, Variant
+from lvqstream.study.settings import BasisKind, Settings, Variant
+
+_ESTIMATORS = {"glvq": GLVQ, "grlvq": GRLVQ, "gmlvq": GMLVQ}
+_PARAMETER_NAMES = {
+    "layers": "hidden_layers",
+    "prototypes": "prototypes_per_class",
+    "iterations": "max_iter",
+    "seed": "random_state",
+}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Everything about one fit. A training row is the mean of `pool` consecutive frames."""
+    """The options of one fit, as a model file records them.
+
+    A field gets its value from the `Settings` field of the same name, and gives it to the
+    estimator's parameter of that name (or of the name in `_PARAMETER_NAMES`).
+    """
 
     variant: Variant = "gmlvq"
     basis: BasisKind = "polynomial"
@@ -25,9 +37,16 @@ class Recipe:
     prototypes: int = 1
     rank: int | None = None
     metric_degree: int = 0
-    pool: int = 1
+    pool: int = 1  # consecutive frames that are averaged into one training row
     iterations: int = 25  # of margin training
     seed: int = 0
+
+    @classmethod
+    def asked_for(cls, settings: Settings) -> "Recipe":
+        """The options that `settings` fixes, and defaults for those that it leaves open."""
+        given = {field.name: getattr(settings, field.name, None) for field in fields(cls)}
+        fixed: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        return cls(**fixed)
 
     @classmethod
     def of(cls, model: Model) -> "Recipe":
@@ -44,27 +63,22 @@ class Recipe:
         return asdict(self) | {"layers": list(self.layers)}
 
     def estimator(self) -> Any:
-        common: dict[str, Any] = {
-            "prototypes_per_class": self.prototypes,
-            "class_weight": "balanced",
-            "random_state": self.seed,
-        }
-        if self.variant == "lvq1":
-            return LVQ1(**common)
-        common |= {"context": [-1], "basis": self.basis, "degree": self.degree}
-        common |= {"hidden_layers": self.layers, "shrinkage": self.shrinkage}
-        common |= {"max_iter": self.iterations}
-        if self.variant == "glvq":
-            return GLVQ(**common)
-        if self.variant == "grlvq":
-            return GRLVQ(metric_degree=self.metric_degree, **common)
-        return GMLVQ(metric_degree=self.metric_degree, rank=self.rank, **common)
+        if self.variant == "lvq1":  # it has no context, and its iterations are of another kind
+            return LVQ1(
+                prototypes_per_class=self.prototypes,
+                class_weight="balanced",
+                random_state=self.seed,
+            )
+        estimator = _ESTIMATORS[self.variant](context=[-1], class_weight="balanced")
+        options = {_PARAMETER_NAMES.get(name, name): value for name, value in asdict(self).items()}
+        known = options.keys() & estimator.get_params().keys()
+        return estimator.set_params(**{name: options[name] for name in known})
 
 
 def fit_model(
     corpus: Corpus, recipe: Recipe, rows: Rows, speed_range: tuple[float, float]
 ) -> Model:
-    """A model with prototypes, and rules that reject nothing and give no verdict."""
+    """A model fitted to `rows`. Until calibrated, it rejects nothing and gives no verdict."""
     classes = len(corpus.labels)
     return Model(
         labels=corpus.labels,

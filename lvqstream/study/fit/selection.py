@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from lvqstream.learn.relevance import default_rank
 from lvqstream.parallel import Progress, ordered_map
 from lvqstream.status import has_good_input, was_judged
 from lvqstream.stream import Decisions
@@ -96,17 +97,9 @@ class CrossValidation:
             for iterations in (ITERATIONS[1:] if pool == 1 or static else ITERATIONS)
         ]
         shapes = _shapes(settings)
-        start = Recipe(
-            variant=settings.variant,
-            basis=settings.basis,
-            layers=settings.layers or Recipe.layers,
-            prototypes=settings.prototypes,
-            rank=settings.rank or _default_rank(corpora[0]),
-            metric_degree=settings.metric_degree,
-            seed=settings.seed,
-            **trainings[0],
-            **shapes[len(shapes) // 2],
-        )
+        rank = settings.rank or default_rank(len(corpora[0].labels), corpora[0].front_end.n_bands)
+        start = Recipe.asked_for(settings)
+        start = replace(start, rank=rank, **trainings[0], **shapes[len(shapes) // 2])
         stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
         done, total = 0, len(corpora) + sum(map(len, stages))
 
@@ -125,11 +118,6 @@ class CrossValidation:
         for stage in stages:
             best = best_of([(best.corpus, replace(best.recipe, **each)) for each in stage], best)
         return best
-
-
-def _default_rank(corpus: Corpus) -> int:
-    """K classes differ along K − 1 directions at one speed, and these turn as speed changes."""
-    return min(corpus.front_end.n_bands, max(8, 3 * (len(corpus.labels) - 1)))
 
 
 def _shapes(settings: Settings) -> list[dict]:

@@ -1,12 +1,13 @@
 """Scores per window and per drive, with intervals that treat a group as one observation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import betaincinv
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.judge import NONE
+from lvqstream.kernels.decide import NONE
+from lvqstream.learn.thresholds import sample_gains
 from lvqstream.model import Costs
 from lvqstream.stream import STATUSES
 from lvqstream.study.corpus.folds import group_key
@@ -18,18 +19,15 @@ _RESAMPLES = 2000
 _SPEED_BINS = 8
 
 # Each score is a ratio of two sums over samples, so a resample of groups only reweights the sums.
-_SUMS = (
-    *("count", "right", "accepted", "accepted_right", "led"),
-    *("gain", "plain_gain", "saved", "savable"),
-)
 _RATIOS = {
-    "accuracy": ("right", "led"),
+    "accuracy": ("right", "has_nearest"),
     "coverage": ("accepted", "count"),
     "accuracy_accepted": ("accepted_right", "accepted"),
     "p": ("gain", "count"),
-    "p_without_reject": ("plain_gain", "count"),
+    "p_without_reject": ("gain_without_reject", "count"),
     "improvement": ("saved", "savable"),
 }
+_Sums = dict[str, np.ndarray]  # by the names above, with a value per bin, group or resample
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ class Scores:
 
     count: int
     accepted: int
-    wrong: int  # and accepted
+    wrong: int  # among the accepted
     accuracy: float | None
     coverage: float | None
     accuracy_accepted: float | None
@@ -53,7 +51,7 @@ class Scores:
 
 @dataclass(frozen=True)
 class Slice:
-    """The windows, and where that has a meaning the drives, that share a value."""
+    """Scores of the windows and drives that share a value. A slice by speed has no drives."""
 
     value: str
     windows: Scores
@@ -82,58 +80,76 @@ class Assessment:
 
 
 class _Samples:
-    """Windows or drives, reduced to the terms of the sums."""
+    """Windows or drives, each reduced to what it adds to the sums."""
 
     def __init__(
         self, truth: Ints, nearest: Ints, accepted: Bools, groups: Ints, costs: Costs
     ) -> None:
-        right = nearest == truth
-        # A drive that was unfamiliar throughout has no answer to fall back on.
-        plain = np.where(nearest == NONE, -costs.reject, costs.gains[truth, nearest])
-        gain = np.where(accepted, plain, -costs.reject)
-        savable = (-costs.reject - plain).clip(min=0)
-        counts = np.ones(len(truth)), right, accepted, accepted & right, nearest != NONE
-        self._terms = *counts, gain, plain, gain - plain, savable
-        self.groups = groups
+        right, gains = nearest == truth, sample_gains(truth, nearest, accepted, costs)
+        self._terms: dict[str, np.ndarray] = {
+            "count": np.ones(len(truth)),
+            "right": right,
+            "accepted": accepted,
+            "accepted_right": accepted & right,
+            "has_nearest": nearest != NONE,  # a drive that was unfamiliar throughout has none
+            "gain": gains.with_reject,
+            "gain_without_reject": gains.without_reject,
+            "saved": gains.saved,
+            "savable": gains.savable,
+        }
+        self._groups = np.unique(groups, return_inverse=True)[1]
         self.confusion = np.zeros((len(costs.errors), len(costs.errors) + 1), int)
         np.add.at(self.confusion, (truth, np.where(accepted, nearest, -1)), 1)
 
-    def sums(self, bins: Ints, length: int = 0) -> Floats:
-        return np.column_stack([np.bincount(bins, term, length) for term in self._terms])
+    def _sums(self, bins: Ints, length: int = 0) -> _Sums:
+        return {name: np.bincount(bins, term, length) for name, term in self._terms.items()}
 
     def overall(self) -> Scores:
-        by_group = self.sums(self.groups)
-        return _scores(by_group.sum(axis=0), _intervals(by_group[by_group[:, 0] > 0]))
+        [scores] = self.by(np.zeros_like(self._groups), 1)
+        return replace(scores, intervals=_intervals(self._sums(self._groups)))
 
     def by(self, bins: Ints, length: int) -> list[Scores]:
-        return [_scores(sums, {}) for sums in self.sums(bins, length)]
+        """The scores within each of `length` bins, without intervals."""
+        sums = self._sums(bins, length)
+        ratios = _ratios(sums)
+        return [
+            Scores(
+                count=round(sums["count"][i]),
+                accepted=round(sums["accepted"][i]),
+                wrong=round(sums["accepted"][i] - sums["accepted_right"][i]),
+                intervals={},
+                **{name: None if np.isnan(x[i]) else float(x[i]) for name, x in ratios.items()},
+            )
+            for i in range(length)
+        ]
 
 
-def _ratios(sums: Floats) -> dict[str, Floats]:
-    named = dict(zip(_SUMS, sums.T, strict=True))
+def _ratios(sums: _Sums) -> dict[str, Floats]:
     return {
-        name: named[top] / np.where(named[bottom] > 0, named[bottom], np.nan)
+        name: sums[top] / np.where(sums[bottom] > 0, sums[bottom], np.nan)
         for name, (top, bottom) in _RATIOS.items()
     }
 
 
-def _scores(sums: Floats, intervals: dict[str, tuple[float, float]]) -> Scores:
-    count, _, accepted, accepted_right = map(round, sums[:4])
-    ratios = {name: None if np.isnan(x) else float(x) for name, x in _ratios(sums).items()}
-    return Scores(count, accepted, accepted - accepted_right, intervals=intervals, **ratios)
-
-
-def _intervals(by_group: Floats) -> dict[str, tuple[float, float]]:
-    groups, rng = len(by_group), np.random.default_rng(0)
-    if groups < BOOTSTRAP_GROUPS:
+def _intervals(by_group: _Sums) -> dict[str, tuple[float, float]]:
+    if len(by_group["count"]) < BOOTSTRAP_GROUPS:
         return {}
-    draws = (
-        np.bincount(rng.integers(groups, size=groups), None, groups) for _ in range(_RESAMPLES)
-    )
+    from scipy.stats import bootstrap  # slow to import
+
+    # A ratio can be undefined in some resamples, so the sums are resampled and then divided.
+    resampled = bootstrap(
+        list(by_group.values()),
+        lambda *terms, axis: np.sum(terms, axis=axis),
+        paired=True,
+        n_resamples=_RESAMPLES,
+        batch=100,
+        method="percentile",
+        rng=0,
+    ).bootstrap_distribution
     intervals = {}
-    for name, values in _ratios(np.array([draw @ by_group for draw in draws])).items():
-        if len(values := values[~np.isnan(values)]):
-            low, high = np.percentile(values, [2.5, 97.5])
+    for name, values in _ratios(dict(zip(by_group, resampled, strict=True))).items():
+        if not np.isnan(values).all():
+            low, high = np.nanpercentile(values, [2.5, 97.5])
             if high - low > 1e-9:  # groups that all agree show no spread, which is not certainty
                 intervals[name] = float(low), float(high)
     return intervals
@@ -149,13 +165,14 @@ def _wrong_at_most(given: Bools, wrong: Bools, groups: Ints) -> float | None:
 
 
 def _speed_bins(speeds: Floats) -> tuple[Ints, list[str]]:
-    """Each distinct speed where there are few, else round ranges."""
+    """Each speed's bin, and the bins' names: the speeds if they are few, else round ranges."""
     values, bins = np.unique(speeds.astype(np.float32), return_inverse=True)
     if len(values) <= 2 * _SPEED_BINS:
         return bins, [f"{value:g}" for value in values]
-    rough = float(values[-1] - values[0]) / _SPEED_BINS
-    decade = 10 ** np.floor(np.log10(rough))
-    width = decade * next(step for step in (1, 2, 5, 10) if step * decade >= rough)
+    from matplotlib.ticker import MaxNLocator  # slow to import
+
+    ticks = MaxNLocator(_SPEED_BINS, steps=[1, 2, 5, 10]).tick_values(speeds.min(), speeds.max())
+    width = ticks[1] - ticks[0]
     steps, bins = np.unique(np.floor(speeds / width), return_inverse=True)
     return bins, [f"{step * width:g}–{(step + 1) * width:g}" for step in steps]
 
@@ -164,12 +181,22 @@ def assess(outcomes: Outcomes) -> Assessment:
     recordings, judged, costs = outcomes.recordings, outcomes.judged, outcomes.costs
     groups = numbered([group_key(recording) for recording in recordings])
     drive, decisions = outcomes.drive[judged], outcomes.windows.select(judged)
-    answers = decisions.nearest_index, decisions.accepted
-    windows = _Samples(outcomes.truths[drive], *answers, groups[drive], costs)
+    windows = _Samples(
+        truth=outcomes.truths[drive],
+        nearest=decisions.nearest_index,
+        accepted=decisions.accepted,
+        groups=groups[drive],
+        costs=costs,
+    )
     given = outcomes.verdicts != NONE
-    driven = np.unique(drive)
-    verdicts = outcomes.leaders[driven], given[driven]
-    drives = _Samples(outcomes.truths[driven], *verdicts, groups[driven], costs)
+    driven = np.unique(drive)  # the recordings that have a judged window
+    drives = _Samples(
+        truth=outcomes.truths[driven],
+        nearest=outcomes.leaders[driven],
+        accepted=given[driven],
+        groups=groups[driven],
+        costs=costs,
+    )
 
     columns = {"label": [outcomes.labels[truth] for truth in outcomes.truths]}
     if any(recording.group for recording in recordings):
@@ -181,10 +208,12 @@ def assess(outcomes: Outcomes) -> Assessment:
     by_column = {}
     for name, values in columns.items():
         bins, names = numbered(values), list(dict.fromkeys(values))
-        both = windows.by(bins[drive], len(names)), drives.by(bins[driven], len(names))
-        by_column[name] = list(map(Slice, names, *both))
+        window_scores = windows.by(bins[drive], len(names))
+        drive_scores = drives.by(bins[driven], len(names))
+        by_column[name] = list(map(Slice, names, window_scores, drive_scores))
 
     bins, names = _speed_bins(decisions.speed)
+    by_speed = zip(names, windows.by(bins, len(names)), strict=True)
     counts = np.bincount(outcomes.windows.status_code, minlength=len(STATUSES))
     return Assessment(
         labels=outcomes.labels,
@@ -197,6 +226,6 @@ def assess(outcomes: Outcomes) -> Assessment:
         wrong_verdicts_at_most=_wrong_at_most(given, outcomes.verdicts != outcomes.truths, groups),
         window_confusion=windows.confusion.tolist(),
         drive_confusion=drives.confusion.tolist(),
-        by_speed=list(map(Slice, names, windows.by(bins, len(names)), [None] * len(names))),
+        by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed],
         by_column=by_column,
     )

@@ -31,7 +31,7 @@ def is_simulated(recordings: Sequence[Recording]) -> bool:
 class Outcomes:
     """Per recording: its class, the leading class and the verdict, as indices with −1 for none.
 
-    `windows` holds all their windows end to end, and `drive` says whose each is.
+    `windows` holds all their windows end to end, and `drive` is each window's recording.
     """
 
     recordings: Sequence[Recording]

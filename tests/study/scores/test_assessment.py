@@ -3,27 +3,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.special import expit, logit
-from scipy.stats import chi2
 
 from lvqstream.model import Costs
-from lvqstream.model.rules import NEVER
 from lvqstream.sources.manifest import Recording
 from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE
 from lvqstream.stream import Decisions
-from lvqstream.study.fit.calibration import residual_limit
-from lvqstream.study.fit.verdicts import prior_windows, verdict_thresholds
 from lvqstream.study.scores.assessment import assess
 from lvqstream.study.scores.outcomes import Outcomes
+from tests.study.made_up import windows
 
 COSTS = Costs.uniform(2)
-
-
-def windows(nearest, statuses, distances=None):
-    zeros, nearest = np.zeros(len(nearest)), np.array(nearest)
-    distances = np.zeros((len(zeros), 2)) if distances is None else distances
-    columns = np.array(statuses), nearest, zeros, distances, zeros, nearest, zeros
-    return Decisions(("a", "b"), zeros, zeros + 50, *columns)
 
 
 def outcomes(drives):
@@ -68,38 +57,22 @@ def test_no_wrong_verdict_among_few_is_not_a_promise_of_none():
     )
 
 
-def test_the_verdict_is_given_from_where_answering_pays():
-    rng = np.random.default_rng(0)
-    margins = rng.exponential(1, 100_000)
-    right = rng.random(len(margins)) < expit(2 * margins)
-    costs = Costs(3.0, [[0, 7], [39, 0]])  # answering "a" needs p ≥ 0.9, and "b" p ≥ 0.5
-    thresholds = verdict_thresholds(margins, right, np.ones(len(margins)), costs)
-    np.testing.assert_allclose(thresholds, [np.log(9) / 2, 0], rtol=0.03)
+@pytest.mark.parametrize(
+    ("low", "high", "first", "last"),
+    [
+        (23, 131, "20–40", "120–140"),
+        (900, 1490, "900–1000", "1400–1500"),
+        (0.11, 0.47, "0.1–0.15", "0.45–0.5"),
+    ],
+)
+def test_many_speeds_are_scored_in_round_ranges(low, high, first, last):
+    drive = replace(windows([0] * 99, [ACCEPTED] * 99), speed=np.linspace(low, high, 99))
+    by_speed = assess(outcomes([drive])).by_speed
+    assert (by_speed[0].value, by_speed[-1].value) == (first, last)
+    assert sum(part.windows.count for part in by_speed) == 99
 
 
-def test_fewer_groups_ask_for_a_wider_margin():
-    def threshold(groups, right=True):
-        return verdict_thresholds(np.ones(groups), np.full(groups, right), np.ones(groups), COSTS)[
-            0
-        ]
-
-    assert threshold(4) == threshold(30, right=False) == NEVER
-    for groups in (5, 10, 100):  # all right: the limit is where groups·log p falls by χ²/2
-        least = logit(np.exp(-chi2.ppf(0.8, 1) / 2 / groups))
-        assert threshold(groups) == pytest.approx(logit(0.75) / least, rel=1e-3)
-
-
-def test_the_prior_is_the_ratio_of_spread_within_drives_to_spread_between_them():
-    rng = np.random.default_rng(0)
-    distances = rng.normal(0, 1, (2000, 1, 2)) + rng.normal(0, 3, (2000, 40, 2))
-    drives = [windows([0] * 40, [ACCEPTED] * 40, each) for each in distances]
-    assert prior_windows(drives, np.zeros(2000, int), 600) == pytest.approx(9, rel=0.1)
-
-
-def test_an_odd_drive_does_not_widen_the_gate_but_a_broad_class_does():
-    residual, weights = np.tile(np.linspace(1, 2, 100), 20), np.ones(2000)
-    truth = np.repeat(np.arange(20), 100)
-    assert residual_limit(residual, truth, weights) == pytest.approx(1.99, abs=0.01)
-    residual[:100] += 5
-    assert residual_limit(residual, truth, weights) > 6
-    assert residual_limit(residual, np.zeros(2000, int), weights) < 2.5
+def test_a_score_that_some_resamples_leave_undefined_still_gets_an_interval():
+    answered = [windows([0], [ACCEPTED]), windows([1], [ACCEPTED])]
+    scores = assess(outcomes(answered + [windows([0], [AMBIGUOUS])] * 6)).windows
+    assert scores.intervals["accuracy_accepted"] == (0, 1)

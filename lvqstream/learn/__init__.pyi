@@ -1,0 +1,6 @@
+from .glvq import GLVQ as GLVQ
+from .lvq1 import LVQ1 as LVQ1
+from .reject import RejectOption as RejectOption
+from .reject import performance_scorer as performance_scorer
+from .relevance import GMLVQ as GMLVQ
+from .relevance import GRLVQ as GRLVQ
