@@ -2,18 +2,22 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import typer
+from threadpoolctl import threadpool_limits
 
 from lvqstream.cli.app import app
 from tests import needs
+from tests.cli.running import run
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+WALK = "docs/walkthrough.md"
 OPTIONS = {
     name: {option for parameter in command.params for option in parameter.opts if option[0] == "-"}
     for name, command in typer.main.get_command(app).commands.items()
@@ -36,14 +40,28 @@ def run_script(command, folder):
 
 
 @pytest.mark.parametrize("page", ["python.md", "estimators.md", "simulator.md"])
-def test_the_python_examples_run(page, tmp_path):
-    run_script([sys.executable, "-c", examples(f"docs/{page}", "python")], tmp_path)
+def test_the_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with threadpool_limits(1):  # more threads only slow down matrices as small as these
+        exec(compile(examples(f"docs/{page}", "python"), page, "exec"), {"__name__": "__main__"})
 
 
-def test_the_walk_from_recording_to_ecu_runs(tmp_path):
-    run_script([needs.program("bash"), "-ec", examples("docs/walkthrough.md", "sh")], tmp_path)
+def test_the_walk_from_recording_to_export_runs(tmp_path):
+    """On a smaller fleet, with the `lvqstream` lines in this process and the others in a shell."""
+    smaller = "lvqstream simulate --train-sets 3 --test-sets 1 --seconds 5"
+    script = examples(WALK, "sh").replace("lvqstream simulate", smaller)
+    for step in re.split(r"^(lvqstream .*)$", script, flags=re.MULTILINE):
+        if not step.startswith("lvqstream "):
+            run_script([needs.program("bash"), "-ec", step], tmp_path)
+        elif not step.startswith("lvqstream verify"):
+            run(*shlex.split(step)[1:], cwd=tmp_path)
     made = {path.name for path in tmp_path.rglob("*")}
     assert made >= {"evaluation.html", "drive.png", "verdicts.csv", "tyre_model.h"}
+
+
+@pytest.mark.emulator
+def test_the_whole_walk_runs_in_a_shell(tmp_path):
+    assert "Agreement" in run_script([needs.program("bash"), "-ec", examples(WALK, "sh")], tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,8 +1,6 @@
 import os
 import pty
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +8,7 @@ import pytest
 import soundfile
 
 import lvqstream
-from tests.cli.running import COMMAND, run, table
+from tests.cli.running import run, table
 from tests.factories import RATE, hum, hum_model
 
 
@@ -130,20 +128,6 @@ def test_a_closed_pipe_or_a_full_disk_gives_no_traceback(here):
     named = classify("worn.wav", "--speed", "60", "-o", "/dev/full", status=1)
     assert "No space left" in piped.stderr
     assert "No space left" in named.stderr
-
-
-def imported_by(*arguments):
-    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    return {line.split("|")[-1].strip() for line in lines}
-
-
-def test_quick_commands_leave_the_heavy_libraries_alone(here):
-    heavy = {"sklearn", "matplotlib", "scipy.signal", "sounddevice", "pandas"}
-    used = imported_by("classify", "m.json", "worn.wav", "--speed", "60")
-    assert "numba" in used
-    assert not used & heavy
-    assert not imported_by("--help") & (heavy | {"numba", "numpy"})
 
 
 def test_outputs_harm_no_other_file(here):

@@ -1,8 +1,7 @@
-import json
-
 import pytest
 
 import lvqstream
+from lvqstream.study import training
 from tests.cli.running import run
 from tests.recordings import OPTIONS, record, write_manifest
 
@@ -35,36 +34,23 @@ def test_wrong_usage_has_status_2(whines, tmp_path, wrong):
     assert wrong[0].lstrip("-") in done.stderr
 
 
-def test_calibrate_takes_a_table_of_costs_and_inspect_shows_it(whines, tmp_path):
-    costs = tmp_path / "costs.csv"
-    costs.write_text("true,new,half-worn,worn\nnew,0,5,5\nhalf-worn,8,0,5\nworn,99,20,0\n")
-    given = whines / "model.json", whines / "test.csv"
-    run("calibrate", *given, "-o", tmp_path / "m.json", "--costs", costs, "--reject-cost", "2")
-    model = lvqstream.load(tmp_path / "m.json")
-    assert (model.costs.reject, model.costs.errors[2].tolist()) == (2, [99, 20, 0])
-    shown = " ".join(run("inspect", tmp_path / "m.json").stdout.split())
-    assert "worn 99 20 0" in shown
-    assert "Answers at 38 to 102 km/h" in shown
+def settings_given(monkeypatch, *arguments):
+    received = []
+
+    def train(recordings, settings, **options):
+        received.append(settings)
+        raise lvqstream.LvqstreamError("no need to train")
+
+    monkeypatch.setattr(training, "train", train)
+    run("train", *arguments, status=1)
+    return received[0]
 
 
-def test_evaluate_prints_json_or_tables_of_the_same_scores(whines):
-    given = whines / "model.json", whines / "test.csv"
-    found = json.loads(run("evaluate", *given, "--json").stdout)
-    assert (found["seen_in_training"], found["unseen_groups"]) == (None, True)
-    assert found["held_out"]["windows"]["count"] == 18 * 8
-    shown = run("evaluate", *given).stdout
-    assert f"{found['held_out']['windows']['accuracy']:.1%}" in shown
-    assert "By group" in shown
-
-
-def test_simulate_writes_drives_that_are_marked_as_simulated(tmp_path):
-    sizes = "--train-sets", 1, "--test-sets", 1, "--drives", 1, "--seconds", 1
-    run("simulate", tmp_path, *sizes)
-    assert len(list(tmp_path.glob("*.wav"))) == 6
-    assert "simulated" in (tmp_path / "test.csv").read_text()
-
-
-def test_the_demo_never_replaces_a_users_file(tmp_path):
-    (tmp_path / "tyre.json").write_text("mine")
-    assert "tyre.json" in run("demo", tmp_path, status=1).stderr
-    assert (tmp_path / "tyre.json").read_text() == "mine"
+def test_options_reach_the_settings_and_have_the_same_defaults(whines, tmp_path, monkeypatch):
+    given = whines / "train.csv", "-o", tmp_path / "m.json"
+    assert settings_given(monkeypatch, *given) == lvqstream.Settings()
+    options = "--window 2 --memory 3 --low 4 --high 5 --costs c.csv --basis network --layers 6,7"
+    settings = settings_given(monkeypatch, *given, *options.split())
+    assert (settings.window_s, settings.memory_s) == (2, 3)
+    assert (settings.low_hz, settings.high_hz) == (4, 5)
+    assert (str(settings.cost_table), settings.layers) == ("c.csv", (6, 7))

@@ -1,0 +1,13 @@
+import json
+
+from tests.cli.running import run
+
+
+def test_evaluate_prints_json_or_tables_of_the_same_scores(whines):
+    given = whines / "model.json", whines / "test.csv"
+    found = json.loads(run("evaluate", *given, "--json").stdout)
+    assert (found["seen_in_training"], found["unseen_groups"]) == (None, True)
+    assert found["held_out"]["windows"]["count"] == 18 * 8
+    shown = run("evaluate", *given).stdout
+    assert f"{found['held_out']['windows']['accuracy']:.1%}" in shown
+    assert "By group" in shown
