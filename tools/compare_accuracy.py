@@ -16,7 +16,6 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import recall_score
 
 from lvqstream.model import Model
-from lvqstream.parallel import quiet
 from lvqstream.simulate import write_fleet
 from lvqstream.sources.manifest import Recording, read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions
@@ -38,21 +37,26 @@ METHODS = ("lvqstream", "static GMLVQ", "LDA given speed", "random forest")
 
 def corpus_for(model: Model, recordings: Sequence[Recording]) -> Corpus:
     options = SpeedOptions(model.speed_unit)
-    reading = [model.front_end], options, model.min_speed, None, quiet
-    [takes] = read_all_features(recordings, model.labels, *reading)
-    return Corpus.of(model, takes)
+    [features] = read_all_features(
+        recordings, model.labels, [model.front_end], options, model.min_speed
+    )
+    return Corpus.of(model, features)
 
 
 def scored_windows(corpus: Corpus) -> list[np.ndarray]:
-    """Of each take, the whole windows that are at least half usable. Every method gets these."""
+    """Per recording, the whole windows that are at least half usable. Every method gets these."""
     size = corpus.window_frames
-    usable = (take.usable[: len(take.usable) // size * size] for take in corpus.recordings)
+    usable = (
+        features.usable[: len(features.usable) // size * size] for features in corpus.recordings
+    )
     return [np.flatnonzero(each.reshape(-1, size).mean(axis=1) >= 0.5) for each in usable]
 
 
 def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
     windows = scored_windows(corpus)
-    truth = np.repeat([take.truth for take in corpus.recordings], [len(rows) for rows in windows])
+    truth = np.repeat(
+        [features.truth for features in corpus.recordings], [len(rows) for rows in windows]
+    )
     said = np.concatenate([each[rows] for each, rows in zip(answers, windows, strict=True)])
     return recall_score(truth, said, labels=np.unique(truth), average="macro")
 
@@ -65,20 +69,20 @@ def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
 
 
 def peer_accuracy(fit, score: str, training: Corpus, test: Corpus) -> float:
-    """The better, on the test data, of two ways: from frames, or from whole windows' means."""
+    """Fit once to frames and once to windows' means, and return the better test accuracy."""
     size, results = test.window_frames, []
     for pool in {1, size}:
         scorer = getattr(fit(training.rows(full_spans(training.recordings), pool)), score)
         answers = []
-        for take in test.recordings:
-            where = np.flatnonzero(take.usable), size, len(take.usable) // size
-            rows = np.column_stack(take.pooled(1))
-            if not len(rows) or not where[2]:
-                answers.append(np.zeros(where[2], int))
+        for features in test.recordings:
+            usable, windows = np.flatnonzero(features.usable), len(features.usable) // size
+            rows = np.column_stack(features.pooled(1))
+            if not len(rows) or not windows:
+                answers.append(np.zeros(windows, int))
             elif pool == 1:
-                answers.append(window_means(scorer(rows), *where).argmax(axis=1))
+                answers.append(window_means(scorer(rows), usable, size, windows).argmax(axis=1))
             else:
-                answers.append(scorer(window_means(rows, *where)).argmax(axis=1))
+                answers.append(scorer(window_means(rows, usable, size, windows)).argmax(axis=1))
         results.append(accuracy(test, answers))
     return max(results)
 

@@ -1,5 +1,6 @@
 """The picture of one drive."""
 
+import math
 import os
 from pathlib import Path
 
@@ -18,35 +19,35 @@ from lvqstream.report import style
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.status import ACCEPTED, AMBIGUOUS, SILENT, STATUSES
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, has_signal, is_familiar
 from lvqstream.stream import Decisions, Framer
-from lvqstream.study.batch import OpenRecording, options_for
+from lvqstream.study.batch import OpenRecording, classify_recording, options_for
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
 
 
 def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
-    """The model's bands over time, with their level kept."""
+    """The model's band levels over time, without removing each frame's mean level."""
     front_end = model.front_end.replace(calibrated=True)
     framer, done = Framer(front_end, audio.sample_rate), 0
-    pool = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
+    per_column = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
     sums, counts = np.zeros((_COLUMNS + 1, front_end.n_bands)), np.zeros((_COLUMNS + 1, 1))
     for block in audio.blocks():
         for levels, faults, _ in framer.push(block):
-            heard = np.flatnonzero(faults < SILENT)
-            np.add.at(sums, (done + heard) // pool, levels[heard])
-            np.add.at(counts, (done + heard) // pool, 1)
+            sounding = np.flatnonzero(has_signal(faults))
+            np.add.at(sums, (done + sounding) // per_column, levels[sounding])
+            np.add.at(counts, (done + sounding) // per_column, 1)
             done += len(faults)
-    columns = max(1, -(-done // pool))
+    columns = max(1, math.ceil(done / per_column))
     means = (sums / np.where(counts, counts, np.nan))[:columns]
     low, high = np.nanpercentile(means, [2, 99.8]) if counts.any() else (-100, 0)
-    times_s = np.arange(columns + 1) * pool * front_end.hop_s
+    times_s = np.arange(columns + 1) * per_column * front_end.hop_s
     ax.set(ylabel="Frequency (Hz)")
     return ax.pcolormesh(times_s, front_end.edges_hz, means.T, cmap="magma", vmin=low, vmax=high)
 
 
 def plot_speed(ax: Axes, model: Model, decisions: Decisions) -> None:
-    """Each window's speed. The band is where the model answers."""
+    """Each window's speed. The speeds at which the model answers are shaded."""
     ax.axhspan(*model.speed_range, color="#E8F0FE")
     ax.plot(decisions.time_s + model.window_s / 2, decisions.speed, color=style.INK)
     ax.set(ylabel=style.speed_label(model))
@@ -63,8 +64,8 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
     codes, nearest = decisions.status_code, decisions.nearest_index
     classes = np.arange(len(model.labels))
     if len(classes) > style.MOST_CLASSES_NAMED:
-        classes = np.unique(nearest[codes <= AMBIGUOUS])
-    others = np.unique(codes[codes > AMBIGUOUS])
+        classes = np.unique(nearest[is_familiar(codes)])
+    others = np.unique(codes[~is_familiar(codes)])
 
     def bars(row: int, rows: Bools, colour: str, alpha: float) -> None:
         stretches = _stretches(rows, decisions.time_s, model.window_s)
@@ -105,20 +106,20 @@ def drive_picture(
     path = Path(path)
     if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
         raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
-    drive = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
-    result = drive.result(model, recording)
+    opened = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
+    result = classify_recording(model, opened)
     verdict = result.verdict and result.verdict.label
-    caveats = f"  (model {' and '.join(model.training.caveats)})" * bool(model.training.caveats)
+    caveats = f"  (model {' and '.join(model.training.caveats)})" if model.training.caveats else ""
     rows = min(len(model.labels), style.MOST_CLASSES_NAMED) + 1
     heights = [2.4, 1.1, 0.25 * rows, 1.1]
-    with style.house_style(), atomic_path(path) as scratch:
+    with style.plot_style(), atomic_path(path) as scratch:
         figure = Figure((10, sum(heights) + 1.3), layout="constrained")
         axes = figure.subplots(4, sharex=True, height_ratios=heights)
-        mesh = plot_spectrogram(axes[0], model, drive.audio)
+        mesh = plot_spectrogram(axes[0], model, opened.audio)
         figure.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
         for ax, plot in zip(axes[1:], (plot_speed, plot_decisions, plot_verdict), strict=True):
             plot(ax, model, result.decisions)
-        axes[-1].set(xlabel="Time (s)", xlim=(0, drive.audio.duration_s))
-        name = style.text(drive.audio.path.name, 50)
+        axes[-1].set(xlabel="Time (s)", xlim=(0, opened.audio.duration_s))
+        name = style.text(opened.audio.path.name, 50)
         figure.suptitle(f"{name}: {style.text(verdict or 'undecided')}{caveats}", size=11)
         figure.savefig(scratch, dpi=110)

@@ -15,10 +15,11 @@ _POINTS_PER_CLASS = 400
 
 
 def class_prototypes(model: Model, speeds: Floats) -> Floats:
-    """As (speed, class, band). Several prototypes of one class are averaged."""
-    book = model.codebook
-    members = np.eye(book.n_classes)[book.owners]
-    return np.einsum("npf,pk->nkf", book.prototypes(speeds[:, None]), members / members.sum(axis=0))
+    """Levels of shape (speed, class, band). Several prototypes of one class are averaged."""
+    codebook = model.codebook
+    members = np.eye(codebook.n_classes)[codebook.owners]
+    prototypes = codebook.prototypes(speeds[:, None])
+    return np.einsum("npf,pk->nkf", prototypes, members / members.sum(axis=0))
 
 
 def _speed_edges(model: Model) -> Floats:
@@ -28,7 +29,7 @@ def _speed_edges(model: Model) -> Floats:
 
 
 def _mesh(ax: Axes, model: Model, levels: Floats) -> QuadMesh:
-    """Every mesh of a model has the same colour scale, so that they can be compared."""
+    """Draw levels against speed and frequency, on one colour scale for the whole model."""
     edges = _speed_edges(model)
     low, high = np.percentile(class_prototypes(model, edges), [0.5, 99.5])
     ax.set(xlabel=style.speed_label(model), ylabel="Frequency (Hz)", facecolor="#EEEEEE")
@@ -44,7 +45,7 @@ def plot_prototypes(ax: Axes, model: Model, label: str) -> QuadMesh:
 
 
 def plot_measured(ax: Axes, model: Model, label: str, spectra: Spectra) -> QuadMesh:
-    """A class's mean measured spectrum against speed. Speeds never heard stay grey."""
+    """A class's mean measured spectrum against speed. Speeds without data stay grey."""
     edges = _speed_edges(model)
     own = spectra.truth == model.labels.index(label)
     own &= (edges[0] <= spectra.speeds) & (spectra.speeds <= edges[-1])
@@ -79,13 +80,12 @@ def plot_relevances(ax: Axes, model: Model) -> None:
 
 
 def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
-    """Windows under the metric with speed's effect taken out, on the two axes that part classes."""
-    rows = np.concatenate(
-        [
-            own[:: 1 + len(own) // _POINTS_PER_CLASS]
-            for own in (np.flatnonzero(spectra.truth == k) for k in range(len(model.labels)))
-        ]
-    )
+    """Windows and prototypes on the two axes that separate the classes best.
+
+    The classes' mean prototype at each window's speed is subtracted, and the metric is applied.
+    """
+    by_class = [np.flatnonzero(spectra.truth == k) for k in range(len(model.labels))]
+    rows = np.concatenate([own[:: 1 + len(own) // _POINTS_PER_CLASS] for own in by_class])
     if not len(rows):
         return
     speeds, truth = spectra.speeds[rows], spectra.truth[rows]

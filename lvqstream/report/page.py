@@ -29,7 +29,7 @@ def training_report(
     trained: Trained, path: str | os.PathLike[str], *, speed_options: SpeedOptions | None = None
 ) -> None:
     model, scores = trained.model, trained.held_out
-    folds = wording.FOLD_RANGE * bool(trained.baselines)
+    folds = wording.FOLD_RANGE if trained.baselines else ""
     words = {
         "title": "Training report",
         "conclusion": trained.conclusion(),
@@ -68,7 +68,7 @@ def _write(
     words: dict[str, Any],
 ) -> None:
     spectra, labels = measure_spectra(model, outcomes.recordings, speed_options), model.labels
-    with style.house_style():
+    with style.plot_style():
         pictures = {
             "windows": _draw(score_plots.plot_confusion, labels, scores.window_confusion),
             "drives": _draw(
@@ -115,7 +115,7 @@ def _write(
 def _draw(plot: Callable[..., None], *arguments: Any) -> str:
     figure = Figure(_SIZE, layout="constrained")
     plot(figure.subplots(), *arguments)
-    return _address(figure)
+    return _data_url(figure)
 
 
 def _draw_class(model: Model, label: str, spectra: Spectra) -> str:
@@ -126,10 +126,10 @@ def _draw_class(model: Model, label: str, spectra: Spectra) -> str:
     left.set(title="Measured")
     right.set(title="Prototype", ylabel="")
     figure.colorbar(mesh, ax=right, label=style.level_label(model))
-    return _address(figure)
+    return _data_url(figure)
 
 
-def _address(figure: Figure) -> str:
+def _data_url(figure: Figure) -> str:
     svg = io.BytesIO()
     figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()

@@ -11,7 +11,7 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
 from lvqstream.model import Model
 from lvqstream.report import style
-from lvqstream.status import AMBIGUOUS
+from lvqstream.status import is_familiar
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.outcomes import Outcomes
 
@@ -21,7 +21,7 @@ _CURVE_POINTS = 500
 def _familiar(outcomes: Outcomes) -> tuple[Floats, Ints, Ints]:
     """Reliability, true class and nearest class of the windows that the threshold decides."""
     windows = outcomes.windows
-    rows = windows.status_code <= AMBIGUOUS
+    rows = is_familiar(windows.status_code)
     return windows.reliability[rows], outcomes.window_truths[rows], windows.nearest_index[rows]
 
 
@@ -35,6 +35,7 @@ def _reliability_axis(ax: Axes, model: Model, reliability: Floats, name: str) ->
 
 
 def _thinned(count: int) -> Ints:
+    """Evenly spaced indices into a curve of `count` points, few enough to draw."""
     return np.linspace(0, count - 1, min(count, _CURVE_POINTS)).round().astype(int)
 
 
@@ -54,7 +55,7 @@ def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
 
 
 def plot_performance(ax: Axes, model: Model, outcomes: Outcomes) -> None:
-    """P for each threshold, were one threshold used for all classes."""
+    """The mean gain P against the reject threshold, if all classes shared one threshold."""
     reliability, truth, nearest = _familiar(outcomes)
     top = _reliability_axis(ax, model, reliability, "Threshold on")
     if len(truth):
@@ -65,13 +66,13 @@ def plot_performance(ax: Axes, model: Model, outcomes: Outcomes) -> None:
 
 
 def plot_accuracy_reject(ax: Axes, outcomes: Outcomes) -> None:
-    """Accuracy of the accepted windows as more are rejected. The dot is where the model works."""
+    """Accuracy of the accepted windows as more are rejected. The dot is the operating point."""
     reliability, truth, nearest = _familiar(outcomes)
     if len(truth):
         rejected, accuracy = accuracy_reject_curve(reliability, nearest == truth)
         shown = _thinned(len(rejected))
         ax.plot(rejected[shown], accuracy[shown], color=style.RIGHT)
-    accepted = outcomes.windows.accepted[outcomes.windows.status_code <= AMBIGUOUS]
+    accepted = outcomes.windows.accepted[is_familiar(outcomes.windows.status_code)]
     if accepted.any():
         ax.plot(1 - accepted.mean(), np.mean((nearest == truth)[accepted]), "o", color=style.INK)
     ax.set(xlim=(-0.02, 1.02), xlabel="Rejected as ambiguous", ylabel="Accuracy when accepted")
@@ -110,9 +111,10 @@ def plot_confusion(
     if classes > style.MOST_CLASSES_NAMED:
         return
     names = [style.text(label, 16) for label in labels]
-    slanted = sum(map(len, names)) > 22
-    tilt = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    ax.set_xticks(range(classes + 1), [*names, declined], **tilt)  # type: ignore[arg-type]
+    ax.set_xticks(range(classes + 1), [*names, declined])
+    if sum(map(len, names)) > 22:
+        for tick in ax.get_xticklabels():
+            tick.set(rotation=40, horizontalalignment="right", rotation_mode="anchor")
     ax.set_yticks(range(classes), names)
     ax.tick_params(length=0)
     for (row, place), count in np.ndenumerate(counts):

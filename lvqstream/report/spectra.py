@@ -1,16 +1,16 @@
 """Measured spectra to set beside the prototypes."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.study.batch import options_for
+from lvqstream.study.batch import OpenRecording, options_for
 from lvqstream.study.corpus.features import read_features, truths_of
 
 _RECORDINGS_PER_CLASS = 100
@@ -34,13 +34,14 @@ def measure_spectra(
     parts = []
     for truth in np.unique(truths).tolist():
         own = np.flatnonzero(truths == truth)
-        for index in own[:: -(-len(own) // _RECORDINGS_PER_CLASS)]:
-            takes = read_features(
-                [model.front_end], options, model.min_speed, (recordings[index], truth)
-            )
-            if isinstance(takes, LvqstreamError):
-                raise takes
-            levels, speeds = takes[0].pooled(model.window_frames)
+        for index in own[:: math.ceil(len(own) / _RECORDINGS_PER_CLASS)]:
+            opened = OpenRecording.open(recordings[index], options)
+            [features] = read_features(opened, model.labels, [model.front_end], model.min_speed)
+            levels, speeds = features.pooled(model.window_frames)
             rows = np.arange(0, len(speeds), 1 + len(speeds) // _ROWS_PER_RECORDING)
-            parts.append((levels[rows], speeds[rows], np.full(len(rows), truth)))
-    return Spectra(*map(np.concatenate, zip(*parts, strict=True)))
+            parts.append(Spectra(levels[rows], speeds[rows], np.full(len(rows), truth)))
+    return Spectra(
+        levels=np.concatenate([part.levels for part in parts]),
+        speeds=np.concatenate([part.speeds for part in parts]),
+        truth=np.concatenate([part.truth for part in parts]),
+    )

@@ -1,4 +1,4 @@
-"""What the pictures share: colours, and users' text kept as text."""
+"""What the pictures share: colours, legends, axis labels and the escaping of labels."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ def level_label(model: Model) -> str:
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def plot_style() -> Iterator[None]:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a browser has more fonts
         yield

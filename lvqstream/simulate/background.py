@@ -1,4 +1,4 @@
-"""What the microphone hears that says nothing of the tread: engine, wind, spray and itself."""
+"""Sound that does not depend on the tread: engine, wind, spray and the microphone's noise."""
 
 import numpy as np
 

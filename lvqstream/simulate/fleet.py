@@ -25,8 +25,8 @@ _COLUMNS = ("file", "label", "speed", "group", "road", "simulated")
 
 
 @dataclass(frozen=True)
-class _Outing:
-    """A drive's place in the fleet. This alone seeds it, so neither order nor fleet size matter."""
+class _PlannedDrive:
+    """A drive's place in the fleet. Its seed depends on this alone, not on order or fleet size."""
 
     seed: int
     split: str
@@ -47,7 +47,7 @@ class _Outing:
         return f"{self.group}-drive{self.drive}.speed.csv"
 
     def generator(self, drive: int) -> np.random.Generator:
-        """Drives count from 1; number 0 makes the tyres that they share."""
+        """The random numbers of a drive, counted from 1. Those of "drive" 0 make the tyres."""
         key = (list(MANIFESTS).index(self.split), LABELS.index(self.label), self.tyre_set, drive)
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
 
@@ -74,22 +74,22 @@ def write_fleet(
     limits.check_count("threads", threads, 1, 64)
     limits.check_number("seconds", seconds, limits.SHORTEST_DRIVE_S, limits.LONGEST_DRIVE_S)
     limits.check_number("wear strength", wear_strength, 0, limits.STRONGEST_WEAR)
-    outings = _plan(seed, train_sets, test_sets, drives)
+    plan = _plan(seed, train_sets, test_sets, drives)
     path = Path(folder)
 
-    def write_drive(outing: _Outing) -> tuple[str, ...]:
-        tyres = make_tyres(outing.label, outing.generator(0), wear_strength=wear_strength)
-        drive = simulate_drive(tyres, outing.generator(outing.drive), seconds=seconds, wet=wet)
-        with own.writing(outing.audio) as scratch:
+    def write_drive(planned: _PlannedDrive) -> tuple[str, ...]:
+        tyres = make_tyres(planned.label, planned.generator(0), wear_strength=wear_strength)
+        drive = simulate_drive(tyres, planned.generator(planned.drive), seconds=seconds, wet=wet)
+        with own.writing(planned.audio) as scratch:
             _write_wav(scratch, drive.samples)
-        with own.writing(outing.log) as scratch:
+        with own.writing(planned.log) as scratch:
             log = zip(drive.times_s.tolist(), drive.speed_kmh.tolist(), strict=True)
             _write_table(scratch, ("time_s", "speed_kmh"), log)
-        return outing.audio, outing.label, outing.log, outing.group, drive.road, "yes"
+        return planned.audio, planned.label, planned.log, planned.group, drive.road, "yes"
 
     try:
-        _check_room(path, outings, seconds)
-        names = [name for outing in outings for name in (outing.audio, outing.log)]
+        _check_disk_space(path, plan, seconds)
+        names = [name for planned in plan for name in (planned.audio, planned.log)]
         own = OwnFolder(path, [*MANIFESTS.values(), *names])
         # If this run is interrupted, no manifest may describe a mixture of it and the last.
         for name in MANIFESTS.values():
@@ -97,10 +97,10 @@ def write_fleet(
         rows: dict[str, list[tuple[str, ...]]] = {split: [] for split in MANIFESTS}
         pool = ThreadPoolExecutor(threads)
         try:
-            for index, row in enumerate(pool.map(write_drive, outings)):
-                rows[outings[index].split].append(row)
+            for index, row in enumerate(pool.map(write_drive, plan)):
+                rows[plan[index].split].append(row)
                 if progress is not None:
-                    progress(index + 1, len(outings))
+                    progress(index + 1, len(plan))
         finally:
             pool.shutdown(cancel_futures=True)
         for split, name in MANIFESTS.items():
@@ -114,7 +114,7 @@ def write_fleet(
     return path / MANIFESTS["train"], path / MANIFESTS["test"]
 
 
-def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_Outing]:
+def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_PlannedDrive]:
     limits.check_count("seed", seed, 0, 2**64 - 1)
     limits.check_count("train sets", train_sets, 0, limits.MOST_DRIVES)
     limits.check_count("test sets", test_sets, 0, limits.MOST_DRIVES)
@@ -125,19 +125,19 @@ def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_Outi
             f"that makes {total} drives; choose sets and drives that make 1 to {limits.MOST_DRIVES}"
         )
     return [
-        _Outing(int(seed), split, label, tyre_set + 1, drive + 1)
+        _PlannedDrive(int(seed), split, label, tyre_set + 1, drive + 1)
         for split, sets in zip(MANIFESTS, (train_sets, test_sets), strict=True)
         for label, tyre_set, drive in product(LABELS, range(sets), range(drives))
     ]
 
 
-def _check_room(path: Path, outings: Sequence[_Outing], seconds: float) -> None:
+def _check_disk_space(path: Path, plan: Sequence[_PlannedDrive], seconds: float) -> None:
     existing = next(each for each in (path, *path.absolute().parents) if each.exists())
     if not existing.is_dir():
         raise LvqstreamError(f"{existing}: is a file; name a folder to write the drives in")
-    earlier = [path / outing.audio for outing in outings]
+    earlier = [path / planned.audio for planned in plan]
     replaced = sum(file.stat().st_size for file in earlier if file.exists())
-    needed = len(outings) * seconds * SAMPLE_RATE * 2 - replaced
+    needed = len(plan) * seconds * SAMPLE_RATE * 2 - replaced
     free = shutil.disk_usage(existing).free
     if needed > free:
         raise LvqstreamError(
@@ -148,7 +148,10 @@ def _check_room(path: Path, outings: Sequence[_Outing], seconds: float) -> None:
 
 def _write_wav(path: Path, samples: Floats) -> None:
     with path.open("wb") as file, wave.open(file, "wb") as wav:
-        wav.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
+        wav.setnchannels(1)
+        wav.setsampwidth(2)
+        wav.setframerate(SAMPLE_RATE)
+        wav.setnframes(len(samples))
         for start in range(0, len(samples), 4 * SAMPLE_RATE):
             steps = np.rint(samples[start : start + 4 * SAMPLE_RATE] * 32768)
             wav.writeframesraw(steps.clip(-32768, 32767).astype(np.int16).tobytes())

@@ -53,11 +53,11 @@ def rolling(
 
     def density(frames: slice) -> tuple[Floats, Floats]:
         v, patch = speed[frames], patches[frames]
-        shaken = v**2 * vibration * _cavity(conditions.temperature_c, wheel_hz[frames])
+        vibrating = v**2 * vibration * _cavity(conditions.temperature_c, wheel_hz[frames])
         pumped = v**4 * pumping
         # Speed also brings the road's longer, taller waves into each band: one more power of v.
-        by_texture = (1 - PATTERN_SHARE) * patch * (v * shaken + pumped)
-        return by_texture, PATTERN_SHARE * (shaken + pumped)
+        by_texture = (1 - PATTERN_SHARE) * patch * (v * vibrating + pumped)
+        return by_texture, PATTERN_SHARE * (vibrating + pumped)
 
     turns = rng.random() + distance_m / tyres.circumference_m
     edges = (np.cumsum(BLOCK_LENGTHS) - BLOCK_LENGTHS) / BLOCK_LENGTHS.sum()
@@ -70,7 +70,7 @@ def _horn() -> Floats:
 
 
 def _vibration(tyres: Tyres) -> Floats:
-    """Blows to the tread shake the belt. Stiffer blocks pass on sharper blows."""
+    """Impacts on the tread excite the belt. Stiffer blocks pass on higher frequencies."""
     hardening_db = 0.28 * (tyres.hardness_shore_a - NOMINAL_SHORE_A)
     belt = 1 + 6 * resonance(110 * (tyres.pressure_bar / NOMINAL_BAR) ** 0.5, quality=1.5)
     contact = low_pass(CONTACT_HZ * tyres.block_stiffness**0.5, 2)

@@ -4,6 +4,7 @@ A source is an excitation (noise, or a train of pulses) and the power per Hz tha
 in each frame. Levels are relative to 20 µPa, so that they read as dB SPL.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -21,7 +22,7 @@ _FRAMES_AT_ONCE = 32  # small enough to stay in the processor's cache
 
 @dataclass(frozen=True, eq=False)
 class Pulses:
-    """Strikes whose power per Hz is 1 when averaged over their harmonics."""
+    """A pulse train whose power per Hz is 1 when averaged over its harmonics."""
 
     positions: Floats  # in samples, ascending
     heights: Floats
@@ -60,12 +61,12 @@ class Source:
 
 
 def frame_times(length: int) -> Floats:
-    """The centres, in seconds, of the frames that cover `length` samples twice over."""
-    return np.arange(-(-length // HOP) + 1) * HOP / SAMPLE_RATE
+    """The centres, in seconds, of the frames that cover `length` samples at half overlap."""
+    return np.arange(math.ceil(length / HOP) + 1) * HOP / SAMPLE_RATE
 
 
 def per_frame(values: Floats) -> Floats:
-    """A column, to multiply a spectrum by."""
+    """One value per frame as a column, so that it broadcasts against a spectrum."""
     return values.astype(np.float32)[:, None]
 
 

@@ -51,7 +51,7 @@ def least_times(jobs: Sequence[Callable[[], object]], rounds: int, clock=time.pe
     return times[1:].min(axis=0)  # the first round warms caches and compiles
 
 
-# A child's peak starts from its parent's size, so a small Python stands between.
+# A child process inherits its parent's peak memory, so the command is started from a small Python.
 _PEAK = (
     "import resource, subprocess, sys;"
     "subprocess.run(sys.argv[1:], check=True, capture_output=True);"

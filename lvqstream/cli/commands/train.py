@@ -95,7 +95,8 @@ def train(
 
     # Each field of Settings is the parameter of the same name.
     given = {field.name: command.params[field.name] for field in fields(Settings)}
-    settings = Settings(**given | {"layers": _widths(layers)})
+    given["layers"] = _widths(layers)
+    settings = Settings(**given)
     speed_options = logs.speed_options(speed_unit)
     recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
     files.check_outputs([output, report], recordings, inputs=[manifest, logs.dbc, cost_table])

@@ -14,8 +14,15 @@ if TYPE_CHECKING:
 
 DECISION_COLUMNS = ("file", "time_s", "speed", "label", "status", "nearest", "reliability")
 SUMMARY_COLUMNS = (
-    *("file", "label", "status", "nearest", "margin", "reason"),
-    *("evidence_s", "windows", "accepted_windows"),
+    "file",
+    "label",
+    "status",
+    "nearest",
+    "margin",
+    "reason",
+    "evidence_s",
+    "windows",
+    "accepted_windows",
 )
 
 
@@ -25,16 +32,29 @@ def write_csv(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
 
 def decision_rows(name: str, decisions: Iterable["Decision"]) -> Iterator[tuple[str, ...]]:
     name = _text(name)
-    for time_s, speed, label, status, nearest, reliability in decisions:
-        numbers = f"{time_s:.4f}", _number(speed, ".6g")
-        yield name, *numbers, _text(label), status, _text(nearest), _number(reliability, ".4f")
+    for decision in decisions:
+        yield (
+            name,
+            f"{decision.time_s:.4f}",
+            _number(decision.speed, ".6g"),
+            _text(decision.label),
+            decision.status,
+            _text(decision.nearest),
+            _number(decision.reliability, ".4f"),
+        )
 
 
 def summary_row(name: str, verdict: "Verdict", counts: dict[str, int]) -> tuple[object, ...]:
     return (
-        *(_text(name), _text(verdict.label), verdict.status, _text(verdict.nearest)),
-        *(f"{verdict.margin:.4g}", verdict.reason or "", f"{verdict.evidence_s:.1f}"),
-        *(sum(counts.values()), counts["accepted"]),
+        _text(name),
+        _text(verdict.label),
+        verdict.status,
+        _text(verdict.nearest),
+        f"{verdict.margin:.4g}",
+        verdict.reason or "",
+        f"{verdict.evidence_s:.1f}",
+        sum(counts.values()),
+        counts["accepted"],
     )
 
 
@@ -48,13 +68,22 @@ def decision_lines(
     width = max(len("nearest"), *map(cell_len, names.values()))
     cells = {key: set_cell_size(name, width) for key, name in (names | {None: "-"}).items()}
     unit = plain(model.speed_unit)
-    line = f"{{:>9}}  {{:>{max(7, len(unit))}}}  {{:{width}}}  {{:18}}  {{:{width}}}  {{:>11}}\n"
+
+    def line(time: str, speed: str, label: str, status: str, nearest: str, reliability: str) -> str:
+        left = f"{time:>9}  {speed:>{max(7, len(unit))}}  {label:{width}}"
+        return f"{left}  {status:18}  {nearest:{width}}  {reliability:>11}\n"
+
     if header:
-        yield line.format("time (s)", unit, "label", "status", "nearest", "reliability")
-    for time_s, speed, label, status, nearest, reliability in decisions:
-        numbers = f"{time_s:.2f}", _number(speed, ".1f" if abs(speed) >= 10 else ".2f") or "-"
-        sure = _number(reliability, ".3f") or "-"
-        yield line.format(*numbers, cells[label], status, cells[nearest], sure)
+        yield line("time (s)", unit, "label", "status", "nearest", "reliability")
+    for decision in decisions:
+        yield line(
+            time=f"{decision.time_s:.2f}",
+            speed=_number(decision.speed, ".1f" if abs(decision.speed) >= 10 else ".2f") or "-",
+            label=cells[decision.label],
+            status=decision.status,
+            nearest=cells[decision.nearest],
+            reliability=_number(decision.reliability, ".3f") or "-",
+        )
 
 
 def verdict_text(verdict: "Verdict") -> str:

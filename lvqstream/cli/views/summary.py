@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lvqstream.study.training import Trained
 
 _MOST_NOTES = 10
-_MOST_CONFUSED = 12
+_MOST_CLASSES_IN_CONFUSION = 12
 
 
 def print_lines(*lines: str, style: str = "") -> None:
@@ -47,7 +47,7 @@ def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
 def print_confusion(scores: "Assessment", counts: list[list[int]], per: str, declined: str) -> None:
     from lvqstream.report.wording import confusion_table
 
-    if len(scores.labels) <= _MOST_CONFUSED:
+    if len(scores.labels) <= _MOST_CLASSES_IN_CONFUSION:
         print_table(*confusion_table(scores.labels, counts, declined), title=f"Confusion per {per}")
 
 
@@ -63,8 +63,8 @@ def print_trained(trained: "Trained") -> None:
     model, scores = trained.model, trained.held_out
     say_notes(trained.notes)
     print_model(model)
-    lost_drives = bool(trained.baselines) and scores.drives.count < scores.recordings
-    print_scores(scores, "Held-out scores", wording.FOLD_RANGE * lost_drives)
+    some_unscored = trained.baselines and scores.drives.count < scores.recordings
+    print_scores(scores, "Held-out scores", wording.FOLD_RANGE if some_unscored else "")
     if trained.baselines:
         rows = [(name, percent(score)) for name, score in trained.baselines.items()]
         title = "Baselines on the same folds (all speeds, no reject)"
