@@ -13,7 +13,7 @@ from lvqstream.model.rules import NEVER
 
 WIDE: tuple[Kind, ...] = ("squared", "windows")
 LEVEL_BITS, FRACTION_BITS = 20, 30
-_ROOM = 0.99 * 2**31  # the rest is for rounding
+_LARGEST_INTEGER = 0.99 * 2**31  # leaves headroom for rounding
 _SPEED_STEPS = 2**12  # over the basis's range, at least
 _DISTANCE_STEPS = 2**14  # in the distance that 1 dB makes, at least
 
@@ -42,7 +42,7 @@ class Arithmetic:
         return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
 
     def fft_scale(self, frame: int) -> float:
-        """The runtime's FFT over that of samples with full scale at 1, which it also doubles."""
+        """The gain of the runtime's FFT, relative to a plain FFT of samples in −1…1."""
         return 2.0 * (2**27 / 8 ** radices(frame).count(8) if self.fixed else 2**32)
 
     def numbers(self, entry: Entry) -> np.ndarray:
@@ -55,8 +55,8 @@ class Arithmetic:
         largest = 2**63 - 1024 if entry.kind in WIDE else 2**31 - 1
         fits = entry.limit or np.all(np.abs(values) <= largest)
         _require(fits, self.fixed, f"its {entry.name} would overflow")
-        whole = np.rint(values).clip(-largest, largest)
-        return whole.astype(np.int64 if entry.kind in WIDE else np.int32)
+        rounded = np.rint(values).clip(-largest, largest)
+        return rounded.astype(np.int64 if entry.kind in WIDE else np.int32)
 
 
 def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
@@ -75,7 +75,7 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     wanted = max(
         16, math.ceil(math.log2(4 * _SPEED_STEPS / min(span, fastest))) if any(ends) else 0
     )
-    speed_bits = min(wanted, 30, math.floor(math.log2(_ROOM / (4 * fastest))))
+    speed_bits = min(wanted, 30, math.floor(math.log2(_LARGEST_INTEGER / (4 * fastest))))
     _require(speed_bits >= 0, fixed, "its speeds are too large")
     _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
     return Arithmetic(fixed, speed_bits, _distance_bits(model, worst))
@@ -92,15 +92,15 @@ def _check_float(model: Model, worst: Bounds) -> None:
 
 def _distance_bits(model: Model, worst: Bounds) -> int:
     """The finest scale at which no distance and no sum of their squares overflows."""
-    room_db = _ROOM / 2**LEVEL_BITS
-    _require(worst.level_db < room_db, True, f"its prototypes could pass {room_db:.0f} dB")
-    _require(worst.activation < room_db, True, "its network's weights are too large")
+    limit_db = _LARGEST_INTEGER / 2**LEVEL_BITS
+    _require(worst.level_db < limit_db, True, f"its prototypes could pass {limit_db:.0f} dB")
+    _require(worst.activation < limit_db, True, "its network's weights are too large")
     longest = max(worst.summed, model.verdict.prior_windows)
     _require(longest <= 2**24, True, f"its verdict remembers over {2**24:,} windows")
     _require(worst.one_db > 0, True, "its metric is zero")
     scale = min(
-        _ROOM / worst.distance,
-        _ROOM / worst.omega / 2 ** (FRACTION_BITS - LEVEL_BITS),
+        _LARGEST_INTEGER / worst.distance,
+        _LARGEST_INTEGER / worst.omega / 2 ** (FRACTION_BITS - LEVEL_BITS),
         math.sqrt(2 ** (62 + 16) / worst.summed) / worst.distance,
     )
     bits = math.floor(math.log2(scale))

@@ -1,4 +1,4 @@
-"""A model as it will lie in a chip's memory: its numbers, their checksum and the room it needs."""
+"""A model as it will lie in a chip's memory: its numbers, their checksum and the RAM it needs."""
 
 import zlib
 from typing import NamedTuple

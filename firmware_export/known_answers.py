@@ -32,8 +32,8 @@ def known_answers(model: Model) -> KnownAnswers:
     distances = np.sqrt(per_class)
     own, other = np.sort(distances)[:2]
     reference = rule.scale if rule.measure == "rho1" else other
-    whole = other if rule.measure == "rho3" else rule.scale
-    reliability = np.clip((reference - own) / whole, 0, 1) if whole else 0.0
+    divisor = other if rule.measure == "rho3" else rule.scale
+    reliability = np.clip((reference - own) / divisor, 0, 1) if divisor else 0.0
     return KnownAnswers(speed, distances.astype(np.float32), round(float(reliability), 6))
 
 

@@ -5,7 +5,7 @@
 #include "lvq_fft.h"
 #include "lvq_state.h"
 
-/* One place in the hop before and in the newest. */
+/* The samples at one index of the previous hop and of the newest. */
 typedef struct {
     lvq_real *history;
     lvq_real *older;

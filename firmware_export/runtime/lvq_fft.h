@@ -109,7 +109,7 @@ static LVQ_ALWAYS_INLINE void lvq_dft8(const lvq_real *z, size_t step, lvq_compl
     outputs[7] = h;
 }
 
-/* Split a block of 8 * step numbers into eight that can be transformed separately. Each turn of
+/* Split a block of 8 * step numbers into eight that can be transformed separately. Each pass of
  * the loop takes seven twiddles, `stride` numbers after the last seven. */
 static LVQ_NEVER_INLINE void lvq_radix8_split(lvq_real *block, size_t step, const lvq_real *table,
                                               size_t stride)
@@ -152,7 +152,7 @@ static inline void lvq_radix8_finish(lvq_real *frame, size_t count)
 }
 
 /* Where the points are no power of 8, blocks of four or two are left. After a first pass over four,
- * every second pair still owes a quarter turn. These passes do not scale, so in fixed point the
+ * every second pair still needs rotating by -i. These passes do not scale, so in fixed point the
  * numbers grow to at most 2^29.5. */
 static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool after_another)
 {

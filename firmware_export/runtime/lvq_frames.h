@@ -51,8 +51,8 @@ static inline void lvq_open_hop(lvq_stream *stream)
     stream->arriving.lost = false;
 }
 
-/* Half the cost of a minimum and a maximum. The two added steps carry into the top bit for samples
- * near full scale, so clipped ones need be counted only in hops that have it set. */
+/* Convert a sample, and OR its size into `peak_bits`, at half the cost of a minimum and a maximum.
+ * Adding two 16-bit steps sets the top bit near full scale, so only such hops can be clipped. */
 static LVQ_ALWAYS_INLINE lvq_real lvq_note_sample(uint32_t sample, uint32_t *peak_bits)
 {
     const uint32_t size = sample ^ (0u - (sample >> 31u));
@@ -61,25 +61,25 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_note_sample(uint32_t sample, uint32_t *pea
     return (lvq_real)value;
 }
 
-/* `count` is at least 1. Short samples go two a turn, after the first, which may be the odd one. */
-static inline void lvq_take_samples(lvq_hop *hop, lvq_real *room, const lvq_block *block,
+/* `count` is at least 1. 16-bit samples are taken in pairs, after the first if the count is odd. */
+static inline void lvq_take_samples(lvq_hop *hop, lvq_real *out, const lvq_block *block,
                                     size_t first, size_t count)
 {
     uint32_t peak_bits = hop->peak_bits;
     if (block->shorts != NULL) {
         const int16_t *shorts = &block->shorts[first];
         const size_t odd = count % 2u;
-        room[0] = lvq_note_sample((uint32_t)shorts[0] << 16u, &peak_bits);
+        out[0] = lvq_note_sample((uint32_t)shorts[0] << 16u, &peak_bits);
         for (size_t left = count - odd; left > 0u; left -= 2u) {
             const size_t i = count - left;
-            room[i] = lvq_note_sample((uint32_t)shorts[i] << 16u, &peak_bits);
-            room[i + 1u] = lvq_note_sample((uint32_t)shorts[i + 1u] << 16u, &peak_bits);
+            out[i] = lvq_note_sample((uint32_t)shorts[i] << 16u, &peak_bits);
+            out[i + 1u] = lvq_note_sample((uint32_t)shorts[i + 1u] << 16u, &peak_bits);
         }
     } else if (block->words != NULL) {
         const int32_t *words = &block->words[first];
         const uint32_t spare_bits = block->spare_bits;
         for (size_t i = 0u; i < count; i++) {
-            room[i] = lvq_note_sample((uint32_t)words[i] << spare_bits, &peak_bits);
+            out[i] = lvq_note_sample((uint32_t)words[i] << spare_bits, &peak_bits);
         }
     } else {
         hop->lost = true;
@@ -142,13 +142,13 @@ static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
     lvq_hop *newer = &stream->arriving;
     const lvq_hop *older = &stream->before;
     const lvq_speed speed = older->speed;
-    const bool whole = stream->has_history;
+    const bool has_frame = stream->has_history;
     if (!newer->lost) {
         lvq_find_swing(newer, samples, hop);
         newer->clipped = (newer->peak_bits >= 0x80000000u) ? lvq_count_clipped(samples, hop) : 0u;
     }
     const lvq_status fault = lvq_frame_fault(older, newer, model->settings->frame);
-    if (whole && lvq_is_heard(fault, &speed)) {
+    if (has_frame && lvq_can_compare(fault, &speed)) {
         lvq_spectrum(model, memory, older->peak_bits | newer->peak_bits);
     } else {
         for (size_t i = 0u; (i < hop) && !newer->lost; i++) {
@@ -159,7 +159,7 @@ static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
     stream->before = *newer;
     stream->has_history = true;
     lvq_open_hop(stream);
-    if (whole) {
+    if (has_frame) {
         lvq_add_frame(model, stream, fault, &speed);
     }
 }
@@ -177,8 +177,8 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
         }
         while (done < block->count) {
             const size_t left = block->count - done;
-            const uint32_t room = hop - stream->filled;
-            const uint32_t count = (left < room) ? (uint32_t)left : room;
+            const uint32_t space = hop - stream->filled;
+            const uint32_t count = (left < space) ? (uint32_t)left : space;
             lvq_real *to = &stream->memory.arriving[stream->filled];
             lvq_take_samples(&stream->arriving, to, block, done, count);
             lvq_pass_time(model, stream, count, speed);

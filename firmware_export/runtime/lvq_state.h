@@ -19,6 +19,24 @@ typedef enum {
     LVQ_DROPOUT             /* audio was lost */
 } lvq_status;
 
+/* The window resembles the training data, whether or not its label is reliable. */
+static inline bool lvq_is_familiar(lvq_status status)
+{
+    return (status == LVQ_ACCEPTED) || (status == LVQ_AMBIGUOUS);
+}
+
+/* Nothing was wrong with the window's audio or speed, so the reject rule gave its status. */
+static inline bool lvq_was_judged(lvq_status status)
+{
+    return lvq_is_familiar(status) || (status == LVQ_UNFAMILIAR);
+}
+
+/* There is audio to take a spectrum of, though it may be clipped. */
+static inline bool lvq_has_signal(lvq_status status)
+{
+    return (status != LVQ_SILENT) && (status != LVQ_DROPOUT);
+}
+
 typedef struct {
     uint32_t window; /* counted from 0 */
     lvq_status status;
@@ -42,7 +60,7 @@ typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
 
 /* The arrays whose sizes depend on the model. Its header declares them. */
 typedef struct {
-    lvq_real *frame;        /* the FFT's room */
+    lvq_real *frame;        /* the FFT works in place here */
     lvq_real *arriving;     /* its second half, which the newest hop fills */
     lvq_real *history;      /* the hop before */
     lvq_real *levels;       /* per band, less the model's centre */
@@ -53,7 +71,7 @@ typedef struct {
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
     lvq_wide *level_sums;   /* over the window's usable frames */
     lvq_wide *phi_sums;     /* likewise */
-    lvq_sum *distance_sums; /* per class over usable frames, then over all heard ones */
+    lvq_sum *distance_sums; /* per class over usable frames, then over all compared ones */
     lvq_sum *evidence;      /* per class */
 } lvq_memory;
 
@@ -73,7 +91,7 @@ typedef struct {
 
 typedef struct {
     uint32_t frames;
-    uint32_t heard; /* frames with a signal and a speed, even if clipped or out of range */
+    uint32_t compared; /* frames with a signal and a speed, even if clipped or out of range */
     uint32_t speeds;
     uint32_t faults[LVQ_STATUSES];
     lvq_sum speed_sum;

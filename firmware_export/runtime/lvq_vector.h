@@ -19,7 +19,7 @@ static LVQ_NEVER_INLINE lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
     return fraction;
 }
 
-/* Four products a turn, since the loop's own test would otherwise cost as much as they do. */
+/* Unrolled by four, since the loop's test would otherwise cost as much as the products. */
 static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t count)
 {
     const size_t fours = count - (count % 4u);

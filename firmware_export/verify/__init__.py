@@ -1,4 +1,4 @@
-"""Holding an exported folder against the Python inference path."""
+"""Comparing an exported folder with the Python inference path."""
 
 from firmware_export.verify.pcm import InputSignal
 from firmware_export.verify.report import Report

@@ -15,14 +15,14 @@ from lvqstream.status import ACCEPTED, STATUSES, UNFAMILIAR, is_familiar, was_ju
 from lvqstream.stream import Decisions
 
 FLOAT_TOLERANCE, FIXED_TOLERANCE = 1e-4, 5e-4  # of a window's largest distance
-_SHAKE_MARGIN = 20  # the shaken stream is one draw of the error, and may be a lucky one
-_TELLING = 0.05  # a window whose tolerance is wider than this share proves nothing
+_PERTURBATION_MARGIN = 20  # the perturbed stream is one random draw, whose error may be small
+_WIDEST_TOLERANCE = 0.05  # a window whose tolerance is wider than this share proves nothing
 _SHOWN = 5
 
 
 class Comparison(NamedTuple):
     windows: int
-    telling: int  # went through the whole classifier, with a tolerance narrow enough to test it
+    tested: int  # went through the whole classifier, with a tolerance narrow enough to test it
     agreeing: int  # same status, label, nearest class and verdict
     mismatching: int
     examples: list[str]  # the first mismatches
@@ -36,22 +36,24 @@ class _Tolerances(NamedTuple):
 
 
 def compare(
-    model: Model, python: Decisions, shaken: Decisions, c: Answers, *, fixed: bool
+    model: Model, python: Decisions, perturbed: Decisions, c: Answers, *, fixed: bool
 ) -> Comparison:
     windows = len(python)
     if len(c.status_code) != windows:
         made = f"the C made {len(c.status_code)} windows and Python {windows}"
         return Comparison(windows, 0, 0, max(windows, 1), [made])
 
-    heard, gated = python.nearest_index >= 0, was_judged(python.status_code)
+    has_distances, judged = python.nearest_index >= 0, was_judged(python.status_code)
     distances = np.sqrt(np.nan_to_num(python.distances))
-    tolerance = _tolerances(model, python, shaken, c, FIXED_TOLERANCE if fixed else FLOAT_TOLERANCE)
+    tolerance = _tolerances(
+        model, python, perturbed, c, FIXED_TOLERANCE if fixed else FLOAT_TOLERANCE
+    )
     same_nearest = c.nearest_index == python.nearest_index
     same_status = c.status_code == python.status_code
     same_verdict = c.verdict_index == python.verdict_index
     labelled = c.label_index == np.where(c.status_code == ACCEPTED, c.nearest_index, -1)
     behind = distances[np.arange(windows), c.nearest_index] - distances.min(axis=1)
-    tied = heard & (c.nearest_index >= 0) & (behind <= 2 * tolerance.distance)
+    tied = has_distances & (c.nearest_index >= 0) & (behind <= 2 * tolerance.distance)
     near_limit = _near(python.residual_db, model.reject.residual_limit_db, tolerance.residual_db)
     threshold = model.reject.thresholds[python.nearest_index]
     near_threshold = _near(python.reliability, threshold, tolerance.reliability)
@@ -66,12 +68,13 @@ def compare(
     )
 
     right = {
-        "status": same_status | (gated & was_judged(c.status_code) & borderline),
+        "status": same_status | (judged & was_judged(c.status_code) & borderline),
         "nearest class": same_nearest | tied,
         "label": labelled,
         "distance": _near(np.sqrt(np.abs(c.distances)).T, distances.T, tolerance.distance).all(0),
-        "reliability": ~heard | _near(c.reliability, python.reliability, tolerance.reliability),
-        "residual": ~(gated & same_nearest)
+        "reliability": ~has_distances
+        | _near(c.reliability, python.reliability, tolerance.reliability),
+        "residual": ~(judged & same_nearest)
         | _near(c.residual_db, python.residual_db, tolerance.residual_db),
         "speed": np.isclose(c.speed, python.speed, 0, speed_step, equal_nan=True),
         "verdict": same_verdict | verdict_borderline,
@@ -80,7 +83,7 @@ def compare(
     wrong = np.flatnonzero(~np.all(list(right.values()), axis=0))
     return Comparison(
         windows,
-        telling=int(np.sum(gated & np.isfinite(tolerance.distance))),
+        tested=int(np.sum(judged & np.isfinite(tolerance.distance))),
         agreeing=int(np.sum(same_status & same_nearest & same_verdict & labelled)),
         mismatching=len(wrong),
         examples=[_describe(python, c, right, window) for window in wrong[:_SHOWN]],
@@ -92,17 +95,17 @@ def _near(a: Floats, b: Floats | float, tolerance: Floats) -> Bools:
 
 
 def _tolerances(
-    model: Model, python: Decisions, shaken: Decisions, c: Answers, share: float
+    model: Model, python: Decisions, perturbed: Decisions, c: Answers, share: float
 ) -> _Tolerances:
     distances = np.sqrt(np.nan_to_num(python.distances))
     largest, second = distances.max(axis=1), np.sort(distances, axis=1)[:, 1]
-    moved = np.abs(np.sqrt(np.nan_to_num(shaken.distances)) - distances).max(axis=1)
-    distance = share * largest + _SHAKE_MARGIN * moved
+    moved = np.abs(np.sqrt(np.nan_to_num(perturbed.distances)) - distances).max(axis=1)
+    distance = share * largest + _PERTURBATION_MARGIN * moved
     # A band that holds only rounding noise may be exactly empty on one side, and 100 dB apart.
-    distance[distance > _TELLING * largest] = np.inf
+    distance[distance > _WIDEST_TOLERANCE * largest] = np.inf
     scale = np.maximum(second, 1e-30) if model.reject.measure == "rho3" else model.reject.scale
 
-    moved_db = np.abs(np.nan_to_num(shaken.residual_db - python.residual_db))
+    moved_db = np.abs(np.nan_to_num(perturbed.residual_db - python.residual_db))
     # Python sums a window's levels in float32, which drifts over a long one.
     drift_db = 2e-6 * model.window_frames
     residual_db = share * (1 + np.nan_to_num(python.residual_db)) + drift_db
@@ -115,7 +118,9 @@ def _tolerances(
     return _Tolerances(
         distance,
         reliability=2 * distance / scale + 1e-6,
-        residual_db=np.where(np.isinf(distance), np.inf, residual_db + _SHAKE_MARGIN * moved_db),
+        residual_db=np.where(
+            np.isinf(distance), np.inf, residual_db + _PERTURBATION_MARGIN * moved_db
+        ),
         margin=np.maximum.accumulate(np.where(counted, error, 0)),
     )
 

@@ -17,7 +17,7 @@ _LEAST_FRAMES, _MOST_FRAMES = 16, 256
 
 class Footprint(NamedTuple):
     instructions_per_frame: int  # the mean, with the work that ends each window shared out
-    instructions_peak: int  # a frame that ends a window, with the dearest kind of hop
+    instructions_peak: int  # a frame that ends a window, with the costliest kind of hop
     flash_bytes: int
     ram_bytes: int  # one state and the stack
     stack_bytes: int
@@ -51,12 +51,12 @@ def measure_footprint(program: Path, model: Model, target: Target, *, fixed: boo
         counted = counts[-min(frames, _MOST_FRAMES) :]
         mean = (sum(counted) + (frames - len(counted)) * counted[0]) / frames
         before = chip.instructions
-        chip.call(push, _dearest_hop(hop).tobytes())
+        chip.call(push, _costliest_hop(hop).tobytes())
         peak = max(counted) + (chip.instructions - before - counted[0])
         ram_bytes = chip.static_bytes + chip.stack_bytes
         return Footprint(round(mean), peak, chip.flash_bytes, ram_bytes, chip.stack_bytes)
 
 
-def _dearest_hop(hop: int) -> np.ndarray:
-    """Still, then all but clipped: the C must search every sample for both faults."""
+def _costliest_hop(hop: int) -> np.ndarray:
+    """Silent until a nearly clipped last sample, so the C searches it all for both faults."""
     return np.append(np.zeros(hop - 1), 32766).astype("<i2")

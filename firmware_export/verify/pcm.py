@@ -1,4 +1,4 @@
-"""A recording as a converter would hand it to the chip."""
+"""A recording as the PCM samples that an ADC would give the chip."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -113,8 +113,18 @@ class Probe:
         status, label, nearest, verdict, reason, has_speed = codes
         speed, reliability, residual_db, margin = numbers[:_NUMBERS]
         speed = np.where(has_speed, speed, np.nan)
-        measured = speed, reliability, residual_db, margin, numbers[_NUMBERS:].T
-        return Answers(status, label, nearest, verdict, reason, *measured)
+        return Answers(
+            status_code=status,
+            label_index=label,
+            nearest_index=nearest,
+            verdict_index=verdict,
+            verdict_reason=reason,
+            speed=speed,
+            reliability=reliability,
+            residual_db=residual_db,
+            verdict_margin=margin,
+            distances=numbers[_NUMBERS:].T,
+        )
 
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()

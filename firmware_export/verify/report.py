@@ -35,7 +35,7 @@ class Report:
             )
         if failures:
             return [*failures, "the folder was edited or miscompiled: export it again"]
-        if not found.telling:
+        if not found.tested:
             return [f"nothing was verified: {self._why_nothing()}"]
         return []
 

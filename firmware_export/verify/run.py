@@ -19,7 +19,7 @@ from firmware_export.verify.side_by_side import SideBySide
 from firmware_export.verify.toolchain import Target, default_target, require_module
 from lvqstream.model import Model
 
-EMULATED_SAMPLES = 28_800_000  # ten minutes at 48 kHz, which takes about one
+EMULATED_SAMPLES = 28_800_000  # ten minutes at 48 kHz, which takes about a minute to emulate
 
 
 def verify(
@@ -64,14 +64,14 @@ def verify(
                 advance("Comparing with Python", done, total)
                 both.push(samples, lost)
                 done += len(samples)
-            python, shaken = both.finish()
+            python, perturbed = both.finish()
         footprint = None
         if target != "host":
             advance("Counting instructions", 0, 1)
             program = exported.build("footprint", Path(scratch), target, cc)
             footprint = measure_footprint(program, model, target, fixed=fixed)
 
-    comparison = compare(model, python, shaken, probe.answers, fixed=fixed)
+    comparison = compare(model, python, perturbed, probe.answers, fixed=fixed)
     statuses = dict(Counter(python.status.tolist()).most_common())
     return Report(
         exported.name, fixed, target, done / rate, self_test, comparison, statuses, footprint

@@ -46,9 +46,9 @@ def decide(
     distances: Floats, residual_db: Floats, faults: Ints, reliability: Reliability, limits: Limits
 ) -> Decided:
     """A window whose fault is not `USABLE` keeps that fault as its status."""
-    nearest, values = rank(distances, reliability)
-    decided = Decided(faults.astype(np.uint8), nearest, values)
-    _decide(residual_db, limits, decided)
+    count = len(faults)
+    decided = Decided(faults.astype(np.uint8), np.empty(count, np.int64), np.empty(count))
+    _decide(distances, residual_db, reliability, limits, decided)
     return decided
 
 
@@ -64,29 +64,35 @@ def two_least(values: Floats) -> tuple[int, float, float]:
     return winner, least, second
 
 
+@step
+def _nearest(distances: Floats, reliability: Reliability) -> tuple[int, float]:
+    winner, least, second = two_least(distances)
+    own, other = math.sqrt(least), math.sqrt(second)
+    if reliability.measure == 1:
+        rho = 1 - own / reliability.scale
+    elif reliability.measure == 2:
+        rho = (other - own) / reliability.scale
+    else:
+        rho = 1 - own / other if other > 0 else 0.0
+    return winner, math.nan if winner == NONE else min(max(rho, 0.0), 1.0)
+
+
 @kernel
 def _rank(distances: Floats, reliability: Reliability, nearest: Ints, values: Floats) -> None:
     for i in range(len(distances)):
-        winner, least, second = two_least(distances[i])
-        own, other = math.sqrt(least), math.sqrt(second)
-        if reliability.measure == 1:
-            rho = 1 - own / reliability.scale
-        elif reliability.measure == 2:
-            rho = (other - own) / reliability.scale
-        else:
-            rho = 1 - own / other if other > 0 else 0.0
-        nearest[i] = winner
-        values[i] = math.nan if winner == NONE else min(max(rho, 0.0), 1.0)
+        nearest[i], values[i] = _nearest(distances[i], reliability)
 
 
 @kernel
-def _decide(residual_db: Floats, limits: Limits, out: Decided) -> None:
-    for i in range(len(out.statuses)):
+def _decide(
+    distances: Floats, residual_db: Floats, reliability: Reliability, limits: Limits, out: Decided
+) -> None:
+    for i in range(len(distances)):
+        nearest, value = _nearest(distances[i], reliability)
+        out.nearest[i], out.reliability[i] = nearest, value
         if out.statuses[i] == USABLE:
-            familiar = out.nearest[i] != NONE and residual_db[i] <= limits.residual_db
+            familiar = nearest != NONE and residual_db[i] <= limits.residual_db
             if not familiar:
                 out.statuses[i] = UNFAMILIAR
-            elif out.reliability[i] >= limits.reliability[out.nearest[i]]:
-                out.statuses[i] = ACCEPTED
             else:
-                out.statuses[i] = AMBIGUOUS
+                out.statuses[i] = ACCEPTED if value >= limits.reliability[nearest] else AMBIGUOUS

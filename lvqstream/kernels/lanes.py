@@ -114,7 +114,9 @@ def store(array: Floats, at: int, vector: Vector) -> None:
     array.reshape(-1)[at : at + LANES] = vector
 
 
-@_compiles_to(lambda b, data, at: _spread(b, b.load(b.gep(data, [at], inbounds=True))), _ARRAY_AND_INDEX)
+@_compiles_to(
+    lambda b, data, at: _spread(b, b.load(b.gep(data, [at], inbounds=True))), _ARRAY_AND_INDEX
+)
 def broadcast(array: Floats, at: int) -> Vector:
     """One element in every lane."""
     return np.full(LANES, array.reshape(-1)[at], np.float32)

@@ -13,7 +13,7 @@ from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_
 from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
 
-POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so that it never bends a gain
+POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so no real level is changed
 _TILE = LANES * LANES
 
 
@@ -93,7 +93,9 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
 
 
 @kernel
-def _spectrum(samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints) -> None:
+def _spectrum(
+    samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints
+) -> None:
     samples, levels = borrow(samples), borrow(levels)
     work, bands, extremes = borrow(scratch.work), borrow(scratch.bands), borrow(scratch.extremes)
     twiddles, gains = borrow(plan.twiddles), borrow(plan.gains)
@@ -130,7 +132,7 @@ def _spectrum(samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, f
 
 @step
 def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> None:
-    """Bring the hops into lanes, window them, and do the first radix-8 pass.
+    """Transpose the hops to one per lane, window them, and do the first radix-8 pass.
 
     Even and odd samples are the real and imaginary parts of a half-length FFT. A frame's second
     half is the next lane's first, so only first halves are transposed.

@@ -135,8 +135,7 @@ class Codebook(Value, frozen=True):
         """The squared distance from each row to each class's nearest prototype."""
         distances = np.empty((self.n_classes, len(features)), np.float32)
         for start in range(0, len(features), _CHUNK):
-            rows = slice(start, min(start + _CHUNK, len(features)))
-            distances[:, rows] = self.compare(features[rows], context[rows])[1][
-                :, : rows.stop - start
-            ]
+            stop = min(start + _CHUNK, len(features))
+            _, padded = self.compare(features[start:stop], context[start:stop])
+            distances[:, start:stop] = padded[:, : stop - start]
         return distances.T

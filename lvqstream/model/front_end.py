@@ -1,6 +1,7 @@
 """How audio becomes band levels."""
 
-from typing import Literal
+from numbers import Real
+from typing import Any, Literal
 
 import numpy as np
 
@@ -101,6 +102,11 @@ class FrontEnd(Value, frozen=True):
 
 def _check_framing(sample_rate: int, frame: int) -> None:
     require(frame in FRAMES, f"a frame must be a power of two from 64 to 8192, not {frame}")
+    check_sample_rate(sample_rate)
+
+
+def check_sample_rate(rate: Any) -> None:
     require(
-        0 < sample_rate <= MAX_SAMPLE_RATE, f"the sample rate must be 1 to {MAX_SAMPLE_RATE} Hz"
+        isinstance(rate, Real) and 0 < float(rate) <= MAX_SAMPLE_RATE and rate % 1 == 0,
+        f"a sample rate is a whole number from 1 to {MAX_SAMPLE_RATE} Hz, not {rate!r}",
     )

@@ -1,6 +1,7 @@
 """Everything that inference needs, and its file."""
 
 import os
+import reprlib
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,14 @@ class Model(Value, frozen=True):
         require(
             1 <= self.window_frames <= MAX_WINDOW_FRAMES,
             f"a window holds 1 to {MAX_WINDOW_FRAMES} frames",
+        )
+
+    def __repr__(self) -> str:
+        low, high = self.speed_range
+        return (
+            f"<Model of {reprlib.repr(self.labels)} at {low:g} to {high:g} {self.speed_unit}: "
+            f"{self.front_end.n_bands} bands at {self.front_end.sample_rate} Hz, "
+            f"windows of {self.window_s:.3g} s>"
         )
 
     @property

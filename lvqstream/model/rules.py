@@ -12,7 +12,7 @@ from lvqstream.model.value import LARGEST, Value
 Measure = Literal["rho1", "rho2", "rho3"]
 MEASURES: tuple[Measure, ...] = ("rho1", "rho2", "rho3")
 REJECT_ALL = 2.0  # a threshold that no reliability reaches
-NEVER = LARGEST  # the same for a verdict's margin, and no limit for a residual
+NEVER = LARGEST  # a threshold that no verdict's margin and no residual reaches
 
 
 class Costs(Value, frozen=True):

@@ -9,7 +9,8 @@ from numpy.typing import DTypeLike
 from lvqstream.errors import require
 from lvqstream.kernels.jit import as_input
 
-LARGEST = 1e30  # leaves float32 some room for the sums that follow
+LARGEST = 1e30  # leaves float32 headroom for the sums that follow
+_MOST_SHOWN, _LONGEST_SHOWN = 9, 200  # numbers of an array, and characters of a collection
 
 
 class Value(msgspec.Struct, frozen=True, eq=False, dict=True, forbid_unknown_fields=True):
@@ -24,6 +25,21 @@ class Value(msgspec.Struct, frozen=True, eq=False, dict=True, forbid_unknown_fie
             require(np.all((given % 1 == 0) & (abs(given) < 2**31)), f"{name} must be integers")
         msgspec.structs.force_setattr(self, name, as_input(given, dtype))
 
+    def __repr__(self) -> str:
+        fields = (f"{name}={_brief(getattr(self, name))}" for name in self.__struct_fields__)
+        return f"{type(self).__name__}({', '.join(fields)})"
+
     def replace(self, **changes: Any) -> Any:
         """A checked copy with some fields changed."""
         return type(self)(**(msgspec.structs.asdict(self) | changes))
+
+
+def _brief(value: Any) -> str:
+    """A large array as its shape, and a long collection as its length."""
+    if isinstance(value, np.ndarray):
+        if value.size > _MOST_SHOWN:
+            return f"<array of shape {value.shape}>"
+        return "".join(np.array2string(value, precision=4, separator=",").split())
+    if isinstance(value, tuple | dict) and len(repr(value)) > _LONGEST_SHOWN:
+        return f"<{len(value)} items>"
+    return repr(value)

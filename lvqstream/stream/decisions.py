@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
     nearest: str | None
     margin: float
     evidence_s: float  # driving that counts toward it, after fading
-    reason: str | None  # when undecided, the window status that stands in the way
+    reason: str | None  # when undecided, the window status that prevents a verdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,18 @@ class Decisions:
     @classmethod
     def none(cls, labels: tuple[str, ...]) -> "Decisions":
         floats, ints, table = np.empty(0), np.empty(0, np.int64), np.empty((0, len(labels)))
-        codes = np.empty(0, np.uint8)
-        return cls(labels, floats, floats, codes, ints, floats, table, floats, ints, floats)
+        return cls(
+            labels=labels,
+            time_s=floats,
+            speed=floats,
+            status_code=np.empty(0, np.uint8),
+            nearest_index=ints,
+            reliability=floats,
+            distances=table,
+            residual_db=floats,
+            verdict_index=ints,
+            verdict_margin=floats,
+        )
 
     @classmethod
     def join(cls, parts: Sequence["Decisions"]) -> "Decisions":

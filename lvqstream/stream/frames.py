@@ -1,6 +1,6 @@
 """The first half of a stream: blocks of samples to frames with band levels and a speed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from numbers import Real
 from typing import NamedTuple
@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd
+from lvqstream.model.front_end import check_sample_rate
 from lvqstream.stream.resample import Resampler
 from lvqstream.stream.speed import HeldSpeed
 
 _CHUNK_FRAMES = 4096  # enough to hide Python's overhead, few enough to stay in cache
-_NUMBER = float | Real  # float first, which spares the slow check
+_NUMBER = float | Real  # float first, since checking for Real is slow
 _COPY_SAMPLES = 1 << 14  # below this, copying a block is cheaper than a second kernel call
 
 
@@ -27,15 +28,12 @@ class Frames(NamedTuple):
     speeds: Floats  # at the frame's middle; NaN where there is none
 
     @classmethod
-    def none(cls, bands: int) -> "Frames":
-        return cls(np.empty((0, bands), np.float32), np.empty(0, np.uint8), np.empty(0))
-
-    @classmethod
-    def join(cls, parts: Sequence["Frames"]) -> "Frames":
-        return cls._make(np.concatenate(column) for column in zip(*parts, strict=True))
+    def empty(cls, frames: int, bands: int) -> "Frames":
+        levels = np.empty((frames, bands), np.float32)
+        return cls(levels, np.empty(frames, np.uint8), np.empty(frames))
 
 
-class _Cutter:
+class _BlockSpectra:
     """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""
 
     def __init__(self, front_end: FrontEnd, oversampling: int, reuse: bool) -> None:
@@ -68,14 +66,17 @@ class Framer:
     ) -> None:
         self._front_end = front_end
         self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
+        check_sample_rate(self.sample_rate)
         self.speed = HeldSpeed()
         self._resampler = None
         if self.sample_rate == front_end.sample_rate:
-            self._cutter = _Cutter(front_end, 1, reuse)
+            self._spectra = _BlockSpectra(front_end, 1, reuse)
         else:
             self._resampler = Resampler(self.sample_rate, front_end)
-            self._cutter = _Cutter(front_end, self._resampler.oversampling, reuse)
-            self._fault_cutter = _Cutter(front_end, self._resampler.oversampling, reuse=True)
+            self._spectra = _BlockSpectra(front_end, self._resampler.oversampling, reuse)
+            self._original_spectra = _BlockSpectra(
+                front_end, self._resampler.oversampling, reuse=True
+            )
         self.samples_seen = self._frames_made = 0
 
     def push(
@@ -91,17 +92,19 @@ class Framer:
         self.samples_seen += len(block)
 
         hop, rate = self._front_end.hop, self._front_end.sample_rate
-        for levels, faults in self._cut(block, last):
+        for levels, faults in self._levels_and_faults(block, last):
             middle = (self._frames_made + 1) * hop - 1  # the last sample of the frame's first half
             self._frames_made += len(faults)
             yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate))
 
-    def _cut(self, block: Floats, last: bool) -> Iterator[tuple[Floats, Ints]]:
+    def _levels_and_faults(self, block: Floats, last: bool) -> Iterator[tuple[Floats, Ints]]:
         if self._resampler is None:
-            yield from self._cutter.push(block)
+            yield from self._spectra.push(block)
             return
         resampled, originals = self._resampler.push(block, last=last)
-        both = zip(self._cutter.push(resampled), self._fault_cutter.push(originals), strict=True)
+        both = zip(
+            self._spectra.push(resampled), self._original_spectra.push(originals), strict=True
+        )
         for (levels, _), (_, faults) in both:
             yield levels, faults
 

@@ -6,7 +6,6 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.hold import pick
 from lvqstream.model import FrontEnd
-from lvqstream.model.front_end import MAX_SAMPLE_RATE
 
 PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency
 
@@ -19,15 +18,13 @@ def usable_hz(sample_rate: int) -> int:
 class Resampler:
     """Resamples a stream, giving the same samples however it is cut into blocks.
 
-    The filter would dull bands near the model's Nyquist frequency. For a model that has such bands,
-    `oversampling` is 2: frames of twice the length at twice the rate have the very same bins.
+    The filter would attenuate bands near the model's Nyquist frequency. For a model with such
+    bands, `oversampling` is 2: frames of twice the length at twice the rate have the same bins.
     """
 
     def __init__(self, sample_rate: int, front_end: FrontEnd) -> None:
         import soxr
 
-        if not 0 < sample_rate <= MAX_SAMPLE_RATE or sample_rate % 1:
-            raise LvqstreamError(f"a sample rate is a whole number from 1 to {MAX_SAMPLE_RATE} Hz")
         target, top_hz = front_end.sample_rate, front_end.edges_hz[-1]
         if sample_rate < target and top_hz > PASSBAND * sample_rate / 2:
             raise LvqstreamError(
@@ -37,7 +34,7 @@ class Resampler:
             )
         self.oversampling = 2 if top_hz > PASSBAND * target / 2 else 1
         target *= self.oversampling
-        self._rates = int(sample_rate), target
+        self._source_rate, self._target_rate = int(sample_rate), target
         self._soxr = soxr.ResampleStream(sample_rate, target, 1, dtype="float32")
         self._waiting = np.empty(0, np.float32)
         self._made = 0
@@ -51,6 +48,7 @@ class Resampler:
         clean = samples if finite.all() else np.where(finite, samples, np.float32(0))
         resampled = self._soxr.resample_chunk(clean, last=last)
         waiting, originals = np.concatenate([self._waiting, samples]), np.empty_like(resampled)
-        self._waiting = waiting[pick(waiting, self._made, *self._rates, originals) :]
+        used = pick(waiting, self._made, self._source_rate, self._target_rate, originals)
+        self._waiting = waiting[used:]
         self._made += len(resampled)
         return resampled, originals

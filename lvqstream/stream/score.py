@@ -24,7 +24,8 @@ class ScoreStage:
         self._classes = codebook.n_classes
         self._sums = Sums.zeros(self._classes, codebook.basis.size, codebook.n_features)
         self._no_scores = Scores.empty(0, self._classes)
-        self._waiting: list[Frames] = []
+        self._buffer = Frames.empty(LANES, codebook.n_features)
+        self._waiting = 0  # frames in the buffer
         self._window_filled = 0  # frames, counting those that wait
 
     def push(self, frames: Frames, *, last: bool = False) -> Scores:
@@ -35,16 +36,28 @@ class ScoreStage:
         )
         if last and 2 * self._window_filled >= window_frames:
             windows, self._window_filled = windows + 1, 0
-        # A few frames cost the kernels as much as one, so live input is gathered first.
-        if not windows and len(frames.faults) < LANES and len(self._waiting) < LANES - 1:
-            self._waiting.append(Frames(frames.levels.copy(), frames.faults, frames.speeds))
-            return self._no_scores
-        if self._waiting:
-            frames = Frames.join([*self._waiting, frames])
-            self._waiting.clear()
+        scores = Scores.empty(windows, self._classes) if windows else self._no_scores
+        # The kernels take as long for one frame as for `LANES`, so single hops are gathered first.
+        start, stop = self._waiting, self._waiting + len(frames.faults)
+        if stop <= LANES:
+            self._buffer.levels[start:stop] = frames.levels
+            self._buffer.faults[start:stop] = frames.faults
+            self._buffer.speeds[start:stop] = frames.speeds
+            self._waiting = stop
+            if windows or stop == LANES:
+                self._score_waiting(scores)
+        else:
+            if self._waiting:
+                self._score_waiting(self._no_scores)
+            self._score(frames, scores)
+        return scores
 
+    def _score_waiting(self, scores: Scores) -> None:
+        (levels, faults, speeds), count = self._buffer, self._waiting
+        self._score(Frames(levels[:count], faults[:count], speeds[:count]), scores)
+        self._waiting = 0
+
+    def _score(self, frames: Frames, scores: Scores) -> None:
         phi, distances = self._codebook.compare(frames.levels, frames.speeds[:, None])
         compared = ComparedFrames(frames.levels, frames.faults, frames.speeds, phi, distances)
-        scores = Scores.empty(windows, self._classes)
         score(compared, self._scoring, self._sums, scores)
-        return scores

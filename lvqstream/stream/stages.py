@@ -47,7 +47,7 @@ class Decider:
         )
 
     def finish(self) -> Decisions:
-        return self.push(Frames.none(self._model.front_end.n_bands), last=True)
+        return self.push(Frames.empty(0, self._model.front_end.n_bands), last=True)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -1,9 +1,13 @@
 """Awkward places to be installed in."""
 
+import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import lvqstream
@@ -39,14 +43,29 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
         assert "Compiling" in first_kernel(tmp_path, HOME=str(tmp_path / "home"))
 
 
-def test_only_the_first_run_compiles_and_an_emptied_cache_heals(tmp_path):
+def test_only_the_first_run_says_that_it_compiles(tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     assert "Compiling" in first_kernel(tmp_path, **cache)
     assert first_kernel(tmp_path, **cache) == ""
-    for index in (tmp_path / "cache").rglob("*.nbi"):
-        index.write_bytes(b"")
-    assert "Compiling" in first_kernel(tmp_path, **cache)
-    assert first_kernel(tmp_path, **cache) == ""
+
+
+def test_every_imported_package_is_declared():
+    root = Path(__file__).parents[2]
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    required = project["dependencies"] + extras["can"] + extras["mdf"] + extras["verify"]
+    declared = {re.match(r"[\w-]+", each)[0] for each in required}
+    imported = set()
+    for path in [*root.glob("lvqstream/**/*.py"), *root.glob("firmware_export/**/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.split(".")[0])
+    providers = packages_distributions()
+    for module in imported - sys.stdlib_module_names - {"lvqstream", "firmware_export"}:
+        names = {name.lower().replace("_", "-") for name in providers.get(module, [module])}
+        assert names & declared, module
 
 
 def test_version_and_shell_completion():

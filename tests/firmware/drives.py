@@ -33,8 +33,8 @@ def eventful_drive():
     times_s = np.arange(0.37, 60, 0.1)
     speeds = 70 + 65 * np.sin(times_s / 4)
     speeds[(times_s > 44) & (times_s < 44.5)] = np.nan
-    heard = (times_s < 26) | (times_s > 31.7)
-    return pcm(samples), lost, (times_s[heard], speeds[heard])
+    logged = (times_s < 26) | (times_s > 31.7)
+    return pcm(samples), lost, (times_s[logged], speeds[logged])
 
 
 def variant(*, frame=256, bands=32, calibrated=False, measure="rho3", window=8, **codebook):

@@ -8,6 +8,7 @@ from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from tests.factories import LABELS, RATE, hum, hum_model
 from tests.firmware.drives import eventful_drive, pcm, variant
+from tests.firmware.workshop import SANITIZED
 
 VARIANTS = {
     "static, diagonal, frame 64": {"degree": 0, "rank": None, "frame": 64, "measure": "rho1"},
@@ -76,7 +77,7 @@ def test_256_classes_over_the_longest_window_lose_no_precision(workshop, fixed):
         verdict=VerdictRule([0.0] * 256, prior_windows=0.0, memory_windows=1e5),
     )
     samples = pcm(np.tile(hum("new", 1), 263))
-    found, python, probe = workshop.compare(model, fixed, samples, 77.7)
+    found, python, probe = workshop.compare(model, fixed, samples, 77.7, cc=f"{SANITIZED} -O1")
     assert (found.windows, found.mismatching) == (1, 0)
     np.testing.assert_allclose(probe.answers.distances, python.distances, rtol=1e-5)
     np.testing.assert_allclose(probe.answers.speed, 77.7, rtol=1e-6)

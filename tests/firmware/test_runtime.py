@@ -10,7 +10,7 @@ from tests.factories import RATE, hum, hum_model
 from tests.firmware.drives import pcm, variant
 
 HOP = 128
-USABLE = pcm(hum("worn", 6))
+SAMPLES = pcm(hum("worn", 6))
 
 
 def words_of(workshop, fixed, feed, model=None):
@@ -28,16 +28,16 @@ def statuses(probe):
 def test_decisions_do_not_depend_on_block_size(workshop, fixed):
     def in_pieces(probe):
         cuts = np.cumsum(np.random.default_rng(0).choice([0, 1, 2, 3, 127, 128, 129, 1001], 200))
-        for block in np.split(USABLE, cuts):
+        for block in np.split(SAMPLES, cuts):
             probe.push(block, 80.0)
 
-    whole = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
+    whole = words_of(workshop, fixed, lambda probe: probe.push(SAMPLES, 80.0))
     assert words_of(workshop, fixed, in_pieces) == whole
 
 
 def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
-    wide = USABLE.astype(np.int32)
-    expected = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
+    wide = SAMPLES.astype(np.int32)
+    expected = words_of(workshop, fixed, lambda probe: probe.push(SAMPLES, 80.0))
     for samples, bits in [(wide << 16, 32), (wide << 8, 24), (wide << 8 & 0xFFFFFF, 24)]:
         feed = lambda probe: probe.push(samples, 80.0, bits=bits)  # noqa: B023, E731
         assert words_of(workshop, fixed, feed) == expected
@@ -45,11 +45,11 @@ def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
 
 def test_the_self_test_leaves_no_trace_in_the_drive(workshop, fixed):
     def tested_first(probe):
-        probe.push(USABLE[:1000], 30.0)
+        probe.push(SAMPLES[:1000], 30.0)
         assert probe.self_test() == "passed"
-        probe.push(USABLE, 80.0)
+        probe.push(SAMPLES, 80.0)
 
-    expected = words_of(workshop, fixed, lambda probe: probe.push(USABLE, 80.0))
+    expected = words_of(workshop, fixed, lambda probe: probe.push(SAMPLES, 80.0))
     assert words_of(workshop, fixed, tested_first) == expected
 
 
@@ -59,13 +59,13 @@ def test_speed_expires_on_the_same_sample_as_in_python(workshop, fixed, with_blo
     for lead in range(61, 67):  # 3 s is 187.5 hops, so these end either side of a frame's middle
         stream = Stream(model)
         with workshop.probe(model, fixed) as probe:
-            probe.push(USABLE[:lead], 80.0 if with_block else None)
-            stream.push(USABLE[:lead], 80.0 if with_block else None)
+            probe.push(SAMPLES[:lead], 80.0 if with_block else None)
+            stream.push(SAMPLES[:lead], 80.0 if with_block else None)
             if not with_block:
                 probe.report_speed(80.0)
                 stream.report_speed([lead / RATE], [80.0])
-            probe.push(USABLE[lead:])
-        expected = stream.push(USABLE[lead:]).status.tolist()
+            probe.push(SAMPLES[lead:])
+        expected = stream.push(SAMPLES[lead:]).status.tolist()
         assert statuses(probe) == expected
         counts.add(expected.count("no_speed"))
     assert len(counts) == 2
@@ -91,16 +91,22 @@ def test_silence_and_clipping_begin_at_pythons_limits(workshop, fixed, steps, ex
 @pytest.mark.parametrize(("frames", "windows"), [(7, 0), (8, 1), (16, 1), (24, 2)])
 def test_finishing_decides_a_half_full_window_and_ends_the_drive(workshop, fixed, frames, windows):
     with workshop.probe(hum_model(), fixed) as probe:
-        probe.push(USABLE[: (frames + 1) * HOP], 80.0)
+        probe.push(SAMPLES[: (frames + 1) * HOP], 80.0)
         probe.finish()
-        probe.push(USABLE, 80.0)
+        probe.push(SAMPLES, 80.0)
         probe.finish()
     assert statuses(probe) == ["accepted"] * windows
 
 
 @pytest.mark.parametrize(
     ("samples", "speed"),
-    [(USABLE[:3000], 80.0), (USABLE, None), (USABLE, 5.0), (USABLE * 0, 80.0), (USABLE[::2], 80.0)],
+    [
+        (SAMPLES[:3000], 80.0),
+        (SAMPLES, None),
+        (SAMPLES, 5.0),
+        (SAMPLES * 0, 80.0),
+        (SAMPLES[::2], 80.0),
+    ],
 )
 def test_an_undecided_drive_gives_pythons_reason(workshop, fixed, samples, speed):
     model = hum_model(verdict=hum_model().verdict.replace(thresholds=[NEVER] * 3))
@@ -114,9 +120,9 @@ def test_an_undecided_drive_gives_pythons_reason(workshop, fixed, samples, speed
 def test_ready_levels_decide_as_samples_do(workshop, fixed):
     model = hum_model()
     with workshop.probe(model, fixed) as probe:
-        for levels in naive.levels(model.front_end.replace(calibrated=True), USABLE / 32768):
+        for levels in naive.levels(model.front_end.replace(calibrated=True), SAMPLES / 32768):
             probe.push_levels(levels, status.USABLE, 80.0)
-    expected = Stream(model).push(USABLE, 80.0)
+    expected = Stream(model).push(SAMPLES, 80.0)
     assert statuses(probe) == expected.status.tolist()
     np.testing.assert_allclose(probe.answers.distances, expected.distances, rtol=1e-4)
 
@@ -172,7 +178,7 @@ def test_full_scale_squares_and_silence_overflow_nothing(workshop, fixed, frame,
 @pytest.mark.parametrize("speed", [np.nan, np.inf, -np.inf, 3e38, -3e38, 1e9, -1.0, 1e-42])
 def test_an_absurd_speed_gives_no_label(workshop, fixed, speed):
     with workshop.probe(variant(frame=128, window=2), fixed) as probe:
-        probe.push(USABLE[:2000], speed)
+        probe.push(SAMPLES[:2000], speed)
     assert set(statuses(probe)) == {"speed_out_of_range" if np.isfinite(speed) else "no_speed"}
     assert np.isfinite(probe.answers.speed).all() == np.isfinite(speed)
 

@@ -13,6 +13,8 @@ from firmware_export.verify.footprint import measure_footprint
 from tests.firmware.drives import eventful_drive, pcm, reference_model, variant
 from tests.firmware.workshop import POWERPC, WARNINGS
 
+pytestmark = pytest.mark.emulator
+
 ARM_GCC = f"arm-none-eabi-gcc {WARNINGS}"
 COMPILERS = pytest.mark.parametrize("cc", [None, ARM_GCC], ids=["zig", "gcc"])
 
@@ -57,7 +59,7 @@ def test_the_widest_default_model_meets_its_budgets(workshop, fixed, cc):
     assert 6_144 < cost.ram_bytes <= 8_000
 
 
-def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_dearest_frame(workshop, fixed):
+def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(workshop, fixed):
     model, target = reference_model().replace(window_frames=2), chip_for(fixed)
     peak = footprint(workshop, model, fixed, ARM_GCC).instructions_peak
     noise = np.random.default_rng(1).normal(size=(4, 512))

@@ -40,6 +40,7 @@ def files(tmp_path):
     return tmp_path
 
 
+@pytest.mark.emulator
 def test_export_then_verify_reports_agreement_and_costs(files, fixed):
     written = lvqstream("export", "tyre.json", "-o", "fw", *["--fixed"] * fixed, cwd=files)
     assert "tyre_model.h" in written.stdout
@@ -58,7 +59,7 @@ def test_the_command_fails_on_an_altered_coefficient_and_says_where(files):
     header, *_ = export(hum_model(), files / "fw", "tyre")
     edit(header, r"(tyre_omega\[32\] = {\s+)0.1f", r"\g<1>0.2f")
     arguments = "verify", "tyre.json", "fw", "drive.wav", "--speed", 80, "--target", "host"
-    done = lvqstream(*arguments, cwd=files, status=1)
+    done = lvqstream(*arguments, "--cc", f"{needs.program('gcc')} -O0", cwd=files, status=1)
     assert "bad checksum" in done.stdout
     assert "Mismatch at 0.00 s (distance" in done.stderr
 
@@ -140,6 +141,7 @@ def test_float_audio_at_another_rate_with_gaps_and_past_full_scale_is_compared(t
     assert "22050 Hz" in said[1]
 
 
+@pytest.mark.emulator
 def test_the_emulator_announces_its_cap_and_seconds_overrides_it(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "EMULATED_SAMPLES", RATE)
     export(hum_model(), tmp_path, "tyre")
@@ -175,6 +177,7 @@ def test_a_folder_or_compiler_that_does_not_work_is_named(tmp_path):
         on_host(tmp_path, given)
 
 
+@pytest.mark.emulator
 def test_verify_compiles_without_a_writable_home(tmp_path, monkeypatch):
     (tmp_path / "home").touch()  # a file stops root too, which permissions would not
     monkeypatch.setenv("HOME", str(tmp_path / "home"))

@@ -15,8 +15,9 @@ from firmware_export.verify.side_by_side import SideBySide
 from tests import needs
 
 WARNINGS = "-Wall -Wextra -Wpedantic -Wconversion -Wdouble-promotion -Werror"
+# Optimising takes most of a build's time, and can remove what the sanitizers should see.
 SANITIZED = (
-    f"gcc -O1 {WARNINGS} -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover"
+    f"gcc -O0 {WARNINGS} -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover"
 )
 POWERPC = "powerpc-linux-gnu-gcc -static"
 
@@ -52,8 +53,8 @@ class Workshop:
             assert probe.self_test() == "passed"
             both = SideBySide(model, probe, speed, fixed=fixed)
             both.push(samples, np.zeros(len(samples), bool) if lost is None else lost)
-            python, shaken = both.finish()
-        return compare(model, python, shaken, probe.answers, fixed=fixed), python, probe
+            python, perturbed = both.finish()
+        return compare(model, python, perturbed, probe.answers, fixed=fixed), python, probe
 
 
 def shell(program, *arguments, **options):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import FrontEnd, load
+from lvqstream.model import FrontEnd, Training, TrainingRecord, load
 from lvqstream.stream import Stream
 from tests.factories import hum, hum_model, random_codebook
 
@@ -74,3 +74,16 @@ def test_bands_have_equal_widths_and_never_outnumber_the_bins():
     mel = FrontEnd.design(48000, scale="mel", low_hz=100, high_hz=8000)
     np.testing.assert_allclose(mel.edges_hz[[0, -1]], [100, 8000], atol=24)
     assert (mel.n_bands, np.diff(mel.edges)[0], np.diff(mel.edges)[-1]) == (64, 1, 7)
+
+
+def test_a_model_and_its_parts_print_briefly():
+    record = TrainingRecord("drive.wav", "new", "car 1", 60.0, "0123456789abcdef")
+    model = MODEL.replace(training=Training(recordings=(record,) * 500))
+    assert repr(model) == (
+        """<Model of ('neu', 'ü "x"', '=1') at 20 to 120 km/h: 32 bands at 8000 Hz, """
+        "windows of 0.256 s>"
+    )
+    assert "coefficients=<array of shape (3, 4, 32)>" in repr(model.codebook)
+    assert "thresholds=[0.2,0.2,0.2]" in repr(model.reject)
+    assert "recordings=<500 items>" in repr(model.training)
+    assert max(len(repr(getattr(model, name))) for name in model.__struct_fields__) < 400

@@ -145,3 +145,18 @@ def test_audio_without_the_upper_bands_is_refused():
 def test_input_that_could_be_misread_is_refused(samples, speed):
     with pytest.raises(LvqstreamError):
         Stream(MODEL).push(samples, speed)
+
+
+@pytest.mark.parametrize("rate", ["48000", [48000], 0, -8000, 44100.5, np.nan, 1e9])
+def test_a_sample_rate_that_is_no_whole_number_of_hertz_is_refused(rate):
+    with pytest.raises(LvqstreamError, match="a sample rate is a whole number"):
+        Stream(MODEL, sample_rate=rate)
+
+
+def test_single_hops_and_long_blocks_mix_without_changing_or_delaying_a_decision():
+    model, samples = hum_model(window_frames=40), hum("new", 4)
+    stream, expected = Stream(model), Stream(model).push(samples, 60)
+    hops = np.cumsum([1] * 45 + [20] + [1] * 3 + [50] + [3] * 30)
+    parts = [stream.push(block, 60) for block in np.split(samples, 128 * hops)]
+    np.testing.assert_array_equal(np.cumsum([len(part) for part in parts[:-1]]), (hops - 1) // 40)
+    np.testing.assert_array_equal(Decisions.join(parts).distances, expected.distances)

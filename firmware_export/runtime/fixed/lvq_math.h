@@ -50,7 +50,7 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
     return (int32_t)lvq_shift_down(products, 30u);
 }
 
-/* Keep a power in the room of a complex number. */
+/* Store a power in the memory that held a complex number. */
 static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
 {
     pair[0] = (int32_t)power;

@@ -67,7 +67,7 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
     return products;
 }
 
-/* Keep a power in the room of a complex number. */
+/* Store a power in the memory that held a complex number. */
 static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
 {
     pair[0] = power;
