@@ -15,7 +15,7 @@ from lvqstream.model.front_end import check_sample_rate
 from lvqstream.stream.resample import Resampler
 from lvqstream.stream.speed import HeldSpeed
 
-_CHUNK_FRAMES = 4096  # enough to hide Python's overhead, few enough to stay in cache
+_CHUNK_FRAMES = 8192  # enough to hide Python's overhead, few enough to stay in cache
 _NUMBER = float | Real  # float first, since checking for Real is slow
 _COPY_SAMPLES = 1 << 14  # below this, copying a block is cheaper than a second kernel call
 
