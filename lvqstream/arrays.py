@@ -1,4 +1,4 @@
-"""Names for the array types in signatures, and a helper that several rooms share."""
+"""Names for the array types in signatures, and a helper that several packages share."""
 
 from typing import Any
 

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class LvqstreamError(ValueError):
-    """A fault that the user can mend. The message says what is wrong, where, and what to do."""
+    """A fault that the user can correct. The message says what is wrong, where, and what to do."""
 
 
 def require(holds: Any, message: str) -> None:
