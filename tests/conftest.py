@@ -8,6 +8,8 @@ from hypothesis import settings
 _kernel_cache = tempfile.TemporaryDirectory(prefix="lvqstream-kernels-")
 os.environ.setdefault("NUMBA_CACHE_DIR", _kernel_cache.name)
 
+pytest_plugins = ["tests.live.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
 
