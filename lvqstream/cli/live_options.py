@@ -5,12 +5,11 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-from typer import Option
+from typer import BadParameter, Option
 
 from lvqstream.errors import LvqstreamError
 
@@ -29,30 +28,42 @@ def _audio(metavar: str, text: str, **more: Any) -> object:
     return Option(metavar=metavar, help=text, rich_help_panel="Microphone", **more)
 
 
-Speed = Annotated[str | None, _speed("NUMBER|-", "A constant, or - for lines on standard input.")]
-Can = Annotated[str | None, _speed("INTERFACE:CHANNEL", "A CAN bus, such as socketcan:can0.")]
-Dbc = Annotated[Path | None, _speed("FILE", "The DBC that decodes its frames.")]
-Signal = Annotated[str | None, _speed("NAME", "The DBC's speed signal.")]
-Bitrate = Annotated[int | None, _speed("N", "The bus's bit/s, if the adapter needs it.", min=1)]
-LogUnit = Annotated[str | None, _speed("UNIT", "The unit of a bare number or the signal.")]
-Device = Annotated[str | None, _audio("D", "A number or part of a name from `devices`.")]
-Channel = Annotated[int, _audio("N", "The channel to use, counted from 1.", min=1)]
-SampleRate = Annotated[
-    int | None, _audio("HZ", "Open the device at this rate and no other.", min=1000, max=768_000)
-]
-Seconds = Annotated[
-    float | None, Option(metavar="S", help="Stop after this long.", show_default="until Ctrl-C")
-]
+@dataclass(frozen=True, kw_only=True)
+class LiveOptions:
+    """A command with a parameter of this type gets every field as an option."""
 
+    speed: Annotated[
+        str | None, _speed("NUMBER|-", "A constant, or - for lines on standard input.")
+    ] = None
+    can: Annotated[
+        str | None, _speed("INTERFACE:CHANNEL", "A CAN bus, such as socketcan:can0.")
+    ] = None
+    dbc: Annotated[Path | None, _speed("FILE", "The DBC that decodes its frames.")] = None
+    signal: Annotated[str | None, _speed("NAME", "The DBC's speed signal.")] = None
+    bitrate: Annotated[
+        int | None, _speed("N", "The bus's bit/s, if the adapter needs it.", min=1)
+    ] = None
+    log_unit: Annotated[str | None, _speed("UNIT", "The unit of a bare number or the signal.")] = (
+        None
+    )
+    device: Annotated[str | None, _audio("D", "A number or part of a name from `devices`.")] = None
+    channel: Annotated[int, _audio("N", "The channel to use, counted from 1.", min=1)] = 1
+    sample_rate: Annotated[
+        int | None,
+        _audio("HZ", "Open the device at this rate and no other.", min=1000, max=768_000),
+    ] = None
+    seconds: Annotated[
+        float | None, Option(metavar="S", help="Stop after this long.", show_default="until Ctrl-C")
+    ] = None
 
-def inputs_of(command: typer.Context) -> "Inputs":
-    """The command's options above. Those that do not go together are wrong usage."""
-    from lvqstream.live.inputs import Inputs
+    def inputs(self) -> "Inputs":
+        """Options that do not go together are wrong usage."""
+        from lvqstream.live.inputs import Inputs
 
-    try:
-        return Inputs(**{each.name: command.params[each.name] for each in fields(Inputs)})
-    except LvqstreamError as error:
-        raise typer.BadParameter(str(error)) from error
+        try:
+            return Inputs(**asdict(self))
+        except LvqstreamError as error:
+            raise BadParameter(str(error)) from error
 
 
 @contextmanager

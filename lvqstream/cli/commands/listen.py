@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated
 
-from typer import Context, Option
+from typer import Option
 
-from lvqstream.cli import live_options as live
 from lvqstream.cli.console import say
+from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
 from lvqstream.cli.options import ModelFile, open_model
 from lvqstream.cli.views.rows import DECISION_COLUMNS, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
@@ -20,18 +20,9 @@ if TYPE_CHECKING:
 
 
 def listen(
-    command: Context,
     model_file: ModelFile,
-    speed: live.Speed = None,
-    can: live.Can = None,
-    dbc: live.Dbc = None,
-    signal: live.Signal = None,
-    bitrate: live.Bitrate = None,
-    log_unit: live.LogUnit = None,
-    device: live.Device = None,
-    channel: live.Channel = 1,
-    sample_rate: live.SampleRate = None,
-    seconds: live.Seconds = None,
+    *,
+    live: LiveOptions,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE.csv", help="Write each decision as it is made."),
@@ -44,17 +35,17 @@ def listen(
     from lvqstream.live.listener import start_listener
     from lvqstream.live.saving.files import prepare_folder
 
-    inputs = live.inputs_of(command)
+    inputs = live.inputs()
     model = open_model(model_file)
     if record is not None:
         prepare_folder(record)  # the output may be meant to go in it
     if output is not None:
-        _check_growing_output(output, [model_file, *filter(None, [dbc])])
+        _check_growing_output(output, [model_file, *filter(None, [live.dbc])])
     if caveats := model.training.caveats:
         say(f"Note: this model is {' and '.join(caveats)}.")
     drive = start_listener(model, inputs, record)
     try:
-        with live.stopped_by_signals(drive):
+        with stopped_by_signals(drive):
             _follow(drive, output)
     finally:
         _print_summary(drive)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from lvqstream.cli import live_options as live
 from lvqstream.cli.console import plain, print_table, say
+from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
 from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 def record(
-    command: Context,
     folder: Annotated[
         Path, Argument(metavar="DIR", help="The folder for the recordings and their manifest.csv.")
     ],
@@ -25,26 +24,18 @@ def record(
         str, Option(metavar="G", help="The tyre set or specimen; validation holds out whole ones.")
     ],
     speed_unit: Annotated[str, Option(metavar="UNIT", help="The unit to log speeds in.")] = "km/h",
-    speed: live.Speed = None,
-    can: live.Can = None,
-    dbc: live.Dbc = None,
-    signal: live.Signal = None,
-    bitrate: live.Bitrate = None,
-    log_unit: live.LogUnit = None,
-    device: live.Device = None,
-    channel: live.Channel = 1,
-    sample_rate: live.SampleRate = None,
-    seconds: live.Seconds = None,
+    *,
+    live: LiveOptions,
 ) -> None:
     """Record training data: a WAV, its speed log and a manifest row."""
     from lvqstream.cli.views.screen import showing
     from lvqstream.live import record as start
 
-    inputs = vars(live.inputs_of(command))
+    inputs = vars(live.inputs())
     drive = start(folder, label=label, group=group, speed_unit=speed_unit, **inputs)
     try:
         with (
-            live.stopped_by_signals(drive),
+            stopped_by_signals(drive),
             showing(drive, lambda width, height: _lines(drive, width, height)) as show,
         ):
             while not drive.wait(0.1):
