@@ -41,7 +41,7 @@ class Inputs:
             raise LvqstreamError("--seconds must be a positive number")
 
     def open(
-        self, cleanup: ExitStack, unit: str, preferred_rate: int = 48000
+        self, cleanup: ExitStack, unit: str, preferred_rate: int
     ) -> tuple[Microphone, SpeedFeed]:
         """The feed opens first, so that the first sample already has a speed."""
         feed = self._feed(unit)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, Self
 
 from lvqstream.live.inputs import Inputs
-from lvqstream.live.listener import Listener, start_listener
+from lvqstream.live.listener import Listener
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.model import Model
 from lvqstream.stream import Decision, Verdict
@@ -29,7 +29,7 @@ def listen(
     ...         print(decision.time_s, decision.label, decision.status)
     >>> drive.verdict
     """
-    return DecisionIterator(start_listener(model, Inputs(**inputs), record))
+    return DecisionIterator(Listener(model, Inputs(**inputs), record))
 
 
 class DecisionIterator(Iterator[Decision]):

@@ -9,8 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.live.capture.microphone import Microphone
-from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.files import DriveFiles, prepare_folder
@@ -24,25 +22,6 @@ _POLL_S = 0.1
 _SMOOTHING_S = 0.5
 
 
-def start_listener(
-    model: Model, inputs: Inputs, record: str | os.PathLike[str] | None = None
-) -> "Listener":
-    """Open the inputs and start deciding. With `record`, save the drive in that folder."""
-    if record is not None:
-        prepare_folder(Path(record))
-    _compile(model)
-    with ExitStack() as cleanup:
-        microphone, feed = inputs.open(cleanup, model.speed_unit, model.front_end.sample_rate)
-        stream = Stream(model, sample_rate=microphone.sample_rate)
-        files = None
-        if record is not None:
-            files = DriveFiles(Path(record), ["drive"], microphone.sample_rate, model.speed_unit)
-            cleanup.callback(files.close)
-        listener = Listener(stream, microphone, feed, files, inputs.seconds)
-        listener.start(cleanup)
-    return listener
-
-
 def _compile(model: Model) -> None:
     """Run every kernel once, since the first call can take seconds."""
     stream = Stream(model.replace(window_frames=1))
@@ -54,20 +33,25 @@ class Listener(CaptureLoop):
     """A running drive whose decisions wait to be fetched by `batches`."""
 
     def __init__(
-        self,
-        stream: Stream,
-        microphone: Microphone,
-        feed: SpeedFeed,
-        files: DriveFiles | None,
-        seconds: float | None,
+        self, model: Model, inputs: Inputs, record: str | os.PathLike[str] | None = None
     ) -> None:
-        super().__init__(microphone, feed, files, seconds)
-        self.model, self._stream = stream.model, stream
-        self.verdict, self.counts = stream.verdict, stream.counts
+        """Open the inputs and start deciding. With `record`, save the drive in that folder."""
+        if record is not None:
+            prepare_folder(Path(record))
+        _compile(model)
+        self.model = model
         self.levels: Floats | None = None
         """The band levels in dB, smoothed for display."""
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
+        with ExitStack() as cleanup:
+            super().__init__(inputs, cleanup, model.speed_unit, model.front_end.sample_rate)
+            self._stream = Stream(model, sample_rate=self.sample_rate)
+            self.verdict, self.counts = self._stream.verdict, self._stream.counts
+            if record is not None:
+                self.files = DriveFiles(Path(record), ["drive"], self.sample_rate, model.speed_unit)
+                cleanup.callback(self.files.close)
+            self._start(cleanup)
 
     def batches(self) -> Iterator[list[Decision]]:
         """The decisions made since the last batch, ten times a second even if there are none."""

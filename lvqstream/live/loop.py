@@ -11,8 +11,7 @@ import numpy as np
 
 from lvqstream.holding import HOLD_S
 from lvqstream.live.capture.clock import Block
-from lvqstream.live.capture.microphone import Microphone
-from lvqstream.live.feeds.feed import SpeedFeed
+from lvqstream.live.inputs import Inputs
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.live.timeline import Piece, Timeline
 
@@ -21,31 +20,29 @@ _QUIETEST_DB = -120.0
 
 
 class CaptureLoop(ABC):
-    """Runs from `start` until `stop`, the end of `seconds` or a failure, whatever the caller does.
+    """Runs until `stop`, the end of `seconds` or a failure, whatever the caller does.
 
     The attributes may be read from any thread while it runs.
     """
 
     def __init__(
-        self,
-        microphone: Microphone,
-        feed: SpeedFeed,
-        files: DriveFiles | None,
-        seconds: float | None,
+        self, inputs: Inputs, cleanup: ExitStack, unit: str, preferred_rate: int = 48000
     ) -> None:
-        self.device, self.sample_rate = microphone.device, microphone.sample_rate
-        self.files, self.feed = files, feed
-        self.timeline = Timeline(feed, self.sample_rate)
+        """Open the inputs, to be closed by `cleanup`. Speeds are converted to `unit`."""
+        self._microphone, self.feed = inputs.open(cleanup, unit, preferred_rate)
+        self.device, self.sample_rate = self._microphone.device, self._microphone.sample_rate
+        self.files: DriveFiles | None = None
+        self.timeline = Timeline(self.feed, self.sample_rate)
         self.peak_db = _QUIETEST_DB
         """The recent peak level re full scale."""
-        self._microphone, self._seconds = microphone, seconds
-        self._notes: deque[str] = feed.notes
+        self._seconds = inputs.seconds
+        self._notes: deque[str] = self.feed.notes
         self._ended = threading.Event()
         self._failure: BaseException | None = None
         self._speed_seen_s, self._speed_missing = 0.0, False
         self._loss_from: tuple[float, float] | None = None  # time, and what was lost before it
 
-    def start(self, cleanup: ExitStack) -> None:
+    def _start(self, cleanup: ExitStack) -> None:
         """Start the thread, which closes everything in `cleanup` when it ends."""
         threading.Thread(target=self._run, args=[cleanup.pop_all()], daemon=True).start()
 

@@ -10,8 +10,6 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.faults import block_fault
-from lvqstream.live.capture.microphone import Microphone
-from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.coverage import Coverage
@@ -44,27 +42,7 @@ def record(
 
     >>> record("drives", label="worn", group="set-3", speed=80, seconds=60).wait()
     """
-    chosen, folder = Inputs(**inputs), Path(folder)
-    for option, text in {"label": label, "group": group, "speed-unit": speed_unit}.items():
-        if not label_key(text) or not " ".join(text.split()).replace("\u200c", "").isprintable():
-            raise LvqstreamError(f"--{option} {quoted(text)} is blank or not printable")
-    row = {"label": " ".join(label.split()), "group": " ".join(group.split())}
-    prepare_folder(folder)
-    # A manifest that cannot take the row is refused now, not after the drive.
-    bytes_to_append(folder / MANIFEST, row | {"file": "", "speed": ""}, speed_unit)
-    coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(speed_unit), 0.1))
-    dbc = Path(chosen.dbc) if chosen.dbc else None
-    options = SpeedOptions(speed_unit, dbc=dbc, signal=chosen.signal)
-    notes = count_earlier(folder / MANIFEST, label, options, coverage)
-    block_fault(np.zeros(1))  # compiles its kernel before audio starts to arrive
-    with ExitStack() as cleanup:
-        microphone, feed = chosen.open(cleanup, speed_unit)
-        feed.notes.extend(notes)
-        files = DriveFiles(folder, [label, group], microphone.sample_rate, speed_unit)
-        cleanup.callback(files.close)
-        recorder = Recorder(row, speed_unit, coverage, microphone, feed, files, chosen.seconds)
-        recorder.start(cleanup)
-    return recorder
+    return Recorder(Path(folder), label, group, speed_unit, Inputs(**inputs))
 
 
 class Recorder(CaptureLoop):
@@ -72,25 +50,34 @@ class Recorder(CaptureLoop):
 
     files: DriveFiles
 
-    def __init__(
-        self,
-        row: dict[str, str],
-        unit: str,
-        coverage: Coverage,
-        microphone: Microphone,
-        feed: SpeedFeed,
-        files: DriveFiles,
-        seconds: float | None,
-    ) -> None:
-        super().__init__(microphone, feed, files, seconds)
-        self.label, self.group, self.unit = row["label"], row["group"], unit
-        self.manifest = files.audio.with_name(MANIFEST)
-        self.coverage = coverage
+    def __init__(self, folder: Path, label: str, group: str, unit: str, inputs: Inputs) -> None:
+        for option, text in {"label": label, "group": group, "speed-unit": unit}.items():
+            printable = " ".join(text.split()).replace("\u200c", "").isprintable()
+            if not (label_key(text) and printable):
+                raise LvqstreamError(f"--{option} {quoted(text)} is blank or not printable")
+        self.label, self.group, self.unit = " ".join(label.split()), " ".join(group.split()), unit
+        self.manifest = folder / MANIFEST
+        self.coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(unit), 0.1))
         self.unusable_s = dict.fromkeys([*_FAULT_NAMES.values(), "without a speed"], 0.0)
-        self._tried_listing = False
         self.listed = False
         """Whether the manifest has its row."""
-        self._row = row | {"file": files.audio.name, "speed": files.log.name}
+        self._tried_listing = False
+        self._row = {"label": self.label, "group": self.group, "file": "", "speed": ""}
+
+        prepare_folder(folder)
+        # A manifest that cannot take the row is refused now, not after the drive.
+        bytes_to_append(self.manifest, self._row, unit)
+        dbc = Path(inputs.dbc) if inputs.dbc else None
+        options = SpeedOptions(unit, dbc=dbc, signal=inputs.signal)
+        notes = count_earlier(self.manifest, label, options, self.coverage)
+        block_fault(np.zeros(1))  # compiles its kernel before audio starts to arrive
+        with ExitStack() as cleanup:
+            super().__init__(inputs, cleanup, unit)
+            self._notes.extend(notes)
+            self.files = DriveFiles(folder, [label, group], self.sample_rate, unit)
+            cleanup.callback(self.files.close)
+            self._row |= {"file": self.files.audio.name, "speed": self.files.log.name}
+            self._start(cleanup)
 
     def _process(self, piece: Piece) -> None:
         seconds = len(piece.samples) / self.sample_rate

@@ -32,7 +32,7 @@ def listen(
     ] = None,
 ) -> None:
     """Classify what a microphone hears, as it happens."""
-    from lvqstream.live.listener import start_listener
+    from lvqstream.live.listener import Listener
     from lvqstream.live.saving.files import prepare_folder
 
     inputs = live.inputs()
@@ -43,7 +43,7 @@ def listen(
         _check_growing_output(output, [model_file, *filter(None, [live.dbc])])
     if caveats := model.training.caveats:
         say(f"Note: this model is {' and '.join(caveats)}.")
-    drive = start_listener(model, inputs, record)
+    drive = Listener(model, inputs, record)
     try:
         with stopped_by_signals(drive):
             _follow(drive, output)

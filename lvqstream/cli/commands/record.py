@@ -29,10 +29,9 @@ def record(
 ) -> None:
     """Record training data: a WAV, its speed log and a manifest row."""
     from lvqstream.cli.views.screen import showing
-    from lvqstream.live import record as start
+    from lvqstream.live import Recorder
 
-    inputs = vars(live.inputs())
-    drive = start(folder, label=label, group=group, speed_unit=speed_unit, **inputs)
+    drive = Recorder(folder, label, group, speed_unit, live.inputs())
     try:
         with (
             stopped_by_signals(drive),
