@@ -211,7 +211,7 @@ class _RowReader:
             return None
         if text.casefold() == "auto":
             return "auto"
-        digits, suffix = split_quantity(text) or ("", "")
+        digits, suffix = split_quantity(text)
         if not digits or suffix not in ("", "s", "sec"):
             raise LvqstreamError(f'the offset {quoted(text)} is neither seconds nor "auto"')
         return to_number(digits, self._mark, below_1000=False, delimiter=self._table.delimiter)

@@ -29,7 +29,7 @@ def parse_speed(
     A number without a unit is in `bare_unit`, or else in `unit`. A road speed may be negative only
     if `signed`. For a table's cell, give the table's decimal `mark` and `delimiter`.
     """
-    digits, suffix = split_quantity(text) or ("", "")
+    digits, suffix = split_quantity(text)
     like_a_path = digits.endswith(".") or re.search(r"\.\w|\\|^[-_/]", suffix)  # 80.csv, 1/a.gpx
     if not digits or (suffix and like_a_path and not convertible(suffix, unit)):
         raise NotANumber(f"{quoted(text.strip(), 40)} is not a number")
@@ -51,7 +51,7 @@ def speed_or_log(
     delimiter: str = ",",
 ) -> float | Path:
     """The speed log that `find` finds under this name, or else what `parse_speed` gives."""
-    digits, suffix = split_quantity(text) or ("", "")
+    digits, suffix = split_quantity(text)
     if (suffix or not digits) and (log := find(text)):  # a plain number is never a file's name
         return log
     try:

@@ -60,14 +60,14 @@ def verify(
     model = options.open_model(model_file)
     speed_options = logs.speed_options(model.speed_unit)
     given = speed_or_log(speed, model.speed_unit, logs.log_unit)
-    drive = OpenRecording.open(
+    opened = OpenRecording.open(
         Recording(audio_file, str(audio_file), "", given, offset=offset, channel=channel),
         speed_options,
     )
-    for note in drive.notes:
+    for note in opened.notes:
         say(note)
-    audio = drive.audio
-    speeds = (drive.log.times_s, drive.log.speeds) if drive.log else drive.constant
+    audio = opened.audio
+    speeds = (opened.log.times_s, opened.log.speeds) if opened.log else opened.constant
     assert speeds is not None
     recording = firmware.InputSignal(audio.sample_rate, audio.n_samples, audio.blocks, speeds)
     with progress() as advance:

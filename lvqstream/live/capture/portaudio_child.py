@@ -24,16 +24,13 @@ BLOCKS_PER_S = 50
 _DRIVER_BUFFER_S = 0.2
 
 
-class _Sender:
-    def __init__(self, pipe: BinaryIO) -> None:
-        self._pipe = pipe
+def _send(pipe: BinaryIO, kind: int, clock_s: float, content: bytes) -> None:
+    pipe.write(PACKET.pack(kind, clock_s, len(content)) + content)
+    pipe.flush()
 
-    def send(self, kind: int, clock_s: float, content: bytes) -> None:
-        self._pipe.write(PACKET.pack(kind, clock_s, len(content)) + content)
-        self._pipe.flush()
 
-    def report(self, **facts: Any) -> None:
-        self.send(REPORT, time.monotonic(), json.dumps(facts).encode())
+def _report(pipe: BinaryIO, **facts: Any) -> None:
+    _send(pipe, REPORT, time.monotonic(), json.dumps(facts).encode())
 
 
 def _inputs(sounddevice: Any) -> list[dict[str, Any]]:
@@ -51,7 +48,7 @@ def _inputs(sounddevice: Any) -> list[dict[str, Any]]:
     ]
 
 
-def _capture(sounddevice: Any, sender: _Sender, request: dict[str, Any]) -> None:
+def _capture(sounddevice: Any, pipe: BinaryIO, request: dict[str, Any]) -> None:
     channel, channels = request["channel"], request["channels"]
     blocks: queue.Queue[tuple[int, float, bytes] | None] = queue.Queue()
     overrun = False
@@ -83,24 +80,24 @@ def _capture(sounddevice: Any, sender: _Sender, request: dict[str, Any]) -> None
         except sounddevice.PortAudioError as error:
             refusals.append(str(error))
             continue
-        sender.report(sample_rate=rate)
+        _report(pipe, sample_rate=rate)
         for block in iter(blocks.get, None):
-            sender.send(*block)
+            _send(pipe, *block)
         return
-    sender.report(refusal=refusals[0])
+    _report(pipe, refusal=refusals[0])
 
 
-def _serve(sender: _Sender) -> None:
+def _serve(pipe: BinaryIO) -> None:
     requests: queue.Queue[dict[str, Any]] = queue.Queue()
     threading.Thread(target=_follow_parent, args=[requests], daemon=True).start()
-    sender.report(started=True)
+    _report(pipe, started=True)
     try:
         import sounddevice
     except Exception as error:  # OSError without the library, PortAudioError if it cannot start
-        sender.report(failure=str(error), missing=isinstance(error, OSError | ImportError))
+        _report(pipe, failure=str(error), missing=isinstance(error, OSError | ImportError))
         return
-    sender.report(devices=_inputs(sounddevice))
-    _capture(sounddevice, sender, requests.get())
+    _report(pipe, devices=_inputs(sounddevice))
+    _capture(sounddevice, pipe, requests.get())
 
 
 def _follow_parent(requests: queue.Queue[dict[str, Any]]) -> None:
@@ -116,6 +113,6 @@ if __name__ == "__main__":
     try:
         packets = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)  # what a driver prints must not land among the packets
-        _serve(_Sender(packets))
+        _serve(packets)
     finally:
         os._exit(0)

@@ -17,26 +17,20 @@ from lvqstream.sources.speedlog.dbc import SpeedSignal, import_extra
 from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
 from lvqstream.text import quoted
 
-# Recognised by content, since ".log" and ".asc" are also the names of plain tables.
-_SIGNATURES = {
-    "candump": rb"(?m)^\s*\(\d+\.\d+\)\s+\S+\s+[0-9A-Fa-f]+#",
-    "ASC": rb"(?mi)^base\s+(hex|dec)\b",
-    "TRC": rb"(?m)^;\$FILEVERSION|^;.*Message Number",
-    "BLF": rb"\ALOGG",
-    "MDF4": rb"\A(MDF {5}|UnFinMF )",
-}
-_READERS = {
-    "candump": "CanutilsLogReader",
-    "ASC": "ASCReader",
-    "TRC": "TRCReader",
-    "BLF": "BLFReader",
-    "MDF4": "MF4Reader",
+# Each format's reader in python-can, and a pattern in its first bytes. A file's name does not
+# tell, since ".log" and ".asc" are also the names of plain tables.
+_FORMATS = {
+    "candump": ("CanutilsLogReader", rb"(?m)^\s*\(\d+\.\d+\)\s+\S+\s+[0-9A-Fa-f]+#"),
+    "ASC": ("ASCReader", rb"(?mi)^base\s+(hex|dec)\b"),
+    "TRC": ("TRCReader", rb"(?m)^;\$FILEVERSION|^;.*Message Number"),
+    "BLF": ("BLFReader", rb"\ALOGG"),
+    "MDF4": ("MF4Reader", rb"\A(MDF {5}|UnFinMF )"),
 }
 
 
 def can_format_of(head: bytes) -> str | None:
     """The format of the CAN log that starts with `head`; None if it is not one."""
-    return next((name for name, pattern in _SIGNATURES.items() if re.search(pattern, head)), None)
+    return next((name for name, (_, pattern) in _FORMATS.items() if re.search(pattern, head)), None)
 
 
 def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings:
@@ -84,7 +78,8 @@ def _check_one_bus(path: Path, signal: str, buses: list[Any], speeds: Any) -> No
 
 
 def _frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
-    reader = getattr(import_extra("can"), _READERS[can_format])
+    reader_name, _ = _FORMATS[can_format]
+    reader = getattr(import_extra("can"), reader_name)
     if can_format == "MDF4":
         import_extra("asammdf", "mdf")
     count, elapsed_s = 0, 0.0

@@ -107,7 +107,7 @@ def _agree(speeds: Floats, others: Floats) -> bool:
 def _speeds(series: Series, options: SpeedOptions) -> tuple[Floats, list[str]]:
     column, notes = series.column, []
     in_cells = (split_quantity(cell) for cell in column.cells[:100])
-    cell_unit = next((quantity[1] for quantity in in_cells if quantity and quantity[1]), None)
+    cell_unit = next((suffix for _, suffix in in_cells if suffix), None)
     if cell_unit and not (is_road_unit(cell_unit) or convertible(cell_unit, options.unit)):
         cell_unit = None
     stated = split_unit(column.heading, options.unit)[1] or cell_unit

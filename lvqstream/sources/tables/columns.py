@@ -60,7 +60,7 @@ class Column:
     def _number(
         self, row: int, mark: str | None, below_1000: bool, suffixes: Callable[[str], bool]
     ) -> float:
-        digits, suffix = split_quantity(self.cells[row]) or ("", "")
+        digits, suffix = split_quantity(self.cells[row])
         if not digits or (suffix and not suffixes(suffix)):
             self.require_missing(row, "is not a number in the column's unit")
             return np.nan

@@ -35,7 +35,7 @@ def read_costs(path: Path, labels: tuple[str, ...]) -> Floats:
     def cost(cell: str, right: bool) -> float:
         if right and cell.strip() in ("", "-"):
             return 0.0
-        digits, rest = split_quantity(cell) or ("", "")
+        digits, rest = split_quantity(cell)
         if not digits or rest:
             raise LvqstreamError(f"the cost {quoted(cell)} is not a number")
         value = to_number(digits, mark, below_1000=False, delimiter=table.delimiter)

@@ -19,16 +19,16 @@ _GROUPED = {
 }
 
 
-def split_quantity(text: str) -> tuple[str, str] | None:
-    """`80,5 km/h` as its digits and what follows them; None if it does not start with a number."""
+def split_quantity(text: str) -> tuple[str, str]:
+    """`80,5 km/h` as its digits and what follows them; both empty unless a number comes first."""
     match = _NUMBER.fullmatch(unicodedata.normalize("NFKC", text).strip().lstrip("'"))
-    return (match[1].translate(_SPELLING), match[2]) if match else None
+    return (match[1].translate(_SPELLING), match[2]) if match else ("", "")
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of a column; None if no cell settles it."""
     for cell in cells:
-        digits, _ = split_quantity(cell) or ("", "")
+        digits, _ = split_quantity(cell)
         marks = re.findall("[.,]", digits)
         if marks and not _MAYBE_THOUSANDS.fullmatch(digits):
             repeated = marks.count(marks[-1]) > 1  # 1.234.567
