@@ -14,7 +14,7 @@ from lvqstream.sources.paths import Finder
 from lvqstream.sources.speed import speed_or_log
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.sources.tables.table import Table, read_table
-from lvqstream.sources.units import is_speed_unit, split_unit, words
+from lvqstream.sources.units import convert, is_speed_unit, split_unit, words
 from lvqstream.text import listed, quoted
 
 T = TypeVar("T")
@@ -196,6 +196,8 @@ class _RowReader:
             raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
         if self._unit_may_name_a_machine and not is_speed_unit(row_unit, self._unit):
             row_unit = ""
+        if is_speed_unit(row_unit, self._unit):
+            convert(1.0, row_unit, self._unit)  # refuses rpm for km/h in a row with a log too
         return speed_or_log(
             text,
             self._unit,

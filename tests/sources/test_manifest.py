@@ -98,6 +98,11 @@ def test_a_rows_unit_that_cannot_be_converted_is_refused(read, heading, unit):
         read(f"file,label,speed,{heading}\na.wav,x,900,{unit}\n")
 
 
+def test_a_row_with_a_log_cannot_state_such_a_unit_either(read):
+    with pytest.raises(LvqstreamError, match=r"line 2: .* cannot be converted"):
+        read("file,label,speed,speed_unit\na.wav,x,80.csv,rpm\n")
+
+
 def test_a_rows_unit_may_be_the_models_or_blank(read):
     rows = read("file,label,speed,speed_unit\na.wav,x,900,1/min\nc.wav,x,600,\n", unit="rpm")
     assert [row.speed for row in rows] == [900, 600]
