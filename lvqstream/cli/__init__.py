@@ -1,7 +1,5 @@
 """The `lvqstream` command."""
 
-import atexit
-import gc
 import io
 import os
 import sys
@@ -13,11 +11,6 @@ from lvqstream.errors import LvqstreamError
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. A failure that the user can fix becomes a message and exit status 1."""
-    if arguments is None:  # the process is the command's own, not a caller's
-        # Numba makes over 100,000 objects that live to the end. Searching them for garbage, as
-        # they appear and again at exit, would take a quarter of a short command's time.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
