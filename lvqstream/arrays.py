@@ -1,6 +1,7 @@
 """Names for the array types in signatures, and a helper that several packages share."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +9,29 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Table = TypeVar("Table", bound=tuple)
 
 
 def runs(flags: Bools) -> Ints:
     """A row of start and stop for each stretch of consecutive true flags."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def select(table: Table, rows: slice | Bools | Ints) -> Table:
+    """Some rows of a named tuple of arrays, or of such tuples."""
+    columns = (select(each, rows) if isinstance(each, tuple) else each[rows] for each in table)
+    return type(table)(*columns)
+
+
+def assign(table: Table, rows: Ints, values: Table) -> None:
+    """Overwrite some rows of a named tuple of arrays, or of such tuples."""
+    for column, own in zip(table, values, strict=True):
+        if isinstance(column, tuple):
+            assign(column, rows, own)
+        else:
+            column[rows] = own
+
+
+def join(tables: Sequence[Table]) -> Table:
+    """Named tuples of arrays, end to end."""
+    return type(tables[0])(*map(np.concatenate, zip(*tables, strict=True)))

@@ -18,6 +18,11 @@ STATUSES = (
 ACCEPTED, AMBIGUOUS, UNFAMILIAR, OUT_OF_RANGE, NO_SPEED, CLIPPED, SILENT, DROPOUT = range(8)
 USABLE = ACCEPTED  # a frame without a fault
 
+# Why a window is unfamiliar: its own spectrum, that of the recent windows, a loudness that does not
+# follow the speed, or a level far below any in training.
+CAUSES = ("familiar", "unlike", "shifted", "loudness", "faint")
+FAMILIAR, UNLIKE, SHIFTED, LOUDNESS, FAINT = range(5)
+
 # A dead input is constant, or flickers by the one step of 16-bit dither.
 SILENT_SWING = 2.5 / 32768
 # Full scale is a narrow band, because float recordings in pascals pass through 1.0 unharmed.

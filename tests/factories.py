@@ -2,7 +2,17 @@
 
 import numpy as np
 
-from lvqstream.model import Basis, Codebook, Costs, FrontEnd, Layer, Model, RejectRule, VerdictRule
+from lvqstream.model import (
+    Basis,
+    Codebook,
+    Costs,
+    FrontEnd,
+    Gate,
+    Layer,
+    Model,
+    RejectRule,
+    VerdictRule,
+)
 from tests import naive
 
 
@@ -51,7 +61,8 @@ def hum_model(*, window_frames=16, **changes):
         front_end=front_end,
         codebook=Codebook(basis, np.array(means)[:, None], np.arange(3), np.full((1, 32), 0.1)),
         costs=Costs.uniform(3),
-        reject=RejectRule("rho3", 1.0, [0.2] * 3, residual_limit_db=3.5),
+        reject=RejectRule("rho3", 1.0, [0.2] * 3),
+        gate=Gate(window_limit=3.5),
         verdict=VerdictRule([3.0] * 3, prior_windows=2.0, memory_windows=40.0),
         min_speed=20.0,
     ).replace(**changes)

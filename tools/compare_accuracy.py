@@ -64,7 +64,8 @@ def accuracy(corpus: Corpus, answers: Sequence[np.ndarray]) -> float:
 def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
     test = corpus_for(model, recordings)
     return accuracy(
-        test, [test.decide(model, span).nearest_index for span in full_spans(test.recordings)]
+        test,
+        [test.score(model, span).distances.argmin(axis=1) for span in full_spans(test.recordings)],
     )
 
 

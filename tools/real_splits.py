@@ -1,10 +1,11 @@
-"""The splits of the three public data sets on which accuracy is reported."""
+"""The splits of the public data sets on which accuracy is reported."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import soundfile
+from sklearn.model_selection import StratifiedGroupKFold
 
 from lvqstream.sources.manifest import Recording, read_manifest
 from lvqstream.study.settings import Settings
@@ -13,6 +14,8 @@ SETTINGS = {
     "bearing-rig": Settings(speed_unit="rpm"),
     "motor-microphone": Settings(speed_unit="throttle"),
     "robot-terrain": Settings(speed_unit="m/s", frame=128, min_speed=0),
+    "bearing-specimens": Settings(speed_unit="rpm"),
+    "bearing-life": Settings(speed_unit="rpm"),
 }
 TRAINING_SHARE = 0.6
 
@@ -65,6 +68,23 @@ def terrain_runs(data: Path) -> RealSplit:
     """The manifest's third, sixth, … row against the others."""
     third_runs = {row.path for row in recordings(data, "robot-terrain")[2::3]}
     return held_out(data, "robot-terrain", "every third run", lambda r: r.path in third_runs)
+
+
+def group_folds(data: Path, name: str, seed: int) -> list[RealSplit]:
+    """Whole specimens held out: each of two motors, each speed of the rig, or a third at random."""
+    if name == "motor-microphone":
+        return [held_out(data, name, m, lambda r, m=m: r.extra["unit"] == m) for m in ("M1", "M2")]
+    if name == "bearing-rig":
+        return [
+            held_out(data, name, f"{v} rpm", lambda r, v=v: r.speed == v) for v in (600, 900, 1200)
+        ]
+    rows = recordings(data, name)
+    labels, groups = [row.label for row in rows], [row.group for row in rows]
+    folds = StratifiedGroupKFold(3, shuffle=True, random_state=seed).split(rows, labels, groups)
+    return [
+        RealSplit(name, SETTINGS[name], [rows[i] for i in train], [rows[i] for i in test])
+        for train, test in folds
+    ]
 
 
 def table_rows(data: Path, scratch: Path) -> Sequence[RealSplit]:

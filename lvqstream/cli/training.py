@@ -1,9 +1,9 @@
 """What `train` and `calibrate` share: their options, and saving the result."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Option
+from typer import BadParameter, Context, Option
 
 from lvqstream.cli.console import say
 from lvqstream.cli.views.summary import print_trained
@@ -33,6 +33,26 @@ ERROR_COST = _option("--error-cost", min=0, metavar="C", help="The cost of a wro
 MEMORY = _option(
     "--memory", min=0, metavar="S", help="Seconds of driving over which evidence fades."
 )
+Measure = Literal["probability", "rho1", "rho2", "rho3"]
+MEASURE = _option("--measure", help="What a window's reliability is.")
+MaxWrong = Annotated[
+    float | None,
+    _option(
+        "--max-wrong",
+        metavar="SHARE",
+        help="Tolerate this share of wrong answers, such as 0.02, in place of costs.",
+    ),
+]
+
+
+def check_costs_or_share(command: Context) -> None:
+    """Costs would be ignored beside --max-wrong, so refuse the two together."""
+    sources = map(command.get_parameter_source, ("reject_cost", "error_cost", "cost_table"))
+    costs_given = any(source and source.name != "DEFAULT" for source in sources)
+    if costs_given and command.params["max_wrong"] is not None:
+        raise BadParameter(
+            "sets the thresholds in place of costs; give one or the other", param_hint="--max-wrong"
+        )
 
 
 def save_and_show(

@@ -6,24 +6,29 @@ import numpy as np
 
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.decide import NONE, two_least
 from lvqstream.kernels.jit import kernel, step
+from lvqstream.kernels.reliability import NONE, two_least
+from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR
 
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)
 
 
 class Weighing(NamedTuple):
+    """`lvqstream.model.VerdictRule` explains these."""
+
     fade: float  # the share of the evidence that each new window leaves
     prior_windows: float
-    thresholds: Floats  # per class, the margin that a verdict needs
+    thresholds: Floats
+    familiar_share: float
+    min_speed: float  # below this, and at 0, the vehicle is standing
 
 
 class Evidence(NamedTuple):
     """The drive so far. The kernel updates it in place."""
 
     excess: Floats  # per class, the faded sum of its distance less the least distance
-    windows: Floats  # one number: the faded count of judged windows
-    counts: Ints  # windows of each status
+    driven: Floats  # per status, the faded count of the windows that were not standing
+    counts: Ints  # per status, all windows
 
 
 class Verdicts(NamedTuple):
@@ -31,35 +36,56 @@ class Verdicts(NamedTuple):
 
     leaders: Ints
     margins: Floats
-    given: Ints  # the leader where its margin is enough, else NONE
+    mostly_familiar: Ints  # 1 where enough of the judged windows were familiar for a verdict
+    given: Ints  # the leader where there is a verdict, else NONE
 
 
 def accumulate(
-    distances: Floats, statuses: Ints, weighing: Weighing, evidence: Evidence
+    distances: Floats, statuses: Ints, speeds: Floats, weighing: Weighing, evidence: Evidence
 ) -> Verdicts:
-    count = len(statuses)
-    verdicts = Verdicts(np.empty(count, np.int64), np.empty(count), np.empty(count, np.int64))
-    _accumulate(distances, statuses, weighing, evidence, verdicts)
+    leaders, mostly_familiar, given = np.empty((3, len(statuses)), np.int64)
+    verdicts = Verdicts(leaders, np.empty(len(statuses)), mostly_familiar, given)
+    _accumulate(distances, statuses, speeds, weighing, evidence, verdicts)
     return verdicts
 
 
 @kernel
 def _accumulate(
-    distances: Floats, statuses: Ints, weighing: Weighing, evidence: Evidence, out: Verdicts
+    distances: Floats,
+    statuses: Ints,
+    speeds: Floats,
+    weighing: Weighing,
+    evidence: Evidence,
+    out: Verdicts,
 ) -> None:
     for i in range(len(statuses)):
         evidence.counts[statuses[i]] += 1
-        # An unfamiliar window is driving that supports no class, so it dilutes the evidence.
-        if _was_judged(statuses[i]):
-            _, least, _ = two_least(distances[i])
-            for k in range(len(evidence.excess)):
-                excess = distances[i, k] - least if _is_familiar(statuses[i]) else 0.0
-                evidence.excess[k] = weighing.fade * evidence.excess[k] + excess
-            evidence.windows[0] = weighing.fade * evidence.windows[0] + 1
+        standing = speeds[i] < weighing.min_speed or speeds[i] == 0  # an unknown speed is driving
+        if _was_judged(statuses[i]) or not standing:
+            _add_window(distances[i], statuses[i], weighing.fade, evidence)
+
         leader, least, second = two_least(evidence.excess)
+        familiar = evidence.driven[ACCEPTED] + evidence.driven[AMBIGUOUS]
+        judged = familiar + evidence.driven[UNFAMILIAR]
         # A mean, not a sum, so that a long doubtful drive does not become a certain one.
-        windows = evidence.windows[0] + weighing.prior_windows
-        margin = (second - least) / windows if second > least else 0.0
+        margin = (second - least) / (judged + weighing.prior_windows) if second > least else 0.0
         out.margins[i] = margin
         out.leaders[i] = leader if margin > 0 else NONE
-        out.given[i] = out.leaders[i] if margin >= weighing.thresholds[leader] else NONE
+        out.mostly_familiar[i] = familiar >= weighing.familiar_share * judged
+        enough = out.mostly_familiar[i] and margin >= weighing.thresholds[leader]
+        out.given[i] = out.leaders[i] if enough else NONE
+
+
+@step
+def _add_window(distances: Floats, status: int, fade: float, evidence: Evidence) -> None:
+    for code in range(len(evidence.driven)):
+        evidence.driven[code] *= fade
+    evidence.driven[status] += 1
+    _, least, _ = two_least(distances)
+    for k in range(len(evidence.excess)):
+        if _is_familiar(status):
+            evidence.excess[k] = fade * evidence.excess[k] + (distances[k] - least)
+        elif status == UNFAMILIAR:  # it counts among the judged windows, and so dilutes the mean
+            evidence.excess[k] *= fade
+        else:  # driving that was not heard: the count of judged windows fades, and their mean too
+            evidence.excess[k] *= fade * fade

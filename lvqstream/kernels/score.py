@@ -12,19 +12,21 @@ from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import kernel, step
 from lvqstream.kernels.lanes import LANES, load, store
+from lvqstream.kernels.reliability import two_least
 from lvqstream.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, USABLE
 
 _has_signal = step(status.has_signal)
 
 # Rows of the sums. A flawed frame has a signal and a speed, but is clipped or out of range.
 _USABLE_ROW, _FLAWED_ROW = range(2)
-_FRAMES, _COMPARED, _SPEEDS, _SPEED_SUM = range(4)  # entries of `Sums.totals`
+_FRAMES, _COMPARED, _SPEEDS, _SPEED_SUM, _LEVEL_SUM = range(5)  # entries of `Sums.totals`
 
 
 class ComparedFrames(NamedTuple):
     levels: Floats  # a row per frame
     faults: Ints
     speeds: Floats
+    level_db: Floats
     phi: Floats  # a column per frame
     distances: Floats  # a column per frame
 
@@ -35,6 +37,8 @@ class Scoring(NamedTuple):
     highest_speed: float
     coefficients: Floats  # (prototype, term, band)
     owners: Ints
+    spread_prototypes: Floats  # (class, band)
+    spread_omega: Floats  # (row, band); no rows if the model does not use the spread
 
 
 class Sums(NamedTuple):
@@ -45,15 +49,17 @@ class Sums(NamedTuple):
     distances: Floats
     phi: Floats
     levels: Floats
+    moments: Floats  # for the spread: each band's sum and then each band's sum of squares
 
     @classmethod
     def zeros(cls, classes: int, terms: int, bands: int) -> "Sums":
         return cls(
-            totals=np.zeros(4),
+            totals=np.zeros(5),
             faults=np.zeros(len(status.STATUSES), np.int64),
             distances=np.zeros((2, classes)),
             phi=np.zeros((2, terms)),
             levels=np.zeros((2, bands), np.float32),
+            moments=np.zeros((2, 2 * bands)),
         )
 
 
@@ -61,14 +67,22 @@ class Scores(NamedTuple):
     """One entry per window. Values are NaN where no frame had a signal and a speed."""
 
     distances: Floats  # mean squared distance to each class
-    residual_db: Floats  # RMS over bands of the mean spectrum less the winning prototype
+    residuals: Floats  # the mean spectrum less the winning prototype, a column per band
+    residual_db: Floats  # their RMS
+    level_db: Floats  # the mean over the bands and the usable frames
     speed: Floats
     faults: Ints
 
     @classmethod
-    def empty(cls, windows: int, classes: int) -> "Scores":
-        distances, faults = np.empty((windows, classes)), np.empty(windows, np.uint8)
-        return cls(distances, np.empty(windows), np.empty(windows), faults)
+    def empty(cls, windows: int, classes: int, bands: int) -> "Scores":
+        return cls(
+            distances=np.empty((windows, classes)),
+            residuals=np.empty((windows, bands), np.float32),
+            residual_db=np.empty(windows),
+            level_db=np.empty(windows),
+            speed=np.empty(windows),
+            faults=np.empty(windows, np.uint8),
+        )
 
 
 @kernel
@@ -102,6 +116,10 @@ def _add_frames(
                 for b in range(len(frames.phi)):
                     sums.phi[row, b] += frames.phi[b, i]
                 _add_levels(sums.levels, row, frames.levels, i)
+                if fault == USABLE:
+                    sums.totals[_LEVEL_SUM] += frames.level_db[i]
+                if len(scoring.spread_omega):
+                    _add_moments(sums.moments, row, frames.levels, i)
         elif fault == USABLE:
             fault = np.int64(NO_SPEED)
         sums.faults[fault] += 1
@@ -120,27 +138,62 @@ def _add_levels(sums: Floats, row: int, levels: Floats, frame: int) -> None:
 
 
 @step
+def _add_moments(moments: Floats, row: int, levels: Floats, frame: int) -> None:
+    bands = levels.shape[1]
+    for f in range(bands):
+        level = np.float64(levels[frame, f])
+        moments[row, f] += level
+        moments[row, bands + f] += level * level
+
+
+@step
 def _close_window(scoring: Scoring, sums: Sums, out: Scores, window: int) -> None:
     fault = _window_fault(sums.faults, scoring.window_frames)
-    used = float(sums.faults[USABLE])
+    used = np.float64(sums.faults[USABLE])
+    out.level_db[window] = sums.totals[_LEVEL_SUM] / used
     if fault != USABLE:  # too few usable frames, so the flawed ones help to find the nearest class
         used = sums.totals[_COMPARED]
         _include_flawed(sums.distances)
         _include_flawed(sums.phi)
         _include_flawed(sums.levels)
-    nearest = 0
-    for k in range(sums.distances.shape[1]):
-        out.distances[window, k] = sums.distances[_USABLE_ROW, k] / used
-        if sums.distances[_USABLE_ROW, k] < sums.distances[_USABLE_ROW, nearest]:
-            nearest = k
-    squares = math.inf
+        _include_flawed(sums.moments)
+    distances = out.distances[window]
+    for k in range(len(distances)):
+        distances[k] = sums.distances[_USABLE_ROW, k] / used
+    if len(scoring.spread_omega):
+        _add_spread_distances(scoring, sums.moments[_USABLE_ROW], used, distances)
+    nearest, _, _ = two_least(distances)
+    out.residual_db[window] = out.residuals[window] = math.nan
     for p in range(len(scoring.owners)):
         if scoring.owners[p] == nearest:
-            squares = min(squares, _squared_residual(sums, scoring.coefficients[p]))
-    out.residual_db[window] = math.sqrt(squares / sums.levels.shape[1]) / used
+            difference = _summed_residual(sums, scoring.coefficients[p])
+            residual_db = _root_mean_square(difference) / used
+            if not residual_db >= out.residual_db[window]:  # also while that is NaN
+                out.residual_db[window] = residual_db
+                for f in range(len(difference)):
+                    out.residuals[window, f] = difference[f] / used
     out.speed[window] = sums.totals[_SPEED_SUM] / sums.totals[_SPEEDS]
     out.faults[window] = fault
-    sums.totals[:] = sums.faults[:] = sums.distances[:] = sums.phi[:] = sums.levels[:] = 0
+    sums.totals[:] = sums.faults[:] = sums.distances[:] = 0
+    sums.phi[:] = sums.levels[:] = sums.moments[:] = 0
+
+
+@step
+def _add_spread_distances(
+    scoring: Scoring, moments: Floats, frames: float, distances: Floats
+) -> None:
+    """`moments` is overwritten by the bands' standard deviations."""
+    rows, bands = scoring.spread_omega.shape
+    for f in range(bands):
+        variance = moments[bands + f] / frames - (moments[f] / frames) ** 2
+        moments[f] = math.sqrt(abs(variance))  # rounding can leave it just below 0
+    for k in range(len(distances)):
+        for row in range(rows):
+            total = 0.0
+            for f in range(bands):
+                gap = moments[f] - scoring.spread_prototypes[k, f]
+                total += scoring.spread_omega[row, f] * gap
+            distances[k] += total * total
 
 
 @step
@@ -165,8 +218,8 @@ def _include_flawed(sums: Floats) -> None:
 
 
 @step
-def _squared_residual(sums: Sums, coefficients: Floats) -> float:
-    """‖Σx − Σw(c)‖², which needs only the sum of the basis since w is linear in it."""
+def _summed_residual(sums: Sums, coefficients: Floats) -> Floats:
+    """Σx − Σw(c), which needs only the sum of the basis since w is linear in it."""
     difference = sums.levels[_FLAWED_ROW]  # that row has served, and is scratch space now
     for f in range(len(difference)):
         difference[f] = sums.levels[_USABLE_ROW, f]
@@ -174,7 +227,12 @@ def _squared_residual(sums: Sums, coefficients: Floats) -> float:
         weight = np.float32(sums.phi[_USABLE_ROW, b])
         for f in range(len(difference)):
             difference[f] -= weight * coefficients[b, f]
+    return difference
+
+
+@step
+def _root_mean_square(values: Floats) -> float:
     total = 0.0
-    for f in range(len(difference)):
-        total += difference[f] * difference[f]
-    return total
+    for f in range(len(values)):
+        total += values[f] * values[f]
+    return math.sqrt(total / len(values))

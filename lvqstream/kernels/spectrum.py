@@ -36,6 +36,14 @@ class _Scratch(NamedTuple):
     tail: Floats  # a copy of the last frames, when there are fewer than 16
 
 
+class Spectra(NamedTuple):
+    """One entry per frame."""
+
+    levels: Floats  # dB, a column per band
+    faults: Ints  # status codes
+    level_db: Floats  # the mean over the bands, before it is removed from `levels`
+
+
 class Spectrum:
     """The band levels in dB of each whole frame in a run of samples. One instance per thread.
 
@@ -54,18 +62,17 @@ class Spectrum:
             tail=lanes.scratch((LANES + 2) * frame // 2 // LANES),
         )
 
-    def __call__(self, samples: Floats, *, reuse: bool = False) -> tuple[Floats, Ints]:
-        """The levels, one row per frame, and each frame's fault as a status code.
-
-        With `reuse`, the levels overwrite those of the call before, which saves page faults.
-        """
+    def __call__(self, samples: Floats, *, reuse: bool = False) -> Spectra:
+        """With `reuse`, the levels overwrite those of the call before, which saves page faults."""
         frames = max(0, len(samples) // (self._frame // 2) - 1)
         size = lanes.padded(frames) * self._bands + LANES
         if not reuse or len(self._levels) < size:
             self._levels = lanes.scratch(lanes.padded(size) // LANES)
         levels, faults = self._levels, np.empty(frames, np.uint8)
-        _spectrum(as_input(samples, np.float32), self._plan, self._scratch, levels, faults)
-        return levels[: frames * self._bands].reshape(frames, self._bands), faults
+        means = np.empty(lanes.padded(frames), np.float32)
+        _spectrum(as_input(samples, np.float32), self._plan, self._scratch, levels, faults, means)
+        rows = levels[: frames * self._bands].reshape(frames, self._bands)
+        return Spectra(rows, faults, means[:frames])
 
 
 def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _Plan:
@@ -94,7 +101,7 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
 
 @kernel
 def _spectrum(
-    samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints
+    samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints, means: Floats
 ) -> None:
     samples, levels = borrow(samples), borrow(levels)
     work, bands, extremes = borrow(scratch.work), borrow(scratch.bands), borrow(scratch.extremes)
@@ -124,7 +131,7 @@ def _spectrum(
             done = plan.pair_ends[block]
 
         store(extremes, 4 * LANES, load(bands, 0))  # a NaN in a frame reaches all its bands
-        _decibels(bands, gains, plan.remove_level)
+        store(means, first, _decibels(bands, gains, plan.remove_level))
         _write_rows(bands, len(gains), levels, first)
         for lane in range(frames):
             faults[first + lane] = _fault(source, start + lane * hop, hop, extremes, lane)
@@ -209,7 +216,8 @@ def _add_power(bands: Floats, at: int, real: Vector, imaginary: Vector) -> None:
 
 
 @step
-def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> None:
+def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> Vector:
+    """Turn the bands' powers into levels, and return the mean level."""
     total, one = constant(0.0), constant(1.0)
     for band in range(len(gains)):
         power = load(bands, band * LANES) * broadcast(gains, band) + constant(POWER_FLOOR)
@@ -221,10 +229,11 @@ def _decibels(bands: Floats, gains: Floats, remove_level: bool) -> None:
         level = constant(20 / math.log(10)) * s * series + constant(10 * math.log10(2)) * exponent
         store(bands, band * LANES, level)
         total = total + level
+    mean = total / constant(float(len(gains)))
     if remove_level:
-        mean = total / constant(float(len(gains)))
         for at in range(0, len(gains) * LANES, LANES):
             store(bands, at, load(bands, at) - mean)
+    return mean
 
 
 @step

@@ -32,6 +32,8 @@ class GLVQ(PrototypeClassifier):
         How prototypes depend on context.
     degree : int
         Of the polynomial in each context factor. At 0, context is ignored.
+    class_degree : None or int
+        Terms of a higher degree than this are the same for all classes. None shares none.
     hidden_layers : the width of each of the network's layers
     shrinkage : float, 0 to 1
         Pulls each class's context terms toward the trend that all classes share; 1 leaves only it.
@@ -51,6 +53,7 @@ class GLVQ(PrototypeClassifier):
     context: Any = None
     basis: str = "polynomial"
     degree: int = 2
+    class_degree: int | None = None
     hidden_layers: Sequence[int] = (16, 16)
     shrinkage: float = 0.0
     margin_weight: float = 1.0
@@ -67,10 +70,15 @@ class GLVQ(PrototypeClassifier):
         activation = choice("activation", self.activation, ACTIVATIONS)
         slope = number("slope", self.slope)
         require(slope > 0, "slope must be above 0")
+        class_degree = self.class_degree
+        if class_degree is not None:
+            class_degree = whole_number("class_degree", class_degree, 0, MAX_DEGREE)
+            require(self.basis != "network", "class_degree is for basis='polynomial'")
         start = first_phase(
             samples,
             basis=self._basis(samples, random),
             metric_degree=metric_degree if samples.context.size else 0,
+            class_degree=class_degree,
             prototypes=prototypes,
             shrinkage=shrinkage,
             random=random,

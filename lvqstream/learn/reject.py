@@ -16,7 +16,7 @@ from lvqstream.learn.base import PrototypeClassifier
 from lvqstream.learn.folds import class_distances, fitted_copy, held_out, last_step
 from lvqstream.learn.validation import choice, number, sample_weights
 from lvqstream.model import Costs
-from lvqstream.model.rules import MEASURES
+from lvqstream.model.rules import MEASURES, RHO_MEASURES
 
 
 class Answers(NamedTuple):
@@ -28,7 +28,7 @@ class Answers(NamedTuple):
 
 
 class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
-    """Declines to answer where that maximises P = Rc − Cr·Rr − Cm·Rm on held-out rows.
+    """Declines to answer where a reject is expected to cost less, judged on held-out rows.
 
     Parameters
     ----------
@@ -38,7 +38,11 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     error_cost : float, or a table as [true, answered]
         Cm. A table is in the order of `classes_`, or a DataFrame labelled by them. Unequal costs
         give each winning class a threshold of its own.
-    measure : "best", "rho1", "rho2" or "rho3"
+    measure : "probability", "rho1", "rho2", "rho3" or "best"
+        A calibrated probability, or a measure of Cordella et al. with the threshold that maximises
+        P = Rc − Cr·Rr − Cm·Rm. "best" is the one of those three with the greatest P.
+    max_wrong : None, or a float between 0 and 1
+        The tolerated share of wrong answers. It sets the threshold in place of the costs.
     cv : int, a splitter, pairs of row indices, or "prefit"
         A number gives stratified folds that keep each of `groups` together. With "prefit" the
         estimator is taken as it is, and all the rows given to `fit` set the thresholds.
@@ -56,13 +60,15 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         *,
         reject_cost: float = 3.0,
         error_cost: Any = 15.0,
-        measure: str = "best",
+        measure: str = "probability",
+        max_wrong: float | None = None,
         cv: Any = 5,
     ) -> None:
         self.estimator = estimator
         self.reject_cost = reject_cost
         self.error_cost = error_cost
         self.measure = measure
+        self.max_wrong = max_wrong
         self.cv = cv
 
     def fit(
@@ -97,9 +103,15 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         counted = weights[rows] > 0
         rows, distances = rows[counted], distances[counted]
         truth = _indices(labels[rows], estimator.classes_)
-        measures = MEASURES if measure == "best" else [measure]
+        measures = RHO_MEASURES if measure == "best" else [measure]
         self.rule_ = thresholds.fit_reject_rule(
-            distances, truth, costs, weights=weights[rows], measures=measures
+            distances,
+            truth,
+            costs,
+            weights=weights[rows],
+            groups=None if groups is None else column_or_1d(groups)[rows],
+            measures=measures,
+            max_wrong=None if self.max_wrong is None else number("max_wrong", self.max_wrong, 1),
         )
         nearest, reliability = self.rule_.rank(distances)
         self._calibration = reliability, nearest == truth, weights[rows]
@@ -111,6 +123,11 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         nearest, reliability = self.rule_.rank(class_distances(self.estimator_, X))
         accepted = reliability >= self.rule_.thresholds[nearest]
         return Answers(self.classes_[nearest], accepted, reliability)
+
+    def probabilities(self, X: ArrayLike) -> Floats:
+        """Each row's calibrated probability of each class, in the order of `classes_`."""
+        check_is_fitted(self)
+        return self.rule_.probabilities(class_distances(self.estimator_, X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The nearest class of each row, accepted or not."""

@@ -12,7 +12,9 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.errors import require
-from lvqstream.model.rules import MEASURES, REJECT_ALL, Costs, Measure, RejectRule
+from lvqstream.learn.caution import HeldOutAnswers, threshold_for_share, thresholds_for_costs
+from lvqstream.learn.probability import fit_probability
+from lvqstream.model.rules import REJECT_ALL, Costs, Measure, RejectRule
 
 _ROUNDING = 1e-12  # of the largest |P|: closer values tie, and a tie goes to the fewest rejects
 
@@ -87,12 +89,18 @@ def fit_reject_rule(
     costs: Costs,
     *,
     weights: Floats | None = None,
-    measures: Sequence[Measure] = MEASURES,
+    groups: Ints | None = None,
+    measures: Sequence[Measure] = ("probability",),
+    max_wrong: float | None = None,
 ) -> RejectRule:
-    """The measure and thresholds with the greatest P on these held-out squared distances.
+    """A measure and its thresholds, from held-out squared distances.
 
-    Equal error costs give one threshold, unequal ones a threshold per winning class. Where
-    measures tie, the last of them is taken: by default ρ3, which depends on no scale.
+    A probability's thresholds follow from the costs, and are higher the fewer `groups` there are;
+    without groups, each row is one. Those of ρ1, ρ2 and ρ3 maximise P. Equal error costs give one
+    threshold, unequal ones a threshold per winning class. With `max_wrong`, the threshold is
+    instead the least at which no more than that share of the answers is wrong.
+
+    Of several measures, the one with the greatest P is taken, and the last of those that tie.
     """
     distances, truth = np.asarray(distances, float), np.asarray(truth)
     expected = (len(truth), len(costs.errors))
@@ -101,16 +109,32 @@ def fit_reject_rule(
     require(np.all(np.isfinite(distances) & (distances >= 0)), "distances must be finite and ≥ 0")
     require(np.isin(truth, range(len(costs.errors))).all(), "truth must hold class indices")
     require(len(measures), "give at least one measure")
+    require(max_wrong is None or 0 < max_wrong < 1, "max_wrong must lie between 0 and 1")
     shares = _shares(weights, len(truth))
+    groups = np.arange(len(truth)) if groups is None else np.asarray(groups)
+    require(groups.shape == truth.shape, "there must be one group per sample")
+    distinct, groups = np.unique(groups[shares > 0], return_inverse=True)
     distances, truth, shares = distances[shares > 0], truth[shares > 0], shares[shares > 0]
 
     own, other = np.sqrt(np.partition(distances, 1, axis=1)[:, :2]).T
-    scales = {"rho1": own.max(), "rho2": (other - own).max()}
+    scales, classes = {"rho1": own.max(), "rho2": (other - own).max()}, len(costs.errors)
     rules, scores = [], []
     for measure in reversed(measures):
-        rule = RejectRule(measure, float(scales.get(measure) or 1.0), np.zeros(len(costs.errors)))
+        if calibrated := measure == "probability":
+            rule = fit_probability(distances, truth, shares, len(distinct))
+        else:
+            rule = RejectRule(measure, float(scales.get(measure) or 1.0), np.zeros(classes))
         nearest, reliability = rule.rank(distances)
-        thresholds = _best_thresholds(reliability, truth, nearest, costs, shares)
+        answers = HeldOutAnswers(reliability, nearest, truth, shares, groups)
+        thresholds: Floats
+        if max_wrong is not None:
+            thresholds = np.full(
+                classes, threshold_for_share(answers, max_wrong, calibrated=calibrated)
+            )
+        elif calibrated:
+            thresholds = thresholds_for_costs(answers, costs)
+        else:
+            thresholds = _best_thresholds(reliability, truth, nearest, costs, shares)
         rules.append(rule.replace(thresholds=thresholds))
         accepted = reliability >= thresholds[nearest]
         scores.append(performance(truth, nearest, accepted, costs, shares))

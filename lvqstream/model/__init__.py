@@ -1,9 +1,12 @@
 """The frozen values that make a model, and the model file."""
 
 from lvqstream.model.codebook import Basis, Codebook, Layer
+from lvqstream.model.file import load
 from lvqstream.model.front_end import FrontEnd
-from lvqstream.model.model import Model, load
+from lvqstream.model.gate import Gate
+from lvqstream.model.model import Model
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
+from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training, TrainingRecord
 
 __all__ = [
@@ -11,9 +14,11 @@ __all__ = [
     "Codebook",
     "Costs",
     "FrontEnd",
+    "Gate",
     "Layer",
     "Model",
     "RejectRule",
+    "Spread",
     "Training",
     "TrainingRecord",
     "VerdictRule",

@@ -1,23 +1,23 @@
-"""Everything that inference needs, and its file."""
+"""Everything that inference needs."""
 
 import os
 import reprlib
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import numpy as np
 
-from lvqstream.errors import LvqstreamError, require
+from lvqstream.errors import require
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
+from lvqstream.model.gate import Gate
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
+from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
 from lvqstream.model.value import LARGEST, Value
 from lvqstream.output import atomic_path
 
-FORMAT, VERSION = "lvqstream-model", 1
-MAX_FILE_BYTES = 64 << 20
+FORMAT, VERSION = "lvqstream-model", 2
 MAX_CLASSES = 256
 MAX_WINDOW_FRAMES = 1 << 16
 MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook
@@ -26,7 +26,8 @@ MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the c
 class Model(Value, frozen=True):
     """A trained classifier. It answers at speeds within `speed_range`.
 
-    Below `min_speed` the vehicle counts as standing, and scores leave those windows out.
+    Below `min_speed` the vehicle counts as standing, and scores leave those windows out. With
+    `max_wrong`, the thresholds were set for that share of wrong answers instead of by `costs`.
     """
 
     labels: tuple[str, ...]
@@ -38,6 +39,9 @@ class Model(Value, frozen=True):
     costs: Costs
     reject: RejectRule
     verdict: VerdictRule
+    gate: Gate = msgspec.field(default_factory=Gate)
+    spread: Spread | None = None
+    max_wrong: float | None = None
     min_speed: float | None = None
     training: Training = Training()
 
@@ -49,6 +53,12 @@ class Model(Value, frozen=True):
         fits = {book.n_classes, *map(len, per_class)} == {classes}
         require(fits, "prototypes, costs and thresholds do not fit the labels")
         require(book.n_features == self.front_end.n_bands, "the prototypes do not fit the bands")
+        bands = book.n_features
+        require(self.gate.whitener.size in (0, bands * (bands + 1) // 2), "the gate does not fit")
+        require(np.isin(self.gate.gaps[:, 0], range(classes)).all(), "a gap's class is unknown")
+        fits = self.spread is None or self.spread.prototypes.shape == (classes, bands)
+        require(fits, "the spread does not fit the classes and bands")
+        require(self.max_wrong is None or 0 < self.max_wrong < 1, "max_wrong must be 0 to 1")
         require(len(book.basis.low) == 1, "speed must be the one context factor")
         projected = book.coefficients[..., 0].size * book.omega.shape[0] * book.omega.shape[1]
         require(projected <= MAX_PROJECTED, "the codebook is too large")
@@ -79,41 +89,3 @@ class Model(Value, frozen=True):
     def save(self, path: str | os.PathLike[str]) -> None:
         with atomic_path(Path(path)) as scratch:
             scratch.write_bytes(self.to_json())
-
-
-class _File(msgspec.Struct):
-    format: str
-    version: int
-    model: msgspec.Raw = msgspec.Raw(b"null")
-
-
-def load(path: str | os.PathLike[str]) -> Model:
-    """Read and check a model file."""
-    try:
-        with Path(path).open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise LvqstreamError(f"{path}: cannot read the model: {error.strerror}") from error
-    require(
-        len(content) <= MAX_FILE_BYTES, f"{path}: a model has at most {MAX_FILE_BYTES >> 20} MB"
-    )
-    try:
-        header = msgspec.json.decode(content.decode("utf-8-sig"), type=_File)
-        require(header.format == FORMAT and header.version >= 1, "its format is unknown")
-        if header.version <= VERSION:
-            return msgspec.json.decode(header.model, type=Model, dec_hook=_array)
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise LvqstreamError(
-            f"{path}: not a model, or a damaged one ({error}); `lvqstream train` writes one"
-        ) from error
-    raise LvqstreamError(
-        f"{path}: written by a newer lvqstream (model format {header.version}; this one reads "
-        f"up to {VERSION}); upgrade lvqstream"
-    )
-
-
-def _array(kind: type, content: Any) -> np.ndarray:
-    try:
-        return np.array(content, np.float64)
-    except OverflowError as error:
-        raise ValueError("a number is too large") from error

@@ -6,11 +6,12 @@ from typing import Literal
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.kernels.decide import Reliability, rank
+from lvqstream.kernels.reliability import Reliability, probability, rank
 from lvqstream.model.value import LARGEST, Value
 
-Measure = Literal["rho1", "rho2", "rho3"]
-MEASURES: tuple[Measure, ...] = ("rho1", "rho2", "rho3")
+Measure = Literal["probability", "rho1", "rho2", "rho3"]
+MEASURES: tuple[Measure, ...] = ("probability", "rho1", "rho2", "rho3")  # in the kernels' order
+RHO_MEASURES = MEASURES[1:]
 REJECT_ALL = 2.0  # a threshold that no reliability reaches
 NEVER = LARGEST  # a threshold that no verdict's margin and no residual reaches
 
@@ -44,32 +45,61 @@ class Costs(Value, frozen=True):
         """What an answer adds to P, as [true, answered]."""
         return np.eye(len(self.errors)) - self.errors
 
+    @property
+    def needed_probabilities(self) -> np.ndarray:
+        """Per answer, the probability from which it beats declining: p − (1 − p)·Cm ≥ −Cr.
+
+        Cm is the dearest way in which that answer can be wrong.
+        """
+        worst = self.errors.max(axis=0)
+        return ((worst - self.reject) / (1 + worst)).clip(min=0)
+
 
 class RejectRule(Value, frozen=True):
     """Accept when the reliability reaches the winning class's threshold (Cordella et al.).
 
-    With δ and δ′ the unsquared distances to the nearest class and the next, and clamped to 0…1:
+    With δₖ the unsquared distance to class k, its probability is proportional to
+    exp(−(δₖ/scale)²) + exp(−(outlier_distance/scale)²), so all classes are alike far from every
+    prototype. The share `lapse` of it is then spread evenly, for errors that no distance foretells.
+
+    With δ and δ′ the distances to the nearest class and the next, and clamped to 0…1:
     ρ1 = 1 − δ/scale, ρ2 = (δ′ − δ)/scale and ρ3 = 1 − δ/δ′.
     """
 
     measure: Measure
     scale: float
     thresholds: np.ndarray
-    residual_limit_db: float = NEVER
+    outlier_distance: float = NEVER
+    lapse: float = 0.0
 
     def __post_init__(self) -> None:
         self._freeze("thresholds", 1)
         require(self.measure in MEASURES, f"the measure must be one of {', '.join(MEASURES)}")
-        require(0 < self.scale <= LARGEST, "the reliability's scale must be positive")
-        require(0 <= self.residual_limit_db <= LARGEST, "the residual limit must not be negative")
+        require(1 / LARGEST <= self.scale <= LARGEST, "the reliability's scale must be positive")
+        require(0 <= self.outlier_distance <= LARGEST, "the outlier distance must not be negative")
+        require(0 <= self.lapse <= 1, "the lapse must be 0 to 1")
 
     @property
     def reliability(self) -> Reliability:
-        return Reliability(MEASURES.index(self.measure) + 1, float(self.scale))
+        return Reliability(
+            measure=MEASURES.index(self.measure),
+            scale=float(self.scale),
+            outlier_distance=float(self.outlier_distance),
+            lapse=float(self.lapse),
+        )
 
     def rank(self, distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The nearest class and the reliability of each row of squared distances."""
         return rank(distances, self.reliability)
+
+    def probabilities(self, distances: np.ndarray) -> np.ndarray:
+        """Each class's probability, in the shape of the squared distances."""
+        require(self.measure == "probability", f"{self.measure} gives no probabilities")
+        every_row = np.ones(len(distances), int)
+        classes = range(distances.shape[1])
+        return np.column_stack(
+            [probability(distances, k * every_row, self.reliability) for k in classes]
+        )
 
     @classmethod
     def accepting_all(cls, classes: int) -> "RejectRule":
@@ -80,21 +110,35 @@ class VerdictRule(Value, frozen=True):
     """Give a drive's leading class when its margin reaches that class's threshold.
 
     The margin is the gap between the two least faded sums of distance, divided by the faded number
-    of windows plus `prior_windows`. Evidence fades by 1/e over `memory_windows` of driving.
+    of windows plus `prior_windows`. Evidence fades by 1/e over `memory_windows` of driving,
+    heard or not. At least `familiar_share` of the judged windows must have been familiar.
+
+    The leader is right with the probability (1 − lapse)·σ(slope·margin) + lapse/2. A slope of 0
+    says that this is unknown.
     """
 
     thresholds: np.ndarray
     prior_windows: float
     memory_windows: float
+    familiar_share: float = 0.0
+    slope: float = 0.0
+    lapse: float = 0.0
 
     def __post_init__(self) -> None:
         self._freeze("thresholds", 1)
         require(0 <= self.prior_windows <= LARGEST, "the verdict's prior must not be negative")
         require(0 < self.memory_windows <= LARGEST, "the verdict's memory must be positive")
+        require(0 <= self.slope <= LARGEST, "the verdict's slope must not be negative")
+        shares = 0 <= self.familiar_share <= 1 and 0 <= self.lapse <= 1
+        require(shares, "the verdict's shares must be 0 to 1")
 
     @classmethod
     def never_deciding(cls, classes: int, prior: float = 0.0, memory: float = 1.0) -> "VerdictRule":
         return cls(np.full(classes, NEVER), prior, memory)
+
+    def probability(self, margins: np.ndarray) -> np.ndarray:
+        """That the leading class is right, at each of these margins."""
+        return (1 - self.lapse) / (1 + np.exp(-self.slope * margins)) + self.lapse / 2
 
     @property
     def fade(self) -> float:

@@ -33,7 +33,7 @@ def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
     per_column = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
     sums, counts = np.zeros((_COLUMNS + 1, front_end.n_bands)), np.zeros((_COLUMNS + 1, 1))
     for block in audio.blocks():
-        for levels, faults, _ in framer.push(block):
+        for levels, faults, _, _ in framer.push(block):
             sounding = np.flatnonzero(has_signal(faults))
             np.add.at(sums, (done + sounding) // per_column, levels[sounding])
             np.add.at(counts, (done + sounding) // per_column, 1)

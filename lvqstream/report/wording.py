@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from lvqstream.arrays import Floats
 from lvqstream.model import Model
+from lvqstream.model.gate import OLD_GATE
 from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.study.scores.assessment import Assessment, Scores, Slice
 from lvqstream.text import counted, hertz, percent
@@ -89,22 +92,24 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
     low_hz, high_hz = hertz(front.edges_hz[0]), hertz(front.edges_hz[-1])
     level = "level kept (calibrated)" if front.calibrated else "level removed"
     errors = f"{costs.errors.max():g}" if costs.is_uniform else f"up to {costs.errors.max():g}"
-    limit, verdict = model.reject.residual_limit_db, model.verdict
+    memory_s = model.verdict.memory_windows * model.window_s
+    aim = "" if model.max_wrong is None else f"; set for at most {100 * model.max_wrong:g}% wrong"
     minutes = sum(each.seconds for each in training.recordings) / 60
     groups = len({each.group for each in training.recordings} - {None})
     facts = {
         "Classes": ", ".join(model.labels),
         "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}",
         "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
-        "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz",
+        "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz"
+        + ", with their spread in a window" * (model.spread is not None),
         "Window": f"{model.window_s:.3g} s ({counted(model.window_frames, 'frame')})",
         "Prototypes": f"{len(book.owners)}, {_prototype_words(model)}",
         "Metric": _metric_words(model),
         "Costs": f"a reject {costs.reject:g}, an error {errors}, a right answer gains 1",
-        "Accepts": _thresholds(model, model.reject.measure, model.reject.thresholds, REJECT_ALL),
-        "Unfamiliar": "never" if limit >= NEVER else f"residual over {limit:.2f} dB",
-        "Verdict": _thresholds(model, "margin", verdict.thresholds, NEVER)
-        + f"; evidence fades over {verdict.memory_windows * model.window_s:.0f} s of driving",
+        "Accepts": _thresholds(model, model.reject.measure, model.reject.thresholds, REJECT_ALL)
+        + aim,
+        "Unfamiliar": _gate_words(model),
+        "Verdict": f"{_verdict_words(model)}; evidence fades over {memory_s:.0f} s of driving",
         "Trained on": f"{counted(len(training.recordings), 'recording')}, "
         f"{counted(groups, 'group')}, {minutes:.1f} minutes",
         "Held out": training.split,
@@ -119,6 +124,8 @@ def _prototype_words(model: Model) -> str:
         return "static"
     widths = " × ".join(str(len(layer.biases)) for layer in basis.layers)
     shape = f"a network of {widths} units" if widths else f"a polynomial of degree {basis.degree}"
+    if (own := model.training.recipe.get("class_degree")) is not None:
+        shape += f", shared by all classes above degree {own}"
     return f"following speed by {shape}" + (f", shrinkage {shrinkage}" if shrinkage else "")
 
 
@@ -130,6 +137,32 @@ def _metric_words(model: Model) -> str:
         words = "Euclidean" if variant in ("LVQ1", "GLVQ") else "a relevance per band"
     adaptive = f", following speed with degree {book.metric_degree}" if book.metric_degree else ""
     return words + adaptive + (f" ({variant})" if variant else "")
+
+
+def _gate_words(model: Model) -> str:
+    gate = model.gate
+    if not gate.is_whitened:
+        limit = (
+            "never" if gate.window_limit >= NEVER else f"residual over {gate.window_limit:.2f} dB"
+        )
+        return f"{limit}. {OLD_GATE}"
+    words = [
+        f"over {gate.window_limit:.2f} times the held-out spread in a window",
+        f"{gate.recent_limit:.2f} times in the last {gate.recent_windows * model.window_s:.0f} s",
+        f"fainter than {gate.faintest_db:.0f} dB re full scale²/Hz",
+    ]
+    if gate.loudness_limit_db < NEVER:
+        words.append(f"loudness {gate.loudness_limit_db:.1f} dB off the speed's")
+    widens = f"; up to {gate.gap_widening:.1f} times wider between the speeds that were heard"
+    return ", or ".join(words) + widens * (gate.gap_widening >= 1.05)
+
+
+def _verdict_words(model: Model) -> str:
+    verdict = model.verdict
+    if not verdict.slope:
+        return _thresholds(model, "margin", verdict.thresholds, NEVER)
+    needed = np.where(verdict.thresholds < NEVER, verdict.probability(verdict.thresholds), NEVER)
+    return _thresholds(model, "probability", needed, NEVER)
 
 
 def _thresholds(model: Model, name: str, values: Floats, never: float) -> str:

@@ -4,6 +4,7 @@ from lvqstream.status import STATUSES
 from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decision, Decisions, Verdict
+from lvqstream.stream.declines import Declines
 from lvqstream.stream.frames import Framer, Frames
 from lvqstream.stream.score import ScoreStage
 from lvqstream.stream.stages import Decider
@@ -16,6 +17,7 @@ __all__ = [
     "Decider",
     "Decision",
     "Decisions",
+    "Declines",
     "Framer",
     "Frames",
     "ScoreStage",

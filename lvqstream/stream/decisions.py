@@ -8,8 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.decide import NONE
-from lvqstream.status import ACCEPTED, STATUSES
+from lvqstream.kernels.accumulate import Verdicts
+from lvqstream.kernels.decide import Decided
+from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.score import Scores
+from lvqstream.status import ACCEPTED, CAUSES, STATUSES
 
 
 class Decision(NamedTuple):
@@ -32,6 +35,8 @@ class Verdict(NamedTuple):
     margin: float
     evidence_s: float  # driving that counts toward it, after fading
     reason: str | None  # when undecided, the window status that prevents a verdict
+    probability: float | None = None  # that `nearest` is right
+    why: str | None = None  # when undecided, the reason in words
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +54,41 @@ class Decisions:
     reliability: Floats
     distances: Floats  # mean squared distance, a column per class
     residual_db: Floats
+    level_db: Floats
+    cause_code: Ints  # why a window is unfamiliar, as an index into `CAUSES`
+    novelty: Floats  # this and the next two are what `model.gate` sets limits on
+    recent_novelty: Floats
+    loudness_db: Floats
     verdict_index: Ints  # the drive's verdict after each window
     verdict_margin: Floats
+
+    @classmethod
+    def of(
+        cls,
+        labels: tuple[str, ...],
+        time_s: Floats,
+        scores: Scores,
+        decided: Decided,
+        verdicts: Verdicts,
+    ) -> "Decisions":
+        """What the three stages made of the same windows."""
+        return cls(
+            labels=labels,
+            time_s=time_s,
+            speed=scores.speed,
+            status_code=decided.statuses,
+            nearest_index=decided.nearest,
+            reliability=decided.reliability,
+            distances=scores.distances,
+            residual_db=scores.residual_db,
+            level_db=scores.level_db,
+            cause_code=decided.familiarity.causes,
+            novelty=decided.familiarity.novelty,
+            recent_novelty=decided.familiarity.recent_novelty,
+            loudness_db=decided.familiarity.loudness_db,
+            verdict_index=verdicts.given,
+            verdict_margin=verdicts.margins,
+        )
 
     @classmethod
     def none(cls, labels: tuple[str, ...]) -> "Decisions":
@@ -64,6 +102,11 @@ class Decisions:
             reliability=floats,
             distances=table,
             residual_db=floats,
+            level_db=floats,
+            cause_code=np.empty(0, np.uint8),
+            novelty=floats,
+            recent_novelty=floats,
+            loudness_db=floats,
             verdict_index=ints,
             verdict_margin=floats,
         )
@@ -87,6 +130,11 @@ class Decisions:
     @property
     def status(self) -> NDArray[Any]:
         return np.array(STATUSES, object)[self.status_code]
+
+    @property
+    def cause(self) -> NDArray[Any]:
+        """Why each unfamiliar window is so, and None for the others."""
+        return np.array([None, *CAUSES[1:]], object)[self.cause_code]
 
     @property
     def nearest(self) -> NDArray[Any]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.spectrum import Spectra
 from lvqstream.model import FrontEnd
 from lvqstream.model.front_end import check_sample_rate
 from lvqstream.stream.resample import Resampler
@@ -26,11 +27,14 @@ class Frames(NamedTuple):
     levels: Floats  # dB, a column per band
     faults: Ints  # status codes
     speeds: Floats  # at the frame's middle; NaN where there is none
+    level_db: Floats  # the mean over the bands, before it is removed from `levels`
 
     @classmethod
     def empty(cls, frames: int, bands: int) -> "Frames":
         levels = np.empty((frames, bands), np.float32)
-        return cls(levels, np.empty(frames, np.uint8), np.empty(frames))
+        return cls(
+            levels, np.empty(frames, np.uint8), np.empty(frames), np.empty(frames, np.float32)
+        )
 
 
 class _BlockSpectra:
@@ -41,7 +45,7 @@ class _BlockSpectra:
         self._hop = front_end.hop * oversampling
         self._carried = np.empty(0, np.float32)
 
-    def push(self, samples: Floats) -> Iterator[tuple[Floats, Ints]]:
+    def push(self, samples: Floats) -> Iterator[Spectra]:
         hop, carried = self._hop, len(self._carried)
         if carried and len(samples) <= max(_COPY_SAMPLES, 2 * hop):
             samples = np.concatenate([self._carried, samples])
@@ -92,12 +96,12 @@ class Framer:
         self.samples_seen += len(block)
 
         hop, rate = self._front_end.hop, self._front_end.sample_rate
-        for levels, faults in self._levels_and_faults(block, last):
+        for levels, faults, level_db in self._spectra_of(block, last):
             middle = (self._frames_made + 1) * hop - 1  # the last sample of the frame's first half
             self._frames_made += len(faults)
-            yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate))
+            yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate), level_db)
 
-    def _levels_and_faults(self, block: Floats, last: bool) -> Iterator[tuple[Floats, Ints]]:
+    def _spectra_of(self, block: Floats, last: bool) -> Iterator[Spectra]:
         if self._resampler is None:
             yield from self._spectra.push(block)
             return
@@ -105,8 +109,8 @@ class Framer:
         both = zip(
             self._spectra.push(resampled), self._original_spectra.push(originals), strict=True
         )
-        for (levels, _), (_, faults) in both:
-            yield levels, faults
+        for spectra, original in both:
+            yield spectra._replace(faults=original.faults)
 
 
 def _as_floats(samples: ArrayLike) -> Floats:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lvqstream.arrays import select
 from lvqstream.kernels.jit import as_input
 from lvqstream.kernels.lanes import LANES
 from lvqstream.kernels.score import ComparedFrames, Scores, Scoring, Sums, score
@@ -14,16 +15,19 @@ class ScoreStage:
 
     def __init__(self, model: Model) -> None:
         self._codebook = codebook = model.codebook
+        spread, unused = model.spread, as_input(np.empty((0, 0)), np.float64)
         self._scoring = Scoring(
             window_frames=model.window_frames,
             lowest_speed=float(model.speed_range[0]),
             highest_speed=float(model.speed_range[1]),
             coefficients=as_input(codebook.coefficients, np.float32),
             owners=codebook.owners,
+            spread_prototypes=spread.prototypes if spread else unused,
+            spread_omega=spread.omega if spread else unused,
         )
-        self._classes = codebook.n_classes
-        self._sums = Sums.zeros(self._classes, codebook.basis.size, codebook.n_features)
-        self._no_scores = Scores.empty(0, self._classes)
+        self._shape = codebook.n_classes, codebook.n_features
+        self._sums = Sums.zeros(codebook.n_classes, codebook.basis.size, codebook.n_features)
+        self._no_scores = Scores.empty(0, *self._shape)
         self._buffer = Frames.empty(LANES, codebook.n_features)
         self._waiting = 0  # frames in the buffer
         self._window_filled = 0  # frames, counting those that wait
@@ -36,13 +40,14 @@ class ScoreStage:
         )
         if last and 2 * self._window_filled >= window_frames:
             windows, self._window_filled = windows + 1, 0
-        scores = Scores.empty(windows, self._classes) if windows else self._no_scores
+        scores = Scores.empty(windows, *self._shape) if windows else self._no_scores
         # The kernels take as long for one frame as for `LANES`, so single hops are gathered first.
         start, stop = self._waiting, self._waiting + len(frames.faults)
         if stop <= LANES:
             self._buffer.levels[start:stop] = frames.levels
             self._buffer.faults[start:stop] = frames.faults
             self._buffer.speeds[start:stop] = frames.speeds
+            self._buffer.level_db[start:stop] = frames.level_db
             self._waiting = stop
             if windows or stop == LANES:
                 self._score_waiting(scores)
@@ -53,11 +58,12 @@ class ScoreStage:
         return scores
 
     def _score_waiting(self, scores: Scores) -> None:
-        (levels, faults, speeds), count = self._buffer, self._waiting
-        self._score(Frames(levels[:count], faults[:count], speeds[:count]), scores)
+        self._score(select(self._buffer, slice(self._waiting)), scores)
         self._waiting = 0
 
     def _score(self, frames: Frames, scores: Scores) -> None:
         phi, distances = self._codebook.compare(frames.levels, frames.speeds[:, None])
-        compared = ComparedFrames(frames.levels, frames.faults, frames.speeds, phi, distances)
+        compared = ComparedFrames(
+            frames.levels, frames.faults, frames.speeds, frames.level_db, phi, distances
+        )
         score(compared, self._scoring, self._sums, scores)

@@ -6,6 +6,7 @@ from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decisions, Verdict
+from lvqstream.stream.declines import Declines
 from lvqstream.stream.frames import Frames
 from lvqstream.stream.score import ScoreStage
 
@@ -16,8 +17,9 @@ class Decider:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._score = ScoreStage(model)
-        self._decide = DecideStage(model.reject)
-        self._accumulate = AccumulateStage(model.verdict)
+        self._decide = DecideStage(model.gate, model.reject, model.front_end.n_bands)
+        self._accumulate = AccumulateStage(model.verdict, model.min_speed)
+        self.declines = Declines(model)
         self.no_decisions = Decisions.none(model.labels)
         self._windows = 0
 
@@ -26,25 +28,16 @@ class Decider:
         scores = self._score.push(frames, last=last)
         if not len(scores.faults):
             return self.no_decisions
-        decided = self._decide.push(scores.distances, scores.residual_db, scores.faults)
-        verdicts = self._accumulate.push(scores.distances, decided.statuses)
+        decided = self._decide.push(scores)
+        verdicts = self._accumulate.push(scores.distances, decided.statuses, scores.speed)
+        self.declines.add(scores, decided)
 
         model, first = self._model, self._windows
         self._windows += len(scores.faults)
         length = model.window_frames * model.front_end.hop
         first_samples = np.arange(first * length, self._windows * length, length)
-        return Decisions(
-            labels=model.labels,
-            time_s=first_samples / model.front_end.sample_rate,
-            speed=scores.speed,
-            status_code=decided.statuses,
-            nearest_index=decided.nearest,
-            reliability=decided.reliability,
-            distances=scores.distances,
-            residual_db=scores.residual_db,
-            verdict_index=verdicts.given,
-            verdict_margin=verdicts.margins,
-        )
+        time_s = first_samples / model.front_end.sample_rate
+        return Decisions.of(model.labels, time_s, scores, decided, verdicts)
 
     def finish(self) -> Decisions:
         return self.push(Frames.empty(0, self._model.front_end.n_bands), last=True)
@@ -55,4 +48,5 @@ class Decider:
 
     @property
     def verdict(self) -> Verdict:
-        return self._accumulate.verdict(self._model.labels, self._model.window_s)
+        verdict = self._accumulate.verdict(self._model.labels, self._model.window_s)
+        return self.declines.explained(verdict)

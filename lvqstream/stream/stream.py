@@ -75,6 +75,11 @@ class Stream:
         return self._decider.verdict
 
     @property
+    def why(self) -> str | None:
+        """Why the latest window was declined, in words. None if it was accepted."""
+        return self._decider.declines.latest()
+
+    @property
     def counts(self) -> dict[str, int]:
         """How many windows have had each status."""
         return self._decider.counts

@@ -5,14 +5,11 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model, TrainingRecord
 from lvqstream.model.training import SIMULATED
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.stream import Decisions
 from lvqstream.study.batch import (
     OpenRecording,
     Recordings,
@@ -128,14 +125,11 @@ def _classify_and_identify(model: Model, opened: OpenRecording) -> tuple[Result,
 
 
 def _outcomes(model: Model, results: Sequence[Result]) -> Outcomes:
-    recordings, verdicts = [each.recording for each in results], [each.verdict for each in results]
-    index = {None: -1} | {label: k for k, label in enumerate(model.labels)}
-    return Outcomes(
-        recordings=recordings,
-        truths=np.array(truths_of(recordings, model.labels)),
-        leaders=np.array([index[verdict and verdict.nearest] for verdict in verdicts]),
-        verdicts=np.array([index[verdict and verdict.label] for verdict in verdicts]),
-        windows=Decisions.join([each.decisions for each in results]),
-        drive=np.repeat(np.arange(len(results)), [len(each.decisions) for each in results]),
+    recordings = [each.recording for each in results]
+    return Outcomes.of(
+        recordings,
+        truths=truths_of(recordings, model.labels),
+        decisions=[each.decisions for each in results],
+        verdicts=[each.verdict for each in results if each.verdict],
         costs=model.costs,
     )

@@ -1,7 +1,12 @@
-"""New thresholds for a trained model. Its prototypes and metric stay as they are."""
+"""A new gate and new thresholds for a trained model. Its prototypes and metric stay as they are."""
+
+from dataclasses import replace
+from functools import partial
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Costs, Model
+from lvqstream.model.rules import Measure
+from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import Recordings, listed_recordings, options_for
@@ -10,10 +15,11 @@ from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_per_class, split
 from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.sifting import sift
-from lvqstream.study.fit.calibration import calibrate
+from lvqstream.study.fit.calibration import TimeBlocks, calibrate
 from lvqstream.study.fit.fitting import Recipe
+from lvqstream.study.fit.held_out import ScoredSpan
 from lvqstream.study.fit.selection import CrossValidation
-from lvqstream.study.settings import frames_in
+from lvqstream.study.settings import check_answering, frames_in
 from lvqstream.study.training import Trained, workers
 from lvqstream.text import counted, listed, some
 
@@ -23,13 +29,18 @@ def recalibrate(
     recordings: Recordings,
     *,
     costs: Costs | None = None,
+    measure: Measure | None = None,
+    max_wrong: float | None = None,
     window_s: float | None = None,
     memory_s: float | None = None,
     speed_options: SpeedOptions | None = None,
     jobs: int = 1,
     progress: Progress = quiet,
 ) -> Trained:
-    """Refit the reject rule and the verdict. What is left at None stays as the model has it.
+    """Refit the gate, the reject rule and the verdict. What is None stays as the model has it.
+
+    New `costs` set the thresholds unless `max_wrong` is given too. A model from format version 1
+    gets probabilities unless `measure` says otherwise.
 
     A model is too confident on its training data, so it decides only the unseen recordings.
     Recordings from its training are cross-validated, with models fitted by the same recipe.
@@ -37,7 +48,14 @@ def recalibrate(
     if memory_s is None:
         memory_s = model.verdict.memory_windows * model.window_s
     frames = model.window_frames if window_s is None else frames_in(window_s, model.front_end)
-    model = model.replace(costs=costs or model.costs, window_frames=frames)
+    measure = measure or (model.reject.measure if model.gate.is_whitened else "probability")
+    check_answering(measure, max_wrong)
+    model = model.replace(
+        costs=costs or model.costs,
+        max_wrong=max_wrong or (None if costs else model.max_wrong),
+        window_frames=frames,
+        spread=model.spread if frames >= FEWEST_FRAMES else None,
+    )
     labels, unit, before = model.labels, model.speed_unit, model.training
     rows, options = listed_recordings(recordings, unit), options_for(unit, speed_options)
 
@@ -54,10 +72,12 @@ def recalibrate(
 
         progress("Fitting thresholds", 0, 1)
         held_out, descriptions = [], []
+        time_blocks: TimeBlocks = tuple
         if len({features.truth for features in seen}) == len(labels):
             corpus, held_out_by = Corpus.of(model, seen), split(seen, labels, frames)
             validation = CrossValidation(corpus, held_out_by, executor)
             held_out = validation.trial(corpus, Recipe.of(model)).held_out
+            time_blocks = partial(validation.time_blocks, corpus, Recipe.of(model))
             descriptions.append(held_out_by.description)
             validated = held_out_by.unseen_groups
         else:
@@ -70,12 +90,16 @@ def recalibrate(
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
         unseen_spans = full_spans(corpus.recordings)[len(seen) :]
-        held_out += [(span, corpus.decide(model, span)) for span in unseen_spans]
+        held_out += [
+            ScoredSpan(span, corpus.score(model, span), model.gate.gaps) for span in unseen_spans
+        ]
         if unseen:
             descriptions.append(
                 f"{counted(len(unseen), 'recording')} that the prototypes were not fitted to"
             )
-        calibration = calibrate(corpus, held_out, memory_s)
+        calibration = calibrate(
+            model, corpus, held_out, measure=measure, memory_s=memory_s, time_blocks=time_blocks
+        )
 
     identities = [features.identity for features in corpus.recordings]
     record = before.replace(
@@ -84,7 +108,8 @@ def recalibrate(
         split="; ".join(descriptions),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),
     )
-    return Trained.of(model.replace(training=record), corpus, calibration, baselines={})
+    calibration = replace(calibration, model=calibration.model.replace(training=record))
+    return Trained.of(corpus, calibration, baselines={})
 
 
 def _require_every_class(unseen: list[RecordingFeatures], labels: tuple[str, ...]) -> None:

@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -10,6 +11,7 @@ from lvqstream.errors import require
 from lvqstream.model import Costs, FrontEnd
 from lvqstream.model.front_end import Scale
 from lvqstream.model.model import MAX_WINDOW_FRAMES
+from lvqstream.model.rules import MEASURES, Measure
 from lvqstream.sources.tables.costs import read_costs
 from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.stream.resample import usable_hz
@@ -18,6 +20,7 @@ Variant = Literal["lvq1", "glvq", "grlvq", "gmlvq"]
 BasisKind = Literal["polynomial", "network"]
 
 STANDING_KMH = 20.0
+BANDS, FEW_BANDS = 64, 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,10 +32,10 @@ class Settings:
     window_s: float = 1.0
     memory_s: float = 600.0
     frame: int = 1024
-    bands: int = 64
+    bands: int | None = None
     low_hz: float = 0.0
     high_hz: float | None = None
-    scale: Scale = "linear"
+    scale: Scale | None = None
     sample_rate: int | None = None
     calibrated: bool = False
     variant: Variant = "gmlvq"
@@ -43,6 +46,8 @@ class Settings:
     prototypes: int = 1
     rank: int | None = None
     metric_degree: int = 0
+    measure: Measure = "probability"
+    max_wrong: float | None = None
     reject_cost: float = 3.0
     error_cost: float = 15.0
     cost_table: str | os.PathLike[str] | None = None
@@ -54,7 +59,8 @@ class Settings:
         require(0 < self.memory_s < math.inf, "--memory must be a positive number of seconds")
         variants = get_args(Variant)
         require(self.variant in variants, f"--variant must be one of {', '.join(variants)}")
-        require(self.scale in ("linear", "mel"), "--scale must be linear or mel")
+        require(self.scale in (None, "linear", "mel"), "--scale must be linear or mel")
+        check_answering(self.measure, self.max_wrong)
         require(0 <= self.seed < 2**32, "--seed must be 0 to 4294967295")
         network = self.basis == "network"
         adaptive = network or self.degree or self.shrinkage
@@ -79,25 +85,31 @@ class Settings:
         return costs.replace(errors=read_costs(Path(self.cost_table), labels))
 
     def front_ends(self, lowest_rate: int) -> list[FrontEnd]:
-        """A front end for each upper band edge to be tried, widest last."""
+        """The candidates: a few mel bands if that is left open, then each upper edge."""
         rate = self.sample_rate or lowest_rate
         top_hz = rate / 2 if rate <= lowest_rate else usable_hz(lowest_rate)
-        least_hz = (
-            self.low_hz + 16 * rate / self.frame
-        )  # a range of under 16 bins is not worth trying
+        least_hz = self.low_hz + 16 * rate / self.frame  # fewer bins are not worth trying
         highs = [high for high in (4000.0, 8000.0) if least_hz < high < 0.8 * top_hz] + [top_hz]
-        return [
-            FrontEnd.design(
-                rate,
-                frame=self.frame,
-                bands=self.bands,
-                low_hz=self.low_hz,
-                high_hz=high_hz,
-                scale=self.scale,
-                calibrated=self.calibrated,
+        if self.high_hz is not None:
+            highs = [self.high_hz]
+        design = partial(
+            FrontEnd.design, rate, frame=self.frame, low_hz=self.low_hz, calibrated=self.calibrated
+        )
+        bands = BANDS if self.bands is None else self.bands
+        front_ends = [design(bands=bands, high_hz=hz, scale=self.scale or "linear") for hz in highs]
+        if self.bands is None and front_ends[0].n_bands > FEW_BANDS:
+            front_ends.insert(
+                0, design(bands=FEW_BANDS, high_hz=highs[0], scale=self.scale or "mel")
             )
-            for high_hz in (highs if self.high_hz is None else [self.high_hz])
-        ]
+        return front_ends
+
+
+def check_answering(measure: str, max_wrong: float | None) -> None:
+    require(measure in MEASURES, f"--measure must be one of {', '.join(MEASURES)}")
+    require(
+        max_wrong is None or 0 < max_wrong < 1,
+        "--max-wrong is a share between 0 and 1, such as 0.02 for 2%",
+    )
 
 
 def frames_in(window_s: float, front_end: FrontEnd) -> int:

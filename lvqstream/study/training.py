@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
@@ -29,12 +30,16 @@ from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.fit.baselines import baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
 from lvqstream.study.fit.fitting import fit_model
+from lvqstream.study.fit.labels import CHECK_LABELS, contradicted_labels
 from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.scores.assessment import Assessment, assess
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.settings import Settings, frames_in
 from lvqstream.text import listed, quoted
+
+# Warnings that a new calibration outdates. The second is in files of format version 1.
+_REMEASURED = CHECK_LABELS, "Faint white noise"
 
 
 @dataclass(frozen=True)
@@ -53,10 +58,8 @@ class Trained:
         return conclusion(self.model, self.held_out, held_out=True, unseen_groups=unseen_groups)
 
     @classmethod
-    def of(
-        cls, model: Model, corpus: Corpus, calibration: Calibration, baselines: dict[str, float]
-    ) -> "Trained":
-        """Add the calibrated rules to `model`, and their held-out scores to its record."""
+    def of(cls, corpus: Corpus, calibration: Calibration, baselines: dict[str, float]) -> "Trained":
+        """Add the held-out scores, and what they say of the labels, to the model's record."""
         held_out = assess(calibration.outcomes)
         headline = {
             "window_accuracy": held_out.windows.accuracy,
@@ -66,11 +69,10 @@ class Trained:
             "drive_accuracy_accepted": held_out.drives.accuracy_accepted,
             "wrong_verdicts_at_most": held_out.wrong_verdicts_at_most,
         }
-        model = model.replace(reject=calibration.reject, verdict=calibration.verdict)
+        model = calibration.model
+        warnings = [each for each in model.training.warnings if not each.startswith(_REMEASURED)]
         training = model.training.replace(
-            warnings=tuple(
-                dict.fromkeys([*model.training.warnings, *checks.accepted_noise(model)])
-            ),
+            warnings=(*warnings, *contradicted_labels(calibration.outcomes)),
             simulated=model.training.simulated or held_out.simulated,
             held_out={name: value for name, value in headline.items() if value is not None},
         )
@@ -108,21 +110,26 @@ def train(
 
         stage = "Fitting the model and its thresholds"
         progress(stage, 0, 3)
-        calibration = calibrate(corpus, chosen.held_out, settings.memory_s)
+        model = fit_model(corpus, recipe, full_spans(corpus.recordings), validation.speed_range)
+        record = Training(
+            recordings=tuple(features.identity for features in corpus.recordings),
+            unseen_groups=held_out_by.unseen_groups,
+            confounded=any(checks.confounding_columns(corpus)),
+            split=held_out_by.description,
+            recipe=recipe.record(),
+            warnings=(*warnings, *checks.misleading(corpus)),
+        )
         progress(stage, 1, 3)
-        scores = baselines(validation, chosen)
+        calibration = calibrate(
+            model.replace(training=record, max_wrong=settings.max_wrong),
+            corpus,
+            chosen.held_out,
+            measure=settings.measure,
+            memory_s=settings.memory_s,
+            time_blocks=partial(validation.time_blocks, corpus, recipe),
+        )
         progress(stage, 2, 3)
-        rows = corpus.rows(full_spans(corpus.recordings), recipe.pool)
-        model = fit_model(corpus, recipe, rows, validation.speed_range)
-    record = Training(
-        recordings=tuple(features.identity for features in corpus.recordings),
-        unseen_groups=held_out_by.unseen_groups,
-        confounded=any(checks.confounding_columns(corpus)),
-        split=held_out_by.description,
-        recipe=recipe.record(),
-        warnings=(*warnings, *checks.misleading(corpus)),
-    )
-    return Trained.of(model.replace(training=record), corpus, calibration, scores)
+        return Trained.of(corpus, calibration, baselines(validation, chosen))
 
 
 def read_corpora(

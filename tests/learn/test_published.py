@@ -6,7 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import train_test_split
 
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ
-from lvqstream.model.rules import MEASURES
+from lvqstream.model.rules import RHO_MEASURES
 from lvqstream.simulate.papers import signals
 from tests import needs
 from tools.estimators import accuracy, cordella, recordings
@@ -23,7 +23,7 @@ def test_lvq1_recognises_within_a_point_of_cordellas_table_1(test, prototypes):
 @pytest.mark.parametrize("test", [1, 2])
 def test_the_measures_rank_as_in_cordellas_table_2(test):
     trials = [cordella.Trial.run(test, 1, seed) for seed in range(cordella.REJECT_SEEDS)]
-    gains = 100 * np.array([[t.outcome(m, 15, 3, 1)[3] for m in MEASURES] for t in trials])
+    gains = 100 * np.array([[t.outcome(m, 15, 3, 1)[3] for m in RHO_MEASURES] for t in trials])
     published = cordella.PUBLISHED_IMPROVEMENT[15, 3][test - 1]
     assert np.all((gains.min(axis=0) <= published) & (published <= gains.max(axis=0)))
     assert gains.mean(axis=0)[0] < 1 if test == 1 else gains.mean(axis=0).argmax() == 0

@@ -16,7 +16,7 @@ from lvqstream.learn.thresholds import (
     performance_curve,
 )
 from lvqstream.model import Costs
-from lvqstream.model.rules import MEASURES, REJECT_ALL
+from lvqstream.model.rules import REJECT_ALL, RHO_MEASURES
 
 COSTS = Costs.uniform(2)
 RELIABILITY = np.array([0.1, 0.2, 0.2, 0.6, 0.9])
@@ -67,7 +67,7 @@ def test_the_threshold_lies_midway_between_neighbours():
     np.testing.assert_allclose(rule.thresholds, 0.25)
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("measure", RHO_MEASURES)
 @pytest.mark.parametrize(("truth", "threshold"), [([0, 1], 0), ([1, 0], REJECT_ALL)])
 def test_rejecting_nothing_and_everything_are_candidates(measure, truth, threshold):
     rule = fit_reject_rule([[1, 4], [9, 0]], truth, COSTS, measures=[measure])

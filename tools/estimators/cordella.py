@@ -7,7 +7,7 @@ import numpy as np
 from lvqstream.learn import LVQ1
 from lvqstream.learn.thresholds import fit_reject_rule, improvement
 from lvqstream.model import Costs
-from lvqstream.model.rules import MEASURES, Measure
+from lvqstream.model.rules import RHO_MEASURES, Measure
 from lvqstream.simulate.papers import CLUSTER_CENTRES, clusters
 from tools.markdown import percent, print_table
 
@@ -96,7 +96,7 @@ def _report_rejects(test: int, prototypes: int, runs: list[Trial]) -> None:
     for (error, reject), published in PUBLISHED_IMPROVEMENT.items():
         rows.append([error, reject])
         rates.append([error, reject])
-        for measure, paper in zip(MEASURES, published[test - 1], strict=True):
+        for measure, paper in zip(RHO_MEASURES, published[test - 1], strict=True):
             unseen, scored = (
                 np.array([run.outcome(measure, error, reject, part) for run in runs])
                 for part in (0, 1)

@@ -9,16 +9,21 @@ from lvqstream.cli.console import progress
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.training import (
     ERROR_COST,
+    MEASURE,
     MEMORY,
     REJECT_COST,
     WINDOW,
     CostTable,
+    MaxWrong,
+    Measure,
     Output,
+    check_costs_or_share,
     save_and_show,
 )
 
 
 def calibrate(
+    command: typer.Context,
     model_file: options.ModelFile,
     manifest: options.Manifest,
     output: Output,
@@ -29,14 +34,17 @@ def calibrate(
     reject_cost: Annotated[float | None, REJECT_COST] = None,
     error_cost: Annotated[float | None, ERROR_COST] = None,
     cost_table: CostTable = None,
+    max_wrong: MaxWrong = None,
+    measure: Annotated[Measure | None, MEASURE] = None,
     memory_s: Annotated[float | None, MEMORY] = None,
     *,
     logs: LogOptions,
 ) -> None:
-    """Refit a model's thresholds for new costs or a new window, keeping its prototypes."""
+    """Refit a model's gate and thresholds, as for new costs, keeping its prototypes."""
     from lvqstream.model import Costs
     from lvqstream.sources.tables.costs import read_costs
 
+    check_costs_or_share(command)
     if cost_table and error_cost is not None:
         raise typer.BadParameter("give --costs or --error-cost, not both")
     model = options.open_model(model_file)
@@ -47,6 +55,9 @@ def calibrate(
     errors = read_costs(cost_table, model.labels) if cost_table else model.costs.errors
     if error_cost is not None:
         errors = Costs.uniform(len(model.labels), error=error_cost).errors
+    costs = None
+    if cost_table or error_cost is not None or reject_cost is not None:
+        costs = Costs(model.costs.reject if reject_cost is None else reject_cost, errors)
 
     from lvqstream.study.recalibration import recalibrate
 
@@ -54,7 +65,9 @@ def calibrate(
         trained = recalibrate(
             model,
             recordings,
-            costs=Costs(model.costs.reject if reject_cost is None else reject_cost, errors),
+            costs=costs,
+            measure=measure,
+            max_wrong=max_wrong,
             window_s=window_s,
             memory_s=memory_s,
             speed_options=speed_options,

@@ -12,11 +12,15 @@ from lvqstream.cli.console import announce_compiling, progress
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.training import (
     ERROR_COST,
+    MEASURE,
     MEMORY,
     REJECT_COST,
     WINDOW,
     CostTable,
+    MaxWrong,
+    Measure,
     Output,
+    check_costs_or_share,
     save_and_show,
 )
 
@@ -48,9 +52,14 @@ def train(
     reject_cost: Annotated[float, REJECT_COST] = 3.0,
     error_cost: Annotated[float, ERROR_COST] = 15.0,
     cost_table: CostTable = None,
+    max_wrong: MaxWrong = None,
+    measure: Annotated[Measure, MEASURE] = "probability",
     memory_s: Annotated[float, MEMORY] = 600.0,
     frame: Annotated[int, _sound(metavar="N", help="A power of two from 64 to 8192.")] = 1024,
-    bands: Annotated[int, _sound(min=2, max=256, metavar="N", help="How many bands.")] = 64,
+    bands: Annotated[
+        int | None,
+        _sound(min=2, max=256, metavar="N", help="How many bands.", show_default="32 or 64"),
+    ] = None,
     low_hz: Annotated[
         float, _sound("--low", min=0, metavar="HZ", help="The lower band edge.")
     ] = 0.0,
@@ -58,7 +67,10 @@ def train(
         float | None,
         _sound("--high", metavar="HZ", help="The upper band edge.", show_default=_CHOSEN),
     ] = None,
-    scale: Annotated[Literal["linear", "mel"], _sound(help="The bands' spacing.")] = "linear",
+    scale: Annotated[
+        Literal["linear", "mel"] | None,
+        _sound(help="The bands' spacing.", show_default="linear, or mel for 32 chosen bands"),
+    ] = None,
     sample_rate: Annotated[
         int | None,
         _sound(min=1, metavar="HZ", help="The model's rate.", show_default="the audio's"),
@@ -93,6 +105,7 @@ def train(
     """Train a model on labelled recordings, and score it on held-out ones."""
     from lvqstream.study.settings import Settings
 
+    check_costs_or_share(command)
     # Each field of Settings is the parameter of the same name.
     given = {field.name: command.params[field.name] for field in fields(Settings)}
     given["layers"] = _widths(layers)

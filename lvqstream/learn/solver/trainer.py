@@ -44,20 +44,23 @@ def first_phase(
     *,
     basis: Basis,
     metric_degree: int,
+    class_degree: int | None,
     prototypes: Ints,
     shrinkage: float,
     random: np.random.Generator,
 ) -> FirstPhase:
     """Fit each class's mean through context, then split it if `prototypes` asks for several."""
-    phi, to_phi = _orthonormal(basis, samples)
+    shares_terms = class_degree is not None and class_degree < basis.degree
+    phi, to_phi = _orthonormal(basis, samples, by_degree=shares_terms)
+    own_terms = len(basis.low) * (class_degree or 0) if shares_terms else basis.size - 1
     psi, to_psi = _orthonormal(Basis(basis.low, basis.high, metric_degree), samples)
     members = samples.classes()
     owners: Ints = np.arange(len(members))
-    trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage)
+    trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage, own_terms)
     if prototypes.max() > 1:
         points = trend.residuals / _scatter(trend, samples).spread
         members, owners = split_classes(points, samples.weights, members, prototypes, random)
-        trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage)
+        trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage, own_terms)
     scatter = _scatter(trend, samples)
     return FirstPhase(basis, metric_degree, phi, psi, to_phi, to_psi, owners, trend, scatter)
 
@@ -84,14 +87,25 @@ def second_phase(
     return codebook, iterations
 
 
-def _orthonormal(basis: Basis, samples: Samples) -> tuple[Floats, Floats]:
-    """The basis at the samples, made orthonormal over them, and the matrix that did it."""
+def _orthonormal(basis: Basis, samples: Samples, by_degree: bool = False) -> tuple[Floats, Floats]:
+    """The basis at the samples, made orthonormal over them, and the matrix that did it.
+
+    With `by_degree`, all factors' terms of one degree come before any of the next.
+    """
     values = basis(samples.context).astype(float)
     if basis.layers:  # a unit that swings from −1 to 1
         nominal = np.ones(basis.size - 1)
     else:  # over an even spread, the Legendre polynomial of degree n has variance 1/(2n + 1)
         nominal = np.tile(1 / (2 * np.arange(1, basis.degree + 1) + 1), len(basis.low))
-    matrix = orthonormaliser(values, samples.weights, nominal)
+    matrix: Floats
+    if by_degree:
+        order = np.argsort(-nominal, kind="stable")
+        reordering = np.eye(basis.size)[np.r_[0, 1 + order]]
+        matrix = (
+            orthonormaliser(values @ reordering.T, samples.weights, nominal[order]) @ reordering
+        )
+    else:
+        matrix = orthonormaliser(values, samples.weights, nominal)
     return values @ matrix.T, matrix
 
 

@@ -43,9 +43,17 @@ def orthonormaliser(phi: Floats, weights: Floats, nominal: Floats) -> Floats:
 
 
 def fit_trend(
-    features: Floats, phi: Floats, weights: Floats, members: list[Ints], shrinkage: float
+    features: Floats,
+    phi: Floats,
+    weights: Floats,
+    members: list[Ints],
+    shrinkage: float,
+    own_terms: int,
 ) -> Trend:
-    """Fit a prototype to each of `members`, on a basis `phi` that is orthonormal."""
+    """Fit a prototype to each of `members`, on a basis `phi` that is orthonormal.
+
+    Only the first `own_terms` after the constant may deviate from the shared trend.
+    """
     terms = phi.shape[1] - 1
     shares = np.array([weights[rows].sum() for rows in members])
     means, covariances, moments = [], [], []
@@ -71,6 +79,7 @@ def fit_trend(
         root = _floored_cholesky(covariances[p], np.full(terms, _OWN_FLOOR))
         ridged = (1 - shrinkage) * root @ root.T + shrinkage * np.eye(terms)
         own_root = np.sqrt(1 - shrinkage) * np.linalg.inv(np.linalg.cholesky(ridged)).T
+        own_root[:, own_terms:] = 0  # it is upper triangular, so this leaves the first terms' root
         deviation = own_root @ own_root.T @ (crosses[p] - covariances[p] @ shared_slopes)
 
         pivot = np.vstack([-means[p], np.eye(terms)])  # slopes turn about the class's mean context

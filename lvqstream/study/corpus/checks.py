@@ -5,17 +5,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lvqstream.model import Model
 from lvqstream.status import CLIPPED, DROPOUT
-from lvqstream.stream import Stream
 from lvqstream.study.corpus.corpus import SPEED_MARGIN, Corpus
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, group_key, groups_per_class
+from lvqstream.study.corpus.speeds import wide_gaps
 from lvqstream.text import listed, quoted, some
 
 
 def misleading(corpus: Corpus) -> list[str]:
     """Reasons to trust a held-out score less, each with what to do."""
-    checks = _few_groups, _unshared_speeds, confounding_columns, _faulty_audio
+    checks = _few_groups, _unshared_speeds, wide_gaps, confounding_columns, _faulty_audio
     return [warning for check in checks for warning in check(corpus)]
 
 
@@ -85,17 +84,3 @@ def _faulty_audio(corpus: Corpus) -> Iterator[str]:
             names = [f"{name} ({shares[name]:.1%} of frames)" for name in worst]
             advice = " Lower the gain." if fault == CLIPPED else ""
             yield f"{what} in {some(names)}. Those frames are left out.{advice}"
-
-
-def accepted_noise(model: Model) -> list[str]:
-    """Warn if faint white noise is accepted. With the level removed, it matches a flat class."""
-    front_end = model.front_end
-    samples = (model.window_frames + 1) * front_end.hop
-    noise = 1e-4 * np.random.default_rng(0).standard_normal(samples, np.float32)
-    label = Stream(model).push(noise, float(np.mean(model.speed_range)))[0].label
-    if label is None:
-        return []
-    return [
-        f"Faint white noise, as from an unplugged microphone, is accepted as {quoted(label)}. "
-        "Watch the input's level in service, or train with --calibrated."
-    ]

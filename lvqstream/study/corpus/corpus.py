@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Floats, Ints
+from lvqstream.arrays import Floats, Ints, join, select
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.score import Scores
 from lvqstream.model import Costs, FrontEnd, Model
-from lvqstream.stream import Decider, Decisions, Frames
+from lvqstream.stream import ScoreStage
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.corpus.folds import Span
 from lvqstream.text import quoted
@@ -103,11 +104,11 @@ class Corpus:
             )
         return low, high
 
-    def decide(self, model: Model, span: Span) -> Decisions:
-        """The decisions that a `Stream` would make on this span."""
-        levels, faults, speeds = self.recordings[span.recording].frames
-        decider, parts = Decider(model), []
-        for start in range(span.start, span.stop, _CHUNK_FRAMES):
-            chunk = slice(start, min(start + _CHUNK_FRAMES, span.stop))
-            parts.append(decider.push(Frames(levels[chunk], faults[chunk], speeds[chunk])))
-        return Decisions.join([*parts, decider.finish()])
+    def score(self, model: Model, span: Span) -> Scores:
+        """The windows that a `Stream` would score on this span."""
+        frames, stage = self.recordings[span.recording].frames, ScoreStage(model)
+        parts = [
+            stage.push(select(frames, slice(start, min(start + _CHUNK_FRAMES, span.stop))))
+            for start in range(span.start, span.stop, _CHUNK_FRAMES)
+        ]
+        return join([*parts, stage.push(select(frames, slice(0)), last=True)])

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats
+from lvqstream.arrays import Bools, Floats, join
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, TrainingRecord
 from lvqstream.parallel import Progress, quiet
@@ -43,6 +43,14 @@ class RecordingFeatures:
         levels = np.add.reduceat(levels, firsts) / counts[:, None].astype(np.float32)
         return levels[kept], (np.add.reduceat(speeds, firsts) / counts)[kept]
 
+    def spreads(self, window_frames: int, start: int, stop: int) -> Floats:
+        """Each band's standard deviation in the windows that are at least half usable."""
+        rows = start + np.flatnonzero(self.usable[start:stop])
+        windows = np.split(rows, np.flatnonzero(np.diff((rows - start) // window_frames)) + 1)
+        levels = self.frames.levels
+        found = [levels[own].std(axis=0) for own in windows if 2 * len(own) >= window_frames]
+        return np.reshape(found, (-1, levels.shape[1]))
+
 
 def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[int]:
     """Each recording's class as an index into `labels`."""
@@ -70,15 +78,7 @@ def read_frames(opened: OpenRecording, front_ends: Sequence[FrontEnd]) -> list[F
             frames.extend(framer.push(block, opened.constant))
     for framer, frames in zip(framers, parts, strict=True):
         frames.extend(framer.push(np.empty(0, np.float32), last=True))
-    return [_joined(frames) for frames in parts]
-
-
-def _joined(parts: Sequence[Frames]) -> Frames:
-    return Frames(
-        levels=np.concatenate([part.levels for part in parts]),
-        faults=np.concatenate([part.faults for part in parts]),
-        speeds=np.concatenate([part.speeds for part in parts]),
-    )
+    return [join(frames) for frames in parts]
 
 
 def read_features(
@@ -99,7 +99,7 @@ def read_features(
         RecordingFeatures(
             recording=opened.recording,
             truth=truth,
-            frames=Frames(frames.levels, faults, speeds),
+            frames=frames._replace(faults=faults, speeds=speeds),
             usable=usable,
             identity=identity,
             notes=opened.notes,

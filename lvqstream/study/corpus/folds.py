@@ -85,6 +85,12 @@ def split(
             description = f"{len(units)} {kind}s in {len(folds)} folds, each held out once"
             validated = kind == "group" and counts.min() >= VALIDATING_GROUPS
             return Split(kind, folds, description, bool(validated))
+    return split_by_time(recordings, labels, window_frames)
+
+
+def split_by_time(
+    recordings: Sequence[RecordingFeatures], labels: tuple[str, ...], window_frames: int
+) -> Split:
     folds = _time_folds(recordings, labels, window_frames)
     description = f"{len(folds)} separated blocks of time in each recording, each held out once"
     return Split("time", folds, description, False)

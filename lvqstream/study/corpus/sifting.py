@@ -65,7 +65,7 @@ def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> li
 
 
 def _why_unusable(features: RecordingFeatures) -> str:
-    _, faults, speeds = features.frames
+    faults, speeds = features.frames.faults, features.frames.speeds
     if not len(faults):
         return "shorter than a frame (see --frame)"
     if (good := faults == USABLE).any():

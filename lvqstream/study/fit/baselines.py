@@ -1,16 +1,15 @@
 """What simpler methods score on the same bands, training rows and held-out windows."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from lvqstream.arrays import Floats
-from lvqstream.stream import Decisions
+from lvqstream.arrays import Floats, Ints
 from lvqstream.study.corpus.corpus import Corpus, Rows
 from lvqstream.study.corpus.folds import Span
 from lvqstream.study.fit.fitting import Recipe
+from lvqstream.study.fit.held_out import HeldOut
 from lvqstream.study.fit.selection import CrossValidation, Trial, balanced_accuracy
 
 CHOSEN, STATIC, LDA = "this model", "static GMLVQ", "LDA given speed"
@@ -29,18 +28,22 @@ def baselines(validation: CrossValidation, chosen: Trial) -> dict[str, float]:
             seed=recipe.seed,
         ),
     )
-    scores = {
-        CHOSEN: balanced_accuracy(corpus, chosen.held_out),
-        STATIC: balanced_accuracy(corpus, static.held_out),
+    windows, by_static = (HeldOut.of(corpus, trial.held_out) for trial in (chosen, static))
+    answers = {
+        CHOSEN: windows.scores.distances.argmin(axis=1),
+        STATIC: by_static.scores.distances.argmin(axis=1),
     }
-    windows, by_lda = dict(chosen.held_out), []
+    lengths = {each.span: len(each.scores.faults) for each in chosen.held_out}
+    by_lda: dict[Span, Ints] = {}
     for fold in validation.split.folds:
         rows = corpus.rows(fold.train, recipe.pool)
         if np.bincount(rows.truth).min() < 2:  # LDA needs a spread within each class
-            return scores
+            break
         lda = fit_lda(rows)
-        by_lda += [(span, _relabelled(corpus, span, windows[span], lda)) for span in fold.test]
-    return scores | {LDA: balanced_accuracy(corpus, by_lda)}
+        by_lda |= {span: _lda_answers(corpus, span, lengths[span], lda) for span in fold.test}
+    else:
+        answers[LDA] = np.concatenate([by_lda[span] for span in lengths])
+    return {name: balanced_accuracy(corpus, windows, each) for name, each in answers.items()}
 
 
 def fit_lda(rows: Rows) -> Any:
@@ -58,12 +61,11 @@ def window_means(values: Floats, frames: np.ndarray, window_frames: int, windows
     return (sums / counts.clip(min=1))[:windows]
 
 
-def _relabelled(corpus: Corpus, span: Span, decisions: Decisions, lda: Any) -> Decisions:
-    """The same windows, with the class that LDA scores highest as their nearest."""
+def _lda_answers(corpus: Corpus, span: Span, windows: int, lda: Any) -> Ints:
+    """For each window of the span, the class that LDA scores highest."""
     features = corpus.recordings[span.recording]
     frames = np.flatnonzero(features.usable[span.start : span.stop])
     levels, speeds = features.pooled(1, span.start, span.stop)
     scores = levels @ lda.coef_[:, :-1].T + speeds[:, None] * lda.coef_[:, -1] + lda.intercept_
-    means = window_means(scores, frames, corpus.window_frames, len(decisions))
-    nearest = means.argmax(axis=1) if means.shape[1] > 1 else (means[:, 0] > 0).astype(int)
-    return replace(decisions, nearest_index=nearest)
+    means = window_means(scores, frames, corpus.window_frames, windows)
+    return means.argmax(axis=1) if means.shape[1] > 1 else (means[:, 0] > 0).astype(int)

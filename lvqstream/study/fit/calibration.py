@@ -1,134 +1,224 @@
-"""Fitting the reject rule and the verdict to held-out windows."""
+"""Fitting the gate, the reject rule and the verdict to held-out windows, and scoring them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.decide import NONE
+from lvqstream.kernels.decide import Decided
+from lvqstream.kernels.gate import Familiarity
+from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
-from lvqstream.model import RejectRule, VerdictRule
-from lvqstream.status import USABLE, was_judged
-from lvqstream.stream import AccumulateStage, DecideStage, Decisions
+from lvqstream.model import Gate, Model, RejectRule, VerdictRule
+from lvqstream.model.rules import Measure
+from lvqstream.status import is_familiar
+from lvqstream.stream import AccumulateStage, DecideStage, Decisions, Declines
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Span, group_key
-from lvqstream.study.fit.verdicts import prior_windows, verdict_thresholds
+from lvqstream.study.corpus.folds import full_spans, group_key
+from lvqstream.study.corpus.speeds import speed_gaps
+from lvqstream.study.fit import gate as gates
+from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
+from lvqstream.study.fit.verdicts import HeldOutDrive, fit_verdict
 from lvqstream.study.scores.outcomes import Outcomes, numbered
 from lvqstream.text import listed
 
-_FAMILIAR_QUANTILE = 0.99
-_BULK_QUANTILE, _BEYOND_BULK = 0.9, 1.25
 _PARTS = 10
+_MOST_WINDOWS = 40_000  # that one gate and its thresholds are fitted on
+
+TimeBlocks = Callable[[], Sequence[ScoredSpan]]
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The rules, and honest `outcomes`: no window or drive is judged by thresholds that saw it."""
+    """The model with its rules, and `outcomes` in which no rule judged its own data."""
 
-    reject: RejectRule
-    verdict: VerdictRule
+    model: Model
     outcomes: Outcomes
 
 
 def calibrate(
-    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], memory_s: float
+    model: Model,
+    corpus: Corpus,
+    held_out: Sequence[ScoredSpan],
+    *,
+    measure: Measure,
+    memory_s: float,
+    time_blocks: TimeBlocks = tuple,
 ) -> Calibration:
-    """`held_out` is in order of recording and time, and covers every recording."""
-    hop_s = corpus.front_end.hop_s
-    windows = Decisions.join(
-        [replace(each, time_s=each.time_s + span.start * hop_s) for span, each in held_out]
-    )
-    lengths = [len(each) for _, each in held_out]
-    drive = np.repeat([span.recording for span, _ in held_out], lengths)
-    truths = np.array([features.truth for features in corpus.recordings])
-    groups = numbered([group_key(features.recording) for features in corpus.recordings])
-    # Split by time, a recording's blocks are all that can be kept apart.
-    units = np.repeat(numbered([(groups[s.recording], s.start) for s, _ in held_out]), lengths)
+    """`held_out` is in order of recording and time, and covers every recording.
 
-    judged, truth = was_judged(windows.status_code), truths[drive]
-    if absent := [name for k, name in enumerate(corpus.labels) if k not in truth[judged]]:
+    If holding out a group also takes its speed away, its windows cannot say how tight the gate is
+    at speeds that were heard. `time_blocks` is then asked for held-out parts of each recording.
+    """
+    windows = HeldOut.of(corpus, held_out)
+    present = windows.truth[windows.judged]
+    if absent := [name for k, name in enumerate(corpus.labels) if k not in present]:
         raise LvqstreamError(
             f"no held-out window of {listed(absent)} is usable at a speed that every class was "
             "heard at; record more there, or use a shorter --window"
         )
-    reject = _fit_reject(corpus, windows, truth, judged)
-    statuses = np.where(judged, USABLE, windows.status_code).astype(np.uint8)
-    parts = units % _PARTS
-    if len(np.unique(parts[judged])) < 2:
-        parts = _parts_within_one_group(corpus, drive, judged)
-    for part in np.unique(parts):
-        inside = parts == part
-        rule = _fit_reject(corpus, windows, truth, judged & ~inside)
-        values = windows.distances[inside], windows.residual_db[inside], statuses[inside]
-        statuses[inside] = DecideStage(rule).push(*values).statuses
-    windows = replace(windows, status_code=statuses, reliability=reject.rank(windows.distances)[1])
+    rules = _WindowRules(model, corpus, windows, measure, time_blocks)
+    decided = _undecided(windows)
+    for part in np.unique(rules.parts):
+        _decide(windows, rules.parts == part, *rules.fitted_without(part), out=decided)
+    gate, reject = rules.fitted_without(NONE)
+    gaps, (low, high) = speed_gaps(corpus, full_spans(corpus.recordings)), model.speed_range
+    if gate.gap_widening > 1:
+        gate = gate.replace(gaps=gaps[(gaps[:, 1] < high) & (gaps[:, 2] > low)])
+    return _with_verdicts(
+        model.replace(gate=gate, reject=reject), corpus, windows, decided, memory_s
+    )
 
-    bounds = drive.searchsorted(np.arange(len(corpus.recordings) + 1))
-    drives = [windows.select(slice(a, b)) for a, b in pairwise(bounds)]
-    memory_windows = memory_s / (corpus.window_frames * hop_s)
-    verdict, leaders, verdicts = _fit_verdict(corpus, drives, truths, groups, memory_windows)
+
+class _WindowRules:
+    """Fits the gate and the reject rule to all held-out windows but those of one part."""
+
+    def __init__(
+        self,
+        model: Model,
+        corpus: Corpus,
+        windows: HeldOut,
+        measure: Measure,
+        time_blocks: TimeBlocks,
+    ) -> None:
+        self._model, self._windows, self._measure = model, windows, measure
+        self.parts = _parts(corpus, windows)
+        self._rows = _thinned(windows)
+        # The windows that say how close a familiar sound is at a speed that was heard.
+        self._close, self._close_parts = windows, self.parts
+        self._close_rows = self._rows & gates.at_heard_speeds(windows)
+        self._same_recordings = len(windows.spans) > len(corpus.recordings)
+        if not gates.suffice(windows, self._close_rows):
+            self._close_rows = self._rows
+            if blocks := time_blocks():
+                self._use_blocks(HeldOut.of(corpus, blocks), len(corpus.recordings))
+        self._quietest_db = _quietest_windows(corpus)
+        self._recording_parts = _recording_parts(windows, self.parts, len(corpus.recordings))
+
+    def _use_blocks(self, blocks: HeldOut, recordings: int) -> None:
+        rows = _thinned(blocks) & gates.at_heard_speeds(blocks)
+        if gates.suffice(blocks, rows):
+            self._close, self._close_rows, self._same_recordings = blocks, rows, True
+            self._close_parts = _recording_parts(self._windows, self.parts, recordings)[
+                blocks.recording
+            ]
+
+    def fitted_without(self, part: int) -> tuple[Gate, RejectRule]:
+        model, windows, rows = self._model, self._windows, self._rows & (self.parts != part)
+        close, parts = self._close, self._close_parts
+        close_rows = self._close_rows & (parts != part)
+        if not close_rows.any():
+            close, parts, close_rows = windows, self.parts, rows
+        gate = gates.fit_gate(
+            close, close_rows, parts, model.window_s, same_recordings=self._same_recordings
+        )
+        others = (self._recording_parts != part) | (self._recording_parts == part).all()
+        gate = gate.replace(faintest_db=float(self._quietest_db[others].min()) - gates.FAINTER_DB)
+        gate = gates.widened(gate, windows, rows)
+
+        decided = _undecided(windows)
+        _decide(windows, rows, gate, RejectRule.accepting_all(len(model.labels)), out=decided)
+        if (familiar := rows & is_familiar(decided.statuses)).any():
+            rows = familiar
+        return gate, fit_reject_rule(
+            windows.scores.distances[rows],
+            windows.truth[rows],
+            model.costs,
+            weights=balanced_shares(windows.truth[rows]),
+            groups=windows.trial[rows],
+            measures=[self._measure],
+            max_wrong=model.max_wrong,
+        )
+
+
+def _parts(corpus: Corpus, windows: HeldOut) -> Ints:
+    """Each window's part: by group or block of time if there are several, else by file or row."""
+    starts = np.array([each.span.start for each in windows.spans])[windows.span_index]
+    files = numbered([features.recording.path for features in corpus.recordings])
+    blocks = numbered(list(zip(windows.group.tolist(), starts.tolist(), strict=True)))
+    for units in (blocks, files[windows.recording], windows.recording):
+        if len(judged := np.unique(units[windows.judged])) > 1:
+            break
+    return judged.searchsorted(units) % _PARTS
+
+
+def _recording_parts(windows: HeldOut, parts: Ints, recordings: int) -> Ints:
+    own = np.full(recordings, _PARTS)  # for a recording without windows, which no part holds
+    own[windows.recording] = parts
+    return own
+
+
+def _thinned(windows: HeldOut) -> Bools:
+    """The judged windows, or the first of each span if there are very many."""
+    count = np.cumsum(windows.judged)
+    place: Ints = count - count[windows.span_index.searchsorted(windows.span_index)]
+    return windows.judged & (place < max(100, _MOST_WINDOWS // len(windows.spans)))
+
+
+def _quietest_windows(corpus: Corpus) -> Floats:
+    """Of each recording, the level of its quietest usable stretch as long as a window."""
+    levels_db = []
+    for features in corpus.recordings:
+        own = features.frames.level_db[features.usable]
+        stretches = max(1, len(own) // corpus.window_frames)
+        means = own[: len(own) // stretches * stretches].reshape(stretches, -1).mean(axis=1)
+        levels_db.append(np.quantile(means, 0.05))  # a passing lull is not the recording's level
+    return np.array(levels_db)
+
+
+def _undecided(windows: HeldOut) -> Decided:
+    count = len(windows.truth)
+    nearest, reliability = np.full(count, NONE), np.full(count, np.nan)
+    return Decided(windows.scores.faults.copy(), nearest, reliability, Familiarity.zeros(count))
+
+
+def _decide(windows: HeldOut, rows: Bools, gate: Gate, rule: RejectRule, *, out: Decided) -> None:
+    for own, scores, gaps in windows.pieces(rows):
+        made = DecideStage(gate, rule, scores.residuals.shape[1], gaps).push(scores)
+        assign(out, own, made)
+
+
+def _with_verdicts(
+    model: Model, corpus: Corpus, windows: HeldOut, decided: Decided, memory_s: float
+) -> Calibration:
+    """Fit the verdict, and give each drive its own by a rule from the other groups."""
+    bounds = windows.recording.searchsorted(np.arange(len(corpus.recordings) + 1))
+    rows = list(map(slice, bounds[:-1], bounds[1:]))
+    groups = numbered([group_key(features.recording) for features in corpus.recordings])
+    scores = windows.scores
+    drives = [
+        HeldOutDrive(scores.distances[own], decided.statuses[own], scores.speed[own], each.truth, g)
+        for own, each, g in zip(rows, corpus.recordings, groups.tolist(), strict=True)
+    ]
+    memory_windows = memory_s / model.window_s
+    tried: dict[int, VerdictRule] = {
+        part: fit_verdict(model, [d for d in drives if d.group % _PARTS != part], memory_windows)
+        for part in np.unique(groups % _PARTS).tolist()
+    }
+    time_s = np.concatenate(
+        [
+            each.span.start * model.front_end.hop_s
+            + np.arange(len(each.scores.faults)) * model.window_s
+            for each in windows.spans
+        ]
+    )
+    rule = fit_verdict(model, drives, memory_windows)
+    decisions, verdicts = [], []
+    for own, drive in zip(rows, drives, strict=True):
+        own_scores = select(scores, own)
+        own_decided = select(decided, own)
+        own_model = model.replace(verdict=tried[drive.group % _PARTS])
+        stage, declines = AccumulateStage(own_model.verdict, model.min_speed), Declines(own_model)
+        made = stage.push(drive.distances, drive.statuses, drive.speeds)
+        declines.add(own_scores, own_decided)
+        decisions.append(Decisions.of(model.labels, time_s[own], own_scores, own_decided, made))
+        verdicts.append(declines.explained(stage.verdict(model.labels, model.window_s)))
+    if not any(verdict.label for verdict in verdicts):  # no bolder than the rules that were scored
+        never = VerdictRule.never_deciding(len(model.labels)).thresholds
+        rule = rule.replace(thresholds=never)
     recordings = [features.recording for features in corpus.recordings]
-    outcomes = Outcomes(recordings, truths, leaders, verdicts, windows, drive, corpus.costs)
-    return Calibration(reject, verdict, outcomes)
-
-
-def _parts_within_one_group(corpus: Corpus, drive: Ints, judged: Bools) -> Ints:
-    """Each window's part: by file, or else by recording, of which each class has at least one."""
-    units = numbered([features.recording.path for features in corpus.recordings])[drive]
-    if len(np.unique(units[judged])) < 2:
-        units = drive
-    return np.unique(units[judged]).searchsorted(units) % _PARTS
-
-
-def residual_limit(residual_db: Floats, truth: Ints, weights: Floats) -> float:
-    """A high quantile, capped so that one or two odd drives cannot open the gate to anything."""
-    high = np.quantile(residual_db, _FAMILIAR_QUANTILE, weights=weights, method="inverted_cdf")
-    bulk = max(np.quantile(residual_db[truth == k], _BULK_QUANTILE) for k in np.unique(truth))
-    return float(min(high, _BEYOND_BULK * bulk))
-
-
-def _fit_reject(corpus: Corpus, windows: Decisions, truth: Ints, rows: Bools) -> RejectRule:
-    residual, truth = windows.residual_db[rows], truth[rows]
-    weights = 1 / np.bincount(truth)[truth]  # classes with more audio do not outweigh the others
-    limit = residual_limit(residual, truth, weights)
-    familiar = residual <= limit
-    distances = windows.distances[rows][familiar]
-    rule = fit_reject_rule(distances, truth[familiar], corpus.costs, weights=weights[familiar])
-    return rule.replace(residual_limit_db=limit)
-
-
-def _fit_verdict(
-    corpus: Corpus, drives: list[Decisions], truths: Ints, groups: Ints, memory_windows: float
-) -> tuple[VerdictRule, Ints, Ints]:
-    """The rule, each drive's leading class, and its verdict under the other groups' thresholds."""
-    classes, prior = len(corpus.labels), prior_windows(drives, truths, memory_windows)
-    rule = VerdictRule.never_deciding(classes, prior, memory_windows)
-    leaders, margins = np.full(len(drives), NONE), np.zeros(len(drives))
-    for index, drive in enumerate(drives):
-        if len(drive):
-            made = AccumulateStage(rule).push(drive.distances, drive.status_code)
-            leaders[index], margins[index] = made.leaders[-1], made.margins[-1]
-
-    trials = numbered(list(zip(groups, truths, strict=True)))  # a group counts once per class
-
-    def thresholds(rows: Bools) -> np.ndarray:
-        rows = rows & (leaders != NONE)
-        own_trials, own_truths = trials[rows], truths[rows]
-        weights = 1 / np.bincount(own_trials)[own_trials]
-        per_class = np.bincount(own_truths, weights)
-        weights *= weights.sum() / max(1, np.count_nonzero(per_class)) / per_class[own_truths]
-        return verdict_thresholds(margins[rows], leaders[rows] == own_truths, weights, corpus.costs)
-
-    verdicts, tried = np.full(len(drives), NONE), []
-    for part in np.unique(groups % _PARTS):
-        inside = groups % _PARTS == part
-        tried.append(thresholds(~inside))
-        given = inside & (margins >= tried[-1][leaders])
-        verdicts[given] = leaders[given]
-    if (verdicts != NONE).any():  # the saved rule is no bolder than the ones that were measured
-        measured = np.quantile(tried, 0.5, axis=0, method="lower")
-        rule = rule.replace(thresholds=np.maximum(thresholds(np.ones(len(drives), bool)), measured))
-    return rule, leaders, verdicts
+    truths = [features.truth for features in corpus.recordings]
+    outcomes = Outcomes.of(recordings, truths, decisions, verdicts, model.costs)
+    return Calibration(model.replace(verdict=rule), outcomes)

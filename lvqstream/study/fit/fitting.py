@@ -1,5 +1,6 @@
 """Fit prototypes to parts of recordings. The result has no reject rule yet."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -8,8 +9,10 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1
-from lvqstream.model import Basis, Codebook, Model, RejectRule, VerdictRule
+from lvqstream.model import Basis, Codebook, Model, RejectRule, Spread, VerdictRule
+from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.study.corpus.corpus import Corpus, Rows
+from lvqstream.study.corpus.folds import Span
 from lvqstream.study.settings import BasisKind, Settings, Variant
 
 _ESTIMATORS = {"glvq": GLVQ, "grlvq": GRLVQ, "gmlvq": GMLVQ}
@@ -32,13 +35,15 @@ class Recipe:
     variant: Variant = "gmlvq"
     basis: BasisKind = "polynomial"
     degree: int = 2
+    class_degree: int | None = None
     shrinkage: float = 0.0
     layers: tuple[int, ...] = (16, 16)
     prototypes: int = 1
     rank: int | None = None
     metric_degree: int = 0
     pool: int = 1  # consecutive frames that are averaged into one training row
-    iterations: int = 25  # of margin training
+    iterations: int = 25  # of margin training; 0 leaves the closed form
+    spread: bool = False
     seed: int = 0
 
     @classmethod
@@ -76,17 +81,19 @@ class Recipe:
 
 
 def fit_model(
-    corpus: Corpus, recipe: Recipe, rows: Rows, speed_range: tuple[float, float]
+    corpus: Corpus, recipe: Recipe, spans: Sequence[Span], speed_range: tuple[float, float]
 ) -> Model:
-    """A model fitted to `rows`. Until calibrated, it rejects nothing and gives no verdict."""
-    classes = len(corpus.labels)
+    """A model fitted to `spans`. Until calibrated, it rejects nothing and gives no verdict."""
+    classes, codebook = len(corpus.labels), _fit_codebook(recipe, corpus.rows(spans, recipe.pool))
+    with_spread = recipe.spread and corpus.window_frames >= FEWEST_FRAMES
     return Model(
         labels=corpus.labels,
         speed_unit=corpus.speed_unit,
         speed_range=speed_range,
         window_frames=corpus.window_frames,
         front_end=corpus.front_end,
-        codebook=_fit_codebook(recipe, rows),
+        codebook=codebook,
+        spread=_fit_spread(corpus, spans, codebook) if with_spread else None,
         costs=corpus.costs,
         reject=RejectRule.accepting_all(classes),
         verdict=VerdictRule.never_deciding(classes),
@@ -104,6 +111,30 @@ def _fit_codebook(recipe: Recipe, rows: Rows) -> Codebook:
         book = recipe.estimator().fit(rows.with_speed, rows.truth).codebook_
     # Thresholds found on the folds' models must suit the final one, so all share one scale:
     # the mean squared distance from a training row to its own class is 1.
+    return book.replace(omega=book.omega / _typical_distance(book, rows))
+
+
+def _fit_spread(corpus: Corpus, spans: Sequence[Span], codebook: Codebook) -> Spread | None:
+    """In closed form, and scaled to weigh as much in a window's distance as its mean spectrum."""
+    spreads, truths = [], []
+    for index, start, stop in spans:
+        features = corpus.recordings[index]
+        spreads.append(features.spreads(corpus.window_frames, start, stop))
+        truths.append(np.full(len(spreads[-1]), features.truth))
+    truth = np.concatenate(truths)
+    if len(np.unique(truth)) < len(corpus.labels):
+        return None
+    rows = Rows(np.concatenate(spreads), np.zeros(len(truth)), truth)
+    estimator = GMLVQ(context=[-1], degree=0, max_iter=0, class_weight="balanced")
+    book = estimator.fit(rows.with_speed, truth).codebook_
+    wanted = _typical_distance(codebook, corpus.rows(spans, corpus.window_frames))
+    # Along the later rows of Ω the classes do not differ.
+    omega = book.omega[0, : len(corpus.labels) - 1] * wanted / _typical_distance(book, rows)
+    return Spread(book.coefficients[:, 0], omega)
+
+
+def _typical_distance(book: Codebook, rows: Rows) -> float:
+    """The RMS distance from the rows to their own classes."""
     distances = book.distances(rows.levels, rows.speeds[:, None])
     own = distances[np.arange(len(distances)), rows.truth].mean(dtype=float)
-    return book.replace(omega=book.omega / np.sqrt(max(own, 1e-6 * distances.mean(), 1e-20)))
+    return float(np.sqrt(max(own, 1e-6 * distances.mean(), 1e-20)))

@@ -1,54 +1,68 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.learn.probability import fit_probability, log_likelihoods
 from lvqstream.learn.relevance import default_rank
+from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.parallel import Progress, ordered_map
-from lvqstream.status import has_good_input, was_judged
-from lvqstream.stream import Decisions
+from lvqstream.status import has_good_input
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Fold, Span, Split, full_spans
+from lvqstream.study.corpus.folds import Fold, Split, full_spans, split_by_time
+from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.fit.fitting import Recipe, fit_model
+from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
 from lvqstream.study.settings import Settings
 
 DEGREES = (0, 1, 2, 3)
 SHRINKAGES = (0.0, 0.5, 0.9)
+# Tread and engine orders sweep through the bands alike for all classes, which takes a high degree.
+# What tells the classes apart changes slowly with speed.
+SHARED_DEGREES, CLASS_DEGREE = (6, 10), 1
 ITERATIONS = (2, 25)  # on pooled frames, long margin training can learn the individuals
 # Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
-# any speed count too, and single frames break the remaining ties.
+# any speed count too, and the accuracy on single frames breaks the remaining ties.
 _ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.1
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A recipe's decisions on held-out spans, each from the model of its fold."""
+    """A recipe's scores on held-out spans, each from the model of its fold."""
 
     corpus: Corpus
     recipe: Recipe
-    held_out: list[tuple[Span, Decisions]]
-    score: float
+    held_out: list[ScoredSpan]
+    by_group: Floats  # what each group adds to the mean log-likelihood of the true class
+    frame_accuracy: float
+
+    @property
+    def score(self) -> float:
+        return float(self.by_group.sum()) + _FRAME_WEIGHT * self.frame_accuracy
+
+    def clearly_beats(self, other: "Trial") -> bool:
+        """By more than the standard error of the difference, over the held-out groups."""
+        differences = self.by_group - other.by_group
+        return bool(self.score - other.score > differences.std() * np.sqrt(len(differences)))
 
 
-def balanced_accuracy(
-    corpus: Corpus, held_out: Sequence[tuple[Span, Decisions]], counts: Callable = has_good_input
-) -> float:
-    """Of `nearest` over windows in motion; by default, at speeds that are not answered too."""
-    right, total = np.zeros((2, len(corpus.labels)))
-    for span, decisions in held_out:
-        scored, truth = (
-            counts(decisions.status_code),
-            corpus.recordings[span.recording].truth,
-        )
-        if corpus.min_speed is not None:
-            scored &= decisions.speed >= corpus.min_speed
-        right[truth] += np.sum(decisions.nearest_index[scored] == truth)
-        total[truth] += scored.sum()
-    return float(np.mean(right / total.clip(min=1)))
+def in_motion(corpus: Corpus, windows: HeldOut) -> Bools:
+    """The windows with good audio and a speed above standing, whether it is answered or not."""
+    rows = has_good_input(windows.scores.faults)
+    return rows if corpus.min_speed is None else rows & (windows.scores.speed >= corpus.min_speed)
+
+
+def balanced_accuracy(corpus: Corpus, windows: HeldOut, answers: Ints) -> float:
+    """Of an answer for each window, over the windows in motion."""
+    rows = in_motion(corpus, windows)
+    truth = windows.truth[rows]
+    return float(balanced_shares(truth) @ (answers[rows] == truth))
 
 
 class CrossValidation:
@@ -58,6 +72,7 @@ class CrossValidation:
         self.split, self._executor = split, executor
         self.speed_range = corpus.checked_speed_range(full_spans(corpus.recordings))
         self._ranges = [corpus.speed_range(fold.train) for fold in split.folds]
+        self._gaps = [speed_gaps(corpus, fold.train) for fold in split.folds]
         # Thresholds come from the windows that a fold's own model would answer. With only two
         # speeds there are none, and then those that the final model would answer have to serve.
         if not self._every_class_is_answered(corpus):
@@ -75,49 +90,66 @@ class CrossValidation:
         return bool(answered.min() >= corpus.window_frames)
 
     def trial(self, corpus: Corpus, recipe: Recipe) -> Trial:
-        folds = zip(self.split.folds, self._ranges, strict=True)
+        folds = zip(self.split.folds, self._ranges, self._gaps, strict=True)
         results = list(ordered_map(partial(_try_fold, corpus, recipe), folds, self._executor))
-        held_out = sorted((pair for pairs, _ in results for pair in pairs), key=lambda p: p[0])
+        held_out = sorted((each for spans, _ in results for each in spans), key=lambda s: s.span)
         right, total = np.sum([counts for _, counts in results], axis=0)
         by_frame = float(np.mean(right / total.clip(min=1)))
-        score = balanced_accuracy(corpus, held_out, was_judged) + _FRAME_WEIGHT * by_frame
-        score += _ANY_SPEED_WEIGHT * balanced_accuracy(corpus, held_out)
-        return Trial(corpus, recipe, held_out, score)
+        return Trial(corpus, recipe, held_out, _likelihoods(corpus, held_out), by_frame)
+
+    def time_blocks(self, corpus: Corpus, recipe: Recipe) -> list[ScoredSpan]:
+        """The recipe's scores on held-out blocks of each recording; none if they are too short."""
+        try:
+            by_time = split_by_time(corpus.recordings, corpus.labels, corpus.window_frames)
+        except LvqstreamError:
+            return []
+        return CrossValidation(corpus, by_time, self._executor).trial(corpus, recipe).held_out
 
     def choose(self, corpora: Sequence[Corpus], settings: Settings, progress: Progress) -> Trial:
-        """Settle the band edge, the training, degree with shrinkage, and the training again.
+        """Settle the bands, the training, the prototypes, the training again, and the spread.
 
         The first candidate wins a tie.
         """
-        window, static = corpora[0].window_frames, settings.variant == "lvq1"
-        pools = sorted({1, max(1, window // 8), max(1, window // 2)}, reverse=True)
-        trainings: list[dict] = [
-            {"pool": pool, "iterations": iterations}
-            for pool in pools
-            for iterations in (ITERATIONS[1:] if pool == 1 or static else ITERATIONS)
-        ]
-        shapes = _shapes(settings)
-        rank = settings.rank or default_rank(len(corpora[0].labels), corpora[0].front_end.n_bands)
-        start = Recipe.asked_for(settings)
-        start = replace(start, rank=rank, **trainings[0], **shapes[len(shapes) // 2])
+        window = corpora[0].window_frames
+        trainings, shapes = _trainings(window, settings), _shapes(settings)
+        start = replace(Recipe.asked_for(settings), **trainings[0], **shapes[len(shapes) // 2])
         stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
+        stages += [[{"spread": False}, {"spread": True}]] * (window >= FEWEST_FRAMES)
         done, total = 0, len(corpora) + sum(map(len, stages))
 
-        def best_of(candidates: list[tuple[Corpus, Recipe]], known: Trial | None) -> Trial:
+        def tried(corpus: Corpus, recipe: Recipe, known: Trial | None = None) -> Trial:
             nonlocal done
-            best = None
-            for corpus, recipe in candidates:
-                progress("Choosing a model on held-out data", done, total)
-                trial = known if known and known.recipe == recipe else self.trial(corpus, recipe)
-                best = trial if best is None or trial.score > best.score else best
-                done += 1
-            assert best is not None
-            return best
+            progress("Choosing a model on held-out data", done, total)
+            done += 1
+            rank = settings.rank or default_rank(len(corpus.labels), corpus.front_end.n_bands)
+            recipe = replace(recipe, rank=rank)
+            return known if known and known.recipe == recipe else self.trial(corpus, recipe)
 
-        best = best_of([(corpus, start) for corpus in corpora], None)
+        best = self._best_bands([tried(corpus, start) for corpus in corpora])
         for stage in stages:
-            best = best_of([(best.corpus, replace(best.recipe, **each)) for each in stage], best)
+            trials = (tried(best.corpus, replace(best.recipe, **each), best) for each in stage)
+            best = max(trials, key=lambda trial: trial.score)
         return best
+
+    @staticmethod
+    def _best_bands(trials: list[Trial]) -> Trial:
+        """Fewer bands make a keener gate and a smaller export, so more must earn their place."""
+        best = max(trials, key=lambda trial: trial.score)
+        fewer = trials[0].corpus.front_end.n_bands < best.corpus.front_end.n_bands
+        return trials[0] if fewer and not best.clearly_beats(trials[0]) else best
+
+
+def _trainings(window_frames: int, settings: Settings) -> list[dict]:
+    """The closed form on window means, then margin training on ever shorter means."""
+    pools = sorted({1, max(1, window_frames // 8), max(1, window_frames // 2)}, reverse=True)
+    if settings.variant == "lvq1":
+        return [{"pool": pool} for pool in pools]
+    margins = [
+        {"pool": pool, "iterations": iterations}
+        for pool in pools
+        for iterations in (ITERATIONS[1:] if pool == 1 else ITERATIONS)
+    ]
+    return [{"pool": window_frames, "iterations": 0}, *margins]
 
 
 def _shapes(settings: Settings) -> list[dict]:
@@ -127,20 +159,47 @@ def _shapes(settings: Settings) -> list[dict]:
         return [{"degree": 0, "shrinkage": shrinkage} for shrinkage in shrinkages]
     if settings.degree is not None:  # the paper's polynomial, as it was asked for
         return [{"degree": settings.degree, "shrinkage": settings.shrinkage or 0.0}]
-    return [
-        {"degree": degree, "shrinkage": shrinkage}
-        for degree in ((0,) if settings.variant == "lvq1" else DEGREES)
+    if settings.variant == "lvq1":
+        return [{"degree": 0, "shrinkage": 0.0}]
+    own = [
+        {"degree": degree, "class_degree": None, "shrinkage": shrinkage}
+        for degree in DEGREES
         for shrinkage in (shrinkages if degree else (0.0,))
     ]
+    shared = [
+        {"degree": degree, "class_degree": CLASS_DEGREE, "shrinkage": settings.shrinkage or 0.0}
+        for degree in SHARED_DEGREES
+    ]
+    return own + shared
 
 
 def _try_fold(
-    corpus: Corpus, recipe: Recipe, job: tuple[Fold, tuple[float, float]]
-) -> tuple[list[tuple[Span, Decisions]], np.ndarray]:
+    corpus: Corpus, recipe: Recipe, job: tuple[Fold, tuple[float, float], Floats]
+) -> tuple[list[ScoredSpan], np.ndarray]:
     """The fold's held-out windows, and per class its right and total held-out frames."""
-    fold, speed_range = job
-    model = fit_model(corpus, recipe, corpus.rows(fold.train, recipe.pool), speed_range)
+    fold, speed_range, gaps = job
+    model = fit_model(corpus, recipe, fold.train, speed_range)
     levels, speeds, truth = corpus.rows(fold.test, 1)
     right = model.codebook.distances(levels, speeds[:, None]).argmin(axis=1) == truth
     counts = [np.bincount(truth, weights, len(corpus.labels)) for weights in (right, None)]
-    return [(span, corpus.decide(model, span)) for span in fold.test], np.array(counts, float)
+    scored = [ScoredSpan(span, corpus.score(model, span), gaps) for span in fold.test]
+    return scored, np.array(counts, float)
+
+
+def _likelihoods(corpus: Corpus, held_out: list[ScoredSpan]) -> Floats:
+    """Per group, its share of the mean log-likelihood under the best-fitting probabilities."""
+    windows = HeldOut.of(corpus, held_out)
+    rows = in_motion(corpus, windows) | windows.judged
+    if not rows.any():
+        return np.zeros(1)
+    distances, truth, trial = (
+        windows.scores.distances[rows],
+        windows.truth[rows],
+        windows.trial[rows],
+    )
+    weights = np.where(windows.judged[rows], 1, _ANY_SPEED_WEIGHT)
+    shares = weights / np.bincount(truth, weights)[truth]
+    shares /= shares.sum()
+    distinct, trial = np.unique(trial, return_inverse=True)
+    rule = fit_probability(distances, truth, shares, len(distinct), outliers=False)
+    return np.bincount(trial, shares * log_likelihoods(rule, distances, truth)).astype(float)

@@ -1,40 +1,85 @@
-"""Calibrating a drive's verdict on held-out drives.
-
-The chance that the leading class is right is modelled as σ(β·margin). A group counts once however
-long it was driven, and β is taken at its lower confidence limit, so few groups give few verdicts.
-"""
+"""Calibrating a drive's verdict on held-out drives."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import expit, log_expit, logit
+from scipy.special import logit
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.model import Costs
+from lvqstream.kernels.reliability import NONE
+from lvqstream.learn.caution import HeldOutAnswers, threshold_for_share, thresholds_for_costs
+from lvqstream.learn.probability import fit_probability
+from lvqstream.model import Model, VerdictRule
 from lvqstream.model.rules import NEVER
 from lvqstream.status import is_familiar
-from lvqstream.stream import Decisions
+from lvqstream.stream import AccumulateStage
 
-_DEVIANCE = 1.642  # χ² with one degree of freedom, for a one-sided limit of 90%
 _FEWEST_GROUPS = 5  # fewer are too easily all right by luck
-_STEEPEST = 1e3  # β, in units of the mean margin
+_FAMILIAR_SHARE = 0.5  # the few windows that slip through a gate are no ground for a verdict
 
 
-def prior_windows(drives: Sequence[Decisions], truths: Ints, memory_windows: float) -> float:
+class HeldOutDrive(NamedTuple):
+    distances: Floats
+    statuses: Ints
+    speeds: Floats
+    truth: int
+    group: int
+
+
+def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: float) -> VerdictRule:
+    """A group counts once per class, however long it was driven."""
+    classes, prior = len(model.labels), prior_windows(drives, memory_windows)
+    rule = VerdictRule.never_deciding(classes, prior, memory_windows)
+    rule = rule.replace(familiar_share=_FAMILIAR_SHARE)
+    ends = []
+    for drive in drives:
+        stage = AccumulateStage(rule, model.min_speed)
+        made = stage.push(drive.distances, drive.statuses, drive.speeds)
+        if len(made.leaders) and made.leaders[-1] != NONE and made.mostly_familiar[-1]:
+            ends.append((made.margins[-1], made.leaders[-1], drive.truth, drive.group))
+    if not ends:
+        return rule
+    margins, leaders, truths, groups = map(np.array, zip(*ends, strict=True))
+    _, trials, counts = np.unique(
+        groups * classes + truths, return_inverse=True, return_counts=True
+    )
+    if len(counts) < _FEWEST_GROUPS:
+        return rule
+    shares = 1 / counts[trials]
+    shares /= np.bincount(truths, shares)[truths]
+    shares /= shares.sum()
+
+    # Two "classes", the leader and any other, at a distance of the margin from each other.
+    distances = np.column_stack([np.zeros(len(margins)), margins])
+    wrong = (leaders != truths).astype(int)
+    fitted = fit_probability(distances, wrong, shares, len(counts), outliers=False)
+    answers = HeldOutAnswers(fitted.rank(distances)[1], leaders, truths, shares, trials)
+    if model.max_wrong is None:
+        needed = thresholds_for_costs(answers, model.costs)
+    else:
+        needed = np.full(classes, threshold_for_share(answers, model.max_wrong, calibrated=True))
+    slope, lapse = fitted.scale**-2, fitted.lapse
+    unmixed = ((needed - lapse / 2) / max(1 - lapse, 1e-9)).clip(0.5, 1)
+    return rule.replace(
+        thresholds=(logit(unmixed) / slope).clip(max=NEVER), slope=slope, lapse=lapse
+    )
+
+
+def prior_windows(drives: Sequence[HeldOutDrive], memory_windows: float) -> float:
     """σ²(within a drive) / σ²(between drives of a class): how many windows count as one drive.
 
     Under that random-effects model, the log odds after n windows grow as n / (n + this).
     """
     means, counts, classes, squares = [], [], [], 0.0
-    for drive, truth in zip(drives, truths, strict=True):
-        distances = drive.distances[is_familiar(drive.status_code)]
+    for drive in drives:
+        distances = drive.distances[is_familiar(drive.statuses)]
         if len(distances):
             contrasts = distances - distances.mean(axis=1, keepdims=True)
             means.append(contrasts.mean(axis=0))
             squares += np.sum((contrasts - means[-1]) ** 2)
             counts.append(len(distances))
-            classes.append(truth)
+            classes.append(drive.truth)
     if not counts:
         return 1.0
     within = squares / max(1, sum(counts) - len(counts))
@@ -44,33 +89,3 @@ def prior_windows(drives: Sequence[Decisions], truths: Ints, memory_windows: flo
     # Drives of some length say little about a prior longer than themselves.
     longest = max(1.0, min(float(np.median(counts)), memory_windows))
     return float(np.clip(within / between, 1, longest)) if between > 0 else longest
-
-
-def verdict_thresholds(margins: Floats, right: Floats, weights: Floats, costs: Costs) -> Floats:
-    """For each class, the margin from which answering is expected to gain more than declining."""
-    slope = _least_slope(np.where(right, margins, -margins), weights)
-    if slope <= 0:
-        return np.full(len(costs.errors), NEVER)
-    worst = costs.errors.max(axis=0)  # p − (1 − p)·Cm ≥ −Cr
-    needed = ((worst - costs.reject) / (1 + worst)).clip(min=0.5)
-    return (logit(needed) / slope).clip(max=NEVER)
-
-
-def _least_slope(signed_margins: Floats, weights: Floats) -> float:
-    """The least β that the likelihood allows. It is finite even if every drive was right."""
-    if round(weights.sum()) < _FEWEST_GROUPS or weights @ signed_margins <= 0:
-        return 0.0
-    unit = np.abs(signed_margins).mean()
-    x = signed_margins / unit
-
-    def likelihood(slope: float) -> float:
-        return float(weights @ log_expit(slope * x))
-
-    def gradient(slope: float) -> float:
-        return float(weights @ (x * expit(-slope * x)))
-
-    best = _STEEPEST if gradient(_STEEPEST) >= 0 else brentq(gradient, 0, _STEEPEST)
-    floor = likelihood(best) - _DEVIANCE / 2
-    if likelihood(0) >= floor:
-        return 0.0
-    return float(brentq(lambda slope: likelihood(slope) - floor, 0, best) / unit)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.decide import NONE
+from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import sample_gains
 from lvqstream.model import Costs
 from lvqstream.stream import STATUSES

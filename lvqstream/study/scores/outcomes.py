@@ -9,7 +9,7 @@ from lvqstream.arrays import Bools, Ints
 from lvqstream.model import Costs
 from lvqstream.sources.manifest import Recording
 from lvqstream.status import was_judged
-from lvqstream.stream import Decisions
+from lvqstream.stream import Decisions, Verdict
 
 
 def numbered(keys: Sequence[Hashable]) -> Ints:
@@ -41,6 +41,29 @@ class Outcomes:
     windows: Decisions
     drive: Ints
     costs: Costs
+    summaries: Sequence[Verdict]  # per recording, with its probability and why it is undecided
+
+    @classmethod
+    def of(
+        cls,
+        recordings: Sequence[Recording],
+        truths: Sequence[int],
+        decisions: Sequence[Decisions],
+        verdicts: Sequence[Verdict],
+        costs: Costs,
+    ) -> "Outcomes":
+        """From each recording's windows and its final verdict."""
+        index = {None: -1} | {label: k for k, label in enumerate(decisions[0].labels)}
+        return cls(
+            recordings=recordings,
+            truths=np.array(truths),
+            leaders=np.array([index[verdict.nearest] for verdict in verdicts]),
+            verdicts=np.array([index[verdict.label] for verdict in verdicts]),
+            windows=Decisions.join(decisions),
+            drive=np.repeat(np.arange(len(decisions)), [len(each) for each in decisions]),
+            costs=costs,
+            summaries=verdicts,
+        )
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -1,0 +1,151 @@
+"""The familiarity gate: has the model heard anything like this window, and like the recent ones?"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.jit import kernel, step
+from lvqstream.kernels.score import Scores
+from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, USABLE
+
+# Speed does not change the level this much from one window to the next. A gain knob or a new road
+# surface does, and neither says anything about the speed log.
+LEVEL_STEP_DB = 3.0
+
+
+class Limits(NamedTuple):
+    """The fields of `lvqstream.model.Gate`, which explains them."""
+
+    whitener: Floats
+    window_limit: float
+    recent_limit: float
+    recent_windows: float
+    lasting_share: float
+    gaps: Floats
+    gap_widening: float
+    gap_speed: float
+    faintest_db: float
+    db_per_decade: float
+    loudness_limit_db: float
+
+
+class Recent(NamedTuple):
+    """Running means over the recent windows. The kernel updates them in place."""
+
+    whitened: Floats  # per band
+    numbers: Floats  # indexed as below
+    scratch: Floats
+
+    @classmethod
+    def zeros(cls, bands: int) -> "Recent":
+        return cls(np.zeros(bands), np.zeros(5), np.zeros(bands))
+
+
+# The windows so far; the share of one window's noise that is left in the mean; and the latest
+# value, the mean and the variance of the level less what speed explains.
+_WINDOWS, _NOISE_SHARE, _LATEST_DB, _MEAN_DB, _VARIANCE = range(5)
+
+
+class Familiarity(NamedTuple):
+    """One entry per window: the cause, and the numbers that are held against the limits.
+
+    They are 0 where a window has a fault or is too faint.
+    """
+
+    causes: Ints
+    novelty: Floats
+    recent_novelty: Floats
+    loudness_db: Floats
+    speed_gap: Floats  # how far the speed is from any at which the nearest class was heard
+
+    @classmethod
+    def zeros(cls, count: int) -> "Familiarity":
+        return cls(np.full(count, FAMILIAR, np.uint8), *np.zeros((4, count)))
+
+
+@kernel
+def gate(scores: Scores, nearest: Ints, limits: Limits, recent: Recent, out: Familiarity) -> None:
+    for i in range(len(nearest)):
+        if scores.faults[i] != USABLE:
+            continue
+        if scores.level_db[i] < limits.faintest_db:
+            out.causes[i] = FAINT
+            continue
+        out.speed_gap[i] = _speed_gap(limits.gaps, nearest[i], scores.speed[i])
+        share = min(out.speed_gap[i] / limits.gap_speed, 1.0)
+        widening = 1 + (limits.gap_widening - 1) * share
+        out.novelty[i] = _whiten(scores.residuals[i], limits.whitener, recent.scratch) / widening
+        if not math.isfinite(out.novelty[i]):
+            out.causes[i] = UNLIKE
+            continue
+
+        # A plain mean at first, and then one that forgets.
+        recent.numbers[_WINDOWS] = min(recent.numbers[_WINDOWS] + 1, limits.recent_windows)
+        weight = 1 / recent.numbers[_WINDOWS]
+        # A bang counts as if it were on the limit, so that it does not outlast itself in the mean.
+        excess = out.novelty[i] / limits.window_limit if out.novelty[i] > limits.window_limit else 1
+        out.recent_novelty[i] = _add_whitened(recent, weight, widening * excess, limits)
+        if limits.db_per_decade != 0 and scores.speed[i] > 0:
+            expected_db = limits.db_per_decade * math.log10(scores.speed[i])
+            out.loudness_db[i] = _add_level(
+                recent.numbers, weight, scores.level_db[i] - expected_db
+            )
+
+        if out.novelty[i] > limits.window_limit:
+            out.causes[i] = UNLIKE
+        elif out.recent_novelty[i] > limits.recent_limit:
+            out.causes[i] = SHIFTED
+        elif out.loudness_db[i] > limits.loudness_limit_db:
+            out.causes[i] = LOUDNESS
+
+
+@step
+def _speed_gap(gaps: Floats, nearest: int, speed: float) -> float:
+    for gap in range(len(gaps)):
+        if gaps[gap, 0] == nearest and gaps[gap, 1] < speed < gaps[gap, 2]:
+            return min(speed - gaps[gap, 1], gaps[gap, 2] - speed)
+    return 0.0
+
+
+@step
+def _whiten(residual: Floats, triangle: Floats, whitened: Floats) -> float:
+    """Fill `whitened`, and return its RMS."""
+    squares, first = 0.0, 0
+    for row in range(len(residual)):
+        value = np.float64(residual[row])
+        if len(triangle):
+            value = np.float64(0)
+            for band in range(row + 1):
+                value += triangle[first + band] * residual[band]
+            first += row + 1
+        whitened[row] = value
+        squares += value * value
+    return math.sqrt(squares / len(residual))
+
+
+@step
+def _add_whitened(recent: Recent, weight: float, divisor: float, limits: Limits) -> float:
+    """The RMS of the running mean, over what is expected of a mean of this many windows."""
+    squares = 0.0
+    for band in range(len(recent.whitened)):
+        recent.whitened[band] += weight * (recent.scratch[band] / divisor - recent.whitened[band])
+        squares += recent.whitened[band] ** 2
+    noise_share = (1 - weight) ** 2 * recent.numbers[_NOISE_SHARE] + weight**2
+    recent.numbers[_NOISE_SHARE] = noise_share
+    expected = limits.lasting_share + (1 - limits.lasting_share) * noise_share
+    return math.sqrt(squares / len(recent.whitened) / expected)
+
+
+@step
+def _add_level(numbers: Floats, weight: float, level_db: float) -> float:
+    """The running standard deviation of the level, with its sudden steps taken out."""
+    step_db = level_db - numbers[_LATEST_DB]
+    if abs(step_db) > LEVEL_STEP_DB:
+        numbers[_MEAN_DB] += step_db
+    numbers[_LATEST_DB] = level_db
+    error_db = level_db - numbers[_MEAN_DB]
+    numbers[_MEAN_DB] += weight * error_db
+    numbers[_VARIANCE] = (1 - weight) * (numbers[_VARIANCE] + weight * error_db**2)
+    return math.sqrt(numbers[_VARIANCE])

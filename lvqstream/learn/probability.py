@@ -1,0 +1,57 @@
+"""Distances to probabilities, fitted by likelihood on held-out samples.
+
+Samples of one group resemble each other, so the evidence is counted in groups. With few of them
+the probabilities stay away from 1, even if every sample was right.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.reliability import PROBABILITY, Reliability, probability
+from lvqstream.model.rules import NEVER, RejectRule
+
+_MOST_ROWS = 8192  # three numbers need no more
+_LOG_SCALE_RANGE = 5.0  # either way from the typical gap between two classes
+_OUTLIER_QUANTILE = 0.97
+
+
+def fit_probability(
+    distances: Floats, truth: Ints, shares: Floats, groups: int, *, outliers: bool = True
+) -> RejectRule:
+    """A rule that accepts everything, and whose reliability is the nearest class's probability.
+
+    `shares` are the rows' weights, and sum to 1. With `outliers`, probabilities may even out far
+    from all prototypes, if the held-out groups bear that out.
+    """
+    if len(truth) > _MOST_ROWS:
+        rows = np.random.default_rng(0).choice(len(truth), _MOST_ROWS, p=shares)
+        distances, truth, shares = distances[rows], truth[rows], np.full(len(rows), 1 / len(rows))
+    least, second = np.partition(distances, 1, axis=1)[:, :2].T
+    unit = float(np.sqrt(shares @ (second - least))) or 1.0
+    least_lapse = 0.5 / (groups + 1)  # as if half a further group had been answered by chance
+
+    def reliability(x: Floats) -> Reliability:
+        outlier_distance = unit * float(np.exp(x[2])) if len(x) > 2 else NEVER
+        return Reliability(PROBABILITY, unit * float(np.exp(x[0])), outlier_distance, float(x[1]))
+
+    def loss(x: Floats) -> float:
+        # The prior keeps the scale above 0 when no sample is wrong, and weighs half a group.
+        prior = -0.5 * min(x[0], 0) / groups
+        return prior - float(shares @ np.log(probability(distances, truth, reliability(x))))
+
+    bounds = [(-_LOG_SCALE_RANGE, _LOG_SCALE_RANGE), (least_lapse, 1)]
+    best = minimize(loss, [-0.5, least_lapse], bounds=bounds, method="L-BFGS-B")
+    if outliers and (far := np.quantile(least, _OUTLIER_QUANTILE)) > 0:
+        start = [best.x[0], least_lapse, np.log(np.sqrt(far) / unit)]
+        bounds.append((start[2] - _LOG_SCALE_RANGE, start[2] + _LOG_SCALE_RANGE))
+        wider = minimize(loss, start, bounds=bounds, method="L-BFGS-B")
+        if groups * (best.fun - wider.fun) > 1:  # Akaike's price for one more number
+            best = wider
+    _, scale, outlier_distance, lapse = reliability(best.x)
+    return RejectRule("probability", scale, np.zeros(distances.shape[1]), outlier_distance, lapse)
+
+
+def log_likelihoods(rule: RejectRule, distances: Floats, truth: Ints) -> Floats:
+    """The logarithm of the probability that `rule` gives each row's true class."""
+    return np.log(probability(distances, truth, rule.reliability))

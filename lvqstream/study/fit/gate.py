@@ -1,0 +1,170 @@
+"""Fitting the familiarity gate to held-out windows."""
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from lvqstream.arrays import Bools, Floats, Ints, assign
+from lvqstream.kernels.gate import Familiarity
+from lvqstream.model import Gate, RejectRule
+from lvqstream.stream import DecideStage
+from lvqstream.study.fit.held_out import HeldOut, balanced_shares
+
+RECENT_S = 10.0
+FAINTER_DB = 18.0  # below the quietest recording: room for a gain 12 dB lower, and for lulls
+# The recent windows' limit does most of the work. Its held-out values have a long tail of odd
+# drives, and making room for those would let in changes that flip the class.
+_WINDOW_QUANTILE, _RECENT_QUANTILE, _LOUDNESS_QUANTILE = 0.99, 0.92, 0.99
+_OVER_MEDIAN = 1.3  # the least limit, for sounds so steady that the quantile is hardly higher
+_BULK_QUANTILE, _OVER_BULK = 0.9, 1.25  # the greatest limit
+_SAME_RECORDING = 1.25  # more room where the limits rest on other parts of the training recordings
+_LOUDNESS_MARGIN, _LEAST_LOUDNESS_DB = 1.2, 1.5
+_SHRINKAGES = (0.02, 0.1, 0.3, 0.6, 1.0)  # of the covariance, toward its diagonal
+_LEAST_SPREAD_DB = 0.05
+_FEWEST_TRIALS = 3
+
+
+def at_heard_speeds(windows: HeldOut) -> Bools:
+    """The judged windows whose nearest class had been fitted at their speed."""
+    return windows.judged & (_run(Gate(), windows, windows.judged).speed_gap == 0)
+
+
+def suffice(windows: HeldOut, rows: Bools) -> bool:
+    """Whether `rows` come from enough of the groups to set limits by."""
+    trials = len(np.unique(windows.trial[windows.judged]))
+    return len(np.unique(windows.trial[rows])) >= max(min(trials, _FEWEST_TRIALS), trials / 4)
+
+
+def fit_gate(
+    windows: HeldOut, rows: Bools, parts: Ints, window_s: float, *, same_recordings: bool
+) -> Gate:
+    """The whitener and the limits, from `rows` of `windows`.
+
+    The limits are those of windows that the whitener did not see: each of `parts` in turn.
+    """
+    if len(np.unique(parts[rows])) < 2:
+        parts = np.cumsum(rows) % 2
+    shares = np.zeros(len(rows))
+    shares[rows] = balanced_shares(windows.truth[rows])
+    insides = [rows & (parts == part) for part in np.unique(parts[rows])]
+    whitener, part_whiteners = _whiteners(windows.scores.residuals, shares, insides)
+    gate = Gate(
+        whitener=whitener,
+        recent_windows=max(2.0, RECENT_S / window_s),
+        db_per_decade=_db_per_decade(windows, rows),
+    )
+    gate = gate.replace(lasting_share=_lasting_share(gate, windows, rows))
+
+    def tried(gate: Gate) -> Familiarity:
+        found = Familiarity.zeros(len(rows))
+        for inside, own in zip(insides, part_whiteners, strict=True):
+            _run(gate.replace(whitener=own), windows, inside, found)
+        return found
+
+    def limit(values: Floats, quantile: float) -> float:
+        room = _SAME_RECORDING if same_recordings else 1
+        return room * novelty_limit(values[rows], windows.truth[rows], quantile)
+
+    gate = gate.replace(window_limit=limit(tried(gate).novelty, _WINDOW_QUANTILE))
+    found = tried(gate)  # again, since the running mean cuts each window down to that limit
+    gate = gate.replace(recent_limit=limit(found.recent_novelty, _RECENT_QUANTILE))
+    if not gate.db_per_decade:
+        return gate
+    loudness_db = _LOUDNESS_MARGIN * np.quantile(found.loudness_db[rows], _LOUDNESS_QUANTILE)
+    return gate.replace(loudness_limit_db=max(float(loudness_db), _LEAST_LOUDNESS_DB))
+
+
+def novelty_limit(values: Floats, truth: Ints, quantile: float) -> float:
+    """A high quantile, capped so that one or two odd drives cannot open the gate to anything."""
+    median, high = np.quantile(
+        values, [0.5, quantile], weights=balanced_shares(truth), method="inverted_cdf"
+    )
+    bulk = max(np.quantile(values[truth == k], _BULK_QUANTILE) for k in np.unique(truth))
+    return float(max(min(high, _OVER_BULK * bulk), _OVER_MEDIAN * median, 1e-3))
+
+
+def widened(gate: Gate, windows: HeldOut, rows: Bools) -> Gate:
+    """`gate`, with room for the error of interpolating that `rows` show between heard speeds.
+
+    Without enough such windows the limits stay as tight in a gap as anywhere else.
+    """
+    found = _run(gate.replace(window_limit=Gate().window_limit), windows, rows)
+    between = rows & (found.speed_gap > 0)
+    if not between.any() or not suffice(windows, between):
+        return gate
+    truth = windows.truth[between]
+    needed = max(
+        novelty_limit(found.novelty[between], truth, _RECENT_QUANTILE) / gate.window_limit,
+        novelty_limit(found.recent_novelty[between], truth, _RECENT_QUANTILE) / gate.recent_limit,
+    )
+    gap_speed = float(np.median(found.speed_gap[between]))
+    return gate.replace(gap_widening=max(needed, 1.0), gap_speed=gap_speed)
+
+
+def _run(gate: Gate, windows: HeldOut, rows: Bools, out: Familiarity | None = None) -> Familiarity:
+    """What `gate` measures on `rows`, with each span as a drive of its own."""
+    out = Familiarity.zeros(len(rows)) if out is None else out
+    rule = RejectRule.accepting_all(windows.scores.distances.shape[1])
+    for own, scores, gaps in windows.pieces(rows):
+        stage = DecideStage(gate, rule, scores.residuals.shape[1], gaps)
+        assign(out, own, stage.push(scores).familiarity)
+    return out
+
+
+def _whiteners(
+    residuals: Floats, shares: Floats, insides: list[Bools]
+) -> tuple[Floats, list[Floats]]:
+    """The whitener of all parts, and for each part that of the others.
+
+    Correlations are shrunk by as much as makes the left-out parts most likely.
+    """
+    moments = [residuals[rows].T * shares[rows] @ residuals[rows] for rows in insides]
+    weights = [shares[rows].sum() for rows in insides]
+    total = np.sum(moments, axis=0)
+    others = [
+        (total - own) / max(1 - weight, 1e-9) for own, weight in zip(moments, weights, strict=True)
+    ]
+    if len(insides) == 1:  # a single window
+        others = [total]
+
+    def misfit(shrinkage: float) -> float:
+        matrices = (_inverse_root(each, shrinkage) for each in others)
+        return sum(
+            np.sum(matrix @ own * matrix) - 2 * weight * np.log(matrix.diagonal()).sum()
+            for matrix, own, weight in zip(matrices, moments, weights, strict=True)
+        )
+
+    shrinkage, lower = min(_SHRINKAGES, key=misfit), np.tril_indices(len(total))
+    whitener, *part_whiteners = (_inverse_root(each, shrinkage)[lower] for each in [total, *others])
+    return whitener, part_whiteners
+
+
+def _inverse_root(covariance: Floats, shrinkage: float) -> Floats:
+    variances = covariance.diagonal().clip(min=0)
+    shrunk = (1 - shrinkage) * covariance + np.diag(shrinkage * variances + _LEAST_SPREAD_DB**2)
+    return solve_triangular(np.linalg.cholesky(shrunk), np.eye(len(shrunk)), lower=True)
+
+
+def _lasting_share(gate: Gate, windows: HeldOut, rows: Bools) -> float:
+    """How much of the whitened residual's variance a running mean does not average away."""
+    total = lasting = 0.0
+    length = round(2 * gate.recent_windows)  # a plain mean of this many is as steady
+    for _, scores, _ in windows.pieces(rows):
+        whitened = gate.whiten(scores.residuals)
+        for run in np.array_split(whitened, -(-len(whitened) // length)):
+            if len(run) > 1:  # the mean product of two different windows, once per window
+                total += (squares := np.square(run).sum())
+                lasting += (np.square(run.sum(axis=0)).sum() - squares) / (len(run) - 1)
+    return float(np.clip(lasting / total, 0.1, 1)) if total else 1.0
+
+
+def _db_per_decade(windows: HeldOut, rows: Bools) -> float:
+    """How the level follows speed within a drive, or 0 if speed explains under half of it."""
+    rows = rows & (windows.scores.speed > 0)
+    _, drive, counts = np.unique(windows.recording[rows], return_inverse=True, return_counts=True)
+    decades, levels_db = (
+        values - (np.bincount(drive, values) / counts)[drive]
+        for values in (np.log10(windows.scores.speed[rows]), windows.scores.level_db[rows])
+    )
+    product, squares = decades @ levels_db, decades @ decades
+    explains = squares > 1e-4 * len(decades) and product**2 > squares * (levels_db @ levels_db) / 2
+    return float(product / squares) if explains else 0.0

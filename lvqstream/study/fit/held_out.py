@@ -1,0 +1,67 @@
+"""Windows scored by prototypes that were not fitted on them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Bools, Floats, Ints, join, select
+from lvqstream.kernels.score import Scores
+from lvqstream.status import USABLE
+from lvqstream.study.corpus.corpus import Corpus
+from lvqstream.study.corpus.folds import Span, group_key
+from lvqstream.study.scores.outcomes import numbered
+
+
+class ScoredSpan(NamedTuple):
+    span: Span
+    scores: Scores
+    gaps: Floats  # in the speeds that the prototypes were fitted at, as in `Gate`
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Scored spans in order of recording and time, and what is known of each of their windows."""
+
+    spans: Sequence[ScoredSpan]
+    scores: Scores  # of all spans, end to end
+    span_index: Ints
+    recording: Ints
+    truth: Ints
+    group: Ints
+    trial: Ints  # what counts as one observation: a group's windows of one class, or a time block
+
+    @classmethod
+    def of(cls, corpus: Corpus, spans: Sequence[ScoredSpan]) -> "HeldOut":
+        index = np.repeat(np.arange(len(spans)), [len(each.scores.faults) for each in spans])
+        recordings = np.array([each.span.recording for each in spans])
+        truths = np.array([features.truth for features in corpus.recordings])[recordings]
+        groups = numbered([group_key(each.recording) for each in corpus.recordings])[recordings]
+        starts = [each.span.start for each in spans]
+        return cls(
+            spans=spans,
+            scores=join([each.scores for each in spans]),
+            span_index=index,
+            recording=recordings[index],
+            truth=truths[index],
+            group=groups[index],
+            trial=numbered(list(zip(groups, truths, starts, strict=True)))[index],
+        )
+
+    @property
+    def judged(self) -> Bools:
+        return self.scores.faults == USABLE
+
+    def pieces(self, rows: Bools) -> Iterator[tuple[Ints, Scores, Floats]]:
+        """For each span that has any of `rows`: their indices, their scores, and its gaps."""
+        chosen = np.flatnonzero(rows)
+        for own in np.split(chosen, np.flatnonzero(np.diff(self.span_index[chosen])) + 1):
+            if len(own):
+                yield own, select(self.scores, own), self.spans[self.span_index[own[0]]].gaps
+
+
+def balanced_shares(truth: Ints) -> Floats:
+    """Weights that sum to 1, with which a class with more audio does not outweigh the others."""
+    weights = 1 / np.bincount(truth)[truth]
+    return weights / weights.sum()

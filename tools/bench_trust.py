@@ -1,0 +1,44 @@
+"""How often lvqstream is confidently wrong, as Markdown. It exits with 1 if a target is missed.
+
+python -m tools.bench_trust [--develop] [--data DATA] [PART ...]
+
+DATA holds the five public data sets, which the parts "real" and "strangers" need. Constants are
+set on the seeds, splits and filters of --develop, and figures are reported from the others.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from tools.trust import cordella, real, strangers, tyres
+from tools.trust.targets import Targets
+
+PARTS = ("tyres", "real", "strangers", "cordella")
+DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--develop", action="store_true")
+    given, targets = parser.parse_args(), Targets()
+    if not set(parts := given.parts or PARTS) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    seeds = DEVELOPMENT_SEEDS if given.develop else REPORTED_SEEDS
+    if "tyres" in parts:
+        tyres.report(targets, seeds, given.develop)
+    if "real" in parts:
+        real.report(targets, given.data, seeds[:3])
+    if "strangers" in parts:
+        strangers.report_noise(targets, given.data)
+        strangers.report_left_out(targets, given.data)
+    if "cordella" in parts:
+        cordella.report(targets, seeds[0])
+    for line in targets.missed:
+        print(f"Missed: {line}", file=sys.stderr)
+    sys.exit(bool(targets.missed))
+
+
+if __name__ == "__main__":
+    main()
