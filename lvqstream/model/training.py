@@ -28,7 +28,7 @@ class Training(Value, frozen=True):
     unseen_groups: bool = False
     confounded: bool = False
     split: str = ""
-    recipe: dict[str, str | int | float | list[int] | None] = field(default_factory=dict)
+    recipe: dict[str, str | bool | int | float | list[int] | None] = field(default_factory=dict)
     held_out: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
 
