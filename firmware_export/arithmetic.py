@@ -5,26 +5,30 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware_export.bounds import Bounds, bounds
+from firmware_export.bounds import Bounds, bounds, least_expected
 from firmware_export.tables import Entry, Kind, radices
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import Model
+from lvqstream.model import Gate, Model
 from lvqstream.model.rules import NEVER
 
 WIDE: tuple[Kind, ...] = ("squared", "windows")
-LEVEL_BITS, FRACTION_BITS = 20, 30
+LEVEL_BITS, FRACTION_BITS, WINDOW_BITS = 20, 30, 16
 _LARGEST_INTEGER = 0.99 * 2**31  # leaves headroom for rounding
 _SPEED_STEPS = 2**12  # over the basis's range, at least
 _DISTANCE_STEPS = 2**14  # in the distance that 1 dB makes, at least
+_LEAST_NOVELTY_BITS = 10
+_LARGEST_FLOAT = 3e38
+_MOST_RECENT_WINDOWS, _MOST_WIDENING = 2**16, 1000
 
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """In fixed point, a speed is kept times 2^speed_bits and a distance times 2^distance_bits."""
+    """In fixed point, a speed, a distance and a novelty are each kept times 2^bits."""
 
     fixed: bool
     speed_bits: int = 0
     distance_bits: int = 0
+    novelty_bits: int = 0
 
     def scale(self, kind: Kind) -> float:
         """What the C holds for a 1 of this kind."""
@@ -36,8 +40,10 @@ class Arithmetic:
             "distance": self.distance_bits,
             "speed": self.speed_bits,
             "squared": 2 * self.distance_bits - 16,
-            "windows": 16,
+            "windows": WINDOW_BITS,
             "power": 20,
+            "whitener": self.novelty_bits + FRACTION_BITS - LEVEL_BITS,
+            "novelty": self.novelty_bits,
         }
         return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
 
@@ -50,13 +56,20 @@ class Arithmetic:
         values = np.asarray(entry.values, float) * self.scale(entry.kind)
         if entry.kind in ("count", "index"):
             return values.astype(np.uint32 if entry.kind == "count" else np.uint16)
-        if not self.fixed:  # compilers warn of constants that underflow
-            return np.where(np.abs(values) < 1e-37, 0, values).astype(np.float32)
-        largest = 2**63 - 1024 if entry.kind in WIDE else 2**31 - 1
+        largest = (
+            (2**63 - 1024 if entry.kind in WIDE else 2**31 - 1) if self.fixed else _LARGEST_FLOAT
+        )
         fits = entry.limit or np.all(np.abs(values) <= largest)
         _require(fits, self.fixed, f"its {entry.name} would overflow")
+        if not self.fixed:  # compilers warn of constants that underflow
+            values = np.where(np.abs(values) < 1e-37, 0, values)
+            return values.clip(-largest, largest).astype(np.float32)
         rounded = np.rint(values).clip(-largest, largest)
         return rounded.astype(np.int64 if entry.kind in WIDE else np.int32)
+
+    def held_speed(self, speed: float) -> float:
+        """A speed as the C holds it."""
+        return float(self.numbers(Entry("", "speed", speed, limit=True))) / self.scale("speed")
 
 
 def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
@@ -66,6 +79,7 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     fastest = max([*ends, 1e-30])
     adapts = high > low and (basis.size > 1 or model.codebook.metric_degree > 0)
     span = high - low if adapts else math.inf
+    _check_gate(model.gate, fixed)
     if not fixed:
         _check_float(model, worst)
         speed_step = max(abs(low), abs(high)) * 2.0**-24
@@ -78,12 +92,29 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     speed_bits = min(wanted, 30, math.floor(math.log2(_LARGEST_INTEGER / (4 * fastest))))
     _require(speed_bits >= 0, fixed, "its speeds are too large")
     _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
-    return Arithmetic(fixed, speed_bits, _distance_bits(model, worst))
+    return Arithmetic(fixed, speed_bits, _distance_bits(model, worst), _novelty_bits(worst))
+
+
+def _check_gate(gate: Gate, fixed: bool) -> None:
+    # Each window in a running mean may add a step of rounding to what is expected of it.
+    resolved = gate.recent_windows / 2**FRACTION_BITS <= 1e-3 * least_expected(gate)
+    remembers = gate.recent_windows <= _MOST_RECENT_WINDOWS and (resolved or not fixed)
+    _require(remembers, fixed, "its gate remembers too many windows")
+    widens = gate.gap_widening <= _MOST_WIDENING or not fixed
+    _require(widens, fixed, f"its gate widens over {_MOST_WIDENING:,} times")
+
+
+def _novelty_bits(worst: Bounds) -> int:
+    """The finest scale, up to that of a level, at which no whitened residual overflows."""
+    largest = max(worst.novelty, worst.whitener * 2 ** (FRACTION_BITS - LEVEL_BITS), 1)
+    bits = min(LEVEL_BITS, math.floor(math.log2(_LARGEST_INTEGER / largest)))
+    _require(bits >= _LEAST_NOVELTY_BITS, True, "its gate's whitener is too large")
+    return bits
 
 
 def _check_float(model: Model, worst: Bounds) -> None:
     summed = min(worst.summed, 2**32)  # no drive has more windows
-    largest = max(worst.distance, worst.level_db)
+    largest = max(worst.distance, worst.level_db, worst.novelty)
     fits = largest < math.sqrt(1e37 / max(summed, 256)) and worst.activation < 1e37
     _require(fits, False, "its distances could overflow")
     resolved = min(worst.one_db, model.reject.scale) > 1e-12
@@ -104,9 +135,8 @@ def _distance_bits(model: Model, worst: Bounds) -> int:
         math.sqrt(2 ** (62 + 16) / worst.summed) / worst.distance,
     )
     bits = math.floor(math.log2(scale))
-    finest = min(
-        worst.one_db, math.inf if model.reject.measure == "rho3" else 4 * model.reject.scale
-    )
+    scales = {"probability": 2, "rho3": math.inf}.get(model.reject.measure, 4)
+    finest = min(worst.one_db, scales * model.reject.scale)
     resolved = finest * 2.0**bits >= _DISTANCE_STEPS
     _require(resolved, True, "32 bits cannot hold its largest distance and resolve its smallest")
     return bits

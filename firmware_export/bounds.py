@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firmware_export import tables
-from lvqstream.model import Model
+from lvqstream.model import Gate, Model
 
 LEVEL_LIMIT_DB = 256.0  # LVQ_LEVEL_LIMIT; audio itself gives −240 to +40
 
@@ -21,6 +21,8 @@ class Bounds(NamedTuple):
     distance: float  # unsquared; also of each row of Ω(c)·x and of Ω(c)·w(c)
     summed: float  # how many squared distances one sum can hold
     one_db: float  # the distance that 1 dB of noise in every band makes, which must be resolved
+    whitener: float  # of an element of it
+    novelty: float  # of a whitened residual's length, and of either novelty
 
 
 def bounds(model: Model) -> Bounds:
@@ -30,11 +32,27 @@ def bounds(model: Model) -> Bounds:
     omega = np.abs(book.omega).sum(axis=0)
     rows = omega * levels_db if omega.ndim == 1 else omega @ levels_db
     rows = rows + np.abs(tables.projected(book)).sum(axis=(2, 3)).max(axis=0)
+    # A standard deviation is at most half the range of its values.
+    spread_omega, spread_points = map(np.abs, tables.spread(model))
+    rows = np.append(rows, spread_omega.sum(axis=1) * limit_db + spread_points.max(axis=1))
+    residuals_db = levels_db + np.abs(tables.centred(book)).sum(axis=2).max(axis=0)
+    whitener = model.gate.whiten(np.eye(book.n_features)).T
+    length = min(
+        np.linalg.norm(np.abs(whitener) @ residuals_db),
+        np.linalg.norm(whitener, 2) * np.linalg.norm(residuals_db),
+    )
     return Bounds(
-        level_db=np.max(levels_db + np.abs(tables.centred(book)).sum(axis=2)),
+        level_db=residuals_db.max(),
         activation=max((np.abs(each).sum(axis=1).max() for each in tables.layers(book)), default=0),
-        omega=omega.max(),
+        omega=max(omega.max(), spread_omega.max(initial=0)),
         distance=float(np.linalg.norm(rows)),
         summed=max(model.window_frames, tables.memory_windows(model) + 1),
         one_db=float(np.linalg.norm(book.omega)),
+        whitener=np.abs(whitener).max(),
+        novelty=float(length / min(book.n_features * least_expected(model.gate), 1) ** 0.5),
     )
+
+
+def least_expected(gate: Gate) -> float:
+    """The square of the least number that a recent novelty is divided by."""
+    return gate.lasting_share + (1 - gate.lasting_share) / (2 * gate.recent_windows - 1)

@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export import c_text
+from firmware_export import c_text, settings, tables
 from firmware_export.arithmetic import WIDE, choose_arithmetic
-from firmware_export.tables import Entry, label_size, lay_out
+from firmware_export.known_answers import known_scores
+from firmware_export.tables import Entry, label_size
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-STREAM_BYTES = 280  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 352  # sizeof(lvq_stream) on a 32-bit chip, at most
 
 
 class Stored(NamedTuple):
@@ -39,9 +40,13 @@ class Image:
         self.model = model
         _check_size(model)
         self.arithmetic = arithmetic = choose_arithmetic(model, fixed=fixed)
+        known = known_scores(model)
         self.settings, self.tables = (
             [Stored(entry, arithmetic.numbers(entry)) for entry in entries]
-            for entries in lay_out(model, arithmetic.fft_scale(model.front_end.frame))
+            for entries in (
+                settings.lay_out(model, arithmetic, known),
+                tables.lay_out(model, known.distances),
+            )
         )
         self.label_size = label_size(model)
         labels = b"".join(c_text.utf8(each).ljust(self.label_size, b"\0") for each in model.labels)
@@ -58,24 +63,46 @@ class Image:
 
     @property
     def arrays(self) -> list[tuple[str, str, int]]:
-        """The type, name and length of each array in `lvq_memory`."""
-        front_end, book = self.model.front_end, self.model.codebook
-        widest = max((len(layer.biases) for layer in book.basis.layers), default=0)
-        terms, metric_terms = book.basis.size, len(book.omega)
-        return [
+        """The type, name and length of each array in the model's state."""
+        model, front_end, book = self.model, self.model.front_end, self.model.codebook
+        bands, spread = front_end.n_bands, model.spread is not None
+        borrowed = self.borrowed
+        arrays = [
             ("lvq_wide", "distances", book.n_classes),
-            ("lvq_wide", "level_sums", front_end.n_bands),
-            ("lvq_wide", "phi_sums", terms),
             ("lvq_sum", "distance_sums", 2 * book.n_classes),
             ("lvq_sum", "evidence", book.n_classes),
             ("lvq_real", "frame", front_end.frame),
             ("lvq_real", "history", front_end.hop),
-            ("lvq_real", "levels", front_end.n_bands),
-            ("lvq_real", "phi", max(terms, widest + 1)),
-            ("lvq_real", "psi", max(metric_terms, widest)),
-            ("lvq_real", "weights", metric_terms * terms),
-            ("lvq_real", "projection", book.omega.shape[1]),
+            ("lvq_real", "levels", bands),
+            ("lvq_real", "means", bands * (1 + spread)),
+            ("lvq_real", "variances", 2 * bands * spread),
+            ("lvq_real", "mean_phi", book.basis.size),
+            ("lvq_real", "recent", bands * (model.gate.recent_windows > 1)),
+            *(("lvq_real", *each) for each in self._scratch.items() if each[0] not in borrowed),
         ]
+        return [array for array in arrays if array[2]]
+
+    @property
+    def borrowed(self) -> dict[str, int]:
+        """Where scratch arrays begin in the frame, whose first half is free between two FFTs."""
+        starts, used = {}, 0
+        for name, length in self._scratch.items():
+            if used + length <= self.model.front_end.hop:
+                starts[name], used = used, used + length
+        return starts
+
+    @property
+    def _scratch(self) -> dict[str, int]:
+        """The lengths of the arrays that serve one frame's comparison only."""
+        book = self.model.codebook
+        widest = max((len(layer.biases) for layer in book.basis.layers), default=0)
+        terms, metric_terms = book.basis.size, len(book.omega)
+        return {
+            "phi": max(terms, widest + 1),
+            "psi": max(metric_terms, widest),
+            "weights": metric_terms * terms,
+            "projection": book.omega.shape[1],
+        }
 
     @property
     def state_bytes(self) -> int:
@@ -94,6 +121,7 @@ def _check_size(model: Model) -> None:
     projected = book.coefficients[..., 0].size * book.omega.shape[0] * book.omega.shape[1]
     network = sum(layer.weights.size for layer in book.basis.layers)
     numbers = book.coefficients.size + book.omega.size + projected + network
+    numbers += model.gate.whitener.size + sum(each.size for each in tables.spread(model))
     if numbers > MAX_NUMBERS or any(len(layer.biases) >> 16 for layer in book.basis.layers):
         raise LvqstreamError(
             f"this model's {numbers:,} numbers are too many for firmware; "

@@ -4,37 +4,124 @@ Plain float64 and not the kernels, whose last bits depend on the processor: the 
 give the same header on every machine.
 """
 
+from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
+from firmware_export import tables
 from lvqstream.arrays import Floats
-from lvqstream.model import Basis, FrontEnd, Model
+from lvqstream.kernels.gate import LEVEL_STEP_DB
+from lvqstream.model import Basis, FrontEnd, Gate, Model, RejectRule, VerdictRule
+from lvqstream.model.rules import NEVER
+
+REACH = 32  # the runtime's exp() takes a fraction of this many units
 
 
-class KnownAnswers(NamedTuple):
-    speed: float
-    distances: Floats  # unsquared, to each class
-    reliability: float
-
-
-def known_answers(model: Model) -> KnownAnswers:
+class KnownScores(NamedTuple):
     """For the two frames of noise that lvq_self_test.h makes."""
-    book, rule = model.codebook, model.reject
+
+    speed: float
+    level_db: float
+    distances: Floats  # unsquared, to each class
+
+
+class KnownGate(NamedTuple):
+    """What the self-test's two windows are given, and what the second yields."""
+
+    nearest: int
+    speeds: tuple[float, float]
+    level_db: float  # of the first
+    novelty: float = 0.0
+    recent_novelty: float = 0.0
+    loudness_db: float = 0.0
+
+
+def known_scores(model: Model) -> KnownScores:
+    book = model.codebook
     speed = float(np.float32(0.3 * book.basis.low[0] + 0.7 * book.basis.high[0]))
+    speed = float(np.clip(speed, *model.speed_range))
     prototypes = np.einsum("b,pbf->pf", _basis(book.basis, speed), book.coefficients)
     omega = np.tensordot(_basis(book.metric_basis, speed), book.omega, axes=1)
-    gaps = _noise_levels(model.front_end)[:, None] - prototypes
+    levels = _noise_levels(model.front_end)
+    level_db = levels.mean()
+    if not model.front_end.calibrated:
+        levels -= levels.mean(axis=1, keepdims=True)
+    gaps = levels[:, None] - prototypes
     squares = np.sum((gaps * omega if omega.ndim == 1 else gaps @ omega.T) ** 2, axis=2)
-    per_class = [squares[:, book.owners == k].min(axis=1).mean() for k in range(book.n_classes)]
-    distances = np.sqrt(per_class)
-    own, other = np.sort(distances)[:2]
+    distances = np.array(
+        [squares[:, book.owners == k].min(axis=1).mean() for k in range(book.n_classes)]
+    )
+    if spread := model.spread:
+        distances += np.sum(((levels.std(axis=0) - spread.prototypes) @ spread.omega.T) ** 2, 1)
+    return KnownScores(speed, _rounded(level_db), np.sqrt(distances).astype(np.float32))
+
+
+def known_reliability(rule: RejectRule, distances: Floats) -> float:
+    """A ρ of these distances, or the probability of a class that the others trail by 2·scale²."""
+    if rule.measure == "probability":
+        weights = np.exp(np.append(0, np.full(len(distances) - 1, -REACH / 16)))
+        weights += np.exp(-((rule.outlier_distance / rule.scale) ** 2))
+        return _rounded((1 - rule.lapse) * weights[0] / weights.sum() + rule.lapse / len(weights))
+    own, other = np.sort(distances.astype(float))[:2]
     reference = rule.scale if rule.measure == "rho1" else other
     divisor = other if rule.measure == "rho3" else rule.scale
-    reliability = np.clip((reference - own) / divisor, 0, 1) if divisor else 0.0
-    return KnownAnswers(speed, distances.astype(np.float32), round(float(reliability), 6))
+    return _rounded(np.clip((reference - own) / divisor, 0, 1) if divisor else 0.0)
+
+
+def known_verdict_probability(rule: VerdictRule) -> float:
+    """At a margin of 1/slope."""
+    return _rounded(rule.replace(slope=1.0).probability(np.ones(1))[0])
+
+
+def known_gate(model: Model, speed: float, held: Callable[[float], float]) -> KnownGate:
+    """The second window lies in the first gap of speeds, or else at `speed`.
+
+    `held` rounds a speed as the C does, which shows in a narrow gap.
+    """
+    gate, nearest = model.gate, 0
+    if len(gaps := tables.gaps(gate)):
+        nearest, (low, high) = int(gaps[0, 0]), gaps[0, 1:]
+        depth = min(gate.gap_speed, high - low) / 2
+        speed = low + depth if low > -NEVER else high - depth if high < NEVER else speed
+    speeds = held(speed * 1.01), held(speed)
+    given = KnownGate(nearest, speeds, float(np.clip(np.ceil(gate.faintest_db) + 1, -100, 1000)))
+    if given.level_db < gate.faintest_db:
+        return given
+
+    novelties, counted = [], []
+    for period, each in zip((3, 5), speeds, strict=True):
+        whitened = gate.whiten(np.arange(model.front_end.n_bands) % period - 2.0)
+        whitened = whitened / _widening(gate, nearest, each, held)
+        novelties.append(novelty := np.sqrt(np.mean(whitened**2)))
+        counted.append(whitened * (min(gate.window_limit / novelty, 1) if novelty else 1))
+    weight = 1 / min(2, gate.recent_windows)
+    mean = (1 - weight) * counted[0] + weight * counted[1]
+    expected = gate.lasting_share + (1 - gate.lasting_share) * ((1 - weight) ** 2 + weight**2)
+    follows = gate.db_per_decade != 0 and speeds[1] > 0
+    step_db = abs(1 - gate.db_per_decade * np.log10(speeds[1] / speeds[0])) if follows else 0.0
+    strays = step_db <= LEVEL_STEP_DB
+    return given._replace(
+        novelty=_rounded(novelties[1]),
+        recent_novelty=_rounded(np.sqrt(np.mean(mean**2) / expected)),
+        loudness_db=_rounded(strays * step_db * np.sqrt(weight * (1 - weight))),
+    )
+
+
+def _widening(gate: Gate, nearest: int, speed: float, held: Callable[[float], float]) -> float:
+    for owner, low, high in gate.gaps:
+        inside = min(speed - held(low), held(high) - speed)
+        if owner == nearest and inside > 0:
+            depth = inside / max(held(gate.gap_speed), inside)
+            return float(1 + (gate.gap_widening - 1) * depth)
+    return 1.0
+
+
+def _rounded(value: float) -> float:
+    """Without the last digits, in which machines differ."""
+    return float(f"{value:.6g}")
 
 
 def _noise_levels(front_end: FrontEnd) -> Floats:
@@ -44,8 +131,7 @@ def _noise_levels(front_end: FrontEnd) -> Floats:
     hann = np.sin(np.pi * np.arange(frame) / frame) ** 2
     power = np.abs(np.fft.rfft(np.array([samples[:frame], samples[hop:]]) * hann)) ** 2
     sums = np.add.reduceat(power, edges, axis=1)[:, :-1]
-    levels = 10 * np.log10(sums * front_end.gains)
-    return levels if front_end.calibrated else levels - levels.mean(axis=1, keepdims=True)
+    return 10 * np.log10(sums * front_end.gains)
 
 
 def _basis(basis: Basis, speed: float) -> Floats:

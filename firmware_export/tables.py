@@ -7,17 +7,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from firmware_export import c_text
-from firmware_export.known_answers import known_answers
 from lvqstream.arrays import Floats, Ints
-from lvqstream.model import Codebook, FrontEnd, Model
-from lvqstream.model.rules import MEASURES
+from lvqstream.model import Codebook, FrontEnd, Gate, Model
 
-POWER_FLOOR = 1e-20
+_SAME_DB = 1e-6  # coefficients this close are one to float32 and to fixed point
 
 # What a number measures, which fixes its C type and its scale in fixed point.
 Kind = Literal[
     "count", "index", "fraction", "twiddle", "level", "omega", "distance", "speed",
-    "squared", "windows", "power",
+    "squared", "windows", "power", "whitener", "novelty",
 ]  # fmt: skip
 
 
@@ -48,10 +46,28 @@ def centred(book: Codebook) -> Floats:
     return coefficients
 
 
+def own_terms(book: Codebook) -> int:
+    """How many terms, from the first, it takes to hold all that tells the prototypes apart."""
+    differing = np.ptp(book.coefficients, axis=0).max(axis=1) > _SAME_DB
+    return 1 + int(np.flatnonzero(differing).max(initial=0))
+
+
 def projected(book: Codebook) -> Floats:
     """Every Ωₘ·W_b, as (prototype, row, m, b)."""
     rule = "mr,prb->prmb" if book.omega.ndim == 2 else "mrf,pfb->prmb"
     return np.einsum(rule, book.omega, centred(book))
+
+
+def spread(model: Model) -> tuple[Floats, Floats]:
+    """The spread's metric, and its prototypes under it as (row, class). Both may have no rows."""
+    if model.spread is None:
+        return np.empty((0, model.front_end.n_bands)), np.empty((0, len(model.labels)))
+    return model.spread.omega, model.spread.omega @ model.spread.prototypes.T
+
+
+def gaps(gate: Gate) -> Floats:
+    """The gaps in speed, if they widen the gate."""
+    return gate.gaps if gate.gap_widening > 1 else gate.gaps[:0]
 
 
 def layers(book: Codebook) -> list[Floats]:
@@ -68,69 +84,43 @@ def label_size(model: Model) -> int:
     return 1 + max(len(c_text.utf8(label)) for label in model.labels)
 
 
-def lay_out(model: Model, fft_scale: float) -> tuple[list[Entry], list[Entry]]:
-    """The fields of `lvq_settings` and the tables of `lvq_model`, each in the C's order.
-
-    The runtime's FFT gives `fft_scale` times that of samples with full scale at 1.
-    """
-    front_end, book, rule = model.front_end, model.codebook, model.reject
-    density = front_end.gains[0] * np.diff(front_end.edges)[0] / fft_scale**2  # of one bin
-    known = known_answers(model)
-    counts = {
-        "sample_rate_hz": front_end.sample_rate,
-        "frame": front_end.frame,
-        "window_frames": model.window_frames,
-        "bands": front_end.n_bands,
-        "calibrated": front_end.calibrated,
-        "classes": len(model.labels),
-        "prototypes": len(book.owners),
-        "label_size": label_size(model),
-        "terms": book.basis.size,
-        "layers": len(book.basis.layers),
-        "metric_terms": len(book.omega),
-        "rows": book.omega.shape[1],
-        "diagonal": book.omega.ndim == 2,
-        "measure": MEASURES.index(rule.measure) + 1,
-    }
-    settings = [
-        *(Entry(name, "count", int(value)) for name, value in counts.items()),
-        Entry("lowest_speed", "speed", model.speed_range[0], limit=True),
-        Entry("highest_speed", "speed", model.speed_range[1], limit=True),
-        Entry("basis_low", "speed", book.basis.low[0]),
-        Entry("basis_high", "speed", book.basis.high[0]),
-        Entry("reliability_scale", "distance", 0 if rule.measure == "rho3" else rule.scale),
-        Entry("residual_limit_db", "level", rule.residual_limit_db, limit=True),
-        Entry("test_speed", "speed", known.speed),
-        Entry("test_reliability", "fraction", known.reliability),
-        Entry("power_floor", "power", POWER_FLOOR / density),
-        Entry("density_db", "level", 10 * math.log10(density)),
-        Entry("prior_windows", "windows", model.verdict.prior_windows),
-        Entry("memory_windows", "windows", memory_windows(model)),
-    ]
-    return settings, _tables(model, known.distances)
-
-
-def _tables(model: Model, test_distances: Floats) -> list[Entry]:
-    front_end, book = model.front_end, model.codebook
+def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
+    """The tables of `lvq_model`, in the C's order."""
+    front_end, book, gate = model.front_end, model.codebook, model.gate
+    own, prototypes, products = own_terms(book), centred(book), projected(book)
+    spread_omega, spread_points = spread(model)
+    whitener = gate.whitener if gate.is_whitened else [1.0]
     network = np.concatenate([[], *(each.ravel() for each in layers(book))])
     omega_order = "[band][m]" if book.omega.ndim == 2 else "[row][m][band]"
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
         ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),
-        ("twiddles", "twiddle", _twiddles(front_end), "exp(-2 pi i j k / hop): [j][k - 1][re, im]"),
+        ("twiddles", "twiddle", _twiddles(front_end), "cos(2 pi i / hop), as far as the FFT reads"),
         ("centre_db", "level", centre_db(book), "The mean prototype, taken off every frame"),
         ("network", "level", network, "Each unit's bias and then its weights, layer by layer"),
-        ("prototypes_db", "level", centred(book), "W less the centre: [prototype][band][b]"),
+        (
+            "prototypes_db",
+            "level",
+            prototypes[..., :own],
+            "W less the centre: [prototype][band][b]",
+        ),
+        ("shared_db", "level", prototypes[0, :, own:], "The terms of W that all share: [band][b]"),
         ("omega", "omega", book.omega.swapaxes(0, 1), f"The metric: {omega_order}"),
-        ("projected", "distance", projected(book), "Omega[m] W[b]: [prototype][row][m][b]"),
+        ("projected", "distance", products[..., :own], "Omega[m] W[b]: [prototype][row][m][b]"),
+        ("shared", "distance", products[0, ..., own:], "The same for shared terms: [row][m][b]"),
+        ("spread_omega", "omega", spread_omega, "The spread's metric: [row][band]"),
+        ("spread_points", "distance", spread_points, "Its prototypes under it: [row][class]"),
+        ("whitener", "whitener", whitener, "The gate's lower triangle, or one weight for all"),
+        ("gap_ends", "speed", gaps(gate)[:, 1:], "Speeds between which a class was not heard"),
         ("thresholds", "fraction", model.reject.thresholds, "The reliability each class needs"),
         ("test_distances", "distance", test_distances, "The self-test's distance to each class"),
         ("places", "index", _places(front_end), "Where the FFT leaves each bin"),
         ("edges", "index", front_end.edges, "Band b holds the bins from edges[b] to the next"),
         ("units", "index", [len(each) for each in layers(book)], "The width of each layer"),
         ("owners", "index", book.owners, "The class of each prototype"),
+        ("gap_owners", "index", gaps(gate)[:, 0], "The class of each gap in speed"),
         ("verdict_thresholds", "squared", model.verdict.thresholds, "The margin each class needs"),
     ]
-    return [Entry(*table, limit=table[0].endswith("thresholds")) for table in tables]
+    return [Entry(*table, limit=table[0].endswith(("thresholds", "ends"))) for table in tables]
 
 
 def _cosines(front_end: FrontEnd) -> Floats:
@@ -139,8 +129,9 @@ def _cosines(front_end: FrontEnd) -> Floats:
 
 
 def _twiddles(front_end: FrontEnd) -> Floats:
-    angles = -2 * np.pi * np.outer(range(front_end.hop // 8), range(1, 8)) / front_end.hop
-    return np.stack([np.cos(angles), np.sin(angles)], axis=-1).round(14) + 0.0
+    """Angles go up to seven eighths of the circle, and their sines lie a quarter further on."""
+    steps = np.arange(7 * (front_end.hop // 8 - 1) + front_end.hop // 4 + 1)
+    return np.cos(2 * np.pi * steps / front_end.hop).round(14) + 0.0
 
 
 def _places(front_end: FrontEnd) -> Ints:

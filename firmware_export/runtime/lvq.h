@@ -32,11 +32,8 @@ static LVQ_NEVER_INLINE void lvq_reset(const lvq_model *model, lvq_stream *strea
         stream->has_history = false;
         stream->window_frames = model->settings->window_frames;
         lvq_open_window(model, stream);
-        for (size_t i = 0u; i < LVQ_STATUSES; i++) {
-            stream->counts[i] = 0u;
-        }
-        lvq_clear_sums(stream->memory.evidence, model->settings->classes);
-        lvq_clear(&stream->evidence_windows);
+        lvq_open_gate(model, stream);
+        lvq_open_evidence(model, stream);
     }
 }
 
@@ -152,6 +149,14 @@ static inline const char *lvq_status_name(lvq_status status)
         "accepted", "ambiguous", "unfamiliar", "speed_out_of_range",
         "no_speed", "clipped",   "silent",     "dropout"};
     return ((uint32_t)status < LVQ_STATUSES) ? names[status] : "";
+}
+
+/* A cause as lvqstream prints it. */
+static inline const char *lvq_cause_name(lvq_cause cause)
+{
+    static const char *const names[LVQ_CAUSES] = {"familiar", "unlike", "shifted", "loudness",
+                                                  "faint"};
+    return ((uint32_t)cause < LVQ_CAUSES) ? names[cause] : "";
 }
 
 #endif

@@ -78,21 +78,20 @@ static inline void lvq_spectrum(const lvq_model *model, lvq_memory *memory, uint
 }
 
 /* Remove the mean level unless the model is calibrated, then the model's centre: far from the
- * origin, the two projections that a distance subtracts would cancel. */
-static inline void lvq_centre_levels(const lvq_model *model, lvq_real *levels)
+ * origin, the two projections that a distance subtracts would cancel. Returns the mean level. */
+static inline lvq_real lvq_centre_levels(const lvq_model *model, lvq_real *levels)
 {
     const uint32_t bands = model->settings->bands;
-    lvq_real mean_db = LVQ_ZERO;
-    if (model->settings->calibrated == 0u) {
-        lvq_wide total = LVQ_ZERO;
-        for (size_t band = 0u; band < bands; band++) {
-            total += levels[band];
-        }
-        mean_db = (lvq_real)lvq_mean(total, bands);
-    }
+    lvq_wide total = LVQ_ZERO;
     for (size_t band = 0u; band < bands; band++) {
-        levels[band] = (levels[band] - mean_db) - model->centre_db[band];
+        total += levels[band];
     }
+    const lvq_real mean_db = (lvq_real)lvq_mean(total, bands);
+    const lvq_real removed_db = (model->settings->calibrated == 0u) ? mean_db : LVQ_ZERO;
+    for (size_t band = 0u; band < bands; band++) {
+        levels[band] = (levels[band] - removed_db) - model->centre_db[band];
+    }
+    return mean_db;
 }
 
 #endif

@@ -35,7 +35,7 @@ static inline void lvq_legendre(lvq_real t, lvq_real *values, size_t count)
 /* u / (1 + |u|), where u has the scale of a level. */
 static inline lvq_real lvq_softsign(lvq_real u)
 {
-    const lvq_wide size = (u < LVQ_ZERO) ? -u : u;
+    const lvq_wide size = lvq_size(u);
     const lvq_real value = lvq_fraction(size, size + LVQ_ONE_DB);
     return (u < LVQ_ZERO) ? -value : value;
 }
@@ -75,9 +75,15 @@ static inline void lvq_basis(const lvq_model *model, lvq_memory *memory, lvq_rea
         lvq_network(model, t, memory->phi, memory->psi);
     }
     lvq_legendre(t, memory->psi, settings->metric_terms);
+    const size_t own = settings->own_terms;
+    const size_t shared = settings->terms - own;
     for (size_t m = 0u; m < settings->metric_terms; m++) {
-        for (size_t b = 0u; b < settings->terms; b++) {
-            memory->weights[(m * settings->terms) + b] = lvq_times(memory->psi[m], memory->phi[b]);
+        for (size_t b = 0u; b < own; b++) {
+            memory->weights[(m * own) + b] = lvq_times(memory->psi[m], memory->phi[b]);
+        }
+        for (size_t b = 0u; b < shared; b++) {
+            const size_t at = (settings->metric_terms * own) + (m * shared) + b;
+            memory->weights[at] = lvq_times(memory->psi[m], memory->phi[own + b]);
         }
     }
 }

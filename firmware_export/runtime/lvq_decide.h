@@ -1,29 +1,20 @@
-/* Decide: is a window familiar, and is its nearest class reliable enough? */
+/* Decide: a window is accepted if it is familiar and its nearest class is reliable enough. */
 #ifndef LVQ_DECIDE_H
 #define LVQ_DECIDE_H
 
-#include "lvq_state.h"
-#include "lvq_vector.h"
-
-/* With d and d' the unsquared distances to the nearest class and the next (Cordella et al.):
- * rho1 = 1 - d / scale, rho2 = (d' - d) / scale and rho3 = 1 - d / d'. */
-static inline lvq_real lvq_reliability(const lvq_settings *settings, const lvq_ranking *ranking)
-{
-    const lvq_wide own = lvq_root(ranking->least);
-    const lvq_wide other = lvq_root(ranking->second);
-    const lvq_wide scale = settings->reliability_scale;
-    const lvq_wide reference = (settings->measure == 1u) ? scale : other;
-    return lvq_fraction(reference - own, (settings->measure == 3u) ? other : scale);
-}
+#include "lvq_gate.h"
+#include "lvq_reliability.h"
 
 /* Complete a scored window's decision. One with a fault keeps that fault as its status. */
-static inline void lvq_decide(const lvq_model *model, lvq_decision *decision,
+static inline void lvq_decide(const lvq_model *model, lvq_stream *stream,
                               const lvq_ranking *ranking)
 {
+    lvq_decision *decision = &stream->decision;
     decision->nearest = (int32_t)ranking->winner;
-    decision->reliability = lvq_reliability(model->settings, ranking);
+    decision->reliability = lvq_reliability(model->settings, stream->memory.distances, ranking);
     if (decision->status == LVQ_ACCEPTED) {
-        if (decision->residual_db > model->settings->residual_limit_db) {
+        decision->cause = lvq_gate(model, stream);
+        if (decision->cause != LVQ_FAMILIAR) {
             decision->status = LVQ_UNFAMILIAR;
         } else if (decision->reliability < model->thresholds[ranking->winner]) {
             decision->status = LVQ_AMBIGUOUS;

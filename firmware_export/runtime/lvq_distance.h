@@ -40,13 +40,27 @@ static inline lvq_wide lvq_squares(const lvq_real *point, size_t rows, const lvq
     return total;
 }
 
+/* Take table[row] . weights off each point[row]. */
+static inline void lvq_subtract(lvq_real *point, size_t rows, const lvq_real *table,
+                                const lvq_real *weights, size_t terms)
+{
+    for (size_t row = 0u; row < rows; row++) {
+        point[row] -= lvq_dot(&table[row * terms], weights, terms);
+    }
+}
+
 /* Fill memory->distances with |Omega(c) (x - w(c))|^2 to each class's nearest prototype. The export
- * has projected every Omega[m] W[b], so only x is projected here. */
+ * has projected every Omega[m] W[b], so only x is projected here. The terms that all prototypes
+ * share are taken off it once. */
 static inline void lvq_distances(const lvq_model *model, lvq_memory *memory)
 {
     const size_t rows = model->settings->rows;
-    const size_t terms = (size_t)model->settings->metric_terms * model->settings->terms;
+    const size_t terms = (size_t)model->settings->metric_terms * model->settings->own_terms;
+    const size_t shared = ((size_t)model->settings->metric_terms * model->settings->terms) - terms;
     lvq_project(model, memory);
+    if (shared > 0u) {
+        lvq_subtract(memory->projection, rows, model->shared, &memory->weights[terms], shared);
+    }
     for (size_t k = 0u; k < model->settings->classes; k++) {
         memory->distances[k] = LVQ_WIDE_MAX;
     }
@@ -58,23 +72,6 @@ static inline void lvq_distances(const lvq_model *model, lvq_memory *memory)
             *least = own;
         }
     }
-}
-
-/* The RMS over bands of memory->levels less the class's closest prototype at memory->phi. It sees
- * the foreign sounds that a metric of low rank is blind to. */
-static inline lvq_real lvq_residual_db(const lvq_model *model, lvq_memory *memory, uint32_t owner)
-{
-    const uint32_t bands = model->settings->bands;
-    const size_t terms = model->settings->terms;
-    lvq_wide least = LVQ_WIDE_MAX;
-    for (size_t p = 0u; p < model->settings->prototypes; p++) {
-        if (model->owners[p] == owner) {
-            const lvq_real *table = &model->prototypes_db[p * bands * terms];
-            const lvq_wide own = lvq_squares(memory->levels, bands, table, memory->phi, terms);
-            least = (own < least) ? own : least;
-        }
-    }
-    return lvq_root(lvq_mean(least, bands));
 }
 
 #endif

@@ -64,9 +64,11 @@ static LVQ_ALWAYS_INLINE void lvq_put_scaled(lvq_real *pair, lvq_complex z)
     pair[1] = lvq_pass_scaled(z.im);
 }
 
-static LVQ_ALWAYS_INLINE void lvq_put_turned(lvq_real *pair, lvq_complex z, const lvq_real *twiddle)
+/* The twiddle's imaginary part lies a quarter of a wave of cosines after its real part. */
+static LVQ_ALWAYS_INLINE void lvq_put_turned(lvq_real *pair, lvq_complex z, const lvq_real *twiddle,
+                                             size_t quarter)
 {
-    const lvq_complex w = lvq_get(twiddle);
+    const lvq_complex w = {twiddle[0], twiddle[quarter]};
     pair[0] = lvq_pass_narrow(lvq_product(z.re, w.re) + lvq_product(z.im, -w.im));
     pair[1] = lvq_pass_narrow(lvq_product(z.re, w.im) + lvq_product(z.im, w.re));
 }
@@ -109,27 +111,28 @@ static LVQ_ALWAYS_INLINE void lvq_dft8(const lvq_real *z, size_t step, lvq_compl
     outputs[7] = h;
 }
 
-/* Split a block of 8 * step numbers into eight that can be transformed separately. Each pass of
- * the loop takes seven twiddles, `stride` numbers after the last seven. */
-static LVQ_NEVER_INLINE void lvq_radix8_split(lvq_real *block, size_t step, const lvq_real *table,
+/* Split a block of 8 * step numbers into eight that can be transformed separately. The angle
+ * between one output's twiddle and the next grows by `stride` with each pass of the loop. */
+static LVQ_NEVER_INLINE void lvq_radix8_split(const lvq_model *model, lvq_real *block, size_t step,
                                               size_t stride)
 {
-    size_t row = 0u;
+    const size_t quarter = model->settings->frame / 8u;
+    const lvq_real *wave = model->twiddles;
+    size_t angle = 0u;
     for (size_t left = step; left > 0u; left -= 2u) {
         const size_t at = step - left;
-        const lvq_real *twiddles = &table[row];
         lvq_real *z = &block[at];
         lvq_complex y[8];
         lvq_dft8(z, step, y);
         lvq_put_scaled(z, y[0]);
-        lvq_put_turned(&z[step], y[1], twiddles);
-        lvq_put_turned(&z[2u * step], y[2], &twiddles[2]);
-        lvq_put_turned(&z[3u * step], y[3], &twiddles[4]);
-        lvq_put_turned(&z[4u * step], y[4], &twiddles[6]);
-        lvq_put_turned(&z[5u * step], y[5], &twiddles[8]);
-        lvq_put_turned(&z[6u * step], y[6], &twiddles[10]);
-        lvq_put_turned(&z[7u * step], y[7], &twiddles[12]);
-        row += stride;
+        lvq_put_turned(&z[step], y[1], &wave[angle], quarter);
+        lvq_put_turned(&z[2u * step], y[2], &wave[2u * angle], quarter);
+        lvq_put_turned(&z[3u * step], y[3], &wave[3u * angle], quarter);
+        lvq_put_turned(&z[4u * step], y[4], &wave[4u * angle], quarter);
+        lvq_put_turned(&z[5u * step], y[5], &wave[5u * angle], quarter);
+        lvq_put_turned(&z[6u * step], y[6], &wave[6u * angle], quarter);
+        lvq_put_turned(&z[7u * step], y[7], &wave[7u * angle], quarter);
+        angle += stride;
     }
 }
 
@@ -201,7 +204,7 @@ static inline void lvq_fft(const lvq_model *model, lvq_real *frame)
     size_t block = count;
     while (block > 16u) {
         for (size_t at = 0u; at < count; at += block) {
-            lvq_radix8_split(&frame[at], block / 8u, model->twiddles, 14u * (count / block));
+            lvq_radix8_split(model, &frame[at], block / 8u, count / block);
         }
         block /= 8u;
     }

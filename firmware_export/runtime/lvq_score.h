@@ -4,7 +4,8 @@
 
 #include "lvq_bands.h"
 #include "lvq_basis.h"
-#include "lvq_distance.h"
+#include "lvq_residual.h"
+#include "lvq_spread.h"
 
 static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream *stream)
 {
@@ -17,8 +18,13 @@ static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream 
         window->faults[i] = 0u;
     }
     lvq_clear(&window->speed_sum);
-    lvq_clear_all(stream->memory.level_sums, settings->bands);
-    lvq_clear_all(stream->memory.phi_sums, settings->terms);
+    lvq_clear(&window->level_sum);
+    lvq_clear_all(stream->memory.means, settings->bands);
+    lvq_clear_all(stream->memory.mean_phi, settings->terms);
+    if (settings->spread_rows > 0u) {
+        lvq_clear_all(&stream->memory.means[settings->bands], settings->bands);
+        lvq_clear_all(stream->memory.variances, 2u * (size_t)settings->bands);
+    }
     lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)settings->classes);
 }
 
@@ -28,13 +34,23 @@ static inline bool lvq_can_compare(lvq_status fault, const lvq_speed *speed)
     return speed->known && lvq_has_signal(fault);
 }
 
+/* Add memory->levels to the means that begin at `first`, and to their variances. */
+static inline void lvq_add_levels(const lvq_model *model, lvq_memory *memory, size_t first,
+                                  lvq_real weight)
+{
+    if (model->settings->spread_rows > 0u) {
+        lvq_add_spread(model, memory, first, weight);
+    }
+    lvq_blend_all(&memory->means[first], memory->levels, model->settings->bands, weight);
+}
+
 /* Each frame is compared at its own speed, and only the distances are averaged. */
 static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable,
                                      lvq_real speed)
 {
     lvq_memory *memory = &stream->memory;
     const size_t classes = model->settings->classes;
-    lvq_centre_levels(model, memory->levels);
+    const lvq_real level_db = lvq_centre_levels(model, memory->levels);
     lvq_basis(model, memory, speed);
     lvq_distances(model, memory);
     for (size_t k = 0u; k < classes; k++) {
@@ -44,10 +60,16 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
         }
     }
     if (usable) {
-        lvq_add_all(memory->level_sums, memory->levels, model->settings->bands);
-        lvq_add_all(memory->phi_sums, memory->phi, model->settings->terms);
+        const lvq_real weight = lvq_one_over(stream->window.faults[LVQ_ACCEPTED] + 1u);
+        lvq_add(&stream->window.level_sum, level_db);
+        lvq_add_levels(model, memory, 0u, weight);
+        lvq_blend_all(memory->mean_phi, memory->phi, model->settings->terms, weight);
     }
     stream->window.compared++;
+    if (model->settings->spread_rows > 0u) {
+        const lvq_real weight = lvq_one_over(stream->window.compared);
+        lvq_add_levels(model, memory, model->settings->bands, weight);
+    }
 }
 
 /* Add a frame, whose levels are in memory->levels if it can be compared. */
@@ -99,23 +121,30 @@ static inline lvq_status lvq_window_fault(const uint32_t *faults, uint32_t windo
 }
 
 /* Fill memory->distances with the window's means and rank them. A window without a fault also gets
- * its residual. With too few usable frames, all the compared ones count; there must be one. */
+ * its residual, in memory->means. With too few usable frames, all the compared ones count; there
+ * must be one. */
 static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, bool usable)
 {
     const lvq_settings *settings = model->settings;
     lvq_memory *memory = &stream->memory;
+    lvq_decision *decision = &stream->decision;
     const lvq_sum *sums = &memory->distance_sums[usable ? 0u : settings->classes];
-    const uint32_t frames = usable ? stream->window.faults[LVQ_ACCEPTED] : stream->window.compared;
+    const uint32_t usable_frames = stream->window.faults[LVQ_ACCEPTED];
+    const uint32_t frames = usable ? usable_frames : stream->window.compared;
     lvq_ranking ranking = lvq_no_ranking();
-    for (uint32_t k = 0u; k < settings->classes; k++) {
+    for (size_t k = 0u; k < settings->classes; k++) {
         memory->distances[k] = lvq_mean(sums[k].total, frames);
+    }
+    if (settings->spread_rows > 0u) {
+        lvq_add_spread_distances(model, memory, usable ? 0u : settings->bands);
+    }
+    for (uint32_t k = 0u; k < settings->classes; k++) {
         lvq_offer(&ranking, k, memory->distances[k]);
     }
     if (usable) {
-        /* A prototype is linear in phi, so the mean phi gives the mean prototype. */
-        lvq_mean_all(memory->levels, memory->level_sums, settings->bands, frames);
-        lvq_mean_all(memory->phi, memory->phi_sums, settings->terms, frames);
-        stream->decision.residual_db = lvq_residual_db(model, memory, ranking.winner);
+        decision->level_db = (lvq_real)lvq_mean(stream->window.level_sum.total, usable_frames);
+        decision->residual_db = lvq_residual(model, memory, ranking.winner);
+        lvq_find_furthest_band(memory->means, settings->bands, decision);
     }
     return ranking;
 }

@@ -4,6 +4,8 @@
 
 #include "lvq.h"
 
+#define LVQ_TEST_SCALE_DB ((lvq_wide)10 * LVQ_ONE_DB)
+
 typedef enum {
     LVQ_TEST_PASSED,
     LVQ_TEST_NOT_STARTED,  /* the init function refused the sample rate */
@@ -34,14 +36,14 @@ static inline uint32_t lvq_checksum(const lvq_model *model)
 }
 
 /* Within a thousandth of `scale`, which allows for fused multiply-adds. */
-static inline bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide scale)
+static LVQ_NEVER_INLINE bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide scale)
 {
     const lvq_wide tolerance = lvq_mean(scale, 1000u);
     return (value >= (expected - tolerance)) && (value <= (expected + tolerance));
 }
 
-/* Run two frames of pseudo-random noise, as one window, from samples to reliability. */
-static inline bool lvq_gives_known_answers(const lvq_model *model, lvq_stream *stream)
+/* Run two frames of pseudo-random noise, as one window, from samples to distances. */
+static inline bool lvq_scores_as_known(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = model->settings;
     uint32_t noise = 1u;
@@ -53,12 +55,56 @@ static inline bool lvq_gives_known_answers(const lvq_model *model, lvq_stream *s
         (void)lvq_push_i16(model, stream, &sample, 1u, &settings->test_speed);
     }
     bool right = (stream->decision.nearest != LVQ_NONE) &&
-                 lvq_is_close(stream->decision.reliability, settings->test_reliability, LVQ_ONE);
+                 lvq_is_close(stream->decision.level_db, settings->test_level_db, LVQ_TEST_SCALE_DB);
     for (size_t k = 0u; right && (k < settings->classes); k++) {
         const lvq_real expected = model->test_distances[k];
         right = lvq_is_close(lvq_root(stream->memory.distances[k]), expected, expected);
     }
     return right;
+}
+
+/* A rho is that of the noise. Noise is too far from every class to test a probability, so that
+ * gets a first class at no distance and the others a little behind. */
+static inline bool lvq_trusts_as_known(const lvq_settings *settings, lvq_stream *stream)
+{
+    lvq_real reliability = stream->decision.reliability;
+    bool right = true;
+    if (settings->measure == LVQ_PROBABILITY) {
+        for (size_t k = 0u; k < settings->classes; k++) {
+            stream->memory.distances[k] = (k == 0u) ? LVQ_ZERO : lvq_mean(settings->reach, 16u);
+        }
+        reliability = lvq_probability(settings, stream->memory.distances, LVQ_ZERO);
+    }
+    if (settings->has_probability != 0u) {
+        right = lvq_is_close(lvq_leader_probability(settings, lvq_one_over(32u)),
+                             settings->test_verdict_probability, LVQ_ONE);
+    }
+    return right && lvq_is_close(reliability, settings->test_reliability, LVQ_ONE);
+}
+
+/* Give a fresh gate two windows, the second a little slower and 1 dB louder. Their residuals are
+ * saws of three and of five bands. */
+static inline bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream)
+{
+    const lvq_settings *settings = model->settings;
+    lvq_decision *decision = &stream->decision;
+    lvq_reset(model, stream);
+    decision->nearest = (int32_t)settings->test_class;
+    decision->level_db = settings->test_gate_level_db;
+    decision->speed = settings->test_first_speed;
+    for (uint32_t period = 3u; period <= 5u; period += 2u) {
+        for (uint32_t band = 0u; band < settings->bands; band++) {
+            const uint32_t tooth = band % period;
+            stream->memory.means[band] = ((lvq_real)tooth - (lvq_real)2) * LVQ_ONE_DB;
+        }
+        (void)lvq_gate(model, stream);
+        decision->level_db += LVQ_ONE_DB;
+        decision->speed = settings->test_second_speed;
+    }
+    const lvq_wide scale = (lvq_wide)settings->test_novelty + settings->test_recent_novelty;
+    return lvq_is_close(decision->novelty, settings->test_novelty, scale) &&
+           lvq_is_close(decision->recent_novelty, settings->test_recent_novelty, scale) &&
+           lvq_is_close(decision->loudness_db, settings->test_loudness_db, LVQ_TEST_SCALE_DB);
 }
 
 /* Test a stream's model, and leave the stream at the start of a drive. */
@@ -71,7 +117,10 @@ static inline lvq_test_result lvq_self_test(const lvq_model *model, lvq_stream *
             const lvq_handler handler = stream->handler;
             stream->handler = NULL;
             lvq_reset(model, stream);
-            result = lvq_gives_known_answers(model, stream) ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
+            bool right = lvq_scores_as_known(model, stream);
+            right = right && lvq_trusts_as_known(model->settings, stream);
+            right = right && lvq_gates_as_known(model, stream);
+            result = right ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
             lvq_reset(model, stream);
             stream->handler = handler;
         }

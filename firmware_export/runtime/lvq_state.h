@@ -6,18 +6,28 @@
 
 #define LVQ_NONE (-1) /* no class */
 #define LVQ_STATUSES 8u
+#define LVQ_CAUSES 5u
 
 /* Where several apply, the last is given. A frame without a fault is LVQ_ACCEPTED. */
 typedef enum {
     LVQ_ACCEPTED,
     LVQ_AMBIGUOUS,          /* too close to another class */
-    LVQ_UNFAMILIAR,         /* unlike every class */
+    LVQ_UNFAMILIAR,         /* the decision's cause says why */
     LVQ_SPEED_OUT_OF_RANGE, /* slower or faster than the model was trained for */
     LVQ_NO_SPEED,           /* none was given in the last 3 s */
     LVQ_CLIPPED,            /* over 0.1% of samples at full scale */
     LVQ_SILENT,             /* a dead input: a swing under 2.5 steps of 16 bits */
     LVQ_DROPOUT             /* audio was lost */
 } lvq_status;
+
+/* Why a window is LVQ_UNFAMILIAR. Any other has LVQ_FAMILIAR. */
+typedef enum {
+    LVQ_FAMILIAR,
+    LVQ_UNLIKE,   /* its own spectrum: `novelty` is over its limit */
+    LVQ_SHIFTED,  /* that of the recent windows: `recent_novelty` is */
+    LVQ_LOUDNESS, /* the level does not follow the speed: `loudness_db` is */
+    LVQ_FAINT     /* `level_db` is far below any in training */
+} lvq_cause;
 
 /* The window resembles the training data, whether or not its label is reliable. */
 static inline bool lvq_is_familiar(lvq_status status)
@@ -46,14 +56,24 @@ typedef struct {
     lvq_real residual_db; /* 0 unless the window is accepted, ambiguous or unfamiliar */
     lvq_real speed;       /* the mean; 0 unless has_speed */
     bool has_speed;
+    lvq_cause cause;
+    /* Like the residual, the rest is 0 unless the window was judged. A faint one has no novelties
+     * and no loudness. */
+    lvq_real level_db;       /* the mean of the bands, re full scale squared per Hz */
+    lvq_real novelty;        /* the RMS of the whitened residual, times the model's NOVELTY_ONE */
+    lvq_real recent_novelty; /* the same for its running mean */
+    lvq_real loudness_db;    /* how far the level strays from what the speed gives */
+    int32_t band;            /* where the residual is largest, or LVQ_NONE */
+    lvq_real band_db;        /* the residual there; above 0 is louder than the prototype */
 } lvq_decision;
 
 typedef struct {
-    int32_t label;     /* LVQ_NONE while undecided */
-    int32_t nearest;   /* the leading class, or LVQ_NONE */
-    lvq_status reason; /* LVQ_ACCEPTED, or the status of the windows that stand in the way */
-    lvq_wide margin;   /* a squared distance */
-    lvq_wide windows;  /* driving that counts toward the verdict, after fading */
+    int32_t label;        /* LVQ_NONE while undecided */
+    int32_t nearest;      /* the leading class, or LVQ_NONE */
+    lvq_status reason;    /* LVQ_ACCEPTED, or the status of the windows that stand in the way */
+    lvq_wide margin;      /* a squared distance */
+    lvq_wide windows;     /* driving that counts toward the verdict, after fading */
+    lvq_real probability; /* that `nearest` is right; 0 if there is none, or the model cannot say */
 } lvq_verdict;
 
 typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
@@ -66,11 +86,13 @@ typedef struct {
     lvq_real *levels;       /* per band, less the model's centre */
     lvq_real *phi;          /* the prototypes' functions of speed */
     lvq_real *psi;          /* the metric's; before that, a layer's outputs */
-    lvq_real *weights;      /* each psi times each phi */
+    lvq_real *weights;      /* each psi times each phi, the shared terms last */
     lvq_real *projection;   /* per row of the metric */
+    lvq_real *means;        /* per band over usable frames; with a spread, then over compared ones */
+    lvq_real *variances;    /* likewise, with a spread */
+    lvq_real *mean_phi;     /* over usable frames */
+    lvq_real *recent;       /* per band, the running mean of the whitened residuals */
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
-    lvq_wide *level_sums;   /* over the window's usable frames */
-    lvq_wide *phi_sums;     /* likewise */
     lvq_sum *distance_sums; /* per class over usable frames, then over all compared ones */
     lvq_sum *evidence;      /* per class */
 } lvq_memory;
@@ -95,7 +117,17 @@ typedef struct {
     uint32_t speeds;
     uint32_t faults[LVQ_STATUSES];
     lvq_sum speed_sum;
+    lvq_sum level_sum; /* over usable frames */
 } lvq_window;
+
+/* What the gate remembers. */
+typedef struct {
+    lvq_wide latest_db;   /* the level less what speed explains */
+    lvq_real lag_db;      /* that, less its running mean */
+    lvq_real variance;    /* its running variance, packed */
+    lvq_real noise_share; /* of one window's noise, what is left in a running mean */
+    uint32_t windows;     /* counted until the means begin to forget */
+} lvq_recent;
 
 typedef struct {
     lvq_decision decision; /* the latest, once a push has returned more than 0 */
@@ -106,16 +138,19 @@ typedef struct {
     bool rate_fits;
     bool running;
     bool has_history;
+    bool has_driven;
     lvq_speed speed;
     uint32_t speed_lasts; /* for this many more samples */
     uint32_t filled;      /* samples of the hop that is arriving */
     lvq_hop arriving;
     lvq_hop before;
     uint32_t window_frames;
-    lvq_window window;
     uint32_t windows;
-    uint32_t counts[LVQ_STATUSES]; /* windows of each status */
-    lvq_sum evidence_windows;
+    lvq_window window;
+    lvq_recent recent;
+    /* Faded windows of each status, times LVQ_ONE, with the accepted among the ambiguous. Standing
+     * is counted only until has_driven. */
+    lvq_sum counts[LVQ_STATUSES];
 } lvq_stream;
 
 #endif

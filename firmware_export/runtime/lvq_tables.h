@@ -4,9 +4,10 @@
 
 #include "lvq_math.h"
 
-#define LVQ_FORMAT 1 /* a model's header refuses a runtime of another format */
+#define LVQ_FORMAT 2 /* a model's header refuses a runtime of another format */
 
-/* An even number of words come before the wide ones, so that no target pads it. */
+/* An even number of words come before the wide ones, so that no target pads it. The counts are
+ * constants to the compiler, which drops the code for whatever a model has none of. */
 typedef struct {
     uint32_t sample_rate_hz;
     uint32_t frame;         /* samples; frames are half a frame (a hop) apart */
@@ -14,26 +15,69 @@ typedef struct {
     uint32_t bands;
     uint32_t calibrated; /* 0: each frame's mean level is removed */
     uint32_t classes;
+    uint32_t label_size; /* bytes from one label to the next */
+
+    /* Score */
     uint32_t prototypes;
-    uint32_t label_size;   /* bytes from one label to the next */
     uint32_t terms;        /* functions of speed that a prototype is a sum of */
+    uint32_t own_terms;    /* the first of them; all prototypes share the rest */
     uint32_t layers;       /* 0: those functions are Legendre polynomials */
     uint32_t metric_terms; /* polynomials that the metric is a sum of */
     uint32_t rows;         /* of the metric */
     uint32_t diagonal;     /* 1: a row of the metric is one number, for its own band */
-    uint32_t measure;      /* 1, 2 or 3 for rho1, rho2 or rho3 */
+    uint32_t spread_rows;  /* of the spread's metric */
+    lvq_real power_floor;  /* added to a band's mean power */
+    lvq_real density_db;   /* from that power to its density */
     lvq_real lowest_speed; /* the model answers from here */
     lvq_real highest_speed;
     lvq_real basis_low; /* the speed that maps to -1 */
     lvq_real basis_high;
-    lvq_real reliability_scale; /* a distance */
-    lvq_real residual_limit_db;
+
+    /* The gate */
+    uint32_t whitened;      /* 0: the residual stays in dB */
+    uint32_t remembers;     /* 0: a running mean is the latest window alone */
+    uint32_t follows_speed; /* 0: the loudness is not held against the speed */
+    uint32_t gaps;
+    lvq_real faintest_db;
+    lvq_real window_limit; /* a novelty */
+    lvq_real recent_limit;
+    lvq_real recent_weight;   /* of the newest window, once there are enough */
+    lvq_real lasting_share;   /* of a residual's variance, what no mean takes away */
+    lvq_real least_gap_share; /* of a novelty, what counts deep in a gap */
+    lvq_real gap_speed;       /* how deep that is */
+    lvq_real loudness_slope;  /* dB for a tenfold speed, over 1280 */
+    lvq_real unit_speed_db;   /* lvq_decibels of a speed of 1 */
+    lvq_real loudness_limit_db;
+
+    /* Reliability */
+    uint32_t measure;   /* LVQ_PROBABILITY, or 1, 2 or 3 for rho1, rho2 or rho3 */
+    lvq_real rho_scale; /* a distance */
+    lvq_real lapse;
+
+    /* The verdict */
+    uint32_t has_probability;
+    lvq_real min_speed;      /* below this, and at 0, the vehicle is standing */
+    lvq_real loss;           /* the share of the evidence that each window takes away */
+    lvq_real familiar_share; /* of the judged windows, the least for a verdict */
+    lvq_real verdict_lapse;
+
+    /* What the self-test gives, and then what it must find */
+    uint32_t test_class;
     lvq_real test_speed;
+    lvq_real test_first_speed;
+    lvq_real test_second_speed;
+    lvq_real test_gate_level_db;
+    lvq_real test_level_db;
     lvq_real test_reliability;
-    lvq_real power_floor;    /* added to a band's mean power */
-    lvq_real density_db;     /* from that power to its density */
-    lvq_wide prior_windows;  /* of the verdict */
-    lvq_wide memory_windows; /* each window takes 1 / memory_windows off the evidence */
+    lvq_real test_novelty;
+    lvq_real test_recent_novelty;
+    lvq_real test_loudness_db;
+    lvq_real test_verdict_probability;
+
+    lvq_wide reach;         /* the squared distance over which a class's weight falls by e^32 */
+    lvq_wide outlier;       /* the squared distance beyond which all classes are alike */
+    lvq_wide verdict_reach; /* the margin at which the leader's odds are e^32 */
+    lvq_wide prior_windows;
 } lvq_settings;
 
 /* A run of numbers that the checksum covers. */
@@ -51,14 +95,21 @@ typedef struct {
     const lvq_real *centre_db;
     const lvq_real *network;
     const lvq_real *prototypes_db;
+    const lvq_real *shared_db;
     const lvq_real *omega;
     const lvq_real *projected;
+    const lvq_real *shared;
+    const lvq_real *spread_omega;
+    const lvq_real *spread_points;
+    const lvq_real *whitener;
+    const lvq_real *gap_ends;
     const lvq_real *thresholds;
     const lvq_real *test_distances;
     const uint16_t *places;
     const uint16_t *edges;
     const uint16_t *units;
     const uint16_t *owners;
+    const uint16_t *gap_owners;
     const lvq_wide *verdict_thresholds;
     const char *labels;
     const lvq_region *regions;

@@ -9,6 +9,16 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_times(lvq_real value, lvq_real fraction)
     return lvq_narrow(lvq_product(value, fraction));
 }
 
+static inline lvq_real lvq_size(lvq_real value)
+{
+    return (value < LVQ_ZERO) ? -value : value;
+}
+
+static inline lvq_real lvq_one_over(uint32_t count)
+{
+    return LVQ_ONE / (lvq_real)count;
+}
+
 /* part / whole, kept within 0..1. */
 static LVQ_NEVER_INLINE lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
 {
@@ -17,6 +27,20 @@ static LVQ_NEVER_INLINE lvq_real lvq_fraction(lvq_wide part, lvq_wide whole)
         fraction = (part < whole) ? lvq_quotient(part, whole) : LVQ_ONE;
     }
     return fraction;
+}
+
+/* exp(-32 x) for x from 0 to 1: Taylor's series of exp(-x), squared five times. Where the series
+ * is worst, the squaring leaves nothing of it. */
+static LVQ_NEVER_INLINE lvq_real lvq_decay(lvq_real x)
+{
+    lvq_real value = LVQ_ONE;
+    for (uint32_t n = 5u; n > 0u; n--) {
+        value = LVQ_ONE - (lvq_times(value, x) / (lvq_real)n);
+    }
+    for (uint32_t n = 0u; n < 5u; n++) {
+        value = lvq_times(value, value);
+    }
+    return value;
 }
 
 /* Unrolled by four, since the loop's test would otherwise cost as much as the products. */
@@ -43,28 +67,43 @@ static LVQ_NEVER_INLINE void lvq_clear_sums(lvq_sum *sums, size_t count)
     }
 }
 
-/* Plain totals, for the residual. Like Python's, they need no compensation for rounding. */
-
-static inline void lvq_clear_all(lvq_wide *totals, size_t count)
+static LVQ_NEVER_INLINE void lvq_clear_all(lvq_real *values, size_t count)
 {
     for (size_t i = 0u; i < count; i++) {
-        totals[i] = LVQ_ZERO;
+        values[i] = LVQ_ZERO;
     }
 }
 
-static inline void lvq_add_all(lvq_wide *totals, const lvq_real *values, size_t count)
+/* A step of running means. In fixed point they take half the memory of sums. */
+static LVQ_NEVER_INLINE void lvq_blend_all(lvq_real *means, const lvq_real *values, size_t count,
+                                           lvq_real weight)
 {
     for (size_t i = 0u; i < count; i++) {
-        totals[i] += values[i];
+        means[i] = lvq_blend(means[i], values[i], weight);
     }
 }
 
-static LVQ_NEVER_INLINE void lvq_mean_all(lvq_real *means, const lvq_wide *totals, size_t count,
-                                          uint32_t frames)
+/* A step of a packed running variance, for a level that lies `error_db` from the mean so far. */
+static inline void lvq_add_variance(lvq_real *variance, lvq_real error_db, lvq_real weight)
 {
+    const lvq_wide before = lvq_unpack(*variance);
+    const lvq_wide newest = lvq_part(lvq_square(error_db), LVQ_ONE - weight);
+    *variance = lvq_pack(before + lvq_part(newest - before, weight));
+}
+
+static inline lvq_real lvq_deviation(lvq_real variance)
+{
+    return lvq_root(lvq_unpack(variance));
+}
+
+/* In fixed point, the vector's length must fit in a word. */
+static inline lvq_real lvq_rms(const lvq_real *values, uint32_t count)
+{
+    lvq_wide total = LVQ_ZERO;
     for (size_t i = 0u; i < count; i++) {
-        means[i] = (lvq_real)lvq_mean(totals[i], frames);
+        total += lvq_product(values[i], values[i]);
     }
+    return lvq_product_root(lvq_mean(total, count));
 }
 
 /* The two least of the values offered so far. Of equal values the first wins. */

@@ -6,7 +6,7 @@
 #include "lvq_decide.h"
 #include "lvq_score.h"
 
-static inline void lvq_blank_decision(lvq_stream *stream, lvq_status status)
+static LVQ_NEVER_INLINE void lvq_blank_decision(lvq_stream *stream, lvq_status status)
 {
     lvq_decision *decision = &stream->decision;
     decision->window = stream->windows;
@@ -17,6 +17,13 @@ static inline void lvq_blank_decision(lvq_stream *stream, lvq_status status)
     decision->residual_db = LVQ_ZERO;
     decision->speed = LVQ_ZERO;
     decision->has_speed = false;
+    decision->cause = LVQ_FAMILIAR;
+    decision->level_db = LVQ_ZERO;
+    decision->novelty = LVQ_ZERO;
+    decision->recent_novelty = LVQ_ZERO;
+    decision->loudness_db = LVQ_ZERO;
+    decision->band = LVQ_NONE;
+    decision->band_db = LVQ_ZERO;
 }
 
 static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
@@ -31,10 +38,10 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
     }
     if (window->compared > 0u) {
         const lvq_ranking ranking = lvq_score(model, stream, decision->status == LVQ_ACCEPTED);
-        lvq_decide(model, decision, &ranking);
+        lvq_decide(model, stream, &ranking);
         least = ranking.least;
     }
-    lvq_accumulate(model, stream, decision->status, least);
+    lvq_accumulate(model, stream, least);
     stream->windows++;
     lvq_open_window(model, stream);
     if (stream->handler != NULL) {

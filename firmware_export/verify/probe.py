@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS
+from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS, WINDOW_BITS
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
@@ -13,7 +13,7 @@ from lvqstream.model import Model
 START, SELF_TEST, PUSH_I16, PUSH_I24, PUSH_I32, PUSH_LOST, PUSH_LEVELS, REPORT, FINISH = range(9)
 SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
 _BLOCK = 1 << 14  # samples to a command
-_CODES, _NUMBERS = 6, 4  # words of a decision, before its distances
+_CODES, _NUMBERS = 9, 11  # words of a decision, before its distances
 REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
 _NOT_A_NUMBER, _SPEED_MAX = -(2**31), 2e30  # as in lvq_math.h
 
@@ -27,17 +27,27 @@ class Machine(Protocol):
 
 
 class Answers(NamedTuple):
-    """The C's decisions, named and scaled as in `Decisions`."""
+    """The C's decisions, named and scaled as in `Decisions`, and in the order of its reply."""
 
     status_code: Ints
     label_index: Ints
     nearest_index: Ints
     verdict_index: Ints
     verdict_reason: Ints
+    verdict_nearest: Ints
+    cause_code: Ints
+    band: Ints
     speed: Floats
     reliability: Floats
     residual_db: Floats
+    level_db: Floats
+    novelty: Floats
+    recent_novelty: Floats
+    loudness_db: Floats
+    band_db: Floats
     verdict_margin: Floats
+    verdict_windows: Floats
+    verdict_probability: Floats
     distances: Floats
 
 
@@ -59,7 +69,9 @@ class Probe:
         self._real = np.dtype(machine.order + ("i4" if fixed else "f4"))
         self._replies = bytearray()
         rate = model.front_end.sample_rate
-        started, classes, self.speed_one, self._margin_bits = self._ask(START, rate)
+        started, classes, self.speed_one, self._novelty_one, self._margin_bits = self._ask(
+            START, rate
+        )
         if not started or classes != self._classes:
             raise LvqstreamError(
                 f"the folder holds another model than this one, which has {self._classes} classes "
@@ -105,26 +117,15 @@ class Probe:
     def answers(self) -> Answers:
         codes, bits = np.split(self.words.T, [_CODES])
         if self._fixed:
-            scales = [self.speed_one, 2.0**FRACTION_BITS, 2.0**LEVEL_BITS]
-            scales += [2.0**self._margin_bits] * (1 + self._classes)
+            fraction, level = 2.0**FRACTION_BITS, 2.0**LEVEL_BITS
+            novelty, squared = self._novelty_one, 2.0**self._margin_bits
+            scales = [self.speed_one, fraction, level, level, novelty, novelty, level, level]
+            scales += [squared, 2.0**WINDOW_BITS, fraction, *[squared] * self._classes]
             numbers = bits / np.array(scales)[:, None]
         else:
             numbers = bits.astype(np.uint32).view(np.float32).astype(float)
-        status, label, nearest, verdict, reason, has_speed = codes
-        speed, reliability, residual_db, margin = numbers[:_NUMBERS]
-        speed = np.where(has_speed, speed, np.nan)
-        return Answers(
-            status_code=status,
-            label_index=label,
-            nearest_index=nearest,
-            verdict_index=verdict,
-            verdict_reason=reason,
-            speed=speed,
-            reliability=reliability,
-            residual_db=residual_db,
-            verdict_margin=margin,
-            distances=numbers[_NUMBERS:].T,
-        )
+        speed = np.where(codes[-1], numbers[0], np.nan)
+        return Answers._make([*codes[:-1], speed, *numbers[1:_NUMBERS], numbers[_NUMBERS:].T])
 
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()

@@ -64,15 +64,15 @@ def verify(
                 advance("Comparing with Python", done, total)
                 both.push(samples, lost)
                 done += len(samples)
-            python, perturbed = both.finish()
+            reference = both.finish()
         footprint = None
         if target != "host":
             advance("Counting instructions", 0, 1)
             program = exported.build("footprint", Path(scratch), target, cc)
             footprint = measure_footprint(program, model, target, fixed=fixed)
 
-    comparison = compare(model, python, perturbed, probe.answers, fixed=fixed)
-    statuses = dict(Counter(python.status.tolist()).most_common())
+    comparison = compare(model, reference, probe.answers, fixed=fixed)
+    statuses = dict(Counter(reference.decisions.status.tolist()).most_common())
     return Report(
         exported.name, fixed, target, done / rate, self_test, comparison, statuses, footprint
     )

@@ -1,29 +1,56 @@
 """The same samples and speeds through the C and through `Stream`."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from firmware_export.verify.probe import Probe
-from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.holding import expiry_s
+from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.stream import Decisions, Stream
+from lvqstream.stream.frames import Framer, Frames
+from lvqstream.stream.score import ScoreStage
+
+
+class Reference(NamedTuple):
+    """What Python makes of a drive.
+
+    `perturbed` comes from samples with errors the size of the C's rounding. How far it moves shows
+    how much of each window is decided by rounding alone, as in a band that holds nothing.
+    """
+
+    decisions: Decisions
+    scores: Scores  # behind the decisions, with each band's residual
+    perturbed: Scores
+
+
+class _Scorer:
+    """A stream's first stage alone."""
+
+    def __init__(self, model: Model) -> None:
+        self.framer, self._stage = Framer(model.front_end, None), ScoreStage(model)
+        self._no_frames = Frames.empty(0, model.front_end.n_bands)
+        self._scores: list[Scores] = []
+
+    def push(self, samples: Floats, speed: float | None) -> None:
+        self._scores += map(self._stage.push, self.framer.push(samples, speed))
+
+    def finish(self) -> Scores:
+        return join([*self._scores, self._stage.push(self._no_frames, last=True)])
 
 
 class SideBySide:
-    """A second, perturbed `Stream` gets the samples with errors the size of the C's rounding.
-
-    How far its results move shows how much of each window is decided by rounding alone, as in a
-    band that holds nothing.
-    """
+    """Feeds the probe, and gathers the `Reference` for its answers."""
 
     def __init__(
         self, model: Model, probe: Probe, speed: float | tuple[Floats, Floats], *, fixed: bool
     ) -> None:
         self._model, self._probe = model, probe
-        self._streams = Stream(model), Stream(model)
-        self._decisions: tuple[list[Decisions], list[Decisions]] = [], []
+        self._stream, self._scorers = Stream(model), (_Scorer(model), _Scorer(model))
+        self._decisions: list[Decisions] = []
         self._rng, self._rounding_error = np.random.default_rng(0), 2.0 ** (-19 if fixed else -22)
         self._done, self._constant_speed = 0, None
         self._reading_samples: Ints = np.empty(0, np.int64)
@@ -38,8 +65,9 @@ class SideBySide:
         rate, recent = self._model.front_end.sample_rate, expiry_s(times_s) > 0
         self._reading_samples = np.ceil((times_s[recent] * rate).clip(0, 2**53)).astype(np.int64)
         self._speeds = self._as_given(speeds[recent])
-        for stream in self._streams:
-            stream.report_speed(self._reading_samples / rate, self._speeds)
+        self._stream.report_speed(self._reading_samples / rate, self._speeds)
+        for scorer in self._scorers:
+            scorer.framer.speed.report(self._reading_samples / rate, self._speeds)
 
     def _as_given(self, speeds: Floats) -> Floats:
         """Rounded as the C holds them. The ends of the model's range were rounded alike."""
@@ -72,16 +100,11 @@ class SideBySide:
         perturbed = floats * (
             1 + self._rng.uniform(-self._rounding_error, self._rounding_error, len(floats))
         )
-        for stream, own, block in zip(
-            self._streams, self._decisions, (floats, perturbed), strict=True
-        ):
-            own.append(stream.push(block, self._constant_speed))
+        self._decisions.append(self._stream.push(floats, self._constant_speed))
+        for scorer, block in zip(self._scorers, (floats, perturbed), strict=True):
+            scorer.push(block, self._constant_speed)
 
-    def finish(self) -> tuple[Decisions, Decisions]:
-        """Python's decisions, and those of the perturbed stream."""
+    def finish(self) -> Reference:
         self._probe.finish()
-        exact, perturbed = (
-            Decisions.join([*own, stream.finish()])
-            for stream, own in zip(self._streams, self._decisions, strict=True)
-        )
-        return exact, perturbed
+        decisions = Decisions.join([*self._decisions, self._stream.finish()])
+        return Reference(decisions, *(scorer.finish() for scorer in self._scorers))

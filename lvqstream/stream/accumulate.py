@@ -40,6 +40,11 @@ class AccumulateStage:
     def counts(self) -> dict[str, int]:
         return dict(zip(STATUSES, self._evidence.counts.tolist(), strict=True))
 
+    @property
+    def driven(self) -> Floats:
+        """Per status, the faded count of the windows that were not standing."""
+        return self._evidence.driven.copy()
+
     def verdict(self, labels: tuple[str, ...], window_s: float) -> Verdict:
         if self._latest is None:
             return Verdict(None, "undecided", None, 0.0, 0.0, None)

@@ -44,6 +44,8 @@ PUBLIC = {
     "motor-microphone": "--speed-unit throttle",
     "bearing-rig": "--speed-unit rpm",
     "robot-terrain": "--frame 128 --speed-unit m/s --min-speed 0",
+    "bearing-specimens": "--speed-unit rpm",
+    "bearing-life": "--speed-unit rpm",
 }
 HEADER = [
     "Windows",
@@ -102,11 +104,11 @@ def agreement(model: Model, manifest: Path, peak_dbfs: float | None = None) -> l
                     mismatching += probe.self_test() != "passed"
                     both = SideBySide(model, probe, speed, fixed=fixed)
                     both.push(samples, np.zeros(len(samples), bool))
-                    python, shaken = both.finish()
-                found = compare(model, python, shaken, probe.answers, fixed=fixed)
+                    reference = both.finish()
+                found = compare(model, reference, probe.answers, fixed=fixed)
                 windows, agreeing = windows + found.windows, agreeing + found.agreeing
                 mismatching += found.mismatching
-                exact = np.sqrt(python.distances)
+                exact = np.sqrt(reference.decisions.distances)
                 error = np.abs(np.sqrt(probe.answers.distances) - exact).T / exact.max(axis=1)
                 worst = max(worst, np.nan_to_num(error).max(initial=0))
         shares.append(f"{agreeing / windows:.3%}")

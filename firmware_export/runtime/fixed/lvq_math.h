@@ -1,7 +1,7 @@
 /* Arithmetic in integers. The other files are written in these terms.
  *
  * Qn means n bits after the binary point. Fractions are Q30, levels Q20 dB and numbers of windows
- * Q16. Speeds and distances have the scales that the model's header states.
+ * Q16. Speeds, distances and novelties have the scales that the model's header states.
  *
  * Nothing here saturates, because nothing can overflow: the spectrum's bounds hold for all audio
  * and stand beside its functions, and the export scales each model to fit its worst case. */
@@ -50,6 +50,34 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
     return (int32_t)lvq_shift_down(products, 30u);
 }
 
+/* A fraction of a wide number, rounded down. It is split so that neither product passes 2^62. */
+static inline lvq_wide lvq_part(lvq_wide value, lvq_real fraction)
+{
+    const uint32_t low = (uint32_t)value & 0x3FFFFFFFu;
+    return (lvq_shift_down(value, 30u) * fraction) +
+           lvq_shift_down(lvq_product((int32_t)low, fraction), 30u);
+}
+
+/* `weight` of the way from one number to another. It rounds to the nearest, since a running mean
+ * would add up a bias. */
+static LVQ_ALWAYS_INLINE lvq_real lvq_blend(lvq_real from, lvq_real to, lvq_real weight)
+{
+    return lvq_narrow(lvq_product(from, LVQ_ONE - weight) + lvq_product(to, weight) +
+                      (LVQ_ONE / 2));
+}
+
+/* Keep a square of up to 1,000 dB in one word. From 128 dB^2 it drops 13 bits, and is negated to
+ * say so. */
+static inline lvq_real lvq_pack(lvq_wide square)
+{
+    return (int32_t)((square <= INT32_MAX) ? square : -lvq_shift_down(square + 4096, 13u));
+}
+
+static inline lvq_wide lvq_unpack(lvq_real packed)
+{
+    return lvq_product(packed, (packed < 0) ? -8192 : 1);
+}
+
 /* Store a power in the memory that held a complex number. */
 static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
 {
@@ -69,10 +97,10 @@ static inline lvq_wide lvq_square(lvq_real value)
     return lvq_shift_down(lvq_product(value, value), 16u);
 }
 
-/* The inverse of lvq_square, found bit by bit. */
-static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
+/* The number whose product with itself this is, found bit by bit. */
+static LVQ_NEVER_INLINE lvq_real lvq_product_root(lvq_wide product)
 {
-    const uint64_t target = (uint64_t)square << 16u;
+    const uint64_t target = (uint64_t)product;
     uint32_t root = 0u;
     for (uint32_t bit = 0x40000000u; bit != 0u; bit >>= 1u) {
         const uint32_t trial = root | bit;
@@ -81,6 +109,12 @@ static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
         }
     }
     return (int32_t)root;
+}
+
+/* The inverse of lvq_square. */
+static inline lvq_real lvq_root(lvq_wide square)
+{
+    return lvq_product_root(square * 65536);
 }
 
 /* floor(top 2^bits / bottom) by long division, for positive numbers and a result that fits. The
@@ -108,7 +142,7 @@ static LVQ_NEVER_INLINE int64_t lvq_divide(int64_t top, int64_t bottom, uint32_t
     return (int64_t)quotient;
 }
 
-/* part / whole, for 0 < part < whole. */
+/* part / whole as a fraction, for positive numbers and a result under 2. */
 static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
 {
     return (int32_t)lvq_divide(part, whole, 30u);

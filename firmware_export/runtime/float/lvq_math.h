@@ -67,6 +67,28 @@ static LVQ_ALWAYS_INLINE lvq_real lvq_narrow(lvq_wide products)
     return products;
 }
 
+static inline lvq_wide lvq_part(lvq_wide value, lvq_real fraction)
+{
+    return value * fraction;
+}
+
+/* `weight` of the way from one number to another. */
+static LVQ_ALWAYS_INLINE lvq_real lvq_blend(lvq_real from, lvq_real to, lvq_real weight)
+{
+    return from + (weight * (to - from));
+}
+
+/* Keep a square of levels in one word. */
+static inline lvq_real lvq_pack(lvq_wide square)
+{
+    return square;
+}
+
+static inline lvq_wide lvq_unpack(lvq_real packed)
+{
+    return packed;
+}
+
 /* Store a power in the memory that held a complex number. */
 static LVQ_ALWAYS_INLINE void lvq_put_wide(lvq_real *pair, lvq_wide power)
 {
@@ -96,7 +118,12 @@ static LVQ_NEVER_INLINE lvq_real lvq_root(lvq_wide square)
     return root;
 }
 
-/* part / whole, for 0 < part < whole. */
+static inline lvq_real lvq_product_root(lvq_wide product)
+{
+    return lvq_root(product);
+}
+
+/* part / whole, for positive numbers. */
 static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
 {
     return part / whole;

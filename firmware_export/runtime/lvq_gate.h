@@ -1,0 +1,155 @@
+/* The familiarity gate: has the model heard anything like this window, and like the recent ones? */
+#ifndef LVQ_GATE_H
+#define LVQ_GATE_H
+
+#include "lvq_state.h"
+#include "lvq_vector.h"
+
+/* Speed does not change the level this much from one window to the next. A gain knob or a new road
+ * surface does, and neither says anything about the speed log. */
+#define LVQ_LEVEL_STEP ((lvq_wide)3 * LVQ_ONE_DB)
+/* A sawtooth of small rises and sudden falls could otherwise lead the mean level ever further. */
+#define LVQ_LONGEST_LAG ((lvq_real)1000 * LVQ_ONE_DB)
+
+static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
+{
+    lvq_recent *recent = &stream->recent;
+    recent->latest_db = LVQ_ZERO;
+    recent->lag_db = LVQ_ZERO;
+    recent->variance = LVQ_ZERO;
+    recent->noise_share = LVQ_ZERO;
+    recent->windows = 0u;
+    if (model->settings->remembers != 0u) {
+        lvq_clear_all(stream->memory.recent, model->settings->bands);
+    }
+}
+
+/* The share of a novelty that counts: 1, or less between speeds at which the class was heard. */
+static inline lvq_real lvq_gap_share(const lvq_model *model, const lvq_decision *decision)
+{
+    const lvq_settings *settings = model->settings;
+    lvq_real share = LVQ_ONE;
+    bool found = false;
+    for (size_t gap = 0u; (gap < settings->gaps) && !found; gap++) {
+        const lvq_wide above = (lvq_wide)decision->speed - model->gap_ends[2u * gap];
+        const lvq_wide below = (lvq_wide)model->gap_ends[(2u * gap) + 1u] - decision->speed;
+        const lvq_wide inside = (above < below) ? above : below;
+        found = ((int32_t)model->gap_owners[gap] == decision->nearest) && (inside > LVQ_ZERO);
+        if (found) {
+            const lvq_real depth = lvq_fraction(inside, settings->gap_speed);
+            const lvq_real least = settings->least_gap_share;
+            share = lvq_fraction(least, lvq_blend(least, LVQ_ONE, depth));
+        }
+    }
+    return share;
+}
+
+/* In place and from the last band down, since the whitener is lower-triangular. A model without
+ * one has a single weight, which changes only the scale. */
+static inline void lvq_whiten(const lvq_model *model, lvq_real *residual)
+{
+    for (size_t count = model->settings->bands; count > 0u; count--) {
+        const size_t band = count - 1u;
+        if (model->settings->whitened != 0u) {
+            residual[band] = lvq_dot(&model->whitener[(band * count) / 2u], residual, count);
+        } else {
+            residual[band] = lvq_times(residual[band], model->whitener[0]);
+        }
+    }
+}
+
+/* The newest window's weight: a plain mean at first, and then one that forgets. */
+static inline lvq_real lvq_next_weight(const lvq_settings *settings, lvq_recent *recent)
+{
+    const uint32_t windows = recent->windows + 1u;
+    lvq_real weight = lvq_one_over(windows);
+    if (weight > settings->recent_weight) {
+        recent->windows = windows;
+    } else {
+        weight = settings->recent_weight;
+    }
+    return weight;
+}
+
+/* Add `share` of a whitened residual to the running mean. Returns the RMS of that mean, over what
+ * is expected of a mean of this many windows. */
+static inline lvq_real lvq_add_whitened(const lvq_settings *settings, lvq_stream *stream,
+                                        lvq_real share, lvq_real weight)
+{
+    lvq_real *whitened = stream->memory.means;
+    lvq_real *noise_share = &stream->recent.noise_share;
+    for (size_t band = 0u; band < settings->bands; band++) {
+        whitened[band] = lvq_times(whitened[band], share);
+    }
+    lvq_blend_all(stream->memory.recent, whitened, settings->bands, weight);
+    *noise_share = lvq_blend(lvq_times(*noise_share, LVQ_ONE - weight), weight, weight);
+    const lvq_real expected = lvq_blend(*noise_share, LVQ_ONE, settings->lasting_share);
+    return lvq_quotient(lvq_rms(stream->memory.recent, settings->bands),
+                        lvq_product_root(lvq_product(expected, LVQ_ONE)));
+}
+
+/* The running standard deviation of the level less what speed explains, without sudden steps. */
+static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *recent,
+                                     const lvq_decision *decision, lvq_real weight)
+{
+    const lvq_real speed_db = lvq_decibels(decision->speed) - settings->unit_speed_db;
+    const lvq_wide expected_db =
+        lvq_part(lvq_product(speed_db, (lvq_real)128), settings->loudness_slope);
+    const lvq_wide level_db = (lvq_wide)decision->level_db - expected_db;
+    const lvq_wide step_db = level_db - recent->latest_db;
+    recent->latest_db = level_db;
+    if ((step_db >= -LVQ_LEVEL_STEP) && (step_db <= LVQ_LEVEL_STEP)) {
+        const lvq_real lag_db = recent->lag_db + (lvq_real)step_db;
+        recent->lag_db = (lvq_size(lag_db) < LVQ_LONGEST_LAG) ? lag_db : recent->lag_db;
+    }
+    lvq_add_variance(&recent->variance, recent->lag_db, weight);
+    recent->lag_db = lvq_blend(recent->lag_db, LVQ_ZERO, weight);
+    return lvq_deviation(recent->variance);
+}
+
+/* Fill in the decision's novelties and loudness. It uses up the residual in memory->means. */
+static inline void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream)
+{
+    const lvq_settings *settings = model->settings;
+    lvq_decision *decision = &stream->decision;
+    const lvq_real limit = settings->window_limit;
+    lvq_real share = lvq_gap_share(model, decision);
+    lvq_whiten(model, stream->memory.means);
+    decision->novelty = lvq_times(lvq_rms(stream->memory.means, settings->bands), share);
+    /* A bang counts as if it were on the limit, so that it does not outlast itself in the mean. */
+    if (settings->remembers == 0u) {
+        decision->recent_novelty = (decision->novelty > limit) ? limit : decision->novelty;
+    } else {
+        const lvq_real weight = lvq_next_weight(settings, &stream->recent);
+        if (decision->novelty > limit) {
+            share = lvq_times(share, lvq_fraction(limit, decision->novelty));
+        }
+        decision->recent_novelty = lvq_add_whitened(settings, stream, share, weight);
+        if ((settings->follows_speed != 0u) && (decision->speed > LVQ_ZERO)) {
+            decision->loudness_db = lvq_add_level(settings, &stream->recent, decision, weight);
+        }
+    }
+}
+
+/* Whether the window in stream->decision, which has no fault, is familiar. */
+static LVQ_NEVER_INLINE lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
+{
+    const lvq_settings *settings = model->settings;
+    const lvq_decision *decision = &stream->decision;
+    lvq_cause cause = LVQ_FAINT;
+    if (decision->level_db >= settings->faintest_db) {
+        lvq_measure_novelty(model, stream);
+        if (decision->novelty > settings->window_limit) {
+            cause = LVQ_UNLIKE;
+        } else if (decision->recent_novelty > settings->recent_limit) {
+            cause = LVQ_SHIFTED;
+        } else if (decision->loudness_db > settings->loudness_limit_db) {
+            cause = LVQ_LOUDNESS;
+        } else {
+            cause = LVQ_FAMILIAR;
+        }
+    }
+    return cause;
+}
+
+#endif

@@ -1,0 +1,48 @@
+/* A window's residual: its mean spectrum less the winning prototype. It shows the foreign sounds
+ * that a metric of low rank is blind to. */
+#ifndef LVQ_RESIDUAL_H
+#define LVQ_RESIDUAL_H
+
+#include "lvq_distance.h"
+
+/* Turn memory->means into the residual from the class's closest prototype, and return its RMS. A
+ * prototype is linear in phi, so the mean phi gives the mean prototype. */
+static inline lvq_real lvq_residual(const lvq_model *model, lvq_memory *memory, uint32_t owner)
+{
+    const uint32_t bands = model->settings->bands;
+    const size_t own = model->settings->own_terms;
+    const size_t shared = model->settings->terms - own;
+    const lvq_real *phi = memory->mean_phi;
+    const lvq_real *closest = model->prototypes_db;
+    lvq_wide least = LVQ_WIDE_MAX;
+    if (shared > 0u) {
+        lvq_subtract(memory->means, bands, model->shared_db, &phi[own], shared);
+    }
+    for (size_t p = 0u; p < model->settings->prototypes; p++) {
+        if (model->owners[p] == owner) {
+            const lvq_real *table = &model->prototypes_db[p * bands * own];
+            const lvq_wide squares = lvq_squares(memory->means, bands, table, phi, own);
+            if (squares < least) {
+                least = squares;
+                closest = table;
+            }
+        }
+    }
+    lvq_subtract(memory->means, bands, closest, phi, own);
+    return lvq_root(lvq_mean(least, bands));
+}
+
+static inline void lvq_find_furthest_band(const lvq_real *residual, size_t bands,
+                                          lvq_decision *decision)
+{
+    size_t furthest = 0u;
+    for (size_t band = 1u; band < bands; band++) {
+        if (lvq_size(residual[band]) > lvq_size(residual[furthest])) {
+            furthest = band;
+        }
+    }
+    decision->band = (int32_t)furthest;
+    decision->band_db = residual[furthest];
+}
+
+#endif

@@ -1,0 +1,133 @@
+"""The fields of `lvq_settings`, in the C's order, still in float64 and the model's own units."""
+
+import math
+
+from firmware_export import known_answers, tables
+from firmware_export.arithmetic import Arithmetic
+from firmware_export.known_answers import REACH, KnownScores
+from firmware_export.tables import Entry
+from lvqstream.model import Gate, Model, RejectRule
+from lvqstream.model.rules import MEASURES, NEVER
+
+POWER_FLOOR = 1e-20
+_STEEPEST_DB_PER_DECADE = 1280  # the C holds the loudness's slope as a fraction of this
+
+
+def lay_out(model: Model, arithmetic: Arithmetic, known: KnownScores) -> list[Entry]:
+    front_end = model.front_end
+    return [
+        *_counts(
+            sample_rate_hz=front_end.sample_rate,
+            frame=front_end.frame,
+            window_frames=model.window_frames,
+            bands=front_end.n_bands,
+            calibrated=front_end.calibrated,
+            classes=len(model.labels),
+            label_size=tables.label_size(model),
+        ),
+        *_score(model, arithmetic),
+        *_gate(model.gate, arithmetic),
+        *_reliability(model.reject),
+        *_verdict(model),
+        *_self_test(model, arithmetic, known),
+        *_wide(model),
+    ]
+
+
+def _counts(**counts: int) -> list[Entry]:
+    return [Entry(name, "count", int(value)) for name, value in counts.items()]
+
+
+def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
+    front_end, book = model.front_end, model.codebook
+    bins = front_end.edges[1] - front_end.edges[0]
+    density = front_end.gains[0] * bins / arithmetic.fft_scale(front_end.frame) ** 2  # of one bin
+    return [
+        *_counts(
+            prototypes=len(book.owners),
+            terms=book.basis.size,
+            own_terms=tables.own_terms(book),
+            layers=len(book.basis.layers),
+            metric_terms=len(book.omega),
+            rows=book.omega.shape[1],
+            diagonal=book.omega.ndim == 2,
+            spread_rows=len(tables.spread(model)[0]),
+        ),
+        Entry("power_floor", "power", POWER_FLOOR / density),
+        Entry("density_db", "level", 10 * math.log10(density)),
+        Entry("lowest_speed", "speed", model.speed_range[0], limit=True),
+        Entry("highest_speed", "speed", model.speed_range[1], limit=True),
+        Entry("basis_low", "speed", book.basis.low[0]),
+        Entry("basis_high", "speed", book.basis.high[0]),
+    ]
+
+
+def _gate(gate: Gate, arithmetic: Arithmetic) -> list[Entry]:
+    gaps = len(tables.gaps(gate))
+    return [
+        *_counts(
+            whitened=gate.is_whitened,
+            remembers=gate.recent_windows > 1,
+            follows_speed=gate.db_per_decade != 0,
+            gaps=gaps,
+        ),
+        Entry("faintest_db", "level", gate.faintest_db, limit=True),
+        Entry("window_limit", "novelty", gate.window_limit, limit=True),
+        Entry("recent_limit", "novelty", gate.recent_limit, limit=True),
+        Entry("recent_weight", "fraction", 1 / gate.recent_windows),
+        Entry("lasting_share", "fraction", gate.lasting_share),
+        Entry("least_gap_share", "fraction", 1 / gate.gap_widening),
+        Entry("gap_speed", "speed", gate.gap_speed if gaps else 0),
+        Entry("loudness_slope", "fraction", gate.db_per_decade / _STEEPEST_DB_PER_DECADE),
+        Entry("unit_speed_db", "level", 10 * math.log10(arithmetic.scale("speed"))),
+        Entry("loudness_limit_db", "level", gate.loudness_limit_db, limit=True),
+    ]
+
+
+def _reliability(rule: RejectRule) -> list[Entry]:
+    return [
+        *_counts(measure=MEASURES.index(rule.measure)),
+        Entry("rho_scale", "distance", rule.scale if rule.measure in ("rho1", "rho2") else 0),
+        Entry("lapse", "fraction", rule.lapse),
+    ]
+
+
+def _verdict(model: Model) -> list[Entry]:
+    rule, min_speed = model.verdict, -math.inf if model.min_speed is None else model.min_speed
+    return [
+        *_counts(has_probability=rule.slope > 0),
+        Entry("min_speed", "speed", min_speed, limit=True),
+        Entry("loss", "fraction", 1 / tables.memory_windows(model)),
+        Entry("familiar_share", "fraction", rule.familiar_share),
+        Entry("verdict_lapse", "fraction", rule.lapse),
+    ]
+
+
+def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> list[Entry]:
+    gate = known_answers.known_gate(model, scores.speed, arithmetic.held_speed)
+    reliability = known_answers.known_reliability(model.reject, scores.distances)
+    probability = known_answers.known_verdict_probability(model.verdict)
+    return [
+        *_counts(test_class=gate.nearest),
+        Entry("test_speed", "speed", scores.speed),
+        Entry("test_first_speed", "speed", gate.speeds[0]),
+        Entry("test_second_speed", "speed", gate.speeds[1]),
+        Entry("test_gate_level_db", "level", gate.level_db),
+        Entry("test_level_db", "level", scores.level_db),
+        Entry("test_reliability", "fraction", reliability),
+        Entry("test_novelty", "novelty", gate.novelty),
+        Entry("test_recent_novelty", "novelty", gate.recent_novelty),
+        Entry("test_loudness_db", "level", gate.loudness_db),
+        Entry("test_verdict_probability", "fraction", probability),
+    ]
+
+
+def _wide(model: Model) -> list[Entry]:
+    reject, verdict = model.reject, model.verdict
+    temperature = reject.scale**2 if reject.measure == "probability" else 0
+    return [
+        Entry("reach", "squared", REACH * temperature),
+        Entry("outlier", "squared", reject.outlier_distance**2, limit=True),
+        Entry("verdict_reach", "squared", REACH / max(verdict.slope, 1 / NEVER), limit=True),
+        Entry("prior_windows", "windows", verdict.prior_windows),
+    ]
