@@ -1,126 +1,229 @@
 """Why a window or a verdict was declined, in words that an engineer can act on."""
 
-from collections import deque
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from lvqstream.arrays import Floats, Ints, join, select
+from lvqstream.arrays import Floats, select
 from lvqstream.holding import HOLD_S
 from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
-from lvqstream.status import ACCEPTED, FAINT, LOUDNESS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
+from lvqstream.status import (
+    ACCEPTED,
+    AMBIGUOUS,
+    CLIPPED,
+    DROPOUT,
+    FAINT,
+    LOUDNESS,
+    NO_SPEED,
+    OUT_OF_RANGE,
+    SILENT,
+    STATUSES,
+    UNFAMILIAR,
+)
 from lvqstream.stream.decisions import Verdict
-from lvqstream.stream.diagnosis import fitting_speed_factor, spectral_change
+from lvqstream.stream.declined import KEPT_STRETCHES, DeclinedWindows, Windows
+from lvqstream.stream.diagnosis import Change, Diagnosis, Heard, SpeedFit
 
-_KEPT_WINDOWS = 32
-_LATEST_WINDOWS = 8  # a single window is too noisy to say what has changed
+_LATEST_STRETCHES = 8
 _FAULTS = {
-    "no_speed": f"no valid speed in the last {HOLD_S:g} s: check the speed's source",
-    "clipped": "too loud: turn the gain down",
-    "silent": "the input is dead: check the cable, mute and channel",
-    "dropout": "audio was lost",
+    NO_SPEED: f"no valid speed in the last {HOLD_S:g} s: check the speed's source",
+    CLIPPED: "too loud: turn the gain down",
+    SILENT: "the input is dead: check the cable, mute and channel",
+    DROPOUT: "audio was lost",
 }
+_UNLIKE = "unlike anything in training"
+_CHECK_LOG = "check that the log is this drive's, in time, and not stuck"
+# Ratios of units that get mixed up, either way round: mph, km/h and m/s; rpm, Hz and rad/s.
+_ROAD_UNITS, _ROAD_RATIOS = ("km/h", "mph", "m/s"), (1.609344, 3.6, 3.6 / 1.609344)
+_OTHER_RATIOS = (60, math.tau, 60 / math.tau)
+_RATIO_TOLERANCE = 0.05
+_NEAR_END = 0.1  # of the range of speeds
+_STEADY, _SLIGHT = 0.1, 0.2  # as shares of the speed
 
 
-class _Unfamiliar(NamedTuple):
-    residuals: Floats
-    nearest: Ints
-    speed: Floats
-    level_db: Floats
-    causes: Ints
-    loudness_db: Floats
+def never_answers(model: Model, what: str) -> str:
+    """Why a model's thresholds let none of `what`, answers or verdicts, pass."""
+    if model.max_wrong is None:
+        return (
+            f"held-out groups did not show that {what} beat declining at these costs; "
+            "train on more groups"
+        )
+    return (
+        f"held-out groups did not show that at most {100 * model.max_wrong:g}% of {what} "
+        "would be wrong; train on more groups, or raise --max-wrong"
+    )
 
 
 class Declines:
-    """Keeps the last few declined windows of one drive, and explains them when asked."""
+    """Follows one drive, and explains its declines when asked."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-        self._unfamiliar: deque[_Unfamiliar] = deque(maxlen=_KEPT_WINDOWS)
-        self._outside: deque[float] = deque(maxlen=_KEPT_WINDOWS)  # speeds out of range
-        self._latest_status = ACCEPTED
+        self._model, self._diagnosis = model, Diagnosis(model)
+        self._declined = DeclinedWindows(model)
+        self._latest = (
+            ACCEPTED,
+            0.0,
+            False,
+        )  # the last window's status and speed, and if it is faint
+        self._remembered: dict[int, tuple[object, str | None]] = {}
 
     def add(self, scores: Scores, decided: Decided) -> None:
-        statuses, familiarity = decided.statuses, decided.familiarity
-        if len(statuses):
-            self._latest_status = int(statuses[-1])
-        self._outside.extend(scores.speed[statuses == OUT_OF_RANGE][-_KEPT_WINDOWS:])
-        if len(rows := np.flatnonzero(statuses == UNFAMILIAR)[-_KEPT_WINDOWS:]):
-            every = _Unfamiliar(
-                residuals=scores.residuals,
-                nearest=decided.nearest,
-                speed=scores.speed,
-                level_db=scores.level_db,
-                causes=familiarity.causes,
-                loudness_db=familiarity.loudness_db,
-            )
-            self._unfamiliar.append(select(every, rows))
+        if len(decided.statuses):
+            faint = decided.familiarity.causes[-1] == FAINT
+            self._latest = decided.statuses[-1], scores.speed[-1], faint
+            self._declined.add(scores, decided)
 
     def latest(self) -> str | None:
         """Why the latest window was declined."""
-        status = STATUSES[self._latest_status]
-        if status == "accepted":
+        status, speed, faint = self._latest
+        if status == ACCEPTED:
             return None
-        if status == "ambiguous":
-            never = (self._model.reject.thresholds >= REJECT_ALL).all()
-            return _UNPROVEN if never else "not clearly one class"
-        if status == "speed_out_of_range":
-            return self._out_of_range(self._outside[-1])
-        return _FAULTS.get(status) or self._unfamiliar_sound(_LATEST_WINDOWS, latest_cause=True)
+        if status == AMBIGUOUS:
+            if (self._model.reject.thresholds >= REJECT_ALL).all():
+                return f"no window is answered: {never_answers(self._model, 'answers')}"
+            return "not clearly one class"
+        if status in _FAULTS:
+            return _FAULTS[status]
+        windows = self._declined.last(status, _LATEST_STRETCHES, consecutive=True)
+        if status == OUT_OF_RANGE:
+            return self._out_of_range(np.array([speed]), windows, _LATEST_STRETCHES)
+        if faint:
+            return self._too_faint(windows)
+        return self._diagnosed(UNFAMILIAR, windows, _LATEST_STRETCHES) or _UNLIKE
 
     def explained(self, verdict: Verdict) -> Verdict:
         """`verdict`, with its `why` if it is undecided."""
-        if verdict.reason is None:
-            return verdict
-        if verdict.reason == "ambiguous":
-            why = self._ambiguous(verdict)
-        elif verdict.reason == "speed_out_of_range":
-            why = self._out_of_range(float(np.median(self._outside)))
-        else:
-            why = _FAULTS.get(verdict.reason) or self._unfamiliar_sound(_KEPT_WINDOWS)
-        return verdict._replace(why=why)
+        return verdict._replace(why=self._why(verdict)) if verdict.reason else verdict
+
+    def _why(self, verdict: Verdict) -> str:
+        status = STATUSES.index(verdict.reason)
+        if status == AMBIGUOUS:
+            return self._ambiguous(verdict)
+        if status in _FAULTS:
+            return _FAULTS[status]
+        windows = self._declined.last(status, KEPT_STRETCHES, consecutive=False)
+        own = windows.status == status
+        if status == OUT_OF_RANGE:
+            return self._out_of_range(windows.speed[own], windows, KEPT_STRETCHES)
+        if 2 * np.sum(windows.cause == FAINT) > own.sum():
+            return self._too_faint(windows)
+        return self._diagnosed(UNFAMILIAR, windows, KEPT_STRETCHES) or _UNLIKE
 
     def _ambiguous(self, verdict: Verdict) -> str:
-        if (self._model.verdict.thresholds >= NEVER).all():
-            return _UNPROVEN
+        rule = self._model.verdict
+        if (rule.thresholds >= NEVER).all():
+            return f"no verdict is given: {never_answers(self._model, 'verdicts')}"
         if verdict.nearest is None:
             return "no class leads"
-        if verdict.probability is None:
+        threshold = rule.thresholds[self._model.labels.index(verdict.nearest)]
+        if verdict.probability is None or threshold >= NEVER:
             return f"leans to {verdict.nearest}, not clearly enough"
-        return f"leans to {verdict.nearest}, with a probability of only {verdict.probability:.2f}"
+        # Rounded apart, so that the two never read alike.
+        has, needs = (
+            math.floor(100 * verdict.probability),
+            np.ceil(100 * rule.probability(threshold)),
+        )
+        return (
+            f"leans to {verdict.nearest}, with probability {has / 100:.2f} "
+            f"where {needs / 100:.2f} is needed"
+        )
 
-    def _out_of_range(self, speed: float) -> str:
+    def _too_faint(self, windows: Windows) -> str:
+        levels_db = windows.level_db[windows.cause == FAINT]
+        advice = "check the microphone and its gain"
+        if not len(levels_db):
+            return f"too faint: {advice}"
+        short_db = max(1, self._model.gate.faintest_db - np.median(levels_db))
+        return f"too faint, {short_db:.0f} dB under the least that the model answers: {advice}"
+
+    def _out_of_range(self, speeds: Floats, windows: Windows, stretches: int) -> str:
         (low, high), unit = self._model.speed_range, self._model.speed_unit
-        advice = ": check the unit" if speed > 1.25 * high > 0 else ""
-        return f"at {speed:.4g} {unit}; the model answers from {low:.4g} to {high:.4g}{advice}"
+        answers = f"the model answers from {low:.4g} to {high:.4g} {unit}"
+        if not speeds.any():
+            return f"standing; {answers}"
+        if low <= speeds.min() and speeds.max() <= high:  # as when a fold's range is narrower
+            answers = "too little was trained at such speeds"
+        hint = self._diagnosed(OUT_OF_RANGE, windows, stretches)
+        return hint or f"at {_span(speeds)} {unit}; {answers}"
 
-    def _unfamiliar_sound(self, count: int, *, latest_cause: bool = False) -> str:
-        model, windows = self._model, select(join(self._unfamiliar), slice(-count, None))
-        cause = windows.causes[-1] if latest_cause else np.bincount(windows.causes).argmax()
-        if cause == FAINT:
-            level_db = np.median(windows.level_db[windows.causes == FAINT])
+    def _diagnosed(self, status: int, windows: Windows, stretches: int) -> str | None:
+        """What would explain the windows. The fit is repeated only when they are other ones."""
+        key = status, windows.number.tobytes()
+        if stretches not in self._remembered or self._remembered[stretches][0] != key:
+            self._remembered[stretches] = key, self._diagnose(status, windows)
+        return self._remembered[stretches][1]
+
+    def _diagnose(self, status: int, windows: Windows) -> str | None:
+        usable = (windows.cause != FAINT) & np.isfinite(windows.residuals).all(axis=1)
+        if not (windows.status[usable] == status).any():
+            return None
+        windows = select(windows, usable)
+        heard = self._declined.heard(windows)
+        fit = self._diagnosis.other_speeds(heard)
+        if status == OUT_OF_RANGE:  # no prototype says how such speeds sound, so claim little
+            sure = fit is not None and self._is_unit_ratio(fit) and self._is_well_inside(fit)
+            return self._speed_words(fit, heard) if fit and sure else None
+        if fit and fit.misfit < self._diagnosis.other_spectrum(heard).misfit:
+            return self._speed_words(fit, heard)
+        own = select(windows, windows.status == UNFAMILIAR)
+        if 2 * np.sum(own.cause == LOUDNESS) > len(own.cause):
             return (
-                f"too faint: {model.gate.faintest_db - level_db:.1f} dB under the least level that "
-                "the model answers; check the microphone and its gain"
+                f"the loudness strays {own.loudness_db.max():.1f} dB from what the logged speed "
+                f"gives: {_CHECK_LOG}"
             )
-        windows = select(windows, (windows.causes != FAINT) & np.isfinite(windows.residuals[:, 0]))
-        if not len(windows.causes):
-            return _UNLIKE
-        factor = fitting_speed_factor(model, windows.residuals, windows.nearest, windows.speed)
-        if factor is not None:
-            suspect = "the unit" if abs(np.log(factor)) > 0.12 else "the log and the sample rate"
-            return f"fits a speed {factor:.2g} times the logged one: check {suspect}"
-        if cause == LOUDNESS or windows.loudness_db.max() > model.gate.loudness_limit_db:
-            return (
-                f"the loudness strays {windows.loudness_db.max():.1f} dB from what the logged "
-                "speed gives: check that the log is this drive's, in time, and not stuck"
-            )
-        change = spectral_change(model, windows.residuals.mean(axis=0))
-        return f"{change}: check the microphone, the road and other noise" if change else _UNLIKE
+        change = self._diagnosis.other_spectrum(self._declined.heard(own))
+        if abs(change.size_db) < 0.05:
+            return None
+        return f"{self._change_words(change)}: check the microphone, road and noise"
+
+    def _is_unit_ratio(self, fit: SpeedFit) -> bool:
+        ratios = _ROAD_RATIOS if self._model.speed_unit in _ROAD_UNITS else _OTHER_RATIOS
+        errors = abs(math.log(fit.factor or 1)) - np.log(ratios)
+        return bool(np.abs(errors).min() <= _RATIO_TOLERANCE)
+
+    def _is_well_inside(self, fit: SpeedFit) -> bool:
+        """A speed that is truly below the range sounds much like the lowest ones within it."""
+        low, high = self._model.speed_range
+        return bool(np.median(fit.speeds) > low + _NEAR_END * (high - low))
+
+    def _speed_words(self, fit: SpeedFit, heard: Heard) -> str:
+        speeds, constant = np.quantile(fit.speeds, [0.1, 0.9]), np.ptp(heard.speeds) < 1e-3
+        # Some factor fits any stuck log, so a constant needs a sound that is steady too.
+        if fit.factor and (not constant or np.ptp(speeds) <= _STEADY * abs(speeds.mean())):
+            fits = "fits a speed {} times the logged one: check {}".format
+            if self._is_unit_ratio(fit):
+                stuck = ", and that the log is not stuck" if constant else ""
+                return fits(f"{fit.factor:.2g}", f"the unit{stuck}")
+            if abs(math.log(fit.factor)) < _SLIGHT:
+                return fits(f"{fit.factor:.2f}", "the log and the audio's sample rate")
+        unit = self._model.speed_unit
+        return f"sounds like {_span(speeds)} {unit}, logged as {_span(heard.speeds)}: {_CHECK_LOG}"
+
+    def _change_words(self, change: Change) -> str:
+        """They start with a word, since a spreadsheet would take a sign for a formula."""
+        size, centre = f"{change.size_db:+.1f} dB", _frequency(change.centre_hz)
+        edges_hz = self._model.front_end.edges_hz
+        ends_hz = change.centre_hz * np.exp2([-change.half_width, change.half_width])
+        low, high = map(_frequency, ends_hz.clip(edges_hz[0], edges_hz[-1]))
+        return {
+            "tilt": f"tilted by {size} an octave against training",
+            "level": f"all bands are {size} against training",
+            "bump": f"bands around {centre}, from {low} to {high}, are {size} against training",
+            "shelf": f"bands above {centre} are {size} against training",
+            "band": f"off in many bands, most at {centre} with {size}",
+        }[change.kind]
 
 
-_UNLIKE = "unlike anything in training"
-_UNPROVEN = "too few held-out groups came out right for this model to answer; train on more"
+def _frequency(hz: float) -> str:
+    """To two digits, which is all that a fit supports."""
+    hz = float(f"{hz:.2g}")
+    return f"{hz / 1000:g} kHz" if hz >= 1000 else f"{hz:g} Hz"
+
+
+def _span(speeds: Floats) -> str:
+    form = ".0f" if np.abs(speeds).max() >= 10 else ".2g"
+    ends = format(speeds.min(), form), format(speeds.max(), form)
+    return " to ".join(dict.fromkeys(ends))

@@ -1,79 +1,140 @@
-"""The simplest change that would explain unfamiliar windows: another speed, or another spectrum.
+"""The simplest change that would explain unfamiliar sound: other speeds, or another spectrum.
 
-Fits are weighed as the gate weighs, so they look past what roads change anyway.
+Fits are weighed as the gate weighs, so they look past what roads change anyway. A misfit is a mean
+squared whitened residual. The class is unknown, so each fit takes the prototype that suits it best.
 """
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Floats, Ints
+from lvqstream.arrays import Floats
 from lvqstream.model import Model
-from lvqstream.text import hertz
 
-_FACTORS = np.exp(0.02 * np.arange(-70, 71))  # from a quarter to four times, in steps of 2%
-_SPEED_STEPS = 128
-_SPEED_FIT = 0.6  # another speed must leave at most this share of the squared residual
+_SPEED_STEPS = 192
+_FACTOR_STEP = 0.01
+_SPEED_FIT = 0.6  # other speeds must leave at most this share of the misfit at the logged ones
+_ONE_FACTOR = 1.25  # and one factor at most this many times what a speed for each stretch leaves
+_SHAPE_FIT = 0.65  # a shape must leave at most this share of the mean residual's misfit
+_TILT_FIT = (
+    0.7  # a tilt is the simpler story, and wins if it explains this much of what the best does
+)
 _HALF_WIDTHS = (0.1, 0.2, 0.35, 0.6, 1.0)  # of a bump, in octaves, to where it is half as high
 _CENTRES = 48
 
 
-def fitting_speed_factor(
-    model: Model, residuals: Floats, nearest: Ints, speeds: Floats
-) -> float | None:
-    """The factor on the logged speeds that would make these windows familiar, if there is one."""
-    book, gate, (low, high) = model.codebook, model.gate, model.speed_range
-    if book.basis.size == 1 or high <= low:
-        return None
-    # The prototypes of a class are taken together, which is near enough for a hint.
-    members = np.eye(book.n_classes)[book.owners]
-    prototypes = np.einsum("npf,pk->nkf", book.prototypes(speeds[:, None]), members)
-    levels = residuals + (prototypes / members.sum(axis=0)[:, None])[range(len(speeds)), nearest]
+class Heard(NamedTuple):
+    """Stretches of about a second: mean band levels, logged speeds, and weights that sum to 1."""
 
-    grid = np.linspace(low, high, _SPEED_STEPS)
-    heard, expected = gate.whiten(levels), gate.whiten(book.prototypes(grid[:, None]))
-    misfits = np.square(expected).sum(axis=2, keepdims=True) - 2 * expected @ heard.T
-    misfits = (misfits.min(axis=1) + np.square(heard).sum(axis=1)) / book.n_features
-    tried = np.outer(_FACTORS, speeds).clip(low, high)
-    steps = np.rint((tried - low) / (grid[1] - low)).astype(int)
-    by_factor = misfits[steps, range(len(speeds))].mean(axis=1)
-    best = by_factor.argmin()
-    better = by_factor[best] <= _SPEED_FIT * by_factor[len(_FACTORS) // 2]
-    # Speeds pushed past an end of the range all fit alike, which says nothing of the factor.
-    inside = np.mean((low < tried[best]) & (tried[best] < high)) >= 0.5
-    familiar = by_factor[best] <= gate.window_limit**2
-    return float(_FACTORS[best]) if better and inside and familiar else None
+    levels: Floats
+    speeds: Floats
+    weights: Floats
 
 
-def spectral_change(model: Model, residual: Floats) -> str | None:
-    """In words, the one tilt, bump or shelf that explains most of a mean residual."""
-    centres_hz, edges_hz = model.front_end.centres_hz, model.front_end.edges_hz
-    octaves = np.log2(centres_hz)
-    shapes = {"tilt": octaves}
-    for centre in octaves[:: -(-len(octaves) // _CENTRES)]:
-        for width in _HALF_WIDTHS:
-            low, high = np.exp2([centre - width, centre + width]).clip(edges_hz[0], edges_hz[-1])
-            where = f"from {hertz(_rounded(low))} to {hertz(_rounded(high))} Hz"
-            shapes[where] = 0.5 ** (((octaves - centre) / width) ** 2)
-        shapes[f"above {hertz(_rounded(2**centre))} Hz"] = 1 / (1 + 64 ** (centre - octaves))
-    curves = np.array(list(shapes.values()))
-    if not model.front_end.calibrated:
-        curves -= curves.mean(axis=1, keepdims=True)
-    elif np.abs(residual.mean()) > 2 * residual.std():
-        return f"{residual.mean():+.1f} dB in all bands against training"
+class SpeedFit(NamedTuple):
+    """The speeds that the stretches sound like, and the one factor on the log that gives them."""
 
-    curves, whitened = model.gate.whiten(curves), model.gate.whiten(residual)
-    sizes_db = curves @ whitened / np.square(curves).sum(axis=1).clip(min=1e-12)
-    explained = sizes_db * (curves @ whitened) / max(whitened @ whitened, 1e-12)
-    best = explained.argmax()
-    if explained[best] < 0.25:  # no simple shape does, so name the band that is furthest off
-        band = np.abs(residual).argmax()
-        if abs(residual[band]) < 0.05:
+    speeds: Floats
+    factor: float | None
+    misfit: float
+
+
+class Change(NamedTuple):
+    """`kind` is tilt (in dB an octave), level, bump, shelf, or band if no simple shape fits."""
+
+    kind: str
+    size_db: float
+    centre_hz: float
+    half_width: float  # of a bump, in octaves
+    misfit: float
+
+
+class Diagnosis:
+    """Fits changes to one model's prototypes. Its tables are made when they are first needed."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._whiten = model, model.gate.whiten
+
+    def other_speeds(self, heard: Heard) -> SpeedFit | None:
+        """Speeds at which this would be a familiar sound, if they fit far better than the log's."""
+        model, (low, high) = self._model, self._model.speed_range
+        if model.codebook.basis.size == 1 or high <= low:
             return None
-        return f"off in many bands, most at {hertz(centres_hz[band])} Hz ({residual[band]:+.1f} dB)"
-    if best == 0:
-        return f"tilted by {sizes_db[0]:+.1f} dB an octave against training"
-    return f"{sizes_db[best]:+.1f} dB {list(shapes)[best]} against training"
+        grid, expected, squares = self._by_speed
+        whitened, rows = self._whiten(heard.levels), np.arange(len(heard.speeds))
+        misfits = squares - 2 * expected @ whitened.T + np.square(whitened).sum(axis=1)
+        misfits /= whitened.shape[1]  # as (prototype, speed, stretch)
 
+        def misfit_at(speeds: Floats, weights: Floats = heard.weights) -> Floats:
+            steps = np.rint((speeds.clip(low, high) - low) / (grid[1] - low)).astype(int)
+            return (misfits[:, steps, rows] @ weights).min(axis=0)
 
-def _rounded(hz: float) -> float:
-    """To two digits, which is all that the fit supports."""
-    return float(f"{hz:.2g}")
+        enough = min(_SPEED_FIT * float(misfit_at(heard.speeds)), model.gate.window_limit**2)
+        closest = misfits.min(axis=1)
+        if not (least := float((closest @ heard.weights).min())) <= enough:
+            return None
+        speeds = grid[misfits[(closest @ heard.weights).argmin()].argmin(axis=0)]
+        known = (low < speeds) & (speeds < high) & (speeds * heard.speeds > 0)
+        if heard.weights[known].sum() < 0.5:  # all speeds past an end of the range fit alike
+            return None
+
+        sizes = np.abs(heard.speeds)
+        faster = known & (sizes >= np.median(sizes[known]))  # whose ratios are the more exact
+        middle = np.median(speeds[faster] / heard.speeds[faster])
+        # Stretches too slow for the model, with or without the factor, cannot speak against it.
+        weights = heard.weights * (np.maximum(heard.speeds, middle * heard.speeds) >= low)
+        weights /= weights.sum() or 1
+        factors = middle * np.exp(_FACTOR_STEP * np.arange(-10, 11))
+        by_factor = misfit_at(np.outer(factors, heard.speeds), weights)
+        if weights.any() and by_factor.min() <= min(
+            enough, _ONE_FACTOR * (closest @ weights).min()
+        ):
+            return SpeedFit(speeds, float(factors[by_factor.argmin()]), least)
+        return SpeedFit(speeds, None, least)
+
+    def other_spectrum(self, heard: Heard) -> Change:
+        """The one shape that explains most of the mean residual at the logged speeds."""
+        prototypes = self._model.codebook.prototypes(heard.speeds[:, None])
+        residuals = heard.levels[:, None] - prototypes
+        means = np.tensordot(heard.weights, residuals, axes=1)
+        misfits = heard.weights @ np.square(self._whiten(residuals)).mean(axis=2)
+        shapes, curves = self._shapes
+        whitened = self._whiten(means)
+        products = whitened @ curves.T
+        sizes_db = products / np.square(curves).sum(axis=1).clip(min=1e-12)
+        explained = sizes_db * products / means.shape[1]  # as (prototype, shape)
+        left = misfits[:, None] - explained
+        own, best = np.unravel_index(left.argmin(), left.shape)
+        if explained[own, best] >= (1 - _SHAPE_FIT) * np.square(whitened[own]).mean():
+            if explained[own, 0] >= _TILT_FIT * explained[own, best]:
+                return Change("tilt", sizes_db[own, 0], 0, 0, left[own, best])
+            kind, centre_hz, half_width = shapes[best]
+            return Change(kind, sizes_db[own, best], centre_hz, half_width, left[own, best])
+        mean = means[misfits.argmin()]
+        band = np.abs(mean).argmax()
+        return Change("band", mean[band], self._model.front_end.centres_hz[band], 0, left.min())
+
+    @cached_property
+    def _by_speed(self) -> tuple[Floats, Floats, Floats]:
+        """Some speeds, the whitened prototypes as (prototype, speed, band), and their norms."""
+        grid = np.linspace(*self._model.speed_range, _SPEED_STEPS)
+        expected = self._whiten(self._model.codebook.prototypes(grid[:, None]).swapaxes(0, 1))
+        return grid, expected, np.square(expected).sum(axis=2, keepdims=True)
+
+    @cached_property
+    def _shapes(self) -> tuple[list[tuple[str, float, float]], Floats]:
+        """The kind, centre and half width of each shape, and its whitened curve for 1 dB."""
+        front_end = self._model.front_end
+        octaves = np.log2(front_end.centres_hz)
+        shapes = {("tilt", 0.0, 0.0): octaves}
+        if front_end.calibrated:
+            shapes["level", 0, 0] = np.ones(len(octaves))
+        for centre in octaves[:: -(-len(octaves) // _CENTRES)]:
+            for width in _HALF_WIDTHS:
+                shapes["bump", 2**centre, width] = 0.5 ** (((octaves - centre) / width) ** 2)
+            shapes["shelf", 2**centre, 0] = 1 / (1 + 64 ** (centre - octaves))
+        curves = np.array(list(shapes.values()))
+        if not front_end.calibrated:
+            curves -= curves.mean(axis=1, keepdims=True)
+        return list(shapes), self._whiten(curves)

@@ -1,0 +1,99 @@
+"""The latest windows of a drive that were declined for their sound or their speed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints, join, select
+from lvqstream.kernels.decide import Decided
+from lvqstream.kernels.score import Scores
+from lvqstream.model import Model
+from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
+from lvqstream.stream.diagnosis import Heard
+
+KEPT_STRETCHES = 32
+_STRETCH_S = 1.0  # a shorter window is too noisy to say what has changed
+_MOST_WAITING = 64
+
+
+class Windows(NamedTuple):
+    number: Ints  # counted from the drive's start
+    status: Ints
+    cause: Ints
+    nearest: Ints
+    speed: Floats
+    level_db: Floats
+    loudness_db: Floats
+    residuals: Floats
+
+
+class DeclinedWindows:
+    """Keeps half a minute each of unfamiliar and out-of-range windows. Standing is not kept."""
+
+    def __init__(self, model: Model) -> None:
+        self._codebook = model.codebook
+        self._per_stretch = max(1, round(_STRETCH_S / model.window_s))
+        self._parts: list[Windows] = []
+        self._count = self._waiting = 0
+
+    def add(self, scores: Scores, decided: Decided) -> None:
+        first, self._count = self._count, self._count + len(decided.statuses)
+        self._waiting += len(decided.statuses)
+        self._parts.append(
+            Windows(
+                number=np.arange(first, self._count),
+                status=decided.statuses,
+                cause=decided.familiarity.causes,
+                nearest=decided.nearest,
+                speed=scores.speed,
+                level_db=scores.level_db,
+                loudness_db=decided.familiarity.loudness_db,
+                residuals=scores.residuals,
+            )
+        )
+        if self._waiting > _MOST_WAITING:  # sorting them out one by one would slow every stream
+            self._sort_out()
+
+    def _sort_out(self) -> Windows:
+        if self._waiting:
+            every, most = join(self._parts), (KEPT_STRETCHES + 1) * self._per_stretch
+            outside = (every.status == OUT_OF_RANGE) & (every.speed != 0)
+            rows = [np.flatnonzero(each)[-most:] for each in (every.status == UNFAMILIAR, outside)]
+            self._parts, self._waiting = [select(every, np.sort(np.concatenate(rows)))], 0
+        return self._parts[0]
+
+    def last(self, status: int, stretches: int, *, consecutive: bool) -> Windows:
+        """The last stretches with this status, and as many of the other kind since they began.
+
+        The open stretch waits unless it is alone, so the result changes about once a second.
+        """
+        kept = self._sort_out()
+        stretch = kept.number // self._per_stretch
+        own, unfinished = stretch[kept.status == status], self._count // self._per_stretch
+        if consecutive:
+            own = own[own >= unfinished - stretches]
+        if not len(own):
+            return select(kept, slice(0))
+        if own[0] == unfinished:
+            return select(kept, stretch == unfinished)
+        rows = (np.unique(own[own < unfinished])[-stretches:][0] <= stretch) & (
+            stretch < unfinished
+        )
+        if len(others := np.unique(stretch[rows & (kept.status != status)])) > stretches:
+            rows &= (kept.status == status) | (stretch >= others[-stretches])
+        return select(kept, rows)
+
+    def heard(self, windows: Windows) -> Heard:
+        """The windows' spectra, averaged over each stretch."""
+        book, rows = self._codebook, np.arange(len(windows.speed))
+        # The prototypes of a class are taken together, which is near enough for a hint.
+        members = np.eye(book.n_classes)[book.owners]
+        by_class = (members / members.sum(axis=0)).T @ book.prototypes(windows.speed[:, None])
+        levels = windows.residuals + by_class[rows, windows.nearest]
+        stretch = windows.number // self._per_stretch
+        _, starts, counts = np.unique(stretch, return_index=True, return_counts=True)
+        return Heard(
+            levels=np.add.reduceat(levels, starts) / counts[:, None],
+            speeds=np.add.reduceat(windows.speed, starts) / counts,
+            weights=counts / counts.sum(),
+        )
