@@ -19,6 +19,11 @@ def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.1%}"
 
 
+def probability(value: float) -> str:
+    """To two places, but never as a certainty."""
+    return f"{min(value, 0.99):.2f}"
+
+
 def hertz(value: float) -> str:
     return format(value, ".0f" if value >= 50 else ".3g")
 

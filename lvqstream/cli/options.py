@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from lvqstream.cli.console import announce_compiling
+from lvqstream.cli.console import announce_compiling, say
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
@@ -35,6 +35,20 @@ def open_model(path: Path) -> "Model":
 
     announce_compiling()
     return load(path)
+
+
+def say_if_old_gate(model: "Model") -> None:
+    from lvqstream.model.gate import OLD_GATE
+
+    if not model.gate.is_whitened:
+        say(f"Note: this model has an old familiarity gate. {OLD_GATE}.")
+
+
+def say_caveats(model: "Model") -> None:
+    """What to know before relying on a model's answers."""
+    if caveats := model.training.caveats:
+        say(f"Note: this model is {' and '.join(caveats)}.")
+    say_if_old_gate(model)
 
 
 def threads(jobs: int | None) -> int:

@@ -42,6 +42,8 @@ class Listener(CaptureLoop):
         self.model = model
         self.levels: Floats | None = None
         """The band levels in dB, smoothed for display."""
+        self.why: str | None = None
+        """Why the latest window was declined."""
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
         with ExitStack() as cleanup:
@@ -90,6 +92,7 @@ class Listener(CaptureLoop):
         if not decisions:
             return
         self.verdict, self.counts = self._stream.verdict, self._stream.counts
+        self.why = self._stream.why
         for decision in decisions:
             # With the queue full, audio waits in the microphone's buffer and is then a dropout.
             while self._waiting.full() and not self._abandoned:

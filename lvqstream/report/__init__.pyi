@@ -17,4 +17,5 @@ from .score_plots import plot_accuracy_reject as plot_accuracy_reject
 from .score_plots import plot_confusion as plot_confusion
 from .score_plots import plot_densities as plot_densities
 from .score_plots import plot_performance as plot_performance
+from .score_plots import plot_reliability as plot_reliability
 from .spectra import measure_spectra as measure_spectra

@@ -2,6 +2,7 @@
 
 import math
 import os
+import textwrap
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +21,12 @@ from lvqstream.sources.audio import Audio
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, has_signal, is_familiar
-from lvqstream.stream import Decisions, Framer
+from lvqstream.stream import Decisions, Framer, Verdict
 from lvqstream.study.batch import OpenRecording, classify_recording, options_for
+from lvqstream.text import probability
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
+_HEADING_CHARACTERS = 105
 
 
 def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
@@ -83,16 +86,42 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
 
 
 def plot_verdict(ax: Axes, model: Model, decisions: Decisions) -> None:
-    """The leading class's margin as evidence gathers, filled wherever a verdict stands."""
-    ends_s, margins = decisions.time_s + model.window_s, decisions.verdict_margin
-    ax.plot(ends_s, margins, color=style.INK, linewidth=1)
+    """The leading class's probability as evidence gathers, filled wherever a verdict stands.
+
+    A model that knows no probability for its verdicts gets the margin.
+    """
+    rule, ends_s, values = (
+        model.verdict,
+        decisions.time_s + model.window_s,
+        decisions.verdict_margin,
+    )
+    thresholds, floor = np.unique(rule.thresholds[rule.thresholds < NEVER]), 0.0
+    if rule.slope:  # without a margin no class leads, and nothing has a probability
+        values = np.where(values > 0, rule.probability(values), np.nan)
+        thresholds, floor = rule.probability(thresholds), 0.5
+    ax.plot(ends_s, values, color=style.INK, linewidth=1)
     for k in np.unique(decisions.verdict_index[decisions.verdict_index >= 0]):
         given = decisions.verdict_index == k
-        ax.fill_between(ends_s, margins, where=given, color=style.colour(k), alpha=0.6, lw=0)
-    for threshold in np.unique(model.verdict.thresholds[model.verdict.thresholds < NEVER]):
+        ax.fill_between(ends_s, values, floor, where=given, color=style.colour(k), alpha=0.6, lw=0)
+    for threshold in thresholds:
         ax.axhline(threshold, color=style.INK, linestyle=":", linewidth=1)
-    ax.set(ylabel="Margin", ylim=(0, None))
+    if not decisions.verdict_margin.any():
+        ax.text(0.5, 0.3, "no evidence", ha="center", color=style.MUTED, transform=ax.transAxes)
+    ax.set(ylabel="Probability" if rule.slope else "Margin")
+    ax.set_ylim(floor, 1.02 if rule.slope else None)
     ax.set_title("Evidence for the verdict (dotted: enough)", loc="left", size=9)
+
+
+def _heading(model: Model, name: str, verdict: Verdict) -> str:
+    """The verdict, and below it why there is none."""
+    words = f"{style.text(name, 50)}: {style.text(verdict.label or 'undecided')}"
+    if verdict.label and verdict.probability is not None:
+        words += f", probability {probability(verdict.probability)}"
+    if model.training.caveats:
+        words += f"  (model {' and '.join(model.training.caveats)})"
+    why = style.text(verdict.why or "", 300)
+    lines = words, why[:1].upper() + why[1:]
+    return "\n".join(textwrap.fill(line, _HEADING_CHARACTERS) for line in lines if line)
 
 
 def drive_picture(
@@ -108,8 +137,7 @@ def drive_picture(
         raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
     opened = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
     result = classify_recording(model, opened)
-    verdict = result.verdict and result.verdict.label
-    caveats = f"  (model {' and '.join(model.training.caveats)})" if model.training.caveats else ""
+    assert result.verdict is not None
     rows = min(len(model.labels), style.MOST_CLASSES_NAMED) + 1
     heights = [2.4, 1.1, 0.25 * rows, 1.1]
     with style.plot_style(), atomic_path(path) as scratch:
@@ -120,6 +148,5 @@ def drive_picture(
         for ax, plot in zip(axes[1:], (plot_speed, plot_decisions, plot_verdict), strict=True):
             plot(ax, model, result.decisions)
         axes[-1].set(xlabel="Time (s)", xlim=(0, opened.audio.duration_s))
-        name = style.text(opened.audio.path.name, 50)
-        figure.suptitle(f"{name}: {style.text(verdict or 'undecided')}{caveats}", size=11)
+        figure.suptitle(_heading(model, opened.audio.path.name, result.verdict), size=11)
         figure.savefig(scratch, dpi=110)

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from lvqstream import __version__
 from lvqstream.model import Model
 from lvqstream.output import atomic_path
-from lvqstream.report import model_plots, score_plots, style, wording
+from lvqstream.report import facts, model_plots, score_plots, style, wording
 from lvqstream.report.spectra import Spectra, measure_spectra
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.evaluation import Evaluation
@@ -23,6 +23,7 @@ from lvqstream.study.training import Trained
 from lvqstream.text import counted, percent
 
 _SIZE = (4.6, 3.2)  # inches: legible at a phone's width
+_MOST_UNDECIDED = 200
 
 
 def training_report(
@@ -82,6 +83,8 @@ def _write(
             "relevances": _draw(model_plots.plot_relevances, model),
             "projection": _draw(model_plots.plot_projection, model, spectra),
         }
+        if wording.reliability_bins(scores):
+            pictures["reliability"] = _draw(score_plots.plot_reliability, scores)
         shown = labels[: style.MOST_CLASSES_NAMED]
         classes = {label: _draw_class(model, label, spectra) for label in shown}
     slices: dict[str, Sequence] = {
@@ -100,10 +103,15 @@ def _write(
         model=model,
         version=__version__,
         simulated=scores.simulated,
-        scores=wording.score_table(scores),
+        scores=wording.score_table(scores, wording.PLAIN_SCORES),
+        gains=wording.score_table(scores, wording.GAINS),
+        gains_key=wording.GAINS_KEY,
+        reliability_key=wording.RELIABILITY_KEY,
+        undecided=wording.undecided_table(outcomes),
+        most_undecided=_MOST_UNDECIDED,
         notes=[wording.interval_note(scores), wording.left_unscored(scores)],
         slices={name: wording.slice_table(name, parts) for name, parts in slices.items() if parts},
-        facts=wording.model_facts(model),
+        facts=facts.model_facts(model),
         drives_key=wording.DRIVES_KEY,
         pictures=pictures,
         classes=classes,

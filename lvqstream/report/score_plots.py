@@ -1,6 +1,7 @@
 """How well a model did."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
 from lvqstream.model import Model
-from lvqstream.report import style
+from lvqstream.report import style, wording
 from lvqstream.status import is_familiar
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.outcomes import Outcomes
@@ -25,13 +26,18 @@ def _familiar(outcomes: Outcomes) -> tuple[Floats, Ints, Ints]:
     return windows.reliability[rows], outcomes.window_truths[rows], windows.nearest_index[rows]
 
 
-def _reliability_axis(ax: Axes, model: Model, reliability: Floats, name: str) -> float:
-    """Mark the model's thresholds, and return the axis's upper end."""
-    top = min(1.0, 1.05 * reliability.max(initial=0.01))
-    for threshold in np.unique(model.reject.thresholds):
-        ax.axvline(min(threshold, top), color=style.INK, linestyle=":", linewidth=1.2)
-    ax.set(xlim=(-0.02 * top, 1.02 * top), xlabel=f"{name} ρ{model.reject.measure[-1]}")
-    return top
+def _reliability_axis(ax: Axes, model: Model, reliability: Floats) -> tuple[float, float]:
+    """Name the axis, mark the model's thresholds, and return the axis's ends."""
+    if model.reject.measure == "probability":  # the nearest class has at least an even share
+        name, low, top = "Probability of the nearest class", 1 / len(model.labels), 1.0
+    else:
+        name = f"Reliability ρ{model.reject.measure[-1]}"
+        low, top = 0.0, min(1.0, 1.05 * reliability.max(initial=0.01))
+    for threshold in np.unique(model.reject.thresholds.clip(low, top)):
+        ax.axvline(threshold, color=style.INK, linestyle=":", linewidth=1.2)
+    margin = 0.02 * (top - low)
+    ax.set(xlim=(low - margin, top + margin), xlabel=name)
+    return low, top
 
 
 def _thinned(count: int) -> Ints:
@@ -39,15 +45,45 @@ def _thinned(count: int) -> Ints:
     return np.linspace(0, count - 1, min(count, _CURVE_POINTS)).round().astype(int)
 
 
+def plot_reliability(ax: Axes, scores: Assessment) -> None:
+    """The share right against the probability given. Below the diagonal, the model is too sure.
+
+    A mark's area grows with its share of the samples, and a drive's mark says how many it holds.
+    """
+    diagrams = wording.reliability_bins(scores)
+    ax.plot([0, 1], [0, 1], color=style.MUTED, linewidth=1)
+    least = 0.5
+    for name, bins in diagrams.items():
+        said, right, counts = np.array([(each.said, each.right, each.count) for each in bins]).T
+        # Drives are too few for a line to mean much.
+        colour, marker, line = (style.RIGHT, "o", 1) if name == "windows" else (style.WRONG, "s", 0)
+        label = f"{name} ({counts.sum():,.0f})"
+        ax.plot(said, right, marker=marker, ms=3, lw=line, color=colour, label=label)
+        ax.scatter(
+            said, right, 130 * counts / counts.sum(), colour, marker=marker, alpha=0.8, zorder=3
+        )
+        least = min(least, said.min())
+    for each in scores.drive_reliability:
+        place: Any = {"xytext": (0, -13), "textcoords": "offset points", "ha": "center"}
+        ax.annotate(str(each.count), (each.said, each.right), size=7, color=style.INK, **place)
+    lowest = min((each.right for bins in diagrams.values() for each in bins), default=least)
+    ax.set(xlim=(least - 0.03, 1.03), ylim=(min(least, lowest) - 0.05, 1.09))
+    ax.set(xlabel="Probability given", ylabel="Share right")
+    ax.set_yticks([tick for tick in ax.get_yticks() if ax.get_ylim()[0] <= tick <= 1.001])
+    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    if diagrams:
+        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+
+
 def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
     """Where right and wrong decisions lie in reliability (Cordella's Dc and Dm)."""
     reliability, truth, nearest = _familiar(outcomes)
-    edges = np.linspace(0, _reliability_axis(ax, model, reliability, "Reliability"), 31)
+    edges = np.linspace(*_reliability_axis(ax, model, reliability), 31)
     for name, rows, colour in (
         ("right", nearest == truth, style.RIGHT),
         ("wrong", nearest != truth, style.WRONG),
     ):
-        shares = np.histogram(reliability[rows], edges)[0] / max(1, len(rows))
+        shares = np.histogram(reliability[rows].clip(min=edges[0]), edges)[0] / max(1, len(rows))
         ax.stairs(shares, edges, fill=True, alpha=0.6, color=colour, label=name)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(ylabel="Share of windows")
@@ -57,12 +93,12 @@ def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
 def plot_performance(ax: Axes, model: Model, outcomes: Outcomes) -> None:
     """The mean gain P against the reject threshold, if all classes shared one threshold."""
     reliability, truth, nearest = _familiar(outcomes)
-    top = _reliability_axis(ax, model, reliability, "Threshold on")
+    low, top = _reliability_axis(ax, model, reliability)
     if len(truth):
         thresholds, scores = performance_curve(reliability, truth, nearest, outcomes.costs)
         shown = _thinned(len(scores))
-        ax.plot(thresholds[shown].clip(max=top), scores[shown], color=style.RIGHT)
-    ax.set(ylabel="P (mean gain per window)")
+        ax.plot(thresholds[shown].clip(low, top), scores[shown], color=style.RIGHT)
+    ax.set(xlabel=f"Threshold: {ax.get_xlabel().lower()}", ylabel="P (mean gain per window)")
 
 
 def plot_accuracy_reject(ax: Axes, outcomes: Outcomes) -> None:

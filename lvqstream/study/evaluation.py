@@ -109,8 +109,8 @@ def evaluate(
     outcomes = _outcomes(model, held_out or seen)
     grouped = bool(held_out) and all(each.recording.group is not None for each in held_out)
     return Evaluation(
-        held_out=assess(outcomes) if held_out else None,
-        seen=assess(_outcomes(model, seen)) if seen else None,
+        held_out=assess(outcomes, model.reject.measure) if held_out else None,
+        seen=assess(_outcomes(model, seen), model.reject.measure) if seen else None,
         outcomes=outcomes,
         unseen_groups=grouped and trained.all_grouped,
         overlap=overlap,

@@ -60,7 +60,7 @@ class Trained:
     @classmethod
     def of(cls, corpus: Corpus, calibration: Calibration, baselines: dict[str, float]) -> "Trained":
         """Add the held-out scores, and what they say of the labels, to the model's record."""
-        held_out = assess(calibration.outcomes)
+        held_out = assess(calibration.outcomes, calibration.model.reject.measure)
         headline = {
             "window_accuracy": held_out.windows.accuracy,
             "window_coverage": held_out.windows.coverage,

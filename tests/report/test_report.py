@@ -14,6 +14,7 @@ from lvqstream.sources.manifest import read_manifest
 from lvqstream.study.evaluation import evaluate
 from tests import naive
 from tests.cli.running import run
+from tests.factories import hum, hum_model
 from tests.recordings import OPTIONS, record, write_manifest
 
 AWKWARD = ('<b>neu & "gut"', r"$\oops$", "_磨損")
@@ -47,7 +48,8 @@ def test_the_page_stands_alone_leads_with_the_conclusion_and_keeps_labels_text(t
     assert "Warning" not in done.stderr
     assert not page.tags & {"b", "i", "script", "link"}
     assert re.search(r"Training report\s+The model gave a verdict on \d+ of", page.text)
-    assert len(page.addresses) == 9 + len(labels)
+    assert len(page.addresses) == 10 + len(labels)
+    assert page.text.index("Reliability diagram") < page.text.index("P with reject")
     pictures = [picture_text(address) for address in page.addresses]
     for label in labels:
         assert label in page.text
@@ -58,7 +60,10 @@ def test_a_report_is_written_even_if_no_window_was_answered(whines, tmp_path):
     rows = [row | {"speed": 5} for row in record(tmp_path, groups=1, speeds=(50,), seed=3)]
     manifest = write_manifest(tmp_path / "m.csv", rows)
     run("evaluate", whines / "model.json", manifest, "--report", tmp_path / "r.html")
-    assert "No window had a usable signal" in Page(tmp_path / "r.html").text
+    text = Page(tmp_path / "r.html").text
+    assert "No window had a usable signal" in text
+    assert "verdict on 0 of 3 held-out drives" in text
+    assert text.count("at 5 km/h; the model answers from 38 to 102 km/h") == 3
 
 
 def test_classify_draws_a_drive(whines, tmp_path):
@@ -68,6 +73,38 @@ def test_classify_draws_a_drive(whines, tmp_path):
     assert picture.shape[1] == 1100
     assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 200
     assert ".png" in run("classify", *given, "--plot", tmp_path / "d.xyz", status=2).stderr
+
+
+def test_the_picture_of_an_undecided_drive_says_why(whines, tmp_path):
+    given = whines / "model.json", whines / "s1-c0-g0-55.wav", "--speed", 150
+    run("classify", *given, "--plot", tmp_path / "d.svg")
+    assert "At 150 km/h; the model answers from" in (tmp_path / "d.svg").read_text("utf-8")
+
+
+def test_the_verdict_is_drawn_as_a_probability_where_the_model_has_one():
+    model = hum_model()
+    decisions = lvqstream.Stream(model).push(hum("worn", 2), 60)
+    margins, axes = decisions.verdict_margin, Figure().subplots(2)
+    report.plot_verdict(axes[0], model, decisions)
+    report.plot_verdict(axes[1], model.replace(verdict=model.verdict.replace(slope=0.2)), decisions)
+    assert [ax.get_ylabel() for ax in axes] == ["Margin", "Probability"]
+    np.testing.assert_allclose(axes[0].lines[0].get_ydata(), margins)
+    np.testing.assert_allclose(axes[1].lines[0].get_ydata(), 1 / (1 + np.exp(-0.2 * margins)))
+
+
+@pytest.mark.parametrize(("measure", "name"), [("probability", "robability"), ("rho1", "ρ1")])
+def test_the_plots_of_reliability_follow_the_measure(whines, measure, name):
+    model = lvqstream.load(whines / "model.json")
+    model = model.replace(reject=model.reject.replace(measure=measure))
+    found, axes = evaluate(model, whines / "test.csv"), Figure().subplots(3)
+    report.plot_densities(axes[0], model, found.outcomes)
+    report.plot_performance(axes[1], model, found.outcomes)
+    report.plot_reliability(axes[2], found.held_out)
+    assert name in axes[0].get_xlabel()
+    assert name in axes[1].get_xlabel()
+    assert sum(patch.get_data().values.sum() for patch in axes[0].patches) == pytest.approx(1)
+    drawn = [line.get_label().split()[0] for line in axes[2].lines]
+    assert ("windows" in drawn) == (measure == "probability")
 
 
 def test_plots_draw_the_models_numbers_on_any_axis(whines):

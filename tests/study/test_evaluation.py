@@ -72,7 +72,7 @@ def test_new_thresholds_keep_the_prototypes_and_never_come_from_audio_they_fit(
 
 def test_a_costly_confusion_makes_that_answer_rarer(tmp_path):
     def manifest(seed):
-        rows = record(tmp_path, labels=("new", "worn"), groups=8, strength=0.3, seed=seed)
+        rows = record(tmp_path, labels=("new", "worn"), groups=16, strength=0.3, seed=seed)
         return write_manifest(tmp_path / f"{seed}.csv", rows)
 
     model = train(manifest(0), Settings(**SETTINGS | {"window_s": 0.05}, degree=2)).model

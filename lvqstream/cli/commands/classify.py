@@ -56,8 +56,7 @@ def classify(
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     files.check_outputs([output, plot], recordings, inputs=[model_file, logs.dbc, *audio])
-    if caveats := model.training.caveats:
-        say(f"Note: this model is {' and '.join(caveats)}.")
+    options.say_caveats(model)
 
     batch = Batch(model, speed_options, summary, table=output is None and sys.stdout.isatty())
     with ExitStack() as stack:

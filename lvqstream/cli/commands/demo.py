@@ -8,7 +8,7 @@ from typer import Argument
 
 from lvqstream.cli import options
 from lvqstream.cli.console import announce_compiling, print_table, progress, say
-from lvqstream.cli.views.summary import print_lines
+from lvqstream.cli.views.summary import print_lines, print_reliability
 
 if TYPE_CHECKING:
     from lvqstream.sources.manifest import Recording
@@ -58,8 +58,10 @@ def demo(
             drive_picture(model, _most_varied(found.outcomes), path)
         export(model, folder / "firmware", name="tyre")
 
-    _print_comparison(compared)
+    print()
     print_lines(*found.conclusion(model), style="bold")
+    print_reliability(found.main)
+    _print_comparison(compared)
     written = {
         "report.html": "the evaluation, with pictures",
         "drive.png": "one drive: spectrogram, speed, decisions and verdict",
@@ -96,6 +98,5 @@ def _print_comparison(compared: dict[str, "Evaluation"]) -> None:
         answered, right = percent(scores.coverage), percent(scores.accuracy_accepted)
         rows.append((name, "yes", answered, right, f"{scores.p:.2f}"))
     title = f"1 s windows from {found.main.groups} simulated tyre sets that training never heard"
-    print()
     print_table(["prototypes", "reject", "answered", "right", "P"], rows, title=title, text=2)
     print_lines("P is the mean gain: +1 if right, −3 if declined, −15 if wrong.", style="dim")

@@ -33,6 +33,7 @@ def evaluate(
     from lvqstream.study import evaluation
 
     model = options.open_model(model_file)
+    options.say_if_old_gate(model)
     speed_options = logs.speed_options(model.speed_unit)
     recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
     files.check_outputs([report], recordings, inputs=[manifest, logs.dbc, model_file])
@@ -70,8 +71,8 @@ def _print_evaluation(model: "Model", found: "Evaluation") -> None:
 
     scores = found.main
     title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"
+    summary.print_lines(*found.conclusion(model), style="bold")
     summary.print_scores(scores, title)
-    summary.print_confusion(scores, scores.drive_confusion, "drive", "undecided")
     breakdowns = {f"speed ({model.speed_unit})": scores.by_speed} | scores.by_column
     for name, slices in breakdowns.items():
         note = ""
@@ -81,4 +82,4 @@ def _print_evaluation(model: "Model", found: "Evaluation") -> None:
         if slices:
             print_table(*wording.slice_table("", slices[:_MOST_SLICES]), title=f"By {name}{note}")
     summary.print_lines(wording.DRIVES_KEY, style="dim")
-    summary.print_lines(*found.conclusion(model), style="bold")
+    summary.print_reminder(found.conclusion(model))

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from lvqstream.cli.console import plain, say
-from lvqstream.cli.options import ModelFile
+from lvqstream.cli.options import ModelFile, say_if_old_gate
 
 
 def export(
@@ -39,5 +39,6 @@ def export(
         print(plain(line))
     for caveat in model.training.caveats:
         say(f"This model was {caveat}.")
+    say_if_old_gate(model)
     paths = shlex.join([str(model_file), str(output)])
     say(plain(f"Next: lvqstream verify {paths} AUDIO --speed NUMBER|LOG"))

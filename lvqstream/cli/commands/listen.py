@@ -10,7 +10,7 @@ from typer import Option
 
 from lvqstream.cli.console import say
 from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
-from lvqstream.cli.options import ModelFile, open_model
+from lvqstream.cli.options import ModelFile, open_model, say_caveats
 from lvqstream.cli.views.rows import DECISION_COLUMNS, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output
@@ -41,8 +41,7 @@ def listen(
         prepare_folder(record)  # the output may be meant to go in it
     if output is not None:
         _check_growing_output(output, [model_file, *filter(None, [live.dbc])])
-    if caveats := model.training.caveats:
-        say(f"Note: this model is {' and '.join(caveats)}.")
+    say_caveats(model)
     drive = Listener(model, inputs, record)
     try:
         with stopped_by_signals(drive):

@@ -8,24 +8,23 @@ import numpy as np
 from rich.text import Text
 
 from lvqstream.arrays import Floats
-from lvqstream.cli.console import plain
-from lvqstream.cli.views.rows import verdict_text
+from lvqstream.cli.console import console, plain
+from lvqstream.cli.views.rows import measure_name, verdict_text
 from lvqstream.cli.views.screen import MARGIN, Styled, field, input_lines
-from lvqstream.holding import HOLD_S
+from lvqstream.text import probability
 
 if TYPE_CHECKING:
     from lvqstream.live.listener import Listener
     from lvqstream.stream import Decision
 
-# status -> its mark in the history, and its reason
-_STATUSES = {
-    "ambiguous": ("?", "not clearly one class"),
-    "unfamiliar": ("!", "unlike anything that was trained"),
-    "speed_out_of_range": ("s", "the model answers from {low:.4g} to {high:.4g} {unit}"),
-    "no_speed": ("-", f"no valid speed in the last {HOLD_S:g} s"),
-    "silent": ("_", "the input is dead; check the cable, mute and --channel"),
-    "clipped": ("^", "too loud; turn the gain down"),
-    "dropout": ("x", "audio was lost"),
+_STATUS_MARKS = {
+    "ambiguous": "?",
+    "unfamiliar": "!",
+    "speed_out_of_range": "s",
+    "no_speed": "-",
+    "silent": "_",
+    "clipped": "^",
+    "dropout": "x",
 }
 _CLASS_MARKS = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
@@ -50,15 +49,13 @@ class ListenView:
         drive, timeline = self._drive, self._drive.timeline
         verdict = drive.verdict
         lost: Styled = (f"{timeline.lost_s:.2f} s", "bold red") if timeline.lost_samples else "none"
-        short = verdict._replace(
-            label=verdict.label and _short(verdict.label),
-            nearest=verdict.nearest and _short(verdict.nearest),
-        )
+        short = verdict._replace(label=verdict.label and _short(verdict.label))
+        style = "bold green" if verdict.label else "yellow"
         above = [
             *input_lines(drive, self._model.speed_unit, width),
             field("Lost", lost),
-            field("Decision", *self._decision()),
-            field("Verdict", (verdict_text(short), "bold green" if verdict.label else "yellow")),
+            *_two_lines("Decision", self._decision(), width),
+            *_two_lines("Verdict", [(verdict_text(short), style)], width),
             field("History", *self._recent(width - MARGIN)),
             *self._legend(width),
             Text(),
@@ -71,16 +68,16 @@ class ListenView:
             return ["none yet"]
         latest = self._history[-1]
         if latest.label is not None:
-            return [(_short(latest.label), "bold green"), f", reliability {latest.reliability:.2f}"]
-        (low, high), unit = self._model.speed_range, plain(self._model.speed_unit)
-        reason = _STATUSES[latest.status][1].format(low=low, high=high, unit=unit)
-        return [(latest.status, "bold yellow"), f": {reason}"]
+            measure = f"{measure_name(self._model)} {probability(latest.reliability)}"
+            return [(_short(latest.label), "bold green"), f", {measure}"]
+        why = self._drive.why  # the listener may be a window ahead, and have accepted that one
+        return [(latest.status, "bold yellow"), f": {plain(why)}" if why else ""]
 
     def _recent(self, count: int) -> list[Styled]:
         return [
             (self._marks[each.label], "green")
             if each.label
-            else (_STATUSES[each.status][0], "yellow")
+            else (_STATUS_MARKS[each.status], "yellow")
             for each in list(self._history)[-max(1, count) :]
         ]
 
@@ -89,7 +86,7 @@ class ListenView:
         entries = dict.fromkeys(
             f"{self._marks[each.label]} {_short(each.label)}"
             if each.label
-            else f"{_STATUSES[each.status][0]} {each.status}"
+            else f"{_STATUS_MARKS[each.status]} {each.status}"
             for each in list(self._history)[: -max(1, width - MARGIN) - 1 : -1]
         )
         lines = [field(""), field("")]
@@ -133,6 +130,14 @@ class ListenView:
             lines.append(field(scale, *map(_cell, measured - row, expected == row)))
         ends = f"{centres_hz[0]:.0f} Hz", f"{centres_hz[-1]:.0f} Hz"
         return [*lines, field("", (ends[0] + ends[1].rjust(columns - len(ends[0])), "dim"))]
+
+
+def _two_lines(name: str, parts: list[Styled], width: int) -> list[Text]:
+    """A field that always takes two lines, so that the view does not jump with its length."""
+    text = Text.assemble(*parts)
+    first = text.wrap(console(), max(1, width - MARGIN))[0]
+    rest = text[len(first.plain.rstrip()) :]
+    return [field(name) + first, field("") + rest[len(rest) - len(rest.plain.lstrip()) :]]
 
 
 def _cell(fill: float, marked: bool) -> Styled:

@@ -7,6 +7,7 @@ from typing import IO, TYPE_CHECKING
 
 from lvqstream.cli.console import plain
 from lvqstream.output import spreadsheet_text
+from lvqstream.text import probability
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
@@ -23,6 +24,8 @@ SUMMARY_COLUMNS = (
     "evidence_s",
     "windows",
     "accepted_windows",
+    "probability",
+    "why",
 )
 
 
@@ -55,6 +58,8 @@ def summary_row(name: str, verdict: "Verdict", counts: dict[str, int]) -> tuple[
         f"{verdict.evidence_s:.1f}",
         sum(counts.values()),
         counts["accepted"],
+        "" if verdict.probability is None else f"{verdict.probability:.4f}",
+        _text(verdict.why),
     )
 
 
@@ -74,7 +79,7 @@ def decision_lines(
         return f"{left}  {status:18}  {nearest:{width}}  {reliability:>11}\n"
 
     if header:
-        yield line("time (s)", unit, "label", "status", "nearest", "reliability")
+        yield line("time (s)", unit, "label", "status", "nearest", measure_name(model))
     for decision in decisions:
         yield line(
             time=f"{decision.time_s:.2f}",
@@ -86,13 +91,18 @@ def decision_lines(
         )
 
 
+def measure_name(model: "Model") -> str:
+    return "probability" if model.reject.measure == "probability" else "reliability"
+
+
 def verdict_text(verdict: "Verdict") -> str:
     """The verdict in words."""
-    if verdict.label is not None:
-        return f"{plain(verdict.label)}, from {verdict.evidence_s:.0f} s of driving"
-    if verdict.reason == "ambiguous" and verdict.nearest is not None:
-        return f"undecided (leans to {plain(verdict.nearest)}, not clearly enough)"
-    return f"undecided ({f'mostly {verdict.reason}' if verdict.reason else 'no window yet'})"
+    if verdict.label is None:
+        return f"undecided ({plain(verdict.why or 'no window yet')})"
+    words = f"{plain(verdict.label)}, from {verdict.evidence_s:.0f} s of driving"
+    if verdict.probability is not None:
+        words += f", probability {probability(verdict.probability)}"
+    return words
 
 
 def _text(text: str | None) -> str:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lvqstream.study.training import Trained
 
 _MOST_NOTES = 10
+_BAR_CELLS = 30
 _MOST_CLASSES_IN_CONFUSION = 12
 
 
@@ -31,20 +32,50 @@ def say_notes(notes: Iterable[str]) -> None:
 
 
 def print_model(model: "Model") -> None:
-    from lvqstream.report.wording import model_facts
+    from lvqstream.report.facts import model_facts
 
     print_table(["", ""], model_facts(model), text=2)
 
 
 def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
+    """Plain figures, the reliability diagram and the confusions, and then P and I."""
     from lvqstream.report import wording
 
-    print_table(*wording.score_table(scores), title=title)
+    print_table(*wording.score_table(scores, wording.PLAIN_SCORES), title=title)
     print_lines(wording.interval_note(scores), wording.left_unscored(scores), note, style="dim")
-    print_confusion(scores, scores.window_confusion, "window", "rejected")
+    print_reliability(scores)
+    _print_confusion(scores, scores.drive_confusion, "drive", "undecided")
+    _print_confusion(scores, scores.window_confusion, "window", "rejected")
+    print_table(*wording.score_table(scores, wording.GAINS), title="What declining gains")
+    print_lines(wording.GAINS_KEY, style="dim")
 
 
-def print_confusion(scores: "Assessment", counts: list[list[int]], per: str, declined: str) -> None:
+def print_reliability(scores: "Assessment") -> None:
+    from lvqstream.report import wording
+    from lvqstream.text import probability
+
+    rows = []
+    for name, bins in wording.reliability_bins(scores).items():
+        for each in bins:
+            cells = list(("#" * round(_BAR_CELLS * each.right)).ljust(_BAR_CELLS + 1, "."))
+            cells[round(_BAR_CELLS * each.said)] = "|"
+            numbers = f"{each.count:,}", probability(each.said), f"{each.right:.0%}"
+            rows.append((name if each is bins[0] else "", *numbers, "".join(cells)))
+    if rows:
+        header = ["", "count", "probability", "right", "# right, | probability"]
+        print_table(header, rows, title="Reliability diagram")
+        print_lines(wording.RELIABILITY_KEY, style="dim")
+
+
+def print_reminder(conclusion: list[str]) -> None:
+    """On a terminal the conclusion has scrolled away, so its first line is said again."""
+    if console().is_terminal:
+        print_lines(conclusion[0], style="bold")
+
+
+def _print_confusion(
+    scores: "Assessment", counts: list[list[int]], per: str, declined: str
+) -> None:
     from lvqstream.report.wording import confusion_table
 
     if len(scores.labels) <= _MOST_CLASSES_IN_CONFUSION:
@@ -62,12 +93,13 @@ def print_trained(trained: "Trained") -> None:
 
     model, scores = trained.model, trained.held_out
     say_notes(trained.notes)
-    print_model(model)
-    some_unscored = trained.baselines and scores.drives.count < scores.recordings
+    print_lines(*trained.conclusion(), style="bold")
+    some_unscored = trained.baselines and "speed_out_of_range" in scores.undecided
     print_scores(scores, "Held-out scores", wording.FOLD_RANGE if some_unscored else "")
     if trained.baselines:
         rows = [(name, percent(score)) for name, score in trained.baselines.items()]
         title = "Baselines on the same folds (all speeds, no reject)"
         print_table(["", "balanced accuracy per window"], rows, title=title)
+    print_model(model)
     print_warnings(model)
-    print_lines(*trained.conclusion(), style="bold")
+    print_reminder(trained.conclusion())

@@ -1,5 +1,6 @@
 """Scores per window and per drive, with intervals that treat a group as one observation."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,14 +10,16 @@ from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import sample_gains
 from lvqstream.model import Costs
+from lvqstream.model.rules import Measure
 from lvqstream.stream import STATUSES
 from lvqstream.study.corpus.folds import group_key
+from lvqstream.study.scores.bins import categories, column_bins, speed_bins
 from lvqstream.study.scores.outcomes import Outcomes, is_simulated, numbered
+from lvqstream.study.scores.reliability import ProbabilityBin, drive_reliability, window_reliability
 
 BOOTSTRAP_GROUPS = 8  # with fewer, resampling them says little
 MAX_CATEGORIES = 1000
 _RESAMPLES = 2000
-_SPEED_BINS = 8
 
 # Each score is a ratio of two sums over samples, so a resample of groups only reweights the sums.
 _RATIOS = {
@@ -60,7 +63,7 @@ class Slice:
 
 @dataclass(frozen=True)
 class Assessment:
-    """Scores cover the judged windows and the drives that have any; `statuses` counts them all.
+    """Scores cover every drive, and the judged windows; `statuses` counts all windows.
 
     A confusion has a row per true class, a column per answer, and a last column of rejects.
     """
@@ -77,6 +80,9 @@ class Assessment:
     drive_confusion: list[list[int]]
     by_speed: list[Slice]
     by_column: dict[str, list[Slice]]
+    undecided: dict[str, int]  # drives by their reason, the commonest first
+    window_reliability: list[ProbabilityBin]  # empty unless the measure is the probability
+    drive_reliability: list[ProbabilityBin]
 
 
 class _Samples:
@@ -91,7 +97,7 @@ class _Samples:
             "right": right,
             "accepted": accepted,
             "accepted_right": accepted & right,
-            "has_nearest": nearest != NONE,  # a drive that was unfamiliar throughout has none
+            "has_nearest": nearest != NONE,  # a drive without a familiar window has none
             "gain": gains.with_reject,
             "gain_without_reject": gains.without_reject,
             "saved": gains.saved,
@@ -164,20 +170,8 @@ def _wrong_at_most(given: Bools, wrong: Bools, groups: Ints) -> float | None:
     return float(betaincinv(failures + 1, trials - failures, 0.95)) if failures < trials else 1.0
 
 
-def _speed_bins(speeds: Floats) -> tuple[Ints, list[str]]:
-    """Each speed's bin, and the bins' names: the speeds if they are few, else round ranges."""
-    values, bins = np.unique(speeds.astype(np.float32), return_inverse=True)
-    if len(values) <= 2 * _SPEED_BINS:
-        return bins, [f"{value:g}" for value in values]
-    from matplotlib.ticker import MaxNLocator  # slow to import
-
-    ticks = MaxNLocator(_SPEED_BINS, steps=[1, 2, 5, 10]).tick_values(speeds.min(), speeds.max())
-    width = ticks[1] - ticks[0]
-    steps, bins = np.unique(np.floor(speeds / width), return_inverse=True)
-    return bins, [f"{step * width:g}–{(step + 1) * width:g}" for step in steps]
-
-
-def assess(outcomes: Outcomes) -> Assessment:
+def assess(outcomes: Outcomes, measure: Measure | None = None) -> Assessment:
+    """`measure` says what the windows' reliability is."""
     recordings, judged, costs = outcomes.recordings, outcomes.judged, outcomes.costs
     groups = numbered([group_key(recording) for recording in recordings])
     drive, decisions = outcomes.drive[judged], outcomes.windows.select(judged)
@@ -189,30 +183,22 @@ def assess(outcomes: Outcomes) -> Assessment:
         costs=costs,
     )
     given = outcomes.verdicts != NONE
-    driven = np.unique(drive)  # the recordings that have a judged window
-    drives = _Samples(
-        truth=outcomes.truths[driven],
-        nearest=outcomes.leaders[driven],
-        accepted=given[driven],
-        groups=groups[driven],
-        costs=costs,
-    )
+    drives = _Samples(outcomes.truths, outcomes.leaders, given, groups, costs)
 
-    columns = {"label": [outcomes.labels[truth] for truth in outcomes.truths]}
+    columns = {"label": categories([outcomes.labels[truth] for truth in outcomes.truths])}
     if any(recording.group for recording in recordings):
-        columns["group"] = [recording.group or "" for recording in recordings]
+        columns["group"] = categories([recording.group or "" for recording in recordings])
     for name in dict.fromkeys(name for recording in recordings for name in recording.extra):
-        values = [recording.extra.get(name, "") for recording in recordings]
-        if 1 < len(set(values)) <= MAX_CATEGORIES:
-            columns.setdefault(name, values)
+        bins, names = column_bins([recording.extra.get(name, "") for recording in recordings])
+        if 1 < len(names) <= MAX_CATEGORIES:
+            columns.setdefault(name, (bins, names))
     by_column = {}
-    for name, values in columns.items():
-        bins, names = numbered(values), list(dict.fromkeys(values))
+    for name, (bins, names) in columns.items():
         window_scores = windows.by(bins[drive], len(names))
-        drive_scores = drives.by(bins[driven], len(names))
-        by_column[name] = list(map(Slice, names, window_scores, drive_scores))
+        by_column[name] = list(map(Slice, names, window_scores, drives.by(bins, len(names))))
 
-    bins, names = _speed_bins(decisions.speed)
+    reasons = Counter(verdict.reason for verdict in outcomes.summaries if verdict.reason)
+    bins, names = speed_bins(decisions.speed)
     by_speed = zip(names, windows.by(bins, len(names)), strict=True)
     counts = np.bincount(outcomes.windows.status_code, minlength=len(STATUSES))
     return Assessment(
@@ -228,4 +214,7 @@ def assess(outcomes: Outcomes) -> Assessment:
         drive_confusion=drives.confusion.tolist(),
         by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed],
         by_column=by_column,
+        undecided=dict(reasons.most_common()),
+        window_reliability=window_reliability(outcomes) if measure == "probability" else [],
+        drive_reliability=drive_reliability(outcomes),
     )

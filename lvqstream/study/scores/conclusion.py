@@ -3,10 +3,22 @@
 import math
 
 from lvqstream.model import Model
-from lvqstream.model.rules import NEVER
+from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.model.training import CONFOUNDED, NOT_VALIDATED
+from lvqstream.stream.declines import never_answers
 from lvqstream.study.scores.assessment import Assessment, Scores
 from lvqstream.text import counted
+
+# What an undecided drive mostly was, by its reason.
+REASONS = {
+    "ambiguous": "not clear enough",
+    "unfamiliar": "unfamiliar",
+    "speed_out_of_range": "outside the model's speeds",
+    "no_speed": "without a speed",
+    "clipped": "clipped",
+    "silent": "silent",
+    "dropout": "with lost audio",
+}
 
 
 def conclusion(
@@ -15,15 +27,22 @@ def conclusion(
     """What an engineer may claim, most important first."""
     drives, windows = scores.drives, scores.windows
     kind = ("held-out " if held_out else "training ") + ("simulated " if scores.simulated else "")
-    if not windows.count:
-        lines = ["No window had a usable signal at a speed that the model answers at."]
-    else:
-        lines = [
-            f"The model gave a verdict on {drives.accepted:,} of "
-            f"{counted(drives.count, kind + 'drive')}{_wrong(drives)}.",
+    lines = [
+        f"The model gave a verdict on {drives.accepted:,} of "
+        f"{counted(drives.count, kind + 'drive')}{_wrong(drives)}."
+    ]
+    if scores.undecided:
+        reasons = (f"{count:,} {REASONS[reason]}" for reason, count in scores.undecided.items())
+        lines.append(f"Undecided drives: {', '.join(reasons)}.")
+    if windows.count:
+        unjudged = sum(scores.statuses.values()) - windows.count
+        others = f" Another {unjudged:,} had a speed or a signal that it cannot judge."
+        lines.append(
             f"It answered {windows.accepted:,} of {counted(windows.count, 'window')}"
-            f"{_wrong(windows)}.",
-        ]
+            f"{_wrong(windows)}.{others if unjudged else ''}"
+        )
+    else:
+        lines.append("No window had a usable signal at a speed that the model answers at.")
     if not held_out:
         lines.append("The model was trained on this audio or its groups, so these scores flatter.")
     elif not unseen_groups:
@@ -37,9 +56,20 @@ def conclusion(
             f"On new groups like these, expect at most {limit}% of "
             "verdicts to be wrong (95% confidence).",
         )
-    if (model.verdict.thresholds >= NEVER).all():
-        lines.append("It will leave every drive undecided: too few held-out groups came out right.")
-    if windows.p is not None and windows.p < -model.costs.reject - 0.005:
+    no_verdicts = (model.verdict.thresholds >= NEVER).all()
+    if (model.reject.thresholds >= REJECT_ALL).all():
+        what = "answer no windows" + " and give no verdicts" * bool(no_verdicts)
+        lines.append(f"It will {what}: {never_answers(model, 'answers')}.")
+    elif no_verdicts:
+        lines.append(f"It will give no verdicts: {never_answers(model, 'verdicts')}.")
+    if model.max_wrong is not None:
+        shares = {"verdicts": drives, "answered windows": windows}
+        if over := [name for name, s in shares.items() if s.wrong > model.max_wrong * s.accepted]:
+            lines.append(
+                f"More of the {' and '.join(over)} were wrong than the "
+                f"{100 * model.max_wrong:g}% that the thresholds were set for."
+            )
+    elif windows.p is not None and windows.p < -model.costs.reject - 0.005:
         lines.append("At these costs, declining every window would have scored better.")
     if scores.simulated:
         lines.append("The data is simulated, so these figures say nothing about real tyres.")

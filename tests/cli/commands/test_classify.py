@@ -53,6 +53,19 @@ def test_one_bad_file_among_many_is_reported_and_the_rest_are_finished(here):
     assert "error: fleet/b.wav" in done.stderr
 
 
+def test_the_summary_ends_with_the_probability_and_why(here):
+    model = hum_model()
+    verdict = model.verdict.replace(slope=0.2)
+    model.replace(verdict=verdict, gate=model.gate.replace(faintest_db=-90.0)).save("m.json")
+    soundfile.write("faint.wav", hum("worn", 5) / 100, RATE, "FLOAT")
+    good, faint = table(classify("worn.wav", "faint.wav", "--speed", "60", "--summary").stdout)
+    assert list(good)[-3:] == ["accepted_windows", "probability", "why"]
+    expected = 1 / (1 + np.exp(-0.2 * float(good["margin"])))
+    assert (float(good["probability"]), good["why"]) == (pytest.approx(expected, abs=1e-3), "")
+    assert faint["probability"] == ""
+    assert faint["why"].startswith("too faint")
+
+
 def test_the_output_does_not_depend_on_jobs(whines):
     arguments = "classify", whines / "model.json", whines / "train.csv"
     assert run(*arguments, "-j", 1).stdout == run(*arguments, "-j", 4).stdout

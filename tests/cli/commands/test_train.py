@@ -28,7 +28,16 @@ def test_a_failed_training_names_every_bad_file_and_keeps_the_old_model(tmp_path
         assert "is also an input" in run("train", manifest, "-o", output, status=1).stderr
 
 
-@pytest.mark.parametrize("wrong", [["--variant", "svm"], ["--layers", "4,x"], ["--window", "-1"]])
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        ["--variant", "svm"],
+        ["--layers", "4,x"],
+        ["--window", "-1"],
+        ["--measure", "rho4"],
+        ["--max-wrong", "0.02", "--error-cost", "15"],
+    ],
+)
 def test_wrong_usage_has_status_2(whines, tmp_path, wrong):
     done = run("train", whines / "train.csv", "-o", tmp_path / "m.json", *wrong, status=2)
     assert wrong[0].lstrip("-") in done.stderr
@@ -54,3 +63,5 @@ def test_options_reach_the_settings_and_have_the_same_defaults(whines, tmp_path,
     assert (settings.window_s, settings.memory_s) == (2, 3)
     assert (settings.low_hz, settings.high_hz) == (4, 5)
     assert (str(settings.cost_table), settings.layers) == ("c.csv", (6, 7))
+    settings = settings_given(monkeypatch, *given, "--max-wrong", "0.02", "--measure", "rho2")
+    assert (settings.max_wrong, settings.measure) == (0.02, "rho2")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from lvqstream.model import Gate
 from tests import needs
 from tests.cli.running import COMMAND
 from tests.factories import hum_model
@@ -52,6 +53,15 @@ def test_listen_shows_its_state_with_labels_as_plain_text(worn, tmux, tmp_path):
     assert screen.count("Level") == 1  # it redraws in place
     tmux("send-keys", "C-c")
     screen_with(tmux, f"Verdict: {label}")
+
+
+def test_listen_says_why_it_declines(worn, tmux, tmp_path):
+    hum_model(gate=Gate(faintest_db=0.0)).save(tmp_path / "m.json")
+    open_terminal(tmux, "listen", tmp_path / "m.json", "--speed", 80)
+    words = "Decision  unfamiliar: too faint", "Verdict   undecided (too faint", "gain)", " Hz\n"
+    print(screen_with(tmux, *words, "format version"))
+    tmux("send-keys", "C-c")
+    screen_with(tmux, "Verdict: undecided (too faint")
 
 
 def test_record_shows_the_seconds_at_each_speed_beside_earlier_ones(worn, tmux, tmp_path):

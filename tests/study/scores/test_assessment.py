@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -6,8 +6,8 @@ import pytest
 
 from lvqstream.model import Costs
 from lvqstream.sources.manifest import Recording
-from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE
-from lvqstream.stream import Decisions
+from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, UNFAMILIAR
+from lvqstream.stream import Decisions, Verdict
 from lvqstream.study.scores.assessment import assess
 from lvqstream.study.scores.outcomes import Outcomes
 from tests.study.made_up import windows
@@ -21,7 +21,8 @@ def outcomes(drives):
     verdicts = np.array([drive.nearest_index[0] for drive in drives])
     index = np.repeat(range(len(drives)), [len(drive) for drive in drives])
     truths = np.zeros(len(drives), int)
-    return Outcomes(recordings, truths, verdicts, verdicts, Decisions.join(drives), index, COSTS)
+    joined = Decisions.join(drives)
+    return Outcomes(recordings, truths, verdicts, verdicts, joined, index, COSTS, summaries=[])
 
 
 def test_scores_match_a_count_by_hand():
@@ -37,6 +38,62 @@ def test_scores_match_a_count_by_hand():
     assert found.window_confusion == [[6, 1, 3], [0, 0, 0]]
     assert found.statuses["speed_out_of_range"] == 1
     assert scores.intervals == {}
+
+
+def given(label, probability):
+    return Verdict(label, "accepted", label, 1.0, 9.0, None, probability)
+
+
+def undecided(reason, nearest=None, probability=None):
+    return Verdict(None, "undecided", nearest, 0.0, 0.0, reason, probability)
+
+
+def of_verdicts(drives, verdicts):
+    recordings = outcomes(drives).recordings
+    return Outcomes.of(recordings, [0] * len(drives), drives, verdicts, COSTS)
+
+
+def test_coverage_counts_the_drives_that_were_out_of_range_too():
+    drives = [windows([0], [ACCEPTED])] + [windows([0], [OUT_OF_RANGE])] * 3
+    found = assess(of_verdicts(drives, [given("a", 0.9)] + [undecided("speed_out_of_range")] * 3))
+    assert (found.drives.count, found.drives.coverage, found.drives.accuracy) == (4, 0.25, 1)
+    assert found.drive_confusion[0] == [1, 0, 3]
+    assert found.undecided == {"speed_out_of_range": 3}
+    assert found.by_column["label"][0].drives.count == 4
+
+
+def test_the_reliability_diagram_matches_a_count_by_hand():
+    drive = windows([0, 0, 0, 1, 1, 1], [ACCEPTED] * 4 + [AMBIGUOUS, UNFAMILIAR])
+    drive = replace(drive, reliability=np.array([1.0, 0.98, 0.96, 0.98, 0.55, 0.99]))
+    verdicts = [given("a", 0.91), given("b", 0.93), undecided("ambiguous", "a", 0.65)]
+    made = of_verdicts([drive] * 4, [*verdicts, undecided("unfamiliar", "a", 0.99)])
+    found = assess(made, "probability")
+    by_hand = [(0.5, 0.6, 4, 0.55, 0), (0.95, 1, 16, 0.98, 0.75)]
+    np.testing.assert_allclose([astuple(each) for each in found.window_reliability], by_hand)
+    by_hand = [(0.6, 0.7, 1, 0.65, 1), (0.9, 0.95, 2, 0.92, 0.5)]
+    np.testing.assert_allclose([astuple(each) for each in found.drive_reliability], by_hand)
+    assert assess(made, "rho3").window_reliability == []
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("1.5|1.9|8.2|3", {"1–2": 2, "3–4": 1, "8–9": 1}),
+        ("1,5|1,9||8,2|3,0|3,25|n/a", {"1–2": 2, "3–4": 2, "8–9": 1, "": 1, "n/a": 1}),
+        ("0.3 mm|0.35 mm|1.0 mm", {"0.3–0.4 mm": 2, "1–1.1 mm": 1}),
+        ("-7.5|0|22.5", {"-10 to -5": 1, "0 to 5": 1, "20 to 25": 1}),
+        ("|".join(map(str, range(40))), {f"{low}–{low + 5}": 5 for low in range(0, 40, 5)}),
+        ("2|1|2|30", {"2": 2, "1": 1, "30": 1}),
+        ("1.5.2024|2.5.2024", {"1.5.2024": 1, "2.5.2024": 1}),
+        ("1.6 TDI|2.0 GTI|van", {"1.6 TDI": 1, "2.0 GTI": 1, "van": 1}),
+    ],
+)
+def test_a_column_of_numbers_is_scored_in_ranges_and_any_other_by_value(cells, expected):
+    cells = cells.split("|")
+    made = outcomes([windows([0], [ACCEPTED])] * len(cells))
+    rows = [replace(row, extra={"x": x}) for row, x in zip(made.recordings, cells, strict=True)]
+    slices = assess(replace(made, recordings=rows)).by_column["x"]
+    assert [(part.value, part.drives.count) for part in slices] == list(expected.items())
 
 
 def test_intervals_follow_the_number_of_groups_and_not_of_windows():

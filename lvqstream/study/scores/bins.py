@@ -1,0 +1,74 @@
+"""Sorting speeds and manifest columns into a few named bins."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from lvqstream.arrays import Floats, Ints
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.study.scores.outcomes import numbered
+
+Bins = tuple[Ints, list[str]]  # each value's bin, and the bins' names
+
+_RANGES = 8
+_MOST_SPEEDS = 16
+_MOST_INTEGERS = 12  # so few may be the numbers of cars or days
+_NUMERIC_SHARE = 0.8  # of the cells that are not blank; the rest may be remarks such as "n/a"
+
+
+def categories(cells: Sequence[str]) -> Bins:
+    return numbered(cells), list(dict.fromkeys(cells))
+
+
+def speed_bins(speeds: Floats) -> Bins:
+    """The speeds themselves if they are few, else round ranges."""
+    values, bins = np.unique(speeds.astype(np.float32), return_inverse=True)
+    if len(values) <= _MOST_SPEEDS:
+        return bins, [f"{value:g}" for value in values]
+    return _ranges(speeds)
+
+
+def column_bins(cells: Sequence[str]) -> Bins:
+    """Round ranges for a column of numbers, and then a bin for each other text in it."""
+    numbers, unit = _numbers(cells)
+    known = ~np.isnan(numbers)
+    values = np.unique(numbers[known])
+    few_integers = len(values) <= _MOST_INTEGERS and (values == values.round()).all()
+    numeric = known.sum() >= _NUMERIC_SHARE * sum(bool(cell.strip()) for cell in cells)
+    if not numeric or few_integers or len(values) < 2:
+        return categories(cells)
+    bins = np.empty(len(cells), int)
+    bins[known], names = _ranges(numbers[known])
+    others, other_names = categories([cells[i] for i in np.flatnonzero(~known).tolist()])
+    bins[~known] = len(names) + others
+    return bins, [f"{name} {unit}".strip() for name in names] + other_names
+
+
+def _numbers(cells: Sequence[str]) -> tuple[Floats, str]:
+    """The cells' values and their commonest unit. NaN stands for anything else."""
+    quantities, mark = [split_quantity(cell) for cell in cells], decimal_mark(cells)
+    units = Counter(unit for digits, unit in quantities if digits)
+    common = max(units, key=units.__getitem__, default="")
+
+    def value(digits: str, unit: str) -> float:
+        if unit not in ("", common) or any(map(str.isdigit, unit)):  # a date or a time
+            return math.nan
+        try:
+            return to_number(digits, mark, below_1000=mark is None)
+        except LvqstreamError:
+            return math.nan
+
+    return np.array([value(*each) for each in quantities]), common
+
+
+def _ranges(values: Floats) -> Bins:
+    """A range holds its lower end and not its upper. Empty ones are left out."""
+    least_width = values.max() / _RANGES - values.min() / _RANGES
+    decade = 10.0 ** math.floor(math.log10(max(least_width, 1e-300)))
+    width = next(step * decade for step in (1, 2, 5, 10) if step * decade >= 0.999 * least_width)
+    steps, bins = np.unique(np.floor(np.round(values / width, 6)) + 0.0, return_inverse=True)
+    to = " to " if values.min() < 0 else "–"
+    return bins, [f"{step * width:.12g}{to}{(step + 1) * width:.12g}" for step in steps]
