@@ -67,7 +67,7 @@ def plot_reliability(ax: Axes, scores: Assessment) -> None:
         place: Any = {"xytext": (0, -13), "textcoords": "offset points", "ha": "center"}
         ax.annotate(str(each.count), (each.said, each.right), size=7, color=style.INK, **place)
     lowest = min((each.right for bins in diagrams.values() for each in bins), default=least)
-    ax.set(xlim=(least - 0.03, 1.03), ylim=(min(least, lowest) - 0.05, 1.09))
+    ax.set(xlim=(least - 0.03, 1.03), ylim=(min(least, lowest) - 0.08, 1.09))
     ax.set(xlabel="Probability given", ylabel="Share right")
     ax.set_yticks([tick for tick in ax.get_yticks() if ax.get_ylim()[0] <= tick <= 1.001])
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))

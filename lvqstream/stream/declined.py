@@ -95,5 +95,5 @@ class DeclinedWindows:
         return Heard(
             levels=np.add.reduceat(levels, starts) / counts[:, None],
             speeds=np.add.reduceat(windows.speed, starts) / counts,
-            weights=counts / counts.sum(),
+            counts=counts,
         )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Model
 
 _SPEED_STEPS = 192
@@ -25,11 +25,15 @@ _CENTRES = 48
 
 
 class Heard(NamedTuple):
-    """Stretches of about a second: mean band levels, logged speeds, and weights that sum to 1."""
+    """Stretches of about a second: mean band levels, logged speeds, and their counts of windows."""
 
     levels: Floats
     speeds: Floats
-    weights: Floats
+    counts: Ints
+
+    @property
+    def weights(self) -> Floats:
+        return self.counts / self.counts.sum()
 
 
 class SpeedFit(NamedTuple):
@@ -59,7 +63,8 @@ class Diagnosis:
     def other_speeds(self, heard: Heard) -> SpeedFit | None:
         """Speeds at which this would be a familiar sound, if they fit far better than the log's."""
         model, (low, high) = self._model, self._model.speed_range
-        if model.codebook.basis.size == 1 or high <= low:
+        gate = model.gate  # without a whitener, a road's effect would pass for a speed's
+        if model.codebook.basis.size == 1 or high <= low or not gate.is_whitened:
             return None
         grid, expected, squares = self._by_speed
         whitened, rows = self._whiten(heard.levels), np.arange(len(heard.speeds))
@@ -70,7 +75,9 @@ class Diagnosis:
             steps = np.rint((speeds.clip(low, high) - low) / (grid[1] - low)).astype(int)
             return (misfits[:, steps, rows] @ weights).min(axis=0)
 
-        enough = min(_SPEED_FIT * float(misfit_at(heard.speeds)), model.gate.window_limit**2)
+        # A mean of several windows is familiar only if it is closer than one window need be.
+        share = gate.lasting_share + (1 - gate.lasting_share) * len(rows) / heard.counts.sum()
+        enough = min(_SPEED_FIT * float(misfit_at(heard.speeds)), share * gate.window_limit**2)
         closest = misfits.min(axis=1)
         if not (least := float((closest @ heard.weights).min())) <= enough:
             return None
