@@ -14,7 +14,7 @@ from lvqstream.model import Model
 
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-STREAM_BYTES = 352  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 368  # sizeof(lvq_stream) on a 32-bit chip, at most
 
 
 class Stored(NamedTuple):

@@ -14,7 +14,7 @@ from firmware_export.image import Image
 
 _PACKAGE = files("firmware_export")
 # Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
-CODE_BYTES, STACK_BYTES = 8000, 600
+CODE_BYTES, STACK_BYTES = 10_500, 600
 
 
 def renamed(text: str, *, fixed: bool) -> str:

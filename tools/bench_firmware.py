@@ -31,29 +31,49 @@ def _cells(cost: Footprint) -> list[str]:
 
 
 def _costs(model: Model, scratch: Path) -> Iterator[list[str]]:
-    source = cmsis.fetch(scratch)
     for target, fixed, compilers in BUILDS:
-        chip = f"{target}, {'fixed' if fixed else 'float'}"
         export(model, scratch / target, fixed=fixed)
         for compiler, cc in compilers.items():
             program = find_export(scratch / target, model).build("footprint", scratch, target, cc)
             cost = measure_footprint(program, model, target, fixed=fixed)
-            yield [chip, "lvqstream, PCM to verdict", compiler, *_cells(cost)]
+            yield [_chip(target, fixed), compiler, *_cells(cost), f"{cost.instructions_peak:,}"]
+
+
+def _cmsis_costs(model: Model, scratch: Path) -> Iterator[list[str]]:
+    source = cmsis.fetch(scratch)
+    for target, fixed, compilers in BUILDS:
         for compiler, cc in compilers.items():
             if cc is not None:  # CMSIS-DSP needs a C library, which Zig has none of for bare metal
                 cost = cmsis.measure(source, model.front_end, target, cc, fixed=fixed)
-                yield [chip, "CMSIS-DSP, front end alone", compiler, *_cells(cost)]
+                yield [_chip(target, fixed), compiler, *_cells(cost)]
+
+
+def _chip(target: Target, fixed: bool) -> str:
+    return f"{target}, {'fixed' if fixed else 'float'}"
+
+
+def _shape(model: Model) -> str:
+    book, front_end = model.codebook, model.front_end
+    return (
+        f"{front_end.n_bands} bands up to {front_end.edges_hz[-1]:.0f} Hz, degree "
+        f"{book.basis.degree}, rank {book.omega.shape[1]}, {'a' if model.spread else 'no'} spread"
+    )
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         sim = simulated(scratch)
-        model = trained(scratch / "widest.json", sim / "train.csv", WIDEST)
-        header = ["Chip", "Code", "Compiler", "Instructions per frame", "Flash", "RAM"]
-        print_table("Cost", header, _costs(model, scratch))
+        default = trained(scratch / "default.json", sim / "train.csv", "")
+        widest = trained(scratch / "widest.json", sim / "train.csv", WIDEST)
+        header = ["Chip", "Compiler", "Instructions per frame", "Flash", "RAM"]
+        for model in (default, widest):
+            print_table(_shape(model), [*header, "Costliest frame"], _costs(model, scratch))
+        print_table(
+            "CMSIS-DSP, the latter's front end alone", header, _cmsis_costs(widest, scratch)
+        )
         levels = (
-            [f"{peak} dBFS", *agreement(model, sim / "test.csv", peak)]
+            [f"{peak} dBFS", *agreement(default, sim / "test.csv", peak)]
             for peak in (0, -20, -40, -60)
         )
         print_table("Agreement on simulated drives as 16-bit PCM", ["Peak", *HEADER], levels)

@@ -117,22 +117,29 @@ static LVQ_NEVER_INLINE void lvq_radix8_split(const lvq_model *model, lvq_real *
                                               size_t stride)
 {
     const size_t quarter = model->settings->frame / 8u;
-    const lvq_real *wave = model->twiddles;
     size_t angle = 0u;
     for (size_t left = step; left > 0u; left -= 2u) {
         const size_t at = step - left;
+        const lvq_real *twiddle = &model->twiddles[angle];
         lvq_real *z = &block[at];
         lvq_complex y[8];
         lvq_dft8(z, step, y);
         lvq_put_scaled(z, y[0]);
-        lvq_put_turned(&z[step], y[1], &wave[angle], quarter);
-        lvq_put_turned(&z[2u * step], y[2], &wave[2u * angle], quarter);
-        lvq_put_turned(&z[3u * step], y[3], &wave[3u * angle], quarter);
-        lvq_put_turned(&z[4u * step], y[4], &wave[4u * angle], quarter);
-        lvq_put_turned(&z[5u * step], y[5], &wave[5u * angle], quarter);
-        lvq_put_turned(&z[6u * step], y[6], &wave[6u * angle], quarter);
-        lvq_put_turned(&z[7u * step], y[7], &wave[7u * angle], quarter);
-        angle += stride;
+        lvq_put_turned(&z[step], y[1], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[2u * step], y[2], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[3u * step], y[3], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[4u * step], y[4], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[5u * step], y[5], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[6u * step], y[6], twiddle, quarter);
+        twiddle = &twiddle[angle];
+        lvq_put_turned(&z[7u * step], y[7], twiddle, quarter);
+        /* The mask takes nothing off, but keeps compilers from stepping seven pointers. */
+        angle = (angle + stride) & (quarter - 1u);
     }
 }
 

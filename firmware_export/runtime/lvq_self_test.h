@@ -82,7 +82,7 @@ static inline bool lvq_trusts_as_known(const lvq_settings *settings, lvq_stream 
     return right && lvq_is_close(reliability, settings->test_reliability, LVQ_ONE);
 }
 
-/* Give a fresh gate two windows, the second a little slower and 1 dB louder. Their residuals are
+/* Give a fresh gate two windows, the second at another speed and 1 dB louder. Their residuals are
  * saws of three and of five bands. */
 static inline bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream)
 {

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 
 from lvqstream import Stream
-from lvqstream.model import FrontEnd, RejectRule, VerdictRule
+from lvqstream.model import FrontEnd, Gate, RejectRule, Spread, VerdictRule
+from lvqstream.model.rules import NEVER
 from tests.factories import LABELS, RATE, hum, hum_model, random_codebook
 
 
@@ -46,7 +47,9 @@ def variant(*, frame=256, bands=32, calibrated=False, measure="rho3", window=8, 
         coefficients[:, 0] -= 65
         book = book.replace(coefficients=coefficients)
     rule = RejectRule(measure, 40.0, [0.0] * 3)
-    model = hum_model(window_frames=window, front_end=front_end, codebook=book, reject=rule)
+    model = hum_model(
+        window_frames=window, front_end=front_end, codebook=book, reject=rule, gate=Gate()
+    )
     samples, _, log = eventful_drive()
     stream = Stream(model)
     stream.report_speed(*log)
@@ -58,7 +61,8 @@ def variant(*, frame=256, bands=32, calibrated=False, measure="rho3", window=8, 
     thresholds = split(seen.reliability, 0.4) * np.array([0.9, 1, 1.1])
     margins = split(seen.verdict_margin, 0.4) * np.array([1.1, 1, 0.9])
     return model.replace(
-        reject=RejectRule(measure, 40.0, thresholds, split(seen.residual_db, 0.8)),
+        reject=RejectRule(measure, 40.0, thresholds),
+        gate=Gate(window_limit=split(seen.residual_db, 0.8)),
         verdict=VerdictRule(margins, prior_windows=2.0, memory_windows=40.0),
     )
 
@@ -70,5 +74,100 @@ def reference_model():
         window_frames=94,
         front_end=FrontEnd.design(48000),
         codebook=random_codebook(np.random.default_rng(0)),
-        reject=RejectRule("rho3", 1.0, [0.01] * 3, residual_limit_db=30.0),
+        reject=RejectRule("rho3", 1.0, [0.01] * 3),
+        gate=Gate(window_limit=30.0),
     )
+
+
+def sharing(book, own_terms):
+    """`book`, with all but its first terms alike in every prototype."""
+    coefficients = book.coefficients.copy()
+    coefficients[:, own_terms:] = coefficients[0, own_terms:]
+    return book.replace(coefficients=coefficients)
+
+
+def random_whitener(rng, bands):
+    matrix = np.eye(bands) + rng.normal(0, 0.3 / bands**0.5, (bands, bands))
+    return matrix[np.tril_indices(bands)]
+
+
+@cache
+def tyre_shaped_model(bands=32, high_hz=4000):
+    """As default training gives for tyres: degree 10 shared above 1, a spread and the full gate."""
+    rng = np.random.default_rng(0)
+    return hum_model(
+        window_frames=94,
+        front_end=FrontEnd.design(48000, bands=bands, high_hz=high_hz),
+        codebook=sharing(random_codebook(rng, features=bands, degree=10), 2),
+        spread=Spread(rng.uniform(1, 4, (3, bands)), rng.normal(0, 0.2, (2, bands))),
+        reject=RejectRule("probability", 0.8, [0.79] * 3, lapse=0.01),
+        gate=Gate(
+            whitener=random_whitener(rng, bands),
+            window_limit=30.0,
+            recent_limit=30.0,
+            recent_windows=10.0,
+            lasting_share=0.2,
+            faintest_db=-120.0,
+            db_per_decade=28.0,
+            loudness_limit_db=1.5,
+        ),
+        verdict=VerdictRule([0.6] * 3, 1.0, 600.0, familiar_share=0.5, slope=2.0, lapse=0.01),
+    )
+
+
+@cache
+def wary_model():
+    """Every stage, with limits that `changing_drive` passes in turn."""
+    rng, model = np.random.default_rng(1), hum_model()
+    trend = rng.normal(0, 0.1, (3, 3, 32))
+    book = model.codebook.replace(
+        basis=model.codebook.basis.replace(degree=3),
+        coefficients=np.concatenate([model.codebook.coefficients, trend], axis=1),
+    )
+    return model.replace(
+        codebook=sharing(book, 2),
+        spread=Spread(rng.uniform(2.5, 3.5, (3, 32)), rng.normal(0, 0.05, (2, 32))),
+        reject=RejectRule("probability", 1.2, [0.6] * 3, outlier_distance=2.6, lapse=0.03),
+        gate=Gate(
+            whitener=random_whitener(rng, 32),
+            window_limit=2.5,
+            recent_limit=1.8,
+            recent_windows=6.5,
+            lasting_share=0.3,
+            gaps=[[1, 60, 100], [0, 90, NEVER], [0, -NEVER, 30], [2, 40, 41]],
+            gap_widening=1.6,
+            gap_speed=12.0,
+            faintest_db=-85.0,
+            db_per_decade=20.0,
+            loudness_limit_db=1.0,
+        ),
+        verdict=VerdictRule([0.4] * 3, 2.0, 30.0, familiar_share=0.7, slope=1.5, lapse=0.04),
+    )
+
+
+@cache
+def changing_drive():
+    """Two minutes that reach every cause and a gap in speed, and end with a dead microphone.
+
+    To `wary_model`'s verdict, those last 47 s are what an hour is to a trained model's.
+    """
+    labels = ("new", "half-worn", "worn", "worn")
+    samples = np.concatenate([hum(label, 30, seed=n) for n, label in enumerate(labels)])
+    times_s = np.arange(len(samples)) / RATE
+    speeds = 75 + 35 * np.sin(times_s / 3)
+    samples *= speeds / 75
+
+    def during(start_s, end_s):
+        return (times_s >= start_s) & (times_s < end_s)
+
+    samples[during(6, 7)] += 0.3 * np.sin(np.arange(RATE) * 2.4)  # a whistle
+    samples[during(12, 14)] /= 30  # too faint
+    samples[during(18, 20)] *= 2  # a gain knob
+    samples[during(24, 26)] += hum("half-worn", 2, seed=7)  # between two classes
+    samples[during(27.1, 27.15) | during(28, 29)] *= 60  # clipped in part, and then in whole
+    samples += during(47, 53) * 0.3 * np.roll(samples, 1)  # a slight tilt that lasts
+    speeds[during(40, 44)] = 108  # a stuck log
+    speeds[during(0, 1) | during(33, 35)] = 0
+    speeds[during(35, 37)] = 10  # creeping counts as standing
+    samples[during(73, 120)] = 0
+    return pcm(samples), (times_s[::400], speeds[::400])

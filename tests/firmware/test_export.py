@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from firmware_export import c_text, export
 from lvqstream import LvqstreamError, load
-from lvqstream.model import Basis, Layer, Training, VerdictRule
+from lvqstream.model import Basis, Gate, Layer, RejectRule, Training, VerdictRule
 from lvqstream.model.rules import NEVER
 from tests.factories import hum_model, random_codebook
+from tests.firmware.drives import sharing
 
 
 def contents(folder):
@@ -38,6 +39,15 @@ def test_constants_keep_every_bit(tmp_path):
     constants = re.search(r"tyre_omega\[256\] = {(.*?)}", text, re.DOTALL)[1].replace("f", "")
     read = np.array(constants.split(","), float).astype(np.float32)
     np.testing.assert_array_equal(read, book.omega.ravel().astype(np.float32))
+
+
+def test_terms_that_all_prototypes_share_are_stored_once(tmp_path):
+    book = sharing(random_codebook(np.random.default_rng(0), features=32, degree=10), 2)
+    rounded = book.coefficients * (1 + 1e-12 * np.arange(3)[:, None, None])
+    model = hum_model(codebook=book.replace(coefficients=rounded))
+    text = export(model, tmp_path, "tyre")[0].read_text()
+    assert f"tyre_prototypes_db[{3 * 2 * 32}]" in text
+    assert f"tyre_shared_db[{9 * 32}]" in text
 
 
 def test_the_header_and_the_note_carry_the_caveats_the_rate_and_the_unit(tmp_path):
@@ -97,6 +107,11 @@ def changed(**fields):
         (hum_model(verdict=VerdictRule([1.0] * 3, 1.0, NEVER)), "remembers over"),
         (hum_model(reject=hum_model().reject.replace(measure="rho1", scale=1e9)), "overflow"),
         (hum_model(reject=hum_model().reject.replace(measure="rho2", scale=1e-7)), "resolve"),
+        (hum_model(reject=RejectRule("probability", 1e-3, [0.5] * 3)), "resolve"),
+        (hum_model(gate=Gate(whitener=np.full(528, 1e3))), "whitener is too large"),
+        (hum_model(gate=Gate(recent_windows=1e4, lasting_share=0.0)), "gate remembers too many"),
+        (hum_model(gate=Gate(gap_widening=1e4)), "gate widens"),
+        (hum_model(gate=Gate(db_per_decade=1e4)), "slope would overflow"),
     ],
 )
 def test_what_fixed_point_cannot_hold_is_refused_with_the_reason(tmp_path, model, reason):
@@ -109,6 +124,8 @@ def test_what_fixed_point_cannot_hold_is_refused_with_the_reason(tmp_path, model
     ("model", "reason"),
     [
         (changed(omega=np.full((1, 32), 1e20)), "could overflow"),
+        (hum_model(gate=Gate(whitener=np.full(528, 1e20))), "could overflow"),
+        (hum_model(gate=Gate(recent_windows=1e6)), "gate remembers too many"),
         (changed(omega=np.full((1, 32), 1e-20)), "too small"),
         (changed(basis=Basis([1e7], [1e7 + 1], 1)), "too narrow"),
         (changed(omega=np.ones((1, 70_000, 32))), "too many for firmware"),

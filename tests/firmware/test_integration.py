@@ -3,13 +3,15 @@
 import re
 import subprocess
 
+import numpy as np
 import pytest
 
 from firmware_export import export
 from firmware_export.image import Image
+from lvqstream.status import CAUSES
 from tests import needs
-from tests.factories import hum, hum_model
-from tests.firmware.drives import pcm, variant
+from tests.factories import RATE, hum, hum_model
+from tests.firmware.drives import pcm, variant, wary_model
 from tests.firmware.workshop import WARNINGS, shell
 
 STRICT = [*WARNINGS.split(), "-Wshadow", "-Wcast-qual", "-Wundef"]
@@ -25,9 +27,9 @@ def note_snippet(note):
 
 @pytest.mark.parametrize("compiler", DIALECTS)
 def test_models_of_both_kinds_link_into_one_program_from_several_files(tmp_path, compiler):
-    export(hum_model(), tmp_path / "a", "front")
+    export(wary_model(), tmp_path / "a", "front")
     export(variant(layers=(3,), rank=None), tmp_path / "b", "rear")
-    export(hum_model(), tmp_path / "a", "spare", fixed=True)
+    export(wary_model(), tmp_path / "a", "spare", fixed=True)
     headers = '#include "a/front_model.h"\n#include "b/rear_model.h"\n#include "a/spare_model.h"\n'
     (tmp_path / "other.c").write_text(
         f"""{headers}int tested(front_state *front);
@@ -91,6 +93,30 @@ def test_the_example_prints_awkward_labels_as_they_are(tmp_path, fixed, compiler
         assert printed.endswith(f"verdict: {label}\n".replace("\0", "\ufffd"))
 
 
+def test_the_example_says_why_a_window_is_unfamiliar(tmp_path, fixed):
+    _, example, *_ = export(wary_model(), tmp_path, "tyre", fixed)
+    shell("gcc", example, "-o", tmp_path / "example")
+    whistle = hum("new", 1) + 0.3 * np.sin(2 * np.pi * 3000 / RATE * np.arange(RATE))
+    band = np.searchsorted(wary_model().front_end.edges_hz, 3000) - 1
+    for sound, why in [
+        (whistle, f"(unlike; band {band} is off by +"),
+        (hum("new", 1) / 30, "(faint"),
+    ]:
+        assert why in shell(tmp_path / "example", 80, input=pcm(sound).tobytes())
+
+
+def test_causes_have_pythons_names(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    (tmp_path / "main.c").write_text(
+        """#include <stdio.h>
+        #include "tyre_model.h"
+        int main(void) { for (int i = 0; i < 9; i++) printf("%s ", lvq_cause_name((lvq_cause)i)); }
+        """
+    )
+    shell("gcc", "main.c", "-o", "names", cwd=tmp_path)
+    assert tuple(shell(tmp_path / "names").split()) == CAUSES
+
+
 def test_the_example_refuses_what_is_no_speed(tmp_path, fixed):
     _, example, *_ = export(hum_model(), tmp_path, "tyre", fixed)
     shell("gcc", example, "-o", tmp_path / "example")
@@ -145,7 +171,9 @@ def test_fast_math_is_refused(tmp_path):
 
 
 def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
-    header, *_ = export(variant(layers=(3,)), tmp_path, "tyre", fixed)
+    header, *_ = export(
+        wary_model().replace(codebook=variant(layers=(3,)).codebook), tmp_path, "tyre", fixed
+    )
     seen = set()
 
     def with_includes(name):  # as one file, since cppcheck misses findings in included ones

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from lvqstream import Stream, status
+from lvqstream.model import Gate, Spread
 from lvqstream.model.rules import NEVER
 from tests import naive
 from tests.factories import RATE, hum, hum_model
-from tests.firmware.drives import pcm, variant
+from tests.firmware.drives import pcm, variant, wary_model
 
 HOP = 128
 SAMPLES = pcm(hum("worn", 6))
@@ -176,6 +177,15 @@ def test_full_scale_squares_and_silence_overflow_nothing(workshop, fixed, frame,
 
 
 @pytest.mark.parametrize("speed", [np.nan, np.inf, -np.inf, 3e38, -3e38, 1e9, -1.0, 1e-42])
+def test_an_absurd_speed_in_part_of_a_window_overflows_nothing_in_the_gate(workshop, fixed, speed):
+    with workshop.probe(wary_model(), fixed) as probe:
+        probe.push(SAMPLES[: 7 * HOP], speed)
+        probe.push(SAMPLES[7 * HOP : 17 * HOP], 80.0)
+    assert status.was_judged(probe.answers.status_code).all()
+    assert 0 < probe.answers.novelty.item() < 10
+
+
+@pytest.mark.parametrize("speed", [np.nan, np.inf, -np.inf, 3e38, -3e38, 1e9, -1.0, 1e-42])
 def test_an_absurd_speed_gives_no_label(workshop, fixed, speed):
     with workshop.probe(variant(frame=128, window=2), fixed) as probe:
         probe.push(SAMPLES[:2000], speed)
@@ -183,9 +193,34 @@ def test_an_absurd_speed_gives_no_label(workshop, fixed, speed):
     assert np.isfinite(probe.answers.speed).all() == np.isfinite(speed)
 
 
+def test_the_worst_levels_for_the_gate_and_the_spread_fit_the_bounds(workshop, fixed):
+    signs = (-1.0) ** np.arange(32)
+    whitener = 5 * np.tril(np.outer(signs, signs))
+    gate = Gate(whitener[np.tril_indices(32)], recent_windows=900.0, lasting_share=0.01)
+    spread = Spread(np.zeros((3, 32)), np.full((1, 32), 0.2))
+    model = hum_model(window_frames=2, gate=gate, spread=spread)
+    with workshop.probe(model, fixed) as probe:
+        for levels in [256 * signs] * 2000 + [256 * signs, -256 * signs]:
+            probe.push_levels(levels, status.USABLE, 80.0)
+    c, prototypes = probe.answers, model.codebook.coefficients[:, 0]
+    novelty = np.sqrt(np.mean((whitener @ (256 * signs - prototypes[c.nearest_index[0]])) ** 2))
+    np.testing.assert_allclose(c.novelty[:-1], novelty, rtol=1e-5)
+    assert c.recent_novelty[-2] == pytest.approx(novelty / np.sqrt(0.011), rel=0.01)
+    swinging = (0.2 * 32 * 256) ** 2 + 0.01 * np.sum(256**2 + prototypes**2, axis=1)
+    np.testing.assert_allclose(c.distances[-1], swinging, rtol=1e-5)
+
+
+def test_a_level_that_creeps_up_and_drops_for_ever_overflows_nothing(workshop, fixed):
+    model = hum_model(window_frames=1, gate=Gate(recent_windows=5e3, db_per_decade=1200.0))
+    with workshop.probe(model, fixed) as probe:
+        for step in range(3000):
+            probe.push_levels(np.full(32, -250 + 2.9 * (step % 170)), status.USABLE, 120.0)
+    assert 500 < probe.answers.loudness_db.max() <= 1000
+
+
 def test_the_worst_levels_for_the_metric_fit_the_bounds(workshop, fixed):
     model = variant(rank=1, metric_degree=1, calibrated=True, window=300)
-    model = model.replace(reject=model.reject.replace(residual_limit_db=1e4))
+    model = model.replace(gate=Gate(window_limit=1e4))
     worst = 256 * np.sign(model.codebook.omega.sum(axis=0)[0])
     with workshop.probe(model, fixed) as probe:
         for levels in [worst] * 300 + [-worst] * 300:

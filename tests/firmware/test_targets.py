@@ -10,7 +10,15 @@ import pytest
 from firmware_export import export
 from firmware_export.verify.emulator import Chip
 from firmware_export.verify.footprint import measure_footprint
-from tests.firmware.drives import eventful_drive, pcm, reference_model, variant
+from tests.firmware.drives import (
+    changing_drive,
+    eventful_drive,
+    pcm,
+    reference_model,
+    tyre_shaped_model,
+    variant,
+    wary_model,
+)
 from tests.firmware.workshop import POWERPC, WARNINGS
 
 pytestmark = pytest.mark.emulator
@@ -23,9 +31,20 @@ def chip_for(fixed):
     return "cortex-m3" if fixed else "cortex-m4f"
 
 
-def test_host_cortex_m_and_big_endian_powerpc_give_the_same_bits(workshop, fixed):
+def network_on_an_eventful_drive():
     samples, lost, log = eventful_drive()
     model, part = variant(frame=512, layers=(4,), metric_degree=1), slice(200_000)
+    return model, samples[part], log, lost[part]
+
+
+def every_stage_on_a_changing_drive():
+    samples, log = changing_drive()
+    return wary_model(), samples[:240_000], log, None
+
+
+@pytest.mark.parametrize("case", [network_on_an_eventful_drive, every_stage_on_a_changing_drive])
+def test_host_cortex_m_and_big_endian_powerpc_give_the_same_bits(workshop, fixed, case):
+    model, samples, log, lost = case()
     builds = [
         ("host", f"gcc {WARNINGS}"),
         ("host", f"clang {WARNINGS}"),
@@ -36,9 +55,7 @@ def test_host_cortex_m_and_big_endian_powerpc_give_the_same_bits(workshop, fixed
     ]
     bits = []
     for target, cc in builds:
-        _, _, probe = workshop.compare(
-            model, fixed, samples[part], log, lost=lost[part], target=target, cc=cc
-        )
+        _, _, probe = workshop.compare(model, fixed, samples, log, lost=lost, target=target, cc=cc)
         bits.append(probe.words.tolist())
     assert len(bits[0]) > 90
     for build, own in zip(builds, bits, strict=True):
@@ -51,11 +68,19 @@ def footprint(workshop, model, fixed, cc):
 
 
 @COMPILERS
-def test_the_widest_default_model_meets_its_budgets(workshop, fixed, cc):
+def test_a_cubic_model_of_64_bands_meets_its_budgets(workshop, fixed, cc):
     cost = footprint(workshop, reference_model(), fixed, cc)
     # The lower limits are the FFT's own arithmetic, the tables and the sample buffers.
     assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
     assert 12_000 < cost.flash_bytes <= (20_000 if fixed else 18_000)
+    assert 6_144 < cost.ram_bytes <= 8_000
+
+
+@COMPILERS
+def test_a_default_tyre_model_meets_its_budgets(workshop, fixed, cc):
+    cost = footprint(workshop, tyre_shaped_model(), fixed, cc)
+    assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
+    assert 12_000 < cost.flash_bytes <= (22_000 if fixed else 20_000)
     assert 6_144 < cost.ram_bytes <= 8_000
 
 
@@ -77,8 +102,9 @@ def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(works
 
 
 @COMPILERS
-def test_the_notes_flash_and_ram_are_enough(workshop, tmp_path, fixed, cc):
-    model = variant(frame=512, layers=(4,), metric_degree=1)
+@pytest.mark.parametrize("case", [network_on_an_eventful_drive, every_stage_on_a_changing_drive])
+def test_the_notes_flash_and_ram_are_enough(workshop, tmp_path, fixed, cc, case):
+    model = case()[0]
     note = export(model, tmp_path, "tyre", fixed)[2].read_text()
     data, code, state, stack = (1000 * float(size) for size in re.findall(r"([\d.]+) kB", note))
     cost = footprint(workshop, model, fixed, cc)

@@ -9,12 +9,13 @@ import pytest
 import soundfile
 
 from firmware_export import export
+from firmware_export.render import renamed
 from firmware_export.verify import InputSignal, run, verify
 from lvqstream import LvqstreamError
 from tests import needs
 from tests.cli.running import run as lvqstream
 from tests.factories import RATE, hum, hum_model
-from tests.firmware.drives import pcm
+from tests.firmware.drives import changing_drive, pcm, wary_model
 
 
 def recording(samples, speed=80.0, rate=RATE):
@@ -71,6 +72,63 @@ def test_one_altered_digit_fails_the_self_test_and_verify(tmp_path, fixed, table
     report = on_host(tmp_path, recording(pcm(hum("new", 2))))
     assert report.self_test == "bad checksum"
     assert report.failures
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["shared_db", "shared", "spread_omega", "spread_points", "whitener", "gap_ends", "gap_owners"],
+)
+def test_the_checksum_covers_the_gate_the_spread_and_the_shared_terms(tmp_path, table):
+    header, *_ = export(wary_model(), tmp_path, "tyre")
+    edit(header, rf"(tyre_{table}\[\d+\] = {{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
+    report = on_host(tmp_path, recording(pcm(hum("new", 1))), wary_model())
+    assert report.self_test == "bad checksum"
+
+
+# The header, what to replace in it, by what, and whether the self-test must notice too.
+FAULTS = {
+    "level": ("bands", "return mean_db;", "return mean_db + (mean_db / 1000);", True),
+    "shared terms": ("distance", "shared > 0u", "shared > 99u", True),
+    "shared residual": ("residual", "shared > 0u", "shared > 99u", False),
+    "furthest band": ("residual", "]) > lvq_size", "]) < lvq_size", False),
+    "spread": ("spread", "row = 0u", "row = 1u", True),
+    "spread of flawed frames": (
+        "score",
+        "memory, usable ? 0u : settings->bands",
+        "memory, 0u",
+        False,
+    ),
+    "faint": ("gate", "level_db >= settings->faintest_db", "level_db < 0", False),
+    "whitener": ("gate", "residual, count)", "residual, band)", True),
+    "gap": ("gate", "? above : below", "? below : above", True),
+    "gap's class": ("gate", "== decision->nearest", ">= 0", False),
+    "bang": ("gate", "if (decision->novelty > limit)", "if (false)", False),
+    "forgetting": ("gate", "weight = settings->recent_weight;", "", False),
+    "lasting share": ("gate", "settings->lasting_share)", "LVQ_ONE)", True),
+    "recent limit": ("gate", "> settings->recent_limit", "> settings->window_limit", False),
+    "loudness's slope": ("gate", "(lvq_real)128", "(lvq_real)100", True),
+    "gain knob": ("gate", "(lvq_wide)3 *", "(lvq_wide)30 *", False),
+    "loudness limit": ("gate", "cause = LVQ_LOUDNESS", "cause = LVQ_SHIFTED", False),
+    "exp": ("vector", "n < 5u", "n < 4u", True),
+    "outlier": ("reliability", "own = outlying +", "own =", True),
+    "lapse": ("reliability", "settings->lapse)", "0)", True),
+    "ageing": ("accumulate", "if (!lvq_was_judged(status))", "if (false)", False),
+    "standing": ("accumulate", "speed < settings->min_speed", "false", False),
+    "familiar share": ("accumulate", "settings->familiar_share", "0", False),
+    "reason": ("accumulate", "most = counts[reasons[i]].total;", "", False),
+    "verdict's probability": ("accumulate", "settings->verdict_lapse", "0", True),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_in_any_stage_fails_verify(tmp_path, fixed, fault):
+    stage, right, wrong, at_power_on = FAULTS[fault]
+    export(wary_model(), tmp_path, "tyre", fixed)
+    right, wrong = (renamed(text, fixed=fixed) for text in (right, wrong))
+    edit(next(tmp_path.glob(f"lvq*_{stage}.h")), re.escape(right), wrong)
+    report = on_host(tmp_path, recording(*changing_drive()), wary_model())
+    assert report.comparison.mismatching
+    assert report.self_test == "bad answer" or not at_power_on
 
 
 def test_an_edit_that_no_decision_shows_is_still_mentioned(tmp_path):

@@ -53,8 +53,8 @@ class Workshop:
             assert probe.self_test() == "passed"
             both = SideBySide(model, probe, speed, fixed=fixed)
             both.push(samples, np.zeros(len(samples), bool) if lost is None else lost)
-            python, perturbed = both.finish()
-        return compare(model, python, perturbed, probe.answers, fixed=fixed), python, probe
+            reference = both.finish()
+        return compare(model, reference, probe.answers, fixed=fixed), reference.decisions, probe
 
 
 def shell(program, *arguments, **options):

@@ -28,7 +28,7 @@ from lvqstream.sources.manifest import read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions, speed_log_for
 from tools.markdown import print_table
 
-WIDEST = "--degree 3 --high 24000 --shrinkage 0.1"
+WIDEST = "--bands 64 --high 24000"
 _QUICK = "--high 4000 --shrinkage 0.1"
 VARIANTS = {
     "default": "",
