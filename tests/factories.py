@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lvqstream.kernels.score import Scores
 from lvqstream.model import (
     Basis,
     Codebook,
@@ -33,6 +34,22 @@ def random_codebook(
         np.tile(np.arange(3), per_class),
         rng.normal(size=(1 + factors * metric_degree, *shape)) / features**0.5,
         metric_degree,
+    )
+
+
+def scored(residuals, **columns):
+    """Usable windows with these residuals, nearest to class 0 of two, at 60 km/h and −80 dB."""
+    residuals, count = np.asarray(residuals, np.float32), len(residuals)
+    plain = {
+        "distances": np.tile([1.0, 4.0], (count, 1)),
+        "level_db": -80.0,
+        "speed": 60.0,
+        "faults": np.zeros(count, np.uint8),
+    } | columns
+    for name in ("level_db", "speed"):
+        plain[name] = plain[name] + np.zeros(count)
+    return Scores(
+        residuals=residuals, residual_db=np.sqrt(np.mean(residuals**2, 1, float)), **plain
     )
 
 

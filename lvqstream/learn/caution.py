@@ -9,7 +9,7 @@ from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.model.rules import REJECT_ALL, Costs
 
 _CAUTION = 1.5  # over the root of the number of groups, it is added to the log odds needed
-_CONFIDENCE = 0.9
+_CONFIDENCE = 0.95
 _CANDIDATES = 50
 
 

@@ -21,10 +21,14 @@ def held_out(
     labels: np.ndarray,
     weights: Floats | None,
     groups: Any,
-    classes: np.ndarray,
+    final: Any,
 ) -> tuple[Ints, Floats]:
-    """Rows, and their distances under a model that did not see them."""
-    rows, distances = [], []
+    """Rows, and their distances under a model that did not see them.
+
+    Each fit scales its distances by its own rows, so they are brought to the scale of `final`.
+    """
+    rows, distances, classes = [], [], final.classes_
+    final_least = class_distances(final, X).min(axis=1)
     for train, test in _folds(cv, X, labels, groups):
         part = None if weights is None else weights[train]
         fold = fitted_copy(estimator, _rows_of(X, train), labels[train], part)
@@ -35,7 +39,10 @@ def held_out(
             "two folds (and so two groups), or use cv='prefit' with rows kept aside",
         )
         rows.append(test)
-        distances.append(class_distances(fold, _rows_of(X, test)))
+        every_row = class_distances(fold, X)
+        fitted = train if part is None else np.asarray(train)[part > 0]
+        wanted, own = np.median(final_least[fitted]), np.median(every_row[fitted].min(axis=1))
+        distances.append(every_row[test] * (wanted / own if wanted and own else 1))
     require(rows, "cv gave no folds")
     return np.concatenate(rows), np.concatenate(distances)
 

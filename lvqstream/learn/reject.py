@@ -97,9 +97,7 @@ class RejectOption(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             rows, distances = np.arange(len(labels)), class_distances(estimator, X)
         else:
             given = None if sample_weight is None else weights
-            rows, distances = held_out(
-                self.estimator, self.cv, X, labels, given, groups, estimator.classes_
-            )
+            rows, distances = held_out(self.estimator, self.cv, X, labels, given, groups, estimator)
         counted = weights[rows] > 0
         rows, distances = rows[counted], distances[counted]
         truth = _indices(labels[rows], estimator.classes_)

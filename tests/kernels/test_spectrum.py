@@ -15,7 +15,7 @@ def noise(count, level=0.1):
 def test_levels_match_numpy_at_every_frame_size(frame):
     front_end = FrontEnd.design(48000, frame=frame, calibrated=True)
     samples = noise(frame * 10 + 7)
-    levels, faults = front_end.spectrum()(samples)
+    levels, faults, _ = front_end.spectrum()(samples)
     np.testing.assert_allclose(levels, naive.levels(front_end, samples), atol=2e-3)
     assert faults.tolist() == [USABLE] * 19
 
@@ -32,7 +32,7 @@ def test_levels_match_numpy_for_any_bands(options):
 
 
 def test_white_noise_reads_as_its_power_density():
-    levels, _ = FrontEnd.design(8000, frame=256, calibrated=True).spectrum()(noise(20000))
+    levels, _, _ = FrontEnd.design(8000, frame=256, calibrated=True).spectrum()(noise(20000))
     assert np.mean(10 ** (levels / 10)) == pytest.approx(0.1**2 / 4000, rel=0.03)
 
 
@@ -62,7 +62,7 @@ def test_a_fault_marks_the_two_frames_that_hold_it(hop, values, fault):
     samples = noise(512 * 19)
     samples[512 * hop + 9 :][: len(values)] = values
     with np.errstate(all="ignore"):
-        _, faults = FrontEnd.design(48000).spectrum()(samples)
+        _, faults, _ = FrontEnd.design(48000).spectrum()(samples)
     assert faults.tolist() == [fault if i in (hop - 1, hop) else USABLE for i in range(18)]
 
 

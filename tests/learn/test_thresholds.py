@@ -55,7 +55,7 @@ def test_the_rule_equals_a_brute_force_search(seed, uniform):
             accepted = rho >= np.array(thresholds)[nearest]
             best = max(best, naive_performance(truth, nearest, accepted, costs, weights))
 
-    rule = fit_reject_rule(distances, truth, costs, weights=weights)
+    rule = fit_reject_rule(distances, truth, costs, weights=weights, measures=RHO_MEASURES)
     accepted = rule.rank(distances)[1] >= rule.thresholds[nearest]
     assert naive_performance(truth, nearest, accepted, costs, weights) == pytest.approx(best)
     assert not uniform or len(set(rule.thresholds)) == 1

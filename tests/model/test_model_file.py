@@ -31,7 +31,7 @@ def test_a_saved_or_pickled_model_gives_the_same_bits(tmp_path):
         (MODEL.to_json()[:900], "damaged"),
         (b"RIFF\xff\xfe", "not a model"),
         (b'{"model":' + b"[" * 100000, "not a model"),
-        (b'{"format": "lvqstream-model", "version": 2, "other": 1}', "newer lvqstream"),
+        (b'{"format": "lvqstream-model", "version": 3, "other": 1}', "newer lvqstream"),
         (b" " * (65 << 20), "at most 64 MB"),
     ],
     ids=range(6),

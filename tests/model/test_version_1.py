@@ -4,6 +4,7 @@ The folder `version1` is that release's own output. Never write it again with la
 """
 
 import csv
+import json
 from pathlib import Path
 
 import numpy as np
@@ -39,3 +40,20 @@ def test_saving_it_again_changes_no_decision(name, tmp_path):
     model.save(tmp_path / "again.json")
     again = decisions_of(lvqstream.load(tmp_path / "again.json"))
     np.testing.assert_equal(list(again), list(decisions_of(model)))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_migration_keeps_every_stored_value(name):
+    stored = json.loads((FOLDER / f"{name}.json").read_text())["model"]
+    written = json.loads(lvqstream.load(FOLDER / f"{name}.json").to_json())
+    assert written["version"] == 2
+    migrated = written["model"]
+    assert migrated["gate"]["window_limit"] == stored["reject"].pop("residual_limit_db")
+    for key, value in stored.items():
+        kept = {name: migrated[key][name] for name in value} if isinstance(value, dict) else None
+        assert value == (kept or migrated[key])
+
+
+def test_a_migrated_verdict_has_the_probability_that_its_threshold_was_set_for():
+    verdict = lvqstream.load(FOLDER / "polynomial.json").verdict
+    np.testing.assert_allclose(verdict.probability(verdict.thresholds), (15 - 3) / (15 + 1))

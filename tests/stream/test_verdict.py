@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lvqstream.model import VerdictRule
 from lvqstream.stream import Stream
 from tests.factories import hum, hum_model
 
@@ -42,4 +43,36 @@ def test_a_mostly_unfamiliar_drive_stays_undecided():
 def test_a_drive_without_evidence_says_why():
     stream = Stream(hum_model())
     stream.push(hum("worn", 2))
-    assert stream.verdict == (None, "undecided", None, 0, 0, "no_speed")
+    assert stream.verdict[:6] == (None, "undecided", None, 0, 0, "no_speed")
+
+
+@pytest.mark.parametrize(
+    ("samples", "speed", "reason"),
+    [
+        (np.zeros(8000 * 40), 80, "silent"),
+        (np.full(8000 * 40, np.nan), 80, "dropout"),
+        (hum("worn", 40), np.nan, "no_speed"),
+        (hum("worn", 40), 150, "speed_out_of_range"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_evidence_ages_with_driving_that_is_not_heard(samples, speed, reason):
+    stream = Stream(hum_model())
+    stream.push(hum("worn", 20), 80)
+    assert stream.verdict.label == "worn"
+    margins = stream.push(samples, speed).verdict_margin
+    assert (stream.verdict.label, stream.verdict.reason) == (None, reason)
+    assert margins[45] < margins[5] / np.e  # the memory is 40 windows
+    stream.push(hum("new", 5), 80)
+    assert stream.verdict.label == "new"
+
+
+def test_a_verdict_needs_most_windows_to_be_familiar_and_states_its_probability():
+    rule = VerdictRule([0.1] * 3, 2.0, 1e6, familiar_share=0.5, slope=0.5, lapse=0.02)
+    stream = Stream(hum_model(verdict=rule))
+    stream.push(hum("worn", 5), 60)
+    margin = stream.verdict.margin
+    assert stream.verdict.probability == pytest.approx(0.98 / (1 + np.exp(-margin / 2)) + 0.01)
+    stream.push(hum("worn", 6) + 0.5 * np.sin(np.arange(48000)), 60)
+    assert stream.verdict.margin > 0.1
+    assert (stream.verdict.label, stream.verdict.reason) == (None, "unfamiliar")

@@ -42,7 +42,7 @@ def band_levels(folder: Path, frame: int = 1024) -> Frames:
     for row in _rows(folder / "manifest.csv"):
         samples, rate = soundfile.read(folder / row["file"], dtype="float32")
         front_end = FrontEnd.design(rate, frame=frame, calibrated=True)
-        levels, _ = front_end.spectrum()(samples)
+        levels = front_end.spectrum()(samples).levels
         if row["speed"].endswith(".csv"):
             log = np.loadtxt(folder / row["speed"], delimiter=",", skiprows=1)
             speed = np.interp((1 + np.arange(len(levels))) * front_end.hop_s, *log.T)

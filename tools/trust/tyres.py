@@ -17,14 +17,14 @@ from tools.trust import changes
 from tools.trust.changes import Change, Outing
 from tools.trust.targets import Targets
 
-TEST_SETS = 15  # per class, each driven twice
+TEST_SETS, MANY_TEST_SETS = 15, 60  # per class, each driven twice; many for the unchanged world
 GAP_KMH = (50, 100)
 PROBABILITY_BINS = (0.5, 0.7, 0.8, 0.85, 0.95, 1.0)
 
 
-def outings(seed: int) -> Iterator[tuple[str, Outing]]:
+def outings(seed: int, sets: int = TEST_SETS) -> Iterator[tuple[str, Outing]]:
     for k, label in enumerate(LABELS):
-        for number in range(TEST_SETS):
+        for number in range(sets):
             tyres = make_tyres(label, np.random.default_rng([seed, k, number]))
             for drive in (1, 2):
                 yield label, Outing(tyres, (seed, k, number, drive))
@@ -76,6 +76,8 @@ def one_seed(develop: bool, seed: int) -> dict[str, Counter]:
         manifest, _ = write_fleet(scratch, seed=seed, train_sets=16, test_sets=0, threads=1)
         model, without_gap = lvqstream.train(manifest).model, train_without_gap(manifest)
     found = under_changes(all_changes(develop), model, seed)
+    for label, outing in outings(seed, MANY_TEST_SETS):
+        found["unchanged"].update(tally(model, label, outing.drive))
     for label, outing in outings(seed):
         start, end = np.random.default_rng(outing.key).uniform(*GAP_KMH, 2)
         drive = outing.simulated(speed_kmh=np.linspace(start, end, 10 * changes.SECONDS))
@@ -111,7 +113,7 @@ def report(targets: Targets, seeds: Sequence[int], develop: bool) -> None:
     pooled = {name: sum((run[name] for run in runs), Counter()) for name in runs[0]}
     _report_changes(targets, pooled, runs, demo.result())
     _report_unchanged(
-        targets, pooled["None"], {s: r["None"] for s, r in zip(seeds, runs, strict=True)}
+        targets, pooled["unchanged"], {s: r["unchanged"] for s, r in zip(seeds, runs, strict=True)}
     )
     gap = pooled["gap"]
     print(

@@ -52,7 +52,7 @@ def first_phase(
     """Fit each class's mean through context, then split it if `prototypes` asks for several."""
     shares_terms = class_degree is not None and class_degree < basis.degree
     phi, to_phi = _orthonormal(basis, samples, by_degree=shares_terms)
-    own_terms = len(basis.low) * (class_degree or 0) if shares_terms else basis.size - 1
+    own_terms = len(basis.low) * (class_degree or 0) if shares_terms else None
     psi, to_psi = _orthonormal(Basis(basis.low, basis.high, metric_degree), samples)
     members = samples.classes()
     owners: Ints = np.arange(len(members))

@@ -48,11 +48,11 @@ def fit_trend(
     weights: Floats,
     members: list[Ints],
     shrinkage: float,
-    own_terms: int,
+    own_terms: int | None = None,
 ) -> Trend:
     """Fit a prototype to each of `members`, on a basis `phi` that is orthonormal.
 
-    Only the first `own_terms` after the constant may deviate from the shared trend.
+    Only the first `own_terms` after the constant may deviate from the shared trend; by default all.
     """
     terms = phi.shape[1] - 1
     shares = np.array([weights[rows].sum() for rows in members])
@@ -79,7 +79,8 @@ def fit_trend(
         root = _floored_cholesky(covariances[p], np.full(terms, _OWN_FLOOR))
         ridged = (1 - shrinkage) * root @ root.T + shrinkage * np.eye(terms)
         own_root = np.sqrt(1 - shrinkage) * np.linalg.inv(np.linalg.cholesky(ridged)).T
-        own_root[:, own_terms:] = 0  # it is upper triangular, so this leaves the first terms' root
+        if own_terms is not None:  # it is upper triangular, so this leaves the first terms' root
+            own_root[:, own_terms:] = 0
         deviation = own_root @ own_root.T @ (crosses[p] - covariances[p] @ shared_slopes)
 
         pivot = np.vstack([-means[p], np.eye(terms)])  # slopes turn about the class's mean context

@@ -135,10 +135,8 @@ class _WindowRules:
 
 def _parts(corpus: Corpus, windows: HeldOut) -> Ints:
     """Each window's part: by group or block of time if there are several, else by file or row."""
-    starts = np.array([each.span.start for each in windows.spans])[windows.span_index]
     files = numbered([features.recording.path for features in corpus.recordings])
-    blocks = numbered(list(zip(windows.group.tolist(), starts.tolist(), strict=True)))
-    for units in (blocks, files[windows.recording], windows.recording):
+    for units in (windows.block, files[windows.recording], windows.recording):
         if len(judged := np.unique(units[windows.judged])) > 1:
             break
     return judged.searchsorted(units) % _PARTS

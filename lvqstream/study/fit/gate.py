@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import solve_triangular
+from scipy.ndimage import uniform_filter1d
 
 from lvqstream.arrays import Bools, Floats, Ints, assign
 from lvqstream.kernels.gate import Familiarity
@@ -20,6 +21,8 @@ _SAME_RECORDING = 1.25  # more room where the limits rest on other parts of the 
 _LOUDNESS_MARGIN, _LEAST_LOUDNESS_DB = 1.2, 1.5
 _SHRINKAGES = (0.02, 0.1, 0.3, 0.6, 1.0)  # of the covariance, toward its diagonal
 _LEAST_SPREAD_DB = 0.05
+_STEADY_S = 1.0
+_LEAST_LASTING = 0.1  # of the variance over `_STEADY_S`
 _FEWEST_TRIALS = 3
 
 
@@ -43,16 +46,18 @@ def fit_gate(
     """
     if len(np.unique(parts[rows])) < 2:
         parts = np.cumsum(rows) % 2
-    shares = np.zeros(len(rows))
-    shares[rows] = balanced_shares(windows.truth[rows])
     insides = [rows & (parts == part) for part in np.unique(parts[rows])]
-    whitener, part_whiteners = _whiteners(windows.scores.residuals, shares, insides)
+    whitener, part_whiteners = _whiteners(*_residuals(windows, rows, window_s), insides)
     gate = Gate(
         whitener=whitener,
         recent_windows=max(2.0, RECENT_S / window_s),
         db_per_decade=_db_per_decade(windows, rows),
     )
-    gate = gate.replace(lasting_share=_lasting_share(gate, windows, rows))
+    gate = gate.replace(
+        lasting_share=max(
+            _lasting_share(gate, windows, rows), _LEAST_LASTING * min(1, window_s / _STEADY_S)
+        )
+    )
 
     def tried(gate: Gate) -> Familiarity:
         found = Familiarity.zeros(len(rows))
@@ -110,6 +115,21 @@ def _run(gate: Gate, windows: HeldOut, rows: Bools, out: Familiarity | None = No
     return out
 
 
+def _residuals(windows: HeldOut, rows: Bools, window_s: float) -> tuple[Floats, Floats]:
+    """A residual and a weight for each window; the weights of `rows` sum to 1.
+
+    In short windows the noise would hide which directions are steady, so their residuals are
+    averaged over about a second.
+    """
+    residuals, shares = windows.scores.residuals, np.zeros(len(rows))
+    shares[rows] = balanced_shares(windows.truth[rows])
+    if (length := round(_STEADY_S / window_s)) > 1:
+        residuals = residuals.copy()
+        for own, scores, _ in windows.pieces(rows):
+            residuals[own] = uniform_filter1d(scores.residuals, min(length, len(own)), axis=0)
+    return residuals, shares
+
+
 def _whiteners(
     residuals: Floats, shares: Floats, insides: list[Bools]
 ) -> tuple[Floats, list[Floats]]:
@@ -154,7 +174,7 @@ def _lasting_share(gate: Gate, windows: HeldOut, rows: Bools) -> float:
             if len(run) > 1:  # the mean product of two different windows, once per window
                 total += (squares := np.square(run).sum())
                 lasting += (np.square(run.sum(axis=0)).sum() - squares) / (len(run) - 1)
-    return float(np.clip(lasting / total, 0.1, 1)) if total else 1.0
+    return float(min(lasting / total, 1)) if total else 1.0
 
 
 def _db_per_decade(windows: HeldOut, rows: Bools) -> float:

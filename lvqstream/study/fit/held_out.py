@@ -13,6 +13,8 @@ from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Span, group_key
 from lvqstream.study.scores.outcomes import numbered
 
+_FEW_BLOCKS = 8
+
 
 class ScoredSpan(NamedTuple):
     span: Span
@@ -29,8 +31,8 @@ class HeldOut:
     span_index: Ints
     recording: Ints
     truth: Ints
-    group: Ints
-    trial: Ints  # what counts as one observation: a group's windows of one class, or a time block
+    block: Ints  # a group, or its block of time if that is how it was held out
+    trial: Ints  # what counts as one observation: a block, or if those are few a part of one
 
     @classmethod
     def of(cls, corpus: Corpus, spans: Sequence[ScoredSpan]) -> "HeldOut":
@@ -39,14 +41,20 @@ class HeldOut:
         truths = np.array([features.truth for features in corpus.recordings])[recordings]
         groups = numbered([group_key(each.recording) for each in corpus.recordings])[recordings]
         starts = [each.span.start for each in spans]
+        blocks = numbered(list(zip(groups, starts, strict=True)))
+        trials = blocks
+        if trials.max() + 1 < _FEW_BLOCKS:
+            trials = numbered(list(zip(blocks, truths, strict=True)))
+        if trials.max() + 1 < 2 * len(corpus.labels):  # so it was recordings that were held out
+            trials = np.arange(len(spans))
         return cls(
             spans=spans,
             scores=join([each.scores for each in spans]),
             span_index=index,
             recording=recordings[index],
             truth=truths[index],
-            group=groups[index],
-            trial=numbered(list(zip(groups, truths, starts, strict=True)))[index],
+            block=blocks[index],
+            trial=trials[index],
         )
 
     @property

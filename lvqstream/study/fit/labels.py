@@ -11,7 +11,7 @@ from lvqstream.text import quoted, some
 
 CHECK_LABELS = "Check these labels"
 _FEWEST_WINDOWS = 4
-_CONTRADICTING = 0.75  # of a group's windows, nearest to other classes
+_CONTRADICTING = 0.88  # of a group's windows, nearest to other classes
 _MOST_SUSPECTS = 0.2  # of the groups; if more are contradicted, the model is at fault, not a label
 
 

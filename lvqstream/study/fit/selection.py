@@ -29,7 +29,7 @@ SHARED_DEGREES, CLASS_DEGREE = (6, 10), 1
 ITERATIONS = (2, 25)  # on pooled frames, long margin training can learn the individuals
 # Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
 # any speed count too, and the accuracy on single frames breaks the remaining ties.
-_ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.1
+_ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.25
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,12 @@ class CrossValidation:
         The first candidate wins a tie.
         """
         window = corpora[0].window_frames
-        trainings, shapes = _trainings(window, settings), _shapes(settings)
-        start = replace(Recipe.asked_for(settings), **trainings[0], **shapes[len(shapes) // 2])
+        trainings, shapes = _trainings(window, settings), _shapes(corpora[0], settings)
+        # The bands are compared under middling settings, which suit most sounds.
+        own = [shape for shape in shapes if shape.get("class_degree") is None]
+        start = replace(
+            Recipe.asked_for(settings), **trainings[len(trainings) // 2], **own[len(own) // 2]
+        )
         stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
         stages += [[{"spread": False}, {"spread": True}]] * (window >= FEWEST_FRAMES)
         done, total = 0, len(corpora) + sum(map(len, stages))
@@ -152,7 +156,7 @@ def _trainings(window_frames: int, settings: Settings) -> list[dict]:
     return [{"pool": window_frames, "iterations": 0}, *margins]
 
 
-def _shapes(settings: Settings) -> list[dict]:
+def _shapes(corpus: Corpus, settings: Settings) -> list[dict]:
     """The ways in which prototypes may follow speed, simplest first."""
     shrinkages = SHRINKAGES[::-1] if settings.shrinkage is None else (settings.shrinkage,)
     if settings.basis == "network":
@@ -161,7 +165,7 @@ def _shapes(settings: Settings) -> list[dict]:
         return [{"degree": settings.degree, "shrinkage": settings.shrinkage or 0.0}]
     if settings.variant == "lvq1":
         return [{"degree": 0, "shrinkage": 0.0}]
-    own = [
+    own: list[dict] = [
         {"degree": degree, "class_degree": None, "shrinkage": shrinkage}
         for degree in DEGREES
         for shrinkage in (shrinkages if degree else (0.0,))
@@ -170,7 +174,8 @@ def _shapes(settings: Settings) -> list[dict]:
         {"degree": degree, "class_degree": CLASS_DEGREE, "shrinkage": settings.shrinkage or 0.0}
         for degree in SHARED_DEGREES
     ]
-    return own + shared
+    speeds = np.unique(np.concatenate([r.frames.speeds[r.usable] for r in corpus.recordings]))
+    return [shape for shape in own + shared if shape["degree"] < len(speeds)]
 
 
 def _try_fold(

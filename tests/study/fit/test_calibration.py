@@ -9,47 +9,55 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lvqstream.model import Costs, FrontEnd
+from lvqstream.model import Basis, Codebook, Costs, FrontEnd, RejectRule, VerdictRule
 from lvqstream.sources.manifest import Recording
-from lvqstream.stream import Decisions
+from lvqstream.status import STATUSES
+from lvqstream.stream import DecideStage, Frames
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.corpus.folds import Span
-from lvqstream.study.fit.calibration import calibrate, residual_limit
+from lvqstream.study.fit.calibration import calibrate
+from lvqstream.study.fit.gate import novelty_limit
+from lvqstream.study.fit.held_out import ScoredSpan
+from tests.factories import hum_model, scored
 
 LABELS, WINDOWS = ("a", "b"), 20
+MODEL = hum_model(
+    labels=LABELS,
+    window_frames=1,
+    front_end=FrontEnd.design(8000, bands=2),
+    codebook=Codebook(Basis([20.0], [120.0]), np.zeros((2, 1, 2)), [0, 1], np.ones((1, 2))),
+    costs=Costs.uniform(2),
+    reject=RejectRule.accepting_all(2),
+    verdict=VerdictRule.never_deciding(2),
+)
 
 
-def windows(nearest, next_distance, residual_db=1.0):
+def windows(nearest, next_distance, residual_db=1.0, level_db=-80.0):
     """Equal windows, at a distance of 1 from the nearest class."""
     distances = np.full((WINDOWS, 2), float(next_distance))
     distances[:, nearest] = 1
-    zeros = np.zeros(WINDOWS)
-    return Decisions(
-        labels=LABELS,
-        time_s=zeros,
-        speed=zeros,
-        status_code=zeros.astype(np.uint8),
-        nearest_index=np.full(WINDOWS, nearest),
-        reliability=zeros,
-        distances=distances,
-        residual_db=zeros + residual_db,
-        verdict_index=np.full(WINDOWS, -1),
-        verdict_margin=zeros,
-    )
+    return scored(np.full((WINDOWS, 2), residual_db), distances=distances, level_db=level_db)
 
 
-def calibrated(odd, *, group="g{}", file="{}.wav", plain=8, copies=1):
+def calibrated(odd, *, group="g{}", file="{}.wav", plain=8, copies=1, measure="probability"):
     """`copies` odd recordings of class "a" in one group, then plain ones of each class in turn."""
     drives = [(0, 0, odd)] * copies + [(n + 1, n % 2, windows(n % 2, 4)) for n in range(plain)]
     recordings, held_out = [], []
-    for index, (number, truth, decisions) in enumerate(drives):
+    for index, (number, truth, scores) in enumerate(drives):
         path = Path(file.format(index))
-        row = Recording(path, path.name, LABELS[truth], 50.0, group and group.format(number))
-        recordings.append(RecordingFeatures(row, truth, None, None, None, []))
-        held_out.append((Span(index, 0, WINDOWS), decisions))
-    corpus = Corpus(recordings, LABELS, FrontEnd.design(8000), 1, "km/h", None, Costs.uniform(2))
-    return calibrate(corpus, held_out, memory_s=600)
+        row = Recording(path, path.name, LABELS[truth], 60.0, group and group.format(number))
+        frames = Frames(None, scores.faults, scores.speed, scores.level_db)
+        recordings.append(RecordingFeatures(row, truth, frames, scores.faults == 0, None, []))
+        held_out.append(ScoredSpan(Span(index, 0, WINDOWS), scores, np.empty((0, 3))))
+    return calibrate(MODEL, Corpus.of(MODEL, recordings), held_out, measure=measure, memory_s=600)
+
+
+def statuses_under_the_saved_rules(calibration, scores):
+    model = calibration.model
+    return {
+        STATUSES[code] for code in DecideStage(model.gate, model.reject, 2).push(scores).statuses
+    }
 
 
 def first_statuses(calibration):
@@ -68,20 +76,21 @@ GROUPINGS = pytest.mark.parametrize(
 
 
 @GROUPINGS
-def test_wrong_windows_cannot_raise_the_threshold_that_judges_them(grouping):
-    odd = windows(nearest=1, next_distance=2)
-    calibration = calibrated(odd, **grouping)
+@pytest.mark.parametrize("measure", ["probability", "rho3"])
+def test_wrong_windows_cannot_raise_the_threshold_that_judges_them(grouping, measure):
+    odd = windows(nearest=1, next_distance=3)
+    calibration = calibrated(odd, measure=measure, **grouping)
     assert first_statuses(calibration) == {"accepted"}
-    # The saved rule did see them, and declines them.
-    nearest, reliability = calibration.reject.rank(odd.distances)
-    assert (reliability < calibration.reject.thresholds[nearest]).all()
+    assert statuses_under_the_saved_rules(calibration, odd) == {"ambiguous"}
 
 
 @GROUPINGS
-def test_strange_windows_cannot_widen_the_gate_that_judges_them(grouping):
-    calibration = calibrated(windows(nearest=0, next_distance=4, residual_db=5), **grouping)
+@pytest.mark.parametrize("strange", [{"residual_db": 5}, {"level_db": -120}], ids=str)
+def test_strange_windows_cannot_widen_the_gate_that_judges_them(grouping, strange):
+    odd = windows(nearest=0, next_distance=4, **strange)
+    calibration = calibrated(odd, **grouping)
     assert first_statuses(calibration) == {"unfamiliar"}
-    assert calibration.reject.residual_limit_db == 5
+    assert statuses_under_the_saved_rules(calibration, odd) == {"accepted"}
 
 
 @pytest.mark.parametrize("copies", [1, 2])
@@ -99,9 +108,9 @@ def test_a_drive_is_not_among_the_five_groups_that_its_verdict_needs():
 
 
 def test_an_odd_drive_does_not_widen_the_gate_but_a_broad_class_does():
-    residual, weights = np.tile(np.linspace(1, 2, 100), 20), np.ones(2000)
+    residual = np.tile(np.linspace(1, 2, 100), 20)
     truth = np.repeat(np.arange(20), 100)
-    assert residual_limit(residual, truth, weights) == pytest.approx(1.99, abs=0.01)
+    assert novelty_limit(residual, truth, 0.99) == pytest.approx(1.99, abs=0.01)
     residual[:100] += 5
-    assert residual_limit(residual, truth, weights) > 6
-    assert residual_limit(residual, np.zeros(2000, int), weights) < 2.5
+    assert novelty_limit(residual, truth, 0.99) > 6
+    assert novelty_limit(residual, np.zeros(2000, int), 0.99) < 2.5

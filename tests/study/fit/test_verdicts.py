@@ -1,40 +1,58 @@
 import numpy as np
 import pytest
-from scipy.special import expit, logit
-from scipy.stats import chi2
+from scipy.special import expit
 
 from lvqstream.model import Costs
 from lvqstream.model.rules import NEVER
-from lvqstream.status import ACCEPTED
-from lvqstream.study.fit.verdicts import prior_windows, verdict_thresholds
-from tests.study.made_up import windows
-
-COSTS = Costs.uniform(2)
+from lvqstream.study.fit.verdicts import HeldOutDrive, fit_verdict, prior_windows
+from tests.factories import hum_model
 
 
-def test_the_verdict_is_given_from_where_answering_pays():
+def drive(distances, truth, group):
+    count = len(distances)
+    return HeldOutDrive(distances, np.zeros(count, np.uint8), np.full(count, 60.0), truth, group)
+
+
+def fitted(margins, right, **changes):
+    """Drives of one window, whose margin the prior of one more window halves."""
+    drives = []
+    for number, (margin, is_right) in enumerate(zip(margins, right, strict=True)):
+        leader = number % 3
+        distances = 2.0 * margin * (np.arange(3) != leader)
+        drives.append(drive(distances[None], (leader + (not is_right)) % 3, number))
+    return fit_verdict(hum_model(**changes), drives, 600)
+
+
+@pytest.fixture(scope="module")
+def logistic():
     rng = np.random.default_rng(0)
-    margins = rng.exponential(1, 100_000)
-    right = rng.random(len(margins)) < expit(2 * margins)
-    costs = Costs(3.0, [[0, 7], [39, 0]])  # answering "a" needs p ≥ 0.9, and "b" p ≥ 0.5
-    thresholds = verdict_thresholds(margins, right, np.ones(len(margins)), costs)
-    np.testing.assert_allclose(thresholds, [np.log(9) / 2, 0], rtol=0.03)
+    margins = rng.exponential(1, 8000)
+    return margins, rng.random(len(margins)) < expit(2 * margins)
+
+
+def test_the_verdict_is_given_from_where_answering_pays(logistic):
+    costs = Costs(3.0, [[0, 7, 15], [39, 0, 15], [39, 7, 0]])  # p must reach 0.9, 0.5 and 0.75
+    rule = fitted(*logistic, costs=costs)
+    np.testing.assert_allclose(rule.thresholds, np.log([9, 1, 3]) / 2, atol=0.06)
+    np.testing.assert_allclose(rule.probability(np.r_[0.5, 1]), expit([1, 2]), atol=0.02)
+
+
+def test_a_tolerated_share_of_wrong_verdicts_takes_the_place_of_the_costs(logistic):
+    margins = logistic[0][logistic[0] >= fitted(*logistic, max_wrong=0.02).thresholds[0]]
+    assert 0.012 < np.mean(expit(-2 * margins)) <= 0.021
 
 
 def test_fewer_groups_ask_for_a_wider_margin():
     def threshold(groups, right=True):
-        return verdict_thresholds(np.ones(groups), np.full(groups, right), np.ones(groups), COSTS)[
-            0
-        ]
+        return fitted(np.ones(groups), np.full(groups, right)).thresholds[0]
 
     assert threshold(4) == threshold(30, right=False) == NEVER
-    for groups in (5, 10, 100):  # all right: the limit is where groups·log p falls by χ²/2
-        least = logit(np.exp(-chi2.ppf(0.8, 1) / 2 / groups))
-        assert threshold(groups) == pytest.approx(logit(0.75) / least, rel=1e-3)
+    assert 1 > threshold(5) > threshold(10) > threshold(100)
 
 
 def test_the_prior_is_the_ratio_of_spread_within_drives_to_spread_between_them():
     rng = np.random.default_rng(0)
     distances = rng.normal(0, 1, (2000, 1, 2)) + rng.normal(0, 3, (2000, 40, 2))
-    drives = [windows([0] * 40, [ACCEPTED] * 40, each) for each in distances]
-    assert prior_windows(drives, np.zeros(2000, int), 600) == pytest.approx(9, rel=0.1)
+    assert prior_windows([drive(each, 0, 0) for each in distances], 600) == pytest.approx(
+        9, rel=0.1
+    )
