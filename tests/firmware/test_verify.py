@@ -120,7 +120,11 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+# Both arithmetics share this source, and fixed point has the wider tolerances.
+@pytest.mark.parametrize(
+    ("fault", "fixed"),
+    [(fault, True) for fault in FAULTS] + [(fault, False) for fault in ("spread", "gap", "ageing")],
+)
 def test_a_fault_in_any_stage_fails_verify(tmp_path, fixed, fault):
     stage, right, wrong, at_power_on = FAULTS[fault]
     export(wary_model(), tmp_path, "tyre", fixed)

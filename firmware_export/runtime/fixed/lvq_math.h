@@ -142,7 +142,7 @@ static LVQ_NEVER_INLINE int64_t lvq_divide(int64_t top, int64_t bottom, uint32_t
     return (int64_t)quotient;
 }
 
-/* part / whole as a fraction, for positive numbers and a result under 2. */
+/* part / whole times LVQ_ONE, for positive numbers and a result that fits. */
 static inline lvq_real lvq_quotient(lvq_wide part, lvq_wide whole)
 {
     return (int32_t)lvq_divide(part, whole, 30u);
