@@ -55,7 +55,8 @@ static inline bool lvq_scores_as_known(const lvq_model *model, lvq_stream *strea
         (void)lvq_push_i16(model, stream, &sample, 1u, &settings->test_speed);
     }
     bool right = (stream->decision.nearest != LVQ_NONE) &&
-                 lvq_is_close(stream->decision.level_db, settings->test_level_db, LVQ_TEST_SCALE_DB);
+                 lvq_is_close(stream->decision.level_db, settings->test_level_db,
+                              LVQ_TEST_SCALE_DB);
     for (size_t k = 0u; right && (k < settings->classes); k++) {
         const lvq_real expected = model->test_distances[k];
         right = lvq_is_close(lvq_root(stream->memory.distances[k]), expected, expected);

@@ -88,7 +88,7 @@ typedef struct {
     lvq_real *psi;          /* the metric's; before that, a layer's outputs */
     lvq_real *weights;      /* each psi times each phi, the shared terms last */
     lvq_real *projection;   /* per row of the metric */
-    lvq_real *means;        /* per band over usable frames; with a spread, then over compared ones */
+    lvq_real *means;        /* per band over usable frames; with a spread, then compared ones */
     lvq_real *variances;    /* likewise, with a spread */
     lvq_real *mean_phi;     /* over usable frames */
     lvq_real *recent;       /* per band, the running mean of the whitened residuals */
