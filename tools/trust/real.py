@@ -25,7 +25,13 @@ from tools.real_splits import RealSplit
 from tools.trust.targets import Targets
 
 # What `own_scores` gives with the code of version 0.1.0, on the reported splits.
-EARLIER_ACCURACY = {}
+EARLIER_ACCURACY = {
+    "bearing-rig": 94.3,
+    "motor-microphone": 88.8,
+    "robot-terrain": 58.5,
+    "bearing-specimens": 28.0,
+    "bearing-life": 56.3,
+}
 FIXED_FOLDS = ("motor-microphone", "bearing-rig")  # no seed changes them
 
 
