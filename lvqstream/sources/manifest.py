@@ -45,6 +45,8 @@ class Recording:
     offset: float | Literal["auto"] | None = None
     channel: int | None = None
     extra: dict[str, str] = field(default_factory=dict, hash=False)
+    value: float | None = None  # the measured quantity, such as tread depth
+    value_unit: str = ""
 
 
 def label_key(text: str) -> str:
