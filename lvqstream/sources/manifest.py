@@ -1,4 +1,4 @@
-"""The manifest: a table of recordings with their labels and speeds."""
+"""The manifest: a table of recordings with their speeds, and labels or measured values."""
 
 import re
 import unicodedata
@@ -15,6 +15,7 @@ from lvqstream.sources.speed import speed_or_log
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.sources.tables.table import Table, read_table
 from lvqstream.sources.units import convert, is_speed_unit, split_unit, words
+from lvqstream.sources.values import ValueColumn, find_value, value_option
 from lvqstream.text import listed, quoted
 
 T = TypeVar("T")
@@ -54,10 +55,16 @@ def label_key(text: str) -> str:
     return "".join(unicodedata.normalize("NFC", text).casefold().replace("\u200b", "").split())
 
 
-def read_manifest(path: Path, *, unit: str = "km/h", labelled: bool = True) -> list[Recording]:
-    """The manifest's rows, with speeds in `unit`. All faults are raised together, one a line."""
+def read_manifest(
+    path: Path, *, unit: str = "km/h", labelled: bool = True, value: str | None = None
+) -> list[Recording]:
+    """The manifest's rows, with speeds in `unit`. All faults are raised together, one a line.
+
+    `value` names a column of measured values, which every row then needs in place of a label.
+    """
+    labelled = labelled and value is None
     table = read_table(path, lambda cells: len(find_columns(cells, unit)), MAX_MANIFEST_BYTES)
-    columns = _checked_columns(table, unit, labelled)
+    columns = _checked_columns(table, unit, labelled, value)
     most = min(MAX_MANIFEST_ROWS, MAX_MANIFEST_CELLS // len(table.header))
     rows = list(islice(table.rows(), most + 1))
     if len(rows) > most:
@@ -94,25 +101,62 @@ def find_columns(header: list[str], unit: str) -> dict[str, list[int]]:
     return found
 
 
-def _checked_columns(table: Table, unit: str, labelled: bool) -> dict[str, int]:
+def _checked_columns(table: Table, unit: str, labelled: bool, value: str | None) -> dict[str, int]:
     found = find_columns(table.header, unit)
     needed = ("file", "label", "speed") if labelled else ("file", "speed")
+    measured = [] if value is None else find_value(table.header, value)
+    if found.get("label") == measured:  # the labels are numbers
+        del found["label"]
     faults = [f'more than one "{role}" column; keep one' for role in found if found[role][1:]]
     if absent := [f'"{role}"' for role in needed if role not in found]:
         faults.append(
             f"no {' or '.join(absent)} column among {listed(table.header)}; "
             f"a manifest's header is {','.join(needed)}"
+            + (_value_advice(table, found) if absent == ['"label"'] else "")
         )
+    if value is not None:
+        faults += _value_faults(table.header, value, measured, found)
+        found["value"] = measured
     # Kept as an extra column, "offset_ms" would be silently ignored.
     faults += [
         f'{quoted(cell)} is not understood; head the column "offset" and give seconds'
-        for cell in table.header
-        if "offset" not in found and words(cell)[:1] == ["offset"]
+        for index, cell in enumerate(table.header)
+        if "offset" not in found and index not in measured and words(cell)[:1] == ["offset"]
     ]
     if faults:
         where = f"{table.path}, line {table.header_line}"
         raise LvqstreamError("\n".join(f"{where}: {fault}" for fault in faults))
     return {role: indices[0] for role, indices in found.items()}
+
+
+def _value_faults(
+    header: list[str], value: str, measured: list[int], found: dict[str, list[int]]
+) -> list[str]:
+    if not measured:
+        return [f"no {quoted(value)} column among {listed(header, 40)}; name one of those"]
+    if measured[1:]:
+        headings = listed([header[index] for index in measured])
+        return [f"{quoted(value)} may mean any of {headings}; name one in full, or keep one"]
+    return [
+        f"{quoted(value)} is the {role} column; name a column of measured values"
+        for role, indices in found.items()
+        if measured[0] in indices
+    ]
+
+
+def _value_advice(table: Table, found: dict[str, list[int]]) -> str:
+    """Names the spare columns that hold mostly numbers, those with a unit first."""
+    rows = [cells for _, cells in islice(table.rows(), 50) if not _is_comment(cells)]
+    taken = {index for indices in found.values() for index in indices}
+    numeric = []
+    for index, heading in enumerate(table.header):
+        cells = [row[index].strip() for row in rows if row[index].strip()]
+        if heading and index not in taken:
+            column = ValueColumn(heading, cells, table.delimiter)
+            if 2 * sum(map(column.is_number, cells)) > len(cells):
+                numeric.append((not column.unit, index))
+    options = " or ".join(value_option(table.header[index]) for _, index in sorted(numeric)[:3])
+    return options and f"; to learn a measured value instead, train with {options}"
 
 
 class _RowReader:
@@ -136,7 +180,12 @@ class _RowReader:
         self._unit_may_name_a_machine = "speed" not in unit_heading.casefold()
         numeric = (self._cell(cells, role) for role in ("speed", "offset") for cells in rows)
         self._mark = decimal_mark(cell for cell in numeric if not re.search(r"\.[A-Za-z]", cell))
-        self._grouped = labelled and any(self._cell(cells, "group") for cells in rows)
+        self._values = None
+        if "value" in columns:
+            values = [self._cell(cells, "value") for cells in rows]
+            self._values = ValueColumn(table.header[columns["value"]], values, table.delimiter)
+        self._has_truth = labelled or "value" in columns
+        self._grouped = self._has_truth and any(self._cell(cells, "group") for cells in rows)
         self._spellings: dict[tuple[str, str], str] = {}
         self._first_lines: dict[tuple[Path, int], int] = {}
 
@@ -159,7 +208,8 @@ class _RowReader:
         group = parsed("group", lambda text: self._name("group", text, self._grouped))
         offset = parsed("offset", self._offset)
         channel = parsed("channel", self._channel)
-        if path and self._labelled:  # listed twice, it could be both trained on and tested on
+        value = parsed("value", self._values.read) if self._values else None
+        if path and self._has_truth:  # listed twice, it could be both trained on and tested on
             first = self._first_lines.setdefault((path.resolve(), channel or 1), line)
             if first != line:
                 self.faults.append(f"{where}: repeats the recording of line {first}; remove one")
@@ -171,7 +221,10 @@ class _RowReader:
             if heading and index not in self._not_extra
         }
         name = self._cell(cells, "file")
-        return Recording(path, name, label, speed, group or None, offset, channel, extra)
+        value_unit = self._values.unit if self._values else ""
+        return Recording(
+            path, name, label, speed, group or None, offset, channel, extra, value, value_unit
+        )
 
     def _cell(self, cells: list[str], role: str) -> str:
         text = cells[self._columns[role]].strip() if role in self._columns else ""
