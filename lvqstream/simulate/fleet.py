@@ -21,7 +21,8 @@ from lvqstream.simulate.folder import OwnFolder
 from lvqstream.simulate.tyres import LABELS, make_tyres
 
 MANIFESTS = {"train": "train.csv", "test": "test.csv"}
-_COLUMNS = ("file", "label", "speed", "group", "road", "simulated")
+_COLUMNS = ("file", "label", "speed", "group", "road", "simulated", "depth_mm")
+_UNLABELLED = "set"  # stands for the label in the names and seeds of a fleet over a range of depths
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class _PlannedDrive:
 
     def generator(self, drive: int) -> np.random.Generator:
         """The random numbers of a drive, counted from 1. Those of "drive" 0 make the tyres."""
-        key = (list(MANIFESTS).index(self.split), LABELS.index(self.label), self.tyre_set, drive)
+        kind = (*LABELS, _UNLABELLED).index(self.label)
+        key = (list(MANIFESTS).index(self.split), kind, self.tyre_set, drive)
         return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=key))
 
 
@@ -56,8 +58,9 @@ def write_fleet(
     folder: str | os.PathLike[str],
     *,
     seed: int = 0,
-    train_sets: int = 8,
-    test_sets: int = 4,
+    depths: tuple[float, float] | None = None,
+    train_sets: int | None = None,
+    test_sets: int | None = None,
     drives: int = 2,
     seconds: float = 20.0,
     wear_strength: float = 1.0,
@@ -67,25 +70,41 @@ def write_fleet(
 ) -> tuple[Path, Path]:
     """Write WAVs, speed logs and two manifests that share no tyre set; return the manifests.
 
-    Sets are counted per class, and `drives` per set. `progress(done, total)` is called on the
-    caller's thread after each drive. The bytes do not depend on `threads`.
+    Sets are counted per class (8 and 4 by default), and `drives` per set. With `depths`, the lowest
+    and highest in millimetres, each set has a depth drawn evenly between them and no class, and the
+    counts are totals (24 and 12 by default). `progress(done, total)` is called on the caller's
+    thread after each drive. The bytes do not depend on `threads`.
     """
     threads = min(os.cpu_count() or 1, 4) if threads is None else threads
     limits.check_count("threads", threads, 1, 64)
     limits.check_number("seconds", seconds, limits.SHORTEST_DRIVE_S, limits.LONGEST_DRIVE_S)
     limits.check_number("wear strength", wear_strength, 0, limits.STRONGEST_WEAR)
-    plan = _plan(seed, train_sets, test_sets, drives)
+    if depths is not None:
+        limits.check_depths(depths)
+    plan = _plan(seed, LABELS if depths is None else [_UNLABELLED], train_sets, test_sets, drives)
+    columns = [name for name in _COLUMNS if depths is None or name != "label"]
     path = Path(folder)
 
-    def write_drive(planned: _PlannedDrive) -> tuple[str, ...]:
-        tyres = make_tyres(planned.label, planned.generator(0), wear_strength=wear_strength)
+    def write_drive(planned: _PlannedDrive) -> list[str]:
+        rng = planned.generator(0)
+        wear = planned.label if depths is None else rng.uniform(*depths)
+        tyres = make_tyres(wear, rng, wear_strength=wear_strength)
         drive = simulate_drive(tyres, planned.generator(planned.drive), seconds=seconds, wet=wet)
         with own.writing(planned.audio) as scratch:
             _write_wav(scratch, drive.samples)
         with own.writing(planned.log) as scratch:
             log = zip(drive.times_s.tolist(), drive.speed_kmh.tolist(), strict=True)
             _write_table(scratch, ("time_s", "speed_kmh"), log)
-        return planned.audio, planned.label, planned.log, planned.group, drive.road, "yes"
+        row = {
+            "file": planned.audio,
+            "label": planned.label,
+            "speed": planned.log,
+            "group": planned.group,
+            "road": drive.road,
+            "simulated": "yes",
+            "depth_mm": f"{tyres.depth_mm:.2f}",
+        }
+        return [row[name] for name in columns]
 
     try:
         _check_disk_space(path, plan, seconds)
@@ -94,7 +113,7 @@ def write_fleet(
         # If this run is interrupted, no manifest may describe a mixture of it and the last.
         for name in MANIFESTS.values():
             (path / name).unlink(missing_ok=True)
-        rows: dict[str, list[tuple[str, ...]]] = {split: [] for split in MANIFESTS}
+        rows: dict[str, list[list[str]]] = {split: [] for split in MANIFESTS}
         pool = ThreadPoolExecutor(threads)
         try:
             for index, row in enumerate(pool.map(write_drive, plan)):
@@ -105,7 +124,7 @@ def write_fleet(
             pool.shutdown(cancel_futures=True)
         for split, name in MANIFESTS.items():
             with own.writing(name) as scratch:
-                _write_table(scratch, _COLUMNS, rows[split])
+                _write_table(scratch, columns, rows[split])
         own.sort_ledger()
     except OSError as error:
         raise LvqstreamError(
@@ -114,12 +133,16 @@ def write_fleet(
     return path / MANIFESTS["train"], path / MANIFESTS["test"]
 
 
-def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_PlannedDrive]:
+def _plan(
+    seed: int, labels: Sequence[str], train_sets: int | None, test_sets: int | None, drives: int
+) -> list[_PlannedDrive]:
+    train_sets = 24 // len(labels) if train_sets is None else train_sets
+    test_sets = 12 // len(labels) if test_sets is None else test_sets
     limits.check_count("seed", seed, 0, 2**64 - 1)
     limits.check_count("train sets", train_sets, 0, limits.MOST_DRIVES)
     limits.check_count("test sets", test_sets, 0, limits.MOST_DRIVES)
     limits.check_count("drives", drives, 1, limits.MOST_DRIVES)
-    total = (train_sets + test_sets) * len(LABELS) * drives
+    total = (train_sets + test_sets) * len(labels) * drives
     if not 1 <= total <= limits.MOST_DRIVES:
         raise LvqstreamError(
             f"that makes {total} drives; choose sets and drives that make 1 to {limits.MOST_DRIVES}"
@@ -127,7 +150,7 @@ def _plan(seed: int, train_sets: int, test_sets: int, drives: int) -> list[_Plan
     return [
         _PlannedDrive(int(seed), split, label, tyre_set + 1, drive + 1)
         for split, sets in zip(MANIFESTS, (train_sets, test_sets), strict=True)
-        for label, tyre_set, drive in product(LABELS, range(sets), range(drives))
+        for label, tyre_set, drive in product(labels, range(sets), range(drives))
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.simulate.acoustics import OCTAVES_HZ
-from lvqstream.simulate.limits import STRONGEST_WEAR, check_number
+from lvqstream.simulate.limits import DEEPEST_MM, SHALLOWEST_MM, STRONGEST_WEAR, check_number
 
 DEPTHS_MM = {"new": 8.0, "half-worn": 5.0, "worn": 2.0}
 LABELS = tuple(DEPTHS_MM)
@@ -26,7 +26,7 @@ BLOCK_LENGTHS = 1.5 ** (np.array([int(size) for size in _PITCH_SEQUENCE]) / 2)
 class Tyres:
     """A tyre set. The sound depends on neither `label` nor `depth_mm`, only on the other fields."""
 
-    label: str
+    label: str  # empty for a set that was made to a depth
     depth_mm: float
     acoustic_depth_mm: float  # the depth after `wear_strength`, equal to `depth_mm` at 1
     hardness_shore_a: float
@@ -49,16 +49,24 @@ class Tyres:
         return modulus * (NOMINAL_DEPTH_MM + 6) / (self.acoustic_depth_mm + 6)
 
 
-def make_tyres(label: str, rng: np.random.Generator, *, wear_strength: float = 1.0) -> Tyres:
-    """Draw a tyre set of one class. At `wear_strength` 0 the label has no effect on its sound."""
-    if label not in LABELS:
+def make_tyres(
+    label: str | float, rng: np.random.Generator, *, wear_strength: float = 1.0
+) -> Tyres:
+    """Draw a tyre set of one class, or, given a number, of exactly that depth in millimetres.
+
+    At `wear_strength` 0 neither has any effect on its sound.
+    """
+    if not isinstance(label, str):
+        check_number("the depth in mm", label, SHALLOWEST_MM, DEEPEST_MM)
+    elif label not in LABELS:
         raise LvqstreamError(f"no tyres are labelled {label!r}; choose from {', '.join(LABELS)}")
     check_number("wear strength", wear_strength, 0, STRONGEST_WEAR)
     strength = float(wear_strength)
-    depth_mm = DEPTHS_MM[label] + rng.uniform(-0.8, 0.8)
+    spread_mm = rng.uniform(-0.8, 0.8)  # always drawn, so that a seed is one set at any depth
+    depth_mm = DEPTHS_MM[label] + spread_mm if isinstance(label, str) else float(label)
     ageing_shore_a = strength * (NOMINAL_DEPTH_MM - depth_mm)  # one point per millimetre lost
     return Tyres(
-        label=label,
+        label=label if isinstance(label, str) else "",
         depth_mm=depth_mm,
         # Scaling the ratio keeps the depth positive at any strength.
         acoustic_depth_mm=NOMINAL_DEPTH_MM * (depth_mm / NOMINAL_DEPTH_MM) ** strength,

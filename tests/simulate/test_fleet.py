@@ -29,7 +29,7 @@ def test_manifests_list_readable_recordings_marked_as_simulated(tmp_path):
     assert Counter(row["label"] for row in rows(train)) == dict.fromkeys(LABELS, 4)
     assert Counter(row["label"] for row in rows(test)) == dict.fromkeys(LABELS, 2)
     for row in rows(train) + rows(test):
-        assert list(row) == ["file", "label", "speed", "group", "road", "simulated"]
+        assert list(row) == ["file", "label", "speed", "group", "road", "simulated", "depth_mm"]
         assert row["simulated"] == "yes" and row["road"] in ROADS
         info = soundfile.info(train.parent / row["file"])
         assert (info.samplerate, info.frames, info.subtype) == (48_000, 14_400, "PCM_16")

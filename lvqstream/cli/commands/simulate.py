@@ -7,17 +7,34 @@ from typer import Argument, Option
 
 from lvqstream.cli import options
 from lvqstream.cli.console import progress, say
+from lvqstream.errors import LvqstreamError
+from lvqstream.text import quoted
 
 
 def simulate(
     folder: Annotated[Path, Argument(metavar="DIR", help="Where to write.")],
     seed: options.Seed = 0,
-    train_sets: Annotated[int, Option(min=0, metavar="N", help="Tyre sets per class.")] = 8,
-    test_sets: Annotated[int, Option(min=0, metavar="N", help="Other tyre sets per class.")] = 4,
+    depths: Annotated[
+        str | None,
+        Option(metavar="LOW,HIGH", help="Tread depths over this range in mm, in place of classes."),
+    ] = None,
+    train_sets: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="Tyre sets per class, or in all with --depths.",
+            show_default="8, or 24",
+        ),
+    ] = None,
+    test_sets: Annotated[
+        int | None,
+        Option(min=0, metavar="N", help="Other tyre sets, counted alike.", show_default="4, or 12"),
+    ] = None,
     drives: Annotated[int, Option(min=1, metavar="N", help="Drives per tyre set.")] = 2,
     seconds: Annotated[float, Option(metavar="S", help="The length of a drive.")] = 20.0,
     wear_strength: Annotated[
-        float, Option(metavar="X", help="Scales the sound of wear. At 0 the classes are alike.")
+        float, Option(metavar="X", help="Scales the sound of wear. At 0 it cannot be heard.")
     ] = 1.0,
     wet: Annotated[bool, Option("--wet", help="Drive on wet roads.")] = False,
     jobs: options.Jobs = None,
@@ -29,6 +46,7 @@ def simulate(
         training, test = write_fleet(
             folder,
             seed=seed,
+            depths=None if depths is None else _range(depths),
             train_sets=train_sets,
             test_sets=test_sets,
             drives=drives,
@@ -39,3 +57,13 @@ def simulate(
             threads=jobs,
         )
     say(f"Wrote simulated drives, listed in {training} and {test}")
+
+
+def _range(text: str) -> tuple[float, float]:
+    try:
+        low, high = (float(part.strip().removesuffix("mm")) for part in text.split(","))
+    except ValueError:
+        raise LvqstreamError(
+            f"--depths {quoted(text)} is not LOW,HIGH; give two depths in mm, such as 1,8.5"
+        ) from None
+    return low, high
