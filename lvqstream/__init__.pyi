@@ -3,6 +3,7 @@ from .learn import GLVQ as GLVQ
 from .learn import GMLVQ as GMLVQ
 from .learn import GRLVQ as GRLVQ
 from .learn import LVQ1 as LVQ1
+from .learn import LVQRegressor as LVQRegressor
 from .learn import RejectOption as RejectOption
 from .live import listen as listen
 from .model import Costs as Costs

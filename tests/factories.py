@@ -42,11 +42,12 @@ def scored(residuals, **columns):
     residuals, count = np.asarray(residuals, np.float32), len(residuals)
     plain = {
         "distances": np.tile([1.0, 4.0], (count, 1)),
+        "estimate": np.nan,
         "level_db": -80.0,
         "speed": 60.0,
         "faults": np.zeros(count, np.uint8),
     } | columns
-    for name in ("level_db", "speed"):
+    for name in ("estimate", "level_db", "speed"):
         plain[name] = plain[name] + np.zeros(count)
     return Scores(
         residuals=residuals, residual_db=np.sqrt(np.mean(residuals**2, 1, float)), **plain

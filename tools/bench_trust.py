@@ -2,7 +2,7 @@
 
 python -m tools.bench_trust [--develop] [--data DATA] [PART ...]
 
-DATA holds the five public data sets, which the parts "real" and "strangers" need. Constants are
+DATA holds the five public data sets, which "real", "strangers" and "life" need. Constants are
 set on the seeds, splits and filters of --develop, and figures are reported from the others.
 """
 
@@ -10,10 +10,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from tools.trust import cordella, real, strangers, tyres
+from tools.trust import cordella, depth, life, real, strangers, tyres
 from tools.trust.targets import Targets
 
-PARTS = ("tyres", "real", "strangers", "cordella")
+PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life")
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
 
 
@@ -35,6 +35,10 @@ def main() -> None:
         strangers.report_left_out(targets, given.data)
     if "cordella" in parts:
         cordella.report(targets, seeds[0])
+    if "depth" in parts:
+        depth.report(targets, seeds, given.develop)
+    if "life" in parts:
+        life.report(targets, given.data, seeds[:3])
     for line in targets.missed:
         print(f"Missed: {line}", file=sys.stderr)
     sys.exit(bool(targets.missed))

@@ -178,7 +178,8 @@ def _replay(model: Model, c: Answers, arithmetic: Arithmetic) -> _Replay:
     distances, speeds = np.ascontiguousarray(c.distances), np.ascontiguousarray(c.speed)
     verdicts, driven, reasons = [], [], []
     for i in range(len(statuses)):
-        verdicts.append(stage.push(distances[i : i + 1], statuses[i : i + 1], speeds[i : i + 1]))
+        row = slice(i, i + 1)
+        verdicts.append(stage.push(distances[row], statuses[row], speeds[row]).verdicts)
         driven.append(stage.driven)
         reason = stage.verdict(model.labels, model.window_s).reason
         reasons.append(STATUSES.index(reason) if reason else NONE)

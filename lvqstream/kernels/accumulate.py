@@ -12,6 +12,8 @@ from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR
 
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)
 
+HEARD_SHARE = 0.25  # of the recent driving must have been familiar for a drive to have a value
+
 
 class Weighing(NamedTuple):
     """`lvqstream.model.VerdictRule` explains these."""
@@ -40,6 +42,13 @@ class Verdicts(NamedTuple):
     given: Ints  # the leader where there is a verdict, else NONE
 
 
+class Means(NamedTuple):
+    """After each window: the drive's mean estimate or NaN, and the faded count of its windows."""
+
+    estimates: Floats
+    windows: Floats
+
+
 def accumulate(
     distances: Floats, statuses: Ints, speeds: Floats, weighing: Weighing, evidence: Evidence
 ) -> Verdicts:
@@ -60,8 +69,7 @@ def _accumulate(
 ) -> None:
     for i in range(len(statuses)):
         evidence.counts[statuses[i]] += 1
-        standing = speeds[i] < weighing.min_speed or speeds[i] == 0  # an unknown speed is driving
-        if _was_judged(statuses[i]) or not standing:
+        if _is_driving(statuses[i], speeds[i], weighing):
             _add_window(distances[i], statuses[i], weighing.fade, evidence)
 
         leader, least, second = two_least(evidence.excess)
@@ -76,11 +84,46 @@ def _accumulate(
         out.given[i] = out.leaders[i] if enough else NONE
 
 
+@kernel
+def mean_estimates(
+    estimates: Floats,
+    statuses: Ints,
+    speeds: Floats,
+    weighing: Weighing,
+    evidence: Evidence,
+    out: Means,
+) -> None:
+    """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
+    for i in range(len(statuses)):
+        evidence.counts[statuses[i]] += 1
+        if _is_driving(statuses[i], speeds[i], weighing):
+            _count(statuses[i], weighing.fade, evidence)
+            evidence.excess[0] *= weighing.fade
+            if _is_familiar(statuses[i]):
+                evidence.excess[0] += estimates[i]
+        familiar = evidence.driven[ACCEPTED] + evidence.driven[AMBIGUOUS]
+        enough = familiar >= weighing.familiar_share * (familiar + evidence.driven[UNFAMILIAR])
+        fresh = familiar > 0 and familiar >= HEARD_SHARE * evidence.driven.sum()
+        out.estimates[i] = evidence.excess[0] / familiar if enough and fresh else np.nan
+        out.windows[i] = familiar
+
+
 @step
-def _add_window(distances: Floats, status: int, fade: float, evidence: Evidence) -> None:
+def _is_driving(status: int, speed: float, weighing: Weighing) -> bool:
+    """An unknown speed counts as driving."""
+    return _was_judged(status) or not (speed < weighing.min_speed or speed == 0)
+
+
+@step
+def _count(status: int, fade: float, evidence: Evidence) -> None:
     for code in range(len(evidence.driven)):
         evidence.driven[code] *= fade
     evidence.driven[status] += 1
+
+
+@step
+def _add_window(distances: Floats, status: int, fade: float, evidence: Evidence) -> None:
+    _count(status, fade, evidence)
     _, least, _ = two_least(distances)
     for k in range(len(evidence.excess)):
         if _is_familiar(status):

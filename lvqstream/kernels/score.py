@@ -10,6 +10,7 @@ import numpy as np
 
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.estimate import ANCHORS, distance_at, nearest_position, weights_at
 from lvqstream.kernels.jit import kernel, step
 from lvqstream.kernels.lanes import LANES, load, store
 from lvqstream.kernels.reliability import two_least
@@ -39,6 +40,9 @@ class Scoring(NamedTuple):
     owners: Ints
     spread_prototypes: Floats  # (class, band)
     spread_omega: Floats  # (row, band); no rows if the model does not use the spread
+    value_omega: Floats  # (row, band); no rows unless the prototypes are a continuum of values
+    middle_value: float
+    half_range: float  # of the trained values
 
 
 class Sums(NamedTuple):
@@ -49,16 +53,18 @@ class Sums(NamedTuple):
     distances: Floats
     phi: Floats
     levels: Floats
+    anchor_gaps: Floats  # room for a value model's (anchor, row) table
     moments: Floats  # for the spread: each band's sum and then each band's sum of squares
 
     @classmethod
-    def zeros(cls, classes: int, terms: int, bands: int) -> "Sums":
+    def zeros(cls, classes: int, terms: int, bands: int, value_rows: int) -> "Sums":
         return cls(
             totals=np.zeros(5),
             faults=np.zeros(len(status.STATUSES), np.int64),
             distances=np.zeros((2, classes)),
             phi=np.zeros((2, terms)),
             levels=np.zeros((2, bands), np.float32),
+            anchor_gaps=np.zeros((ANCHORS, value_rows)),
             moments=np.zeros((2, 2 * bands)),
         )
 
@@ -66,7 +72,8 @@ class Sums(NamedTuple):
 class Scores(NamedTuple):
     """One entry per window. Values are NaN where no frame had a signal and a speed."""
 
-    distances: Floats  # mean squared distance to each class
+    distances: Floats  # mean squared distance to each class; a value model has one column
+    estimate: Floats  # a value model's nearest value, before it is calibrated
     residuals: Floats  # the mean spectrum less the winning prototype, a column per band
     residual_db: Floats  # their RMS
     level_db: Floats  # the mean over the bands and the usable frames
@@ -77,6 +84,7 @@ class Scores(NamedTuple):
     def empty(cls, windows: int, classes: int, bands: int) -> "Scores":
         return cls(
             distances=np.empty((windows, classes)),
+            estimate=np.full(windows, np.nan),
             residuals=np.empty((windows, bands), np.float32),
             residual_db=np.empty(windows),
             level_db=np.empty(windows),
@@ -157,6 +165,18 @@ def _close_window(scoring: Scoring, sums: Sums, out: Scores, window: int) -> Non
         _include_flawed(sums.phi)
         _include_flawed(sums.levels)
         _include_flawed(sums.moments)
+    if len(scoring.value_omega):
+        _find_value(scoring, sums, used, out, window)
+    else:
+        _find_class(scoring, sums, used, out, window)
+    out.speed[window] = sums.totals[_SPEED_SUM] / sums.totals[_SPEEDS]
+    out.faults[window] = fault
+    sums.totals[:] = sums.faults[:] = sums.distances[:] = 0
+    sums.phi[:] = sums.levels[:] = sums.moments[:] = 0
+
+
+@step
+def _find_class(scoring: Scoring, sums: Sums, used: float, out: Scores, window: int) -> None:
     distances = out.distances[window]
     for k in range(len(distances)):
         distances[k] = sums.distances[_USABLE_ROW, k] / used
@@ -172,10 +192,27 @@ def _close_window(scoring: Scoring, sums: Sums, out: Scores, window: int) -> Non
                 out.residual_db[window] = residual_db
                 for f in range(len(difference)):
                     out.residuals[window, f] = difference[f] / used
-    out.speed[window] = sums.totals[_SPEED_SUM] / sums.totals[_SPEEDS]
-    out.faults[window] = fault
-    sums.totals[:] = sums.faults[:] = sums.distances[:] = 0
-    sums.phi[:] = sums.levels[:] = sums.moments[:] = 0
+
+
+@step
+def _find_value(scoring: Scoring, sums: Sums, used: float, out: Scores, window: int) -> None:
+    """Only the window's mean spectrum is compared, since the prototypes are linear in the basis."""
+    gaps, residual = sums.anchor_gaps, out.residuals[window]
+    gaps[:] = 0
+    for anchor in range(ANCHORS):
+        difference = _summed_residual(sums, scoring.coefficients[anchor])
+        for row in range(gaps.shape[1]):
+            for f in range(len(difference)):
+                gaps[anchor, row] += scoring.value_omega[row, f] * difference[f] / used
+    position = nearest_position(gaps)
+    out.estimate[window] = scoring.middle_value + position * scoring.half_range
+    out.distances[window, 0] = distance_at(gaps, position)
+    residual[:] = 0
+    for anchor, weight in enumerate(weights_at(position)):
+        difference = _summed_residual(sums, scoring.coefficients[anchor])
+        for f in range(len(difference)):
+            residual[f] += weight * difference[f] / used
+    out.residual_db[window] = _root_mean_square(residual)
 
 
 @step

@@ -22,9 +22,46 @@ FLOATS = [np.float64, np.float32]
 _BLOCK = 8192  # rows whose features are copied at a time when X also holds context
 
 
+class ContextEstimator(BaseEstimator):
+    """Parts the columns of X into features and context."""
+
+    codebook_: Codebook
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "codebook_")
+
+    def _find_columns(self, width: int) -> None:
+        context, names = getattr(self, "context", None), getattr(self, "feature_names_in_", None)
+        self.context_columns_ = validation.context_columns(context, names, width)
+        self.feature_columns_ = np.delete(np.arange(width), self.context_columns_)
+
+    def _split(self, table: Floats) -> tuple[Floats, Floats]:
+        """Features and context. Features that lie side by side are not copied."""
+        first, last = self.feature_columns_[[0, -1]]
+        together = last - first + 1 == len(self.feature_columns_)
+        features = table[:, first : last + 1] if together else table.take(self.feature_columns_, 1)
+        return features, table[:, self.context_columns_]
+
+    def _contexts(self, context: ArrayLike | None) -> tuple[Floats, tuple[int, ...]]:
+        """Contexts as rows, and the leading shape of results for them: () for a single one."""
+        check_is_fitted(self)
+        low, high = self.codebook_.basis.low, self.codebook_.basis.high
+        if context is None:
+            return (low + high)[None] / 2, ()
+        if hasattr(context, "keys") and hasattr(self, "feature_names_in_") and len(low):
+            context = validation.by_name(context, self.feature_names_in_[self.context_columns_])
+        given = np.asarray(context, float)
+        if len(low) == 1 and given.ndim < 2:
+            given = given[..., None]
+        fits = given.ndim in (1, 2) and given.shape[-1] == len(low)
+        require(fits, f"this model has {len(low)} context factor(s): give one value for each")
+        require(np.isfinite(given).all(), "context must be finite")
+        return np.atleast_2d(given), given.shape[:-1]
+
+
 # Dataclasses give each estimator the explicit `__init__` that scikit-learn reads parameters from.
 @dataclass(kw_only=True, eq=False, repr=False)
-class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
+class PrototypeClassifier(ClassifierMixin, ContextEstimator, ABC):
     """Gives each row the class of its nearest prototype.
 
     Attributes
@@ -59,11 +96,7 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         present = factors > 0
         require(present.sum() >= 2, "y has only one class with any weight: give at least two")
 
-        width, names = table.shape[1], getattr(self, "feature_names_in_", None)
-        self.context_columns_ = validation.context_columns(
-            getattr(self, "context", None), names, width
-        )
-        self.feature_columns_ = np.delete(np.arange(width), self.context_columns_)
+        self._find_columns(table.shape[1])
         features, context = self._split(table)
         renumbered = (np.cumsum(present) - 1)[labels]  # skipping the classes without weight
         samples = Samples.gather(features, context, renumbered, weights * present[labels])
@@ -127,9 +160,6 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
         prototypes = self.codebook_.prototypes(rows)
         return prototypes.reshape(*shape, *prototypes.shape[1:])
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "codebook_")
-
     def _class_factors(self, classes: np.ndarray, totals: np.ndarray) -> Floats:
         """What each class's sample weights are multiplied by; 0 for a class that has none."""
         if isinstance(self.class_weight, dict):
@@ -143,26 +173,3 @@ class PrototypeClassifier(ClassifierMixin, BaseEstimator, ABC):
             )
         divisors = totals if self.class_weight else np.ones_like(totals)
         return np.divide(1, divisors, out=np.zeros_like(totals), where=totals > 0)
-
-    def _split(self, table: Floats) -> tuple[Floats, Floats]:
-        """Features and context. Features that lie side by side are not copied."""
-        first, last = self.feature_columns_[[0, -1]]
-        together = last - first + 1 == len(self.feature_columns_)
-        features = table[:, first : last + 1] if together else table.take(self.feature_columns_, 1)
-        return features, table[:, self.context_columns_]
-
-    def _contexts(self, context: ArrayLike | None) -> tuple[Floats, tuple[int, ...]]:
-        """Contexts as rows, and the leading shape of results for them: () for a single one."""
-        check_is_fitted(self)
-        low, high = self.codebook_.basis.low, self.codebook_.basis.high
-        if context is None:
-            return (low + high)[None] / 2, ()
-        if hasattr(context, "keys") and hasattr(self, "feature_names_in_") and len(low):
-            context = validation.by_name(context, self.feature_names_in_[self.context_columns_])
-        given = np.asarray(context, float)
-        if len(low) == 1 and given.ndim < 2:
-            given = given[..., None]
-        fits = given.ndim in (1, 2) and given.shape[-1] == len(low)
-        require(fits, f"this model has {len(low)} context factor(s): give one value for each")
-        require(np.isfinite(given).all(), "context must be finite")
-        return np.atleast_2d(given), given.shape[:-1]

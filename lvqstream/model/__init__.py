@@ -5,6 +5,7 @@ from lvqstream.model.file import load
 from lvqstream.model.front_end import FrontEnd
 from lvqstream.model.gate import Gate
 from lvqstream.model.model import Model
+from lvqstream.model.quantity import Quantity
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training, TrainingRecord
@@ -17,6 +18,7 @@ __all__ = [
     "Gate",
     "Layer",
     "Model",
+    "Quantity",
     "RejectRule",
     "Spread",
     "Training",

@@ -7,10 +7,12 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from lvqstream.errors import require
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
 from lvqstream.model.gate import Gate
+from lvqstream.model.quantity import Quantity
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
@@ -28,6 +30,9 @@ class Model(Value, frozen=True):
 
     Below `min_speed` the vehicle counts as standing, and scores leave those windows out. With
     `max_wrong`, the thresholds were set for that share of wrong answers instead of by `costs`.
+
+    With a `quantity` it is a value model, and its labels are the stretches between limits. Without
+    limits it has no labels, and its costs and thresholds have one entry that is not used.
     """
 
     labels: tuple[str, ...]
@@ -41,17 +46,26 @@ class Model(Value, frozen=True):
     verdict: VerdictRule
     gate: Gate = msgspec.field(default_factory=Gate)
     spread: Spread | None = None
+    quantity: Quantity | None = None
     max_wrong: float | None = None
     min_speed: float | None = None
     training: Training = Training()
 
     def __post_init__(self) -> None:
-        classes, book = len(self.labels), self.codebook
-        require(2 <= classes <= MAX_CLASSES, f"a model has 2 to {MAX_CLASSES} classes")
-        require(len(set(self.labels)) == classes and all(self.labels), "labels must be distinct")
+        book, stretches = self.codebook, max(1, len(self.labels))
+        if self.quantity is None:
+            classes = len(self.labels)
+            require(2 <= classes <= MAX_CLASSES, f"a model has 2 to {MAX_CLASSES} classes")
+            require(book.n_classes == classes, "the prototypes do not fit the labels")
+        else:
+            classes = 1  # as far as the gate is concerned
+            self._check_continuum(self.quantity)
+        require(
+            len(set(self.labels)) == len(self.labels) and all(self.labels),
+            "labels must be distinct",
+        )
         per_class = (self.costs.errors, self.reject.thresholds, self.verdict.thresholds)
-        fits = {book.n_classes, *map(len, per_class)} == {classes}
-        require(fits, "prototypes, costs and thresholds do not fit the labels")
+        require({*map(len, per_class)} == {stretches}, "costs and thresholds do not fit the labels")
         require(book.n_features == self.front_end.n_bands, "the prototypes do not fit the bands")
         bands = book.n_features
         require(self.gate.whitener.size in (0, bands * (bands + 1) // 2), "the gate does not fit")
@@ -69,10 +83,21 @@ class Model(Value, frozen=True):
             f"a window holds 1 to {MAX_WINDOW_FRAMES} frames",
         )
 
+    def _check_continuum(self, quantity: Quantity) -> None:
+        book = self.codebook
+        require(
+            self.labels == quantity.labels, "the labels are not the stretches between the limits"
+        )
+        require(len(self.labels) <= MAX_CLASSES, f"a model has at most {MAX_CLASSES} stretches")
+        anchors = np.array_equal(book.owners, range(ANCHORS))
+        plain = book.omega.ndim == 3 and not book.metric_degree and not book.basis.layers
+        require(anchors and plain and self.spread is None, "the prototypes are no continuum")
+
     def __repr__(self) -> str:
         low, high = self.speed_range
+        answers = self.quantity.name if self.quantity else self.labels
         return (
-            f"<Model of {reprlib.repr(self.labels)} at {low:g} to {high:g} {self.speed_unit}: "
+            f"<Model of {reprlib.repr(answers)} at {low:g} to {high:g} {self.speed_unit}: "
             f"{self.front_end.n_bands} bands at {self.front_end.sample_rate} Hz, "
             f"windows of {self.window_s:.3g} s>"
         )
@@ -80,6 +105,12 @@ class Model(Value, frozen=True):
     @property
     def window_s(self) -> float:
         return self.window_frames * self.front_end.hop_s
+
+    def prototypes_at(self, speeds: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """A value model's prototypes, as (speed, value, band)."""
+        if self.quantity is None:
+            raise LvqstreamError("this model tells classes apart, and has no values")
+        return self.quantity.weights(values) @ self.codebook.prototypes(np.c_[speeds])
 
     def to_json(self) -> bytes:
         """The model file's content. The same model gives the same bytes."""

@@ -17,6 +17,7 @@ class TrainingRecord(Value, frozen=True):
     group: str | None
     seconds: float
     fingerprint: str  # of the samples, so that a renamed copy is recognised
+    value: float | None = None
 
 
 class Training(Value, frozen=True):
@@ -31,6 +32,9 @@ class Training(Value, frozen=True):
     recipe: dict[str, str | bool | int | float | list[int] | None] = field(default_factory=dict)
     held_out: dict[str, float] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
+    # A value model's baselines: weights on a window's mean levels, its speed and 1; and a constant.
+    ridge: tuple[float, ...] = ()
+    median_value: float | None = None
 
     @property
     def caveats(self) -> list[str]:

@@ -2,19 +2,32 @@
 
 import numpy as np
 
-from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.accumulate import Evidence, Verdicts, Weighing, accumulate
+from lvqstream.arrays import Floats, Ints, select
+from lvqstream.kernels.accumulate import (
+    Evidence,
+    Means,
+    Verdicts,
+    Weighing,
+    accumulate,
+    mean_estimates,
+)
 from lvqstream.kernels.reliability import NONE
-from lvqstream.model import VerdictRule
+from lvqstream.model import Quantity, VerdictRule
+from lvqstream.model.quantity import Readings
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
-from lvqstream.stream.decisions import Verdict
+from lvqstream.stream.decide import likeliest
+from lvqstream.stream.decisions import Accumulated, Verdict
+
+_SUREST = 1 - 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
 class AccumulateStage:
     """Holds the evidence of one drive, whether its windows come from a stream or were stored."""
 
-    def __init__(self, rule: VerdictRule, min_speed: float | None) -> None:
-        self._rule = rule
+    def __init__(
+        self, rule: VerdictRule, min_speed: float | None, quantity: Quantity | None = None
+    ) -> None:
+        self._rule, self._quantity = rule, quantity
         self._weighing = Weighing(
             fade=rule.fade,
             prior_windows=float(rule.prior_windows),
@@ -27,14 +40,38 @@ class AccumulateStage:
             driven=np.zeros(len(STATUSES)),
             counts=np.zeros(len(STATUSES), np.int64),
         )
-        self._latest: Verdicts | None = None
+        self._latest: Accumulated | None = None
 
-    def push(self, distances: Floats, statuses: Ints, speeds: Floats) -> Verdicts:
-        """Add the drive's next windows, and return its state after each."""
-        verdicts = accumulate(distances, statuses, speeds, self._weighing, self._evidence)
+    def push(
+        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats | None = None
+    ) -> Accumulated:
+        """Add the drive's next windows, and return its state after each.
+
+        A value model takes their `estimates` in place of their `distances`.
+        """
+        if self._quantity is None or estimates is None:
+            verdicts = accumulate(distances, statuses, speeds, self._weighing, self._evidence)
+            state = Accumulated(verdicts, Readings.blank(len(statuses)))
+        else:
+            state = self._read(self._quantity, self.mean_estimates(estimates, statuses, speeds))
         if len(statuses):
-            self._latest = verdicts
-        return verdicts
+            self._latest = state
+        return state
+
+    def mean_estimates(self, estimates: Floats, statuses: Ints, speeds: Floats) -> Means:
+        """Add a value model's next windows, and return the drive's estimate after each."""
+        means = Means(*np.empty((2, len(statuses))))
+        mean_estimates(estimates, statuses, speeds, self._weighing, self._evidence, means)
+        return means
+
+    def _read(self, quantity: Quantity, means: Means) -> Accumulated:
+        readings, probabilities = quantity.read(means.estimates, means.windows)
+        leaders, likeliness = likeliest(probabilities)
+        likeliness = np.nan_to_num(likeliness, nan=0.5).clip(max=_SUREST)
+        margins = np.log(likeliness / (1 - likeliness))
+        given = np.where(margins >= self._rule.thresholds[leaders], leaders, NONE)
+        has_value = np.isfinite(readings.value).astype(np.int64)
+        return Accumulated(Verdicts(leaders, margins, has_value, given), readings)
 
     @property
     def counts(self) -> dict[str, int]:
@@ -48,17 +85,26 @@ class AccumulateStage:
     def verdict(self, labels: tuple[str, ...], window_s: float) -> Verdict:
         if self._latest is None:
             return Verdict(None, "undecided", None, 0.0, 0.0, None)
-        leader, given = self._latest.leaders[-1], self._latest.given[-1] != NONE
+        verdicts, readings = select(self._latest, slice(-1, None))
+        value, low, high = (None if np.isnan(each[0]) else float(each[0]) for each in readings)
+        leader, margin = verdicts.leaders[0], verdicts.margins[0]
+        labelled = verdicts.given[0] != NONE
+        given = labelled or (value is not None and not labels)
         judged = self._evidence.driven[[ACCEPTED, AMBIGUOUS, UNFAMILIAR]].sum()
         known = leader != NONE and self._rule.slope > 0
         return Verdict(
-            label=labels[leader] if given else None,
+            label=labels[leader] if labelled else None,
             status="accepted" if given else "undecided",
             nearest=None if leader == NONE else labels[leader],
-            margin=float(self._latest.margins[-1]),
+            margin=float(margin),
             evidence_s=float(judged) * window_s,
-            reason=None if given else STATUSES[self._why_undecided()],
-            probability=float(self._rule.probability(self._latest.margins[-1])) if known else None,
+            reason=None
+            if given
+            else STATUSES[self._why_undecided() if value is None else AMBIGUOUS],
+            probability=float(self._rule.probability(margin)) if known else None,
+            value=value,
+            low=low,
+            high=high,
         )
 
     def _why_undecided(self) -> int:

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.accumulate import Verdicts
-from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.reliability import NONE
 from lvqstream.kernels.score import Scores
+from lvqstream.model import Model
+from lvqstream.model.quantity import Readings
 from lvqstream.status import ACCEPTED, CAUSES, STATUSES
+from lvqstream.stream.decide import Decided
 
 
 class Decision(NamedTuple):
@@ -24,10 +26,16 @@ class Decision(NamedTuple):
     status: str
     nearest: str | None
     reliability: float
+    value: float | None = None  # of a value model, with its 90% interval from `low` to `high`
+    low: float | None = None
+    high: float | None = None
 
 
 class Verdict(NamedTuple):
-    """The drive so far. `status` is "accepted" or "undecided"."""
+    """The drive so far. `status` is "accepted" or "undecided".
+
+    A value model with limits may give a value while it is undecided about the label.
+    """
 
     label: str | None
     status: str
@@ -37,6 +45,16 @@ class Verdict(NamedTuple):
     reason: str | None  # when undecided, the window status that prevents a verdict
     probability: float | None = None  # that `nearest` is right
     why: str | None = None  # when undecided, the reason in words
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class Accumulated(NamedTuple):
+    """The state of a drive after each of some windows."""
+
+    verdicts: Verdicts
+    readings: Readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +70,10 @@ class Decisions:
     status_code: Ints
     nearest_index: Ints
     reliability: Floats
+    value: Floats  # of a value model, with its interval; NaN where there is none
+    low: Floats
+    high: Floats
+    estimate: Floats  # the nearest prototype's value, before calibration and whatever the status
     distances: Floats  # mean squared distance, a column per class
     residual_db: Floats
     level_db: Floats
@@ -61,6 +83,9 @@ class Decisions:
     loudness_db: Floats
     verdict_index: Ints  # the drive's verdict after each window
     verdict_margin: Floats
+    verdict_value: Floats
+    verdict_low: Floats
+    verdict_high: Floats
 
     @classmethod
     def of(
@@ -69,7 +94,7 @@ class Decisions:
         time_s: Floats,
         scores: Scores,
         decided: Decided,
-        verdicts: Verdicts,
+        drive: Accumulated,
     ) -> "Decisions":
         """What the three stages made of the same windows."""
         return cls(
@@ -79,6 +104,10 @@ class Decisions:
             status_code=decided.statuses,
             nearest_index=decided.nearest,
             reliability=decided.reliability,
+            value=decided.readings.value,
+            low=decided.readings.low,
+            high=decided.readings.high,
+            estimate=scores.estimate,
             distances=scores.distances,
             residual_db=scores.residual_db,
             level_db=scores.level_db,
@@ -86,20 +115,31 @@ class Decisions:
             novelty=decided.familiarity.novelty,
             recent_novelty=decided.familiarity.recent_novelty,
             loudness_db=decided.familiarity.loudness_db,
-            verdict_index=verdicts.given,
-            verdict_margin=verdicts.margins,
+            verdict_index=drive.verdicts.given,
+            verdict_margin=drive.verdicts.margins,
+            verdict_value=drive.readings.value,
+            verdict_low=drive.readings.low,
+            verdict_high=drive.readings.high,
         )
 
     @classmethod
-    def none(cls, labels: tuple[str, ...]) -> "Decisions":
-        floats, ints, table = np.empty(0), np.empty(0, np.int64), np.empty((0, len(labels)))
+    def none(cls, model: Model) -> "Decisions":
+        floats, ints, table = (
+            np.empty(0),
+            np.empty(0, np.int64),
+            np.empty((0, 1 if model.quantity else len(model.labels))),
+        )
         return cls(
-            labels=labels,
+            labels=model.labels,
             time_s=floats,
             speed=floats,
             status_code=np.empty(0, np.uint8),
             nearest_index=ints,
             reliability=floats,
+            value=floats,
+            low=floats,
+            high=floats,
+            estimate=floats,
             distances=table,
             residual_db=floats,
             level_db=floats,
@@ -109,6 +149,9 @@ class Decisions:
             loudness_db=floats,
             verdict_index=ints,
             verdict_margin=floats,
+            verdict_value=floats,
+            verdict_low=floats,
+            verdict_high=floats,
         )
 
     @classmethod
@@ -151,17 +194,14 @@ class Decisions:
         return len(self.time_s)
 
     def __iter__(self) -> Iterator[Decision]:
-        columns = (getattr(self, name).tolist() for name in Decision._fields)
-        return map(Decision, *columns) if len(self) else iter(())
+        if not len(self):
+            return iter(())
+        columns = [self.time_s, self.speed, self.label, self.status, self.nearest, self.reliability]
+        if (known := np.isfinite(self.value)).any():
+            readings = np.array([self.value, self.low, self.high], object)
+            readings[:, ~known] = None
+            columns += list(readings)
+        return map(Decision, *(column.tolist() for column in columns))
 
     def __getitem__(self, index: int) -> Decision:
-        nearest = (*self.labels, None)[self.nearest_index[index]]
-        status = self.status_code[index]
-        return Decision(
-            float(self.time_s[index]),
-            float(self.speed[index]),
-            nearest if status == ACCEPTED else None,
-            STATUSES[status],
-            nearest,
-            float(self.reliability[index]),
-        )
+        return next(iter(self.select(np.array([index]))))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints, join, select
-from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
+from lvqstream.stream.decide import Decided
 from lvqstream.stream.diagnosis import Heard
 
 KEPT_STRETCHES = 32
@@ -21,6 +21,7 @@ class Windows(NamedTuple):
     status: Ints
     cause: Ints
     nearest: Ints
+    estimate: Floats
     speed: Floats
     level_db: Floats
     loudness_db: Floats
@@ -31,7 +32,7 @@ class DeclinedWindows:
     """Keeps half a minute each of unfamiliar and out-of-range windows. Standing is not kept."""
 
     def __init__(self, model: Model) -> None:
-        self._codebook = model.codebook
+        self._codebook, self._quantity = model.codebook, model.quantity
         self._per_stretch = max(1, round(_STRETCH_S / model.window_s))
         self._parts: list[Windows] = []
         self._count = self._waiting = 0
@@ -45,6 +46,7 @@ class DeclinedWindows:
                 status=decided.statuses,
                 cause=decided.familiarity.causes,
                 nearest=decided.nearest,
+                estimate=scores.estimate,
                 speed=scores.speed,
                 level_db=scores.level_db,
                 loudness_db=decided.familiarity.loudness_db,
@@ -85,11 +87,14 @@ class DeclinedWindows:
 
     def heard(self, windows: Windows) -> Heard:
         """The windows' spectra, averaged over each stretch."""
-        book, rows = self._codebook, np.arange(len(windows.speed))
-        # The prototypes of a class are taken together, which is near enough for a hint.
-        members = np.eye(book.n_classes)[book.owners]
-        by_class = (members / members.sum(axis=0)).T @ book.prototypes(windows.speed[:, None])
-        levels = windows.residuals + by_class[rows, windows.nearest]
+        book = self._codebook
+        if self._quantity is None:  # a class's prototypes are averaged, which will do for a hint
+            members = book.owners == windows.nearest[:, None]
+            weights = members / members.sum(axis=1, keepdims=True)
+        else:
+            weights = self._quantity.weights(windows.estimate)
+        prototypes = book.prototypes(windows.speed[:, None])
+        levels = windows.residuals + np.einsum("np,npf->nf", weights, prototypes)
         stretch = windows.number // self._per_stretch
         _, starts, counts = np.unique(stretch, return_index=True, return_counts=True)
         return Heard(

@@ -6,7 +6,6 @@ import numpy as np
 
 from lvqstream.arrays import Floats, select
 from lvqstream.holding import HOLD_S
-from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
@@ -23,6 +22,7 @@ from lvqstream.status import (
     STATUSES,
     UNFAMILIAR,
 )
+from lvqstream.stream.decide import Decided
 from lvqstream.stream.decisions import Verdict
 from lvqstream.stream.declined import KEPT_STRETCHES, DeclinedWindows, Windows
 from lvqstream.stream.diagnosis import Change, Diagnosis, Heard, SpeedFit
@@ -63,11 +63,8 @@ class Declines:
     def __init__(self, model: Model) -> None:
         self._model, self._diagnosis = model, Diagnosis(model)
         self._declined = DeclinedWindows(model)
-        self._latest = (
-            ACCEPTED,
-            0.0,
-            False,
-        )  # the last window's status and speed, and if it is faint
+        # The last window's status and speed, and whether it is faint.
+        self._latest = ACCEPTED, 0.0, False
         self._remembered: dict[int, tuple[object, str | None]] = {}
 
     def add(self, scores: Scores, decided: Decided) -> None:
@@ -84,7 +81,7 @@ class Declines:
         if status == AMBIGUOUS:
             if (self._model.reject.thresholds >= REJECT_ALL).all():
                 return f"no window is answered: {never_answers(self._model, 'answers')}"
-            return "not clearly one class"
+            return "too close to a limit" if self._model.quantity else "not clearly one class"
         if status in _FAULTS:
             return _FAULTS[status]
         windows = self._declined.last(status, _LATEST_STRETCHES, consecutive=True)
@@ -114,6 +111,8 @@ class Declines:
 
     def _ambiguous(self, verdict: Verdict) -> str:
         rule = self._model.verdict
+        if self._model.quantity and verdict.value is None:
+            return "too little of the recent driving was heard"
         if (rule.thresholds >= NEVER).all():
             return f"no verdict is given: {never_answers(self._model, 'verdicts')}"
         if verdict.nearest is None:

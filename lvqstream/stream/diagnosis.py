@@ -17,11 +17,9 @@ _FACTOR_STEP = 0.01
 _SPEED_FIT = 0.6  # other speeds must leave at most this share of the misfit at the logged ones
 _ONE_FACTOR = 1.25  # and one factor at most this many times what a speed for each stretch leaves
 _SHAPE_FIT = 0.65  # a shape must leave at most this share of the mean residual's misfit
-_TILT_FIT = (
-    0.7  # a tilt is the simpler story, and wins if it explains this much of what the best does
-)
+_TILT_FIT = 0.7  # a tilt is the simpler story, and wins if it explains this much of the best's
 _HALF_WIDTHS = (0.1, 0.2, 0.35, 0.6, 1.0)  # of a bump, in octaves, to where it is half as high
-_CENTRES = 48
+_CENTRES, _VALUES = 48, 9
 
 
 class Heard(NamedTuple):
@@ -102,7 +100,7 @@ class Diagnosis:
 
     def other_spectrum(self, heard: Heard) -> Change:
         """The one shape that explains most of the mean residual at the logged speeds."""
-        prototypes = self._model.codebook.prototypes(heard.speeds[:, None])
+        prototypes = self._prototypes(heard.speeds)
         residuals = heard.levels[:, None] - prototypes
         means = np.tensordot(heard.weights, residuals, axes=1)
         misfits = heard.weights @ np.square(self._whiten(residuals)).mean(axis=2)
@@ -122,11 +120,18 @@ class Diagnosis:
         band = np.abs(mean).argmax()
         return Change("band", mean[band], self._model.front_end.centres_hz[band], 0, left.min())
 
+    def _prototypes(self, speeds: Floats) -> Floats:
+        """As (speed, prototype, band). A value model's are some along its continuum."""
+        model, quantity = self._model, self._model.quantity
+        if quantity is None:
+            return model.codebook.prototypes(speeds[:, None])
+        return model.prototypes_at(speeds, np.linspace(quantity.low, quantity.high, _VALUES))
+
     @cached_property
     def _by_speed(self) -> tuple[Floats, Floats, Floats]:
         """Some speeds, the whitened prototypes as (prototype, speed, band), and their norms."""
         grid = np.linspace(*self._model.speed_range, _SPEED_STEPS)
-        expected = self._whiten(self._model.codebook.prototypes(grid[:, None]).swapaxes(0, 1))
+        expected = self._whiten(self._prototypes(grid).swapaxes(0, 1))
         return grid, expected, np.square(expected).sum(axis=2, keepdims=True)
 
     @cached_property

@@ -16,6 +16,7 @@ class ScoreStage:
     def __init__(self, model: Model) -> None:
         self._codebook = codebook = model.codebook
         spread, unused = model.spread, as_input(np.empty((0, 0)), np.float64)
+        self._quantity = quantity = model.quantity
         self._scoring = Scoring(
             window_frames=model.window_frames,
             lowest_speed=float(model.speed_range[0]),
@@ -24,9 +25,17 @@ class ScoreStage:
             owners=codebook.owners,
             spread_prototypes=spread.prototypes if spread else unused,
             spread_omega=spread.omega if spread else unused,
+            value_omega=codebook.omega[0] if quantity else unused,
+            middle_value=(quantity.low + quantity.high) / 2 if quantity else 0.0,
+            half_range=(quantity.high - quantity.low) / 2 if quantity else 0.0,
         )
-        self._shape = codebook.n_classes, codebook.n_features
-        self._sums = Sums.zeros(codebook.n_classes, codebook.basis.size, codebook.n_features)
+        self._shape = 1 if quantity else codebook.n_classes, codebook.n_features
+        self._sums = Sums.zeros(
+            codebook.n_classes,
+            codebook.basis.size,
+            codebook.n_features,
+            len(self._scoring.value_omega),
+        )
         self._no_scores = Scores.empty(0, *self._shape)
         self._buffer = Frames.empty(LANES, codebook.n_features)
         self._waiting = 0  # frames in the buffer
@@ -62,7 +71,11 @@ class ScoreStage:
         self._waiting = 0
 
     def _score(self, frames: Frames, scores: Scores) -> None:
-        phi, distances = self._codebook.compare(frames.levels, frames.speeds[:, None])
+        if self._quantity is None:
+            phi, distances = self._codebook.compare(frames.levels, frames.speeds[:, None])
+        else:  # whole windows are compared, and no frames
+            phi = self._codebook.basis.columns(frames.speeds[:, None])
+            distances = phi[:0]
         compared = ComparedFrames(
             frames.levels, frames.faults, frames.speeds, frames.level_db, phi, distances
         )

@@ -17,10 +17,12 @@ class Decider:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._score = ScoreStage(model)
-        self._decide = DecideStage(model.gate, model.reject, model.front_end.n_bands)
-        self._accumulate = AccumulateStage(model.verdict, model.min_speed)
+        self._decide = DecideStage(
+            model.gate, model.reject, model.front_end.n_bands, quantity=model.quantity
+        )
+        self._accumulate = AccumulateStage(model.verdict, model.min_speed, model.quantity)
         self.declines = Declines(model)
-        self.no_decisions = Decisions.none(model.labels)
+        self.no_decisions = Decisions.none(model)
         self._windows = 0
 
     def push(self, frames: Frames, *, last: bool = False) -> Decisions:
@@ -29,7 +31,9 @@ class Decider:
         if not len(scores.faults):
             return self.no_decisions
         decided = self._decide.push(scores)
-        verdicts = self._accumulate.push(scores.distances, decided.statuses, scores.speed)
+        verdicts = self._accumulate.push(
+            scores.distances, decided.statuses, scores.speed, scores.estimate
+        )
         self.declines.add(scores, decided)
 
         model, first = self._model, self._windows

@@ -23,10 +23,15 @@ Recordings = str | os.PathLike[str] | Iterable[Recording]  # a manifest's path, 
 BLOCK = 1 << 20  # samples per read
 
 
-def listed_recordings(source: Recordings, unit: str, *, labelled: bool = True) -> list[Recording]:
-    """The rows of a manifest, or the rows that were given in its place."""
+def listed_recordings(
+    source: Recordings, unit: str, *, labelled: bool = True, value: str | None = None
+) -> list[Recording]:
+    """The rows of a manifest, or the rows that were given in its place.
+
+    `value` names the manifest's column of measured values, if they are needed.
+    """
     if isinstance(source, str | os.PathLike):
-        return read_manifest(Path(source), unit=unit, labelled=labelled)
+        return read_manifest(Path(source), unit=unit, labelled=labelled, value=value)
     recordings = list(source)
     require(all(isinstance(each.label, str) for each in recordings), "labels must be text")
     return recordings
@@ -144,7 +149,7 @@ def classify_files(
     options = options_for(model.speed_unit, speed_options)
     results = map_recordings(partial(classify_recording, model), rows, options, executor=executor)
     return (
-        Result(row, Decisions.none(model.labels), verdict=None, notes=[], error=str(result))
+        Result(row, Decisions.none(model), verdict=None, notes=[], error=str(result))
         if isinstance(result, LvqstreamError)
         else result
         for row, result in results

@@ -1,27 +1,29 @@
 """A new gate and new thresholds for a trained model. Its prototypes and metric stay as they are."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from lvqstream.errors import LvqstreamError
-from lvqstream.model import Costs, Model
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.model import Costs, Model, RejectRule, VerdictRule
 from lvqstream.model.rules import Measure
 from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.batch import Recordings, options_for
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_per_class, split
 from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.sifting import sift
+from lvqstream.study.corpus.values import fitted_classes, measured_recordings, named, with_limits
 from lvqstream.study.fit.calibration import TimeBlocks, calibrate
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.held_out import ScoredSpan
 from lvqstream.study.fit.selection import CrossValidation
-from lvqstream.study.settings import check_answering, frames_in
+from lvqstream.study.settings import Settings, check_answering, frames_in
 from lvqstream.study.training import Trained, workers
-from lvqstream.text import counted, listed, some
+from lvqstream.text import counted, some
 
 
 def recalibrate(
@@ -29,6 +31,7 @@ def recalibrate(
     recordings: Recordings,
     *,
     costs: Costs | None = None,
+    limits: Sequence[float] | None = None,
     measure: Measure | None = None,
     max_wrong: float | None = None,
     window_s: float | None = None,
@@ -40,7 +43,8 @@ def recalibrate(
     """Refit the gate, the reject rule and the verdict. What is None stays as the model has it.
 
     New `costs` set the thresholds unless `max_wrong` is given too. A model from format version 1
-    gets probabilities unless `measure` says otherwise.
+    gets probabilities unless `measure` says otherwise. A value model can be given new
+    `limits`; its costs then become uniform, unless `costs` is given too.
 
     A model is too confident on its training data, so it decides only the unseen recordings.
     Recordings from its training are cross-validated, with models fitted by the same recipe.
@@ -50,14 +54,19 @@ def recalibrate(
     frames = model.window_frames if window_s is None else frames_in(window_s, model.front_end)
     measure = measure or (model.reject.measure if model.gate.is_whitened else "probability")
     check_answering(measure, max_wrong)
+    if limits is not None:
+        model = _with_limits(model, limits)
+    if model.quantity is not None:
+        require(measure == "probability", "--measure is for classes, not for a value model")
+        require(model.labels or not (costs or max_wrong), "costs and --max-wrong need --limits")
     model = model.replace(
         costs=costs or model.costs,
         max_wrong=max_wrong or (None if costs else model.max_wrong),
         window_frames=frames,
         spread=model.spread if frames >= FEWEST_FRAMES else None,
     )
-    labels, unit, before = model.labels, model.speed_unit, model.training
-    rows, options = listed_recordings(recordings, unit), options_for(unit, speed_options)
+    labels, unit, before = fitted_classes(model), model.speed_unit, model.training
+    rows, options = measured_recordings(model, recordings), options_for(unit, speed_options)
 
     with workers(jobs) as executor:
         [read] = read_all_features(
@@ -73,7 +82,7 @@ def recalibrate(
         progress("Fitting thresholds", 0, 1)
         held_out, descriptions = [], []
         time_blocks: TimeBlocks = tuple
-        if len({features.truth for features in seen}) == len(labels):
+        if _can_cross_validate(model, seen):
             corpus, held_out_by = Corpus.of(model, seen), split(seen, labels, frames)
             validation = CrossValidation(corpus, held_out_by, executor)
             held_out = validation.trial(corpus, Recipe.of(model)).held_out
@@ -112,9 +121,31 @@ def recalibrate(
     return Trained.of(corpus, calibration, baselines={})
 
 
+def _with_limits(model: Model, limits: Sequence[float]) -> Model:
+    if model.quantity is None:
+        raise LvqstreamError("--limits is for a model that was trained with --value")
+    quantity, old = with_limits(model.quantity, limits), model.costs
+    classes = max(1, len(quantity.labels))
+    error = old.errors.max() if model.labels else Settings.error_cost
+    return model.replace(
+        quantity=quantity,
+        labels=quantity.labels,
+        costs=Costs.uniform(classes, reject=old.reject, error=error),
+        reject=RejectRule.accepting_all(classes),
+        verdict=VerdictRule.never_deciding(classes),
+        max_wrong=model.max_wrong if quantity.labels else None,
+    )
+
+
+def _can_cross_validate(model: Model, seen: list[RecordingFeatures]) -> bool:
+    if model.quantity is None:
+        return len({features.truth for features in seen}) == len(model.labels)
+    return len({features.recording.value for features in seen}) >= VALIDATING_GROUPS
+
+
 def _require_every_class(unseen: list[RecordingFeatures], labels: tuple[str, ...]) -> None:
     if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in unseen)]:
         raise LvqstreamError(
-            f"every recording of {listed(absent)} was in training, but not so for each class; "
-            "give unseen recordings of every class, or the whole training manifest too"
+            f"every recording{named(absent)} was in training, and too few to hold out again; "
+            "give unseen recordings of every class or value, or the whole training manifest too"
         )

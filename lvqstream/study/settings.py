@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,18 +16,33 @@ from lvqstream.model.rules import MEASURES, Measure
 from lvqstream.sources.tables.costs import read_costs
 from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.stream.resample import usable_hz
+from lvqstream.study.corpus.values import check_limits
 
 Variant = Literal["lvq1", "glvq", "grlvq", "gmlvq"]
 BasisKind = Literal["polynomial", "network"]
 
 STANDING_KMH = 20.0
 BANDS, FEW_BANDS = 64, 32
+_FOR_CLASSES = {
+    name: f"--{name.replace('_', '-')}"
+    for name in ("variant", "basis", "shrinkage", "prototypes", "rank", "metric_degree", "measure")
+}
+_FOR_LIMITS = {
+    "reject_cost": "--reject-cost",
+    "error_cost": "--error-cost",
+    "cost_table": "--costs",
+    "max_wrong": "--max-wrong",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The options of `lvqstream train`. What is left at None is chosen on held-out data."""
 
+    value: str | None = (
+        None  # the manifest's column of a measured quantity, to learn in place of labels
+    )
+    limits: Sequence[float] = ()
     speed_unit: str = "km/h"
     min_speed: float | None = None
     window_s: float = 1.0
@@ -70,6 +86,17 @@ class Settings:
         require(self.variant == "gmlvq" or self.rank is None, "--rank needs --variant gmlvq")
         has_metric = self.variant in ("grlvq", "gmlvq")
         require(has_metric or not self.metric_degree, "--metric-degree needs grlvq or gmlvq")
+        check_limits(self.limits)
+        require(self.value is not None or not len(self.limits), "--limits needs --value")
+        if self.value is not None:
+            self._check_for_values(self.value)
+
+    def _check_for_values(self, column: str) -> None:
+        require(isinstance(column, str) and column.strip(), "--value must name a column")
+        unused = _FOR_CLASSES if len(self.limits) else _FOR_CLASSES | _FOR_LIMITS
+        for name, option in unused.items():
+            need = "needs --limits" if name in _FOR_LIMITS else "is for classes, not for --value"
+            require(getattr(self, name) == getattr(Settings, name), f"{option} {need}")
 
     @property
     def standing_speed(self) -> float | None:
@@ -79,7 +106,7 @@ class Settings:
         return self.min_speed
 
     def costs(self, labels: tuple[str, ...]) -> Costs:
-        costs = Costs.uniform(len(labels), reject=self.reject_cost, error=self.error_cost)
+        costs = Costs.uniform(max(1, len(labels)), reject=self.reject_cost, error=self.error_cost)
         if self.cost_table is None:
             return costs
         return costs.replace(errors=read_costs(Path(self.cost_table), labels))

@@ -14,6 +14,7 @@ from lvqstream.model.model import MAX_CLASSES
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.sources.tables.quantities import split_quantity
 from lvqstream.sources.units import canonical_unit
 from lvqstream.study.batch import (
     Recordings,
@@ -27,19 +28,26 @@ from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import full_spans, split
 from lvqstream.study.corpus.sifting import sift
+from lvqstream.study.corpus.values import ONE_CLASS, named, quantity_of
 from lvqstream.study.fit.baselines import baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
 from lvqstream.study.fit.fitting import fit_model
-from lvqstream.study.fit.labels import CHECK_LABELS, contradicted_labels
+from lvqstream.study.fit.labels import CHECK_LABELS, CHECK_VALUES, contradicted_labels
+from lvqstream.study.fit.ridge import fit_baselines, held_out_baselines
 from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.scores.assessment import Assessment, assess
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.settings import Settings, frames_in
-from lvqstream.text import listed, quoted
+from lvqstream.text import listed
 
-# Warnings that a new calibration outdates. The second is in files of format version 1.
-_REMEASURED = CHECK_LABELS, "Faint white noise"
+# Warnings that a new calibration outdates. The last is in files of format version 1.
+_REMEASURED = CHECK_LABELS, CHECK_VALUES, "Faint white noise"
+_MOST_CODES = 12
+_NUMERIC_LABELS = (
+    "the labels are all numbers ({}). To estimate that quantity with an interval, give --value and "
+    "the column's name; if they are classes, start each with a letter"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,7 @@ class Trained:
     model: Model
     outcomes: Outcomes
     held_out: Assessment
-    baselines: dict[str, float]  # balanced accuracy per window, without reject
+    baselines: dict[str, float]  # balanced accuracy per window, without reject; only for classes
     notes: list[str]  # how the files were read
 
     def conclusion(self) -> list[str]:
@@ -119,6 +127,9 @@ def train(
             recipe=recipe.record(),
             warnings=(*warnings, *checks.misleading(corpus)),
         )
+        if corpus.quantity is not None:
+            weights, median = fit_baselines(corpus, full_spans(corpus.recordings))
+            record = record.replace(ridge=tuple(weights.tolist()), median_value=median)
         progress(stage, 1, 3)
         calibration = calibrate(
             model.replace(training=record, max_wrong=settings.max_wrong),
@@ -129,7 +140,10 @@ def train(
             time_blocks=partial(validation.time_blocks, corpus, recipe),
         )
         progress(stage, 2, 3)
-        return Trained.of(corpus, calibration, baselines(validation, chosen))
+        if corpus.quantity is None:
+            return Trained.of(corpus, calibration, baselines(validation, chosen))
+        outcomes = replace(calibration.outcomes, baselines=held_out_baselines(corpus, held_out_by))
+        return Trained.of(corpus, replace(calibration, outcomes=outcomes), baselines={})
 
 
 def read_corpora(
@@ -142,9 +156,14 @@ def read_corpora(
     """A corpus for each candidate front end, and what had to be left out."""
     settings = replace(settings, speed_unit=canonical_unit(settings.speed_unit))
     unit, min_speed = settings.speed_unit, settings.standing_speed
-    rows = listed_recordings(recordings, unit)
-    labels = _labels(rows)
-    costs = settings.costs(labels)
+    rows = listed_recordings(recordings, unit, value=settings.value)
+    require(rows, "there are no recordings to train on")
+    if settings.value is None:
+        rows = [replace(row, value=None) for row in rows]
+        quantity, labels = None, _labels(rows)
+    else:
+        quantity, labels = quantity_of(settings.value, rows, settings.limits), ONE_CLASS
+    costs = settings.costs(labels if quantity is None else quantity.labels)
     options = options_for(unit, speed_options)
     rates = _sample_rates(rows, options, progress)
     front_ends = settings.front_ends(min(rates))
@@ -154,13 +173,24 @@ def read_corpora(
     )
     kept, warnings = sift(by_front_end[0], labels, front_ends[0].hop_s)
     _check_lengths([by_front_end[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
+    if settings.value is not None:  # again, as the range may have lost an end
+        quantity = quantity_of(settings.value, [rows[i] for i in kept], settings.limits)
     if len(set(rates)) > 1:
         warnings.append(
             f"Sample rates from {min(rates)} to {max(rates)} Hz suggest several recorders, which "
             "may be heard in place of the class. Record every class with each."
         )
     corpora = [
-        Corpus([read[i] for i in kept], labels, front_end, window_frames, unit, min_speed, costs)
+        Corpus(
+            [read[i] for i in kept],
+            labels,
+            front_end,
+            window_frames,
+            unit,
+            min_speed,
+            costs,
+            quantity,
+        )
         for read, front_end in zip(by_front_end, front_ends, strict=True)
     ]
     return corpora, warnings
@@ -173,7 +203,7 @@ def _check_lengths(
         longest = max(int(features.usable.sum()) for features in recordings if features.truth == k)
         require(
             2 * longest >= window,
-            f"no recording of {quoted(label)} has more than {longest * hop_s:.2g} s of usable "
+            f"no recording{named([label])} has more than {longest * hop_s:.2g} s of usable "
             f"sound, which is under half a window; use a shorter --window",
         )
 
@@ -184,6 +214,11 @@ def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
     for recording in recordings:
         spellings.setdefault(label_key(recording.label), recording.label)
     labels = tuple(spellings.values())
+    numbers = [split_quantity(label) for label in labels]
+    # A few whole numbers are commonly codes for classes. Fractions, units or many are measurements.
+    if all(numbers) and len({each[1] for each in numbers if each}) == 1:
+        codes = len(labels) <= _MOST_CODES and all(label.isdecimal() for label in labels)
+        require(codes or len(labels) < 2, _NUMERIC_LABELS.format(listed(labels, 3)))
     require(len(labels) >= 2, f"only one class, {listed(labels)}; training needs at least two")
     require(
         len(labels) <= MAX_CLASSES,

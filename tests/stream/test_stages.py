@@ -26,8 +26,8 @@ def test_accumulate_counts_familiar_windows_dilutes_with_unfamiliar_and_skips_fa
     stage = AccumulateStage(VerdictRule([2.0, 2.0], prior_windows=1.0, memory_windows=1e30), None)
     distances = np.array([[1.0, 4.0], [1.0, 7.0], [9.0, 0.0], [9.0, 0.0]])
     statuses = np.array([ACCEPTED, AMBIGUOUS, CLIPPED, UNFAMILIAR], np.uint8)
-    first = stage.push(distances[:cut], statuses[:cut], np.ones(cut))
-    second = stage.push(distances[cut:], statuses[cut:], np.ones(4 - cut))
+    first = stage.push(distances[:cut], statuses[:cut], np.ones(cut)).verdicts
+    second = stage.push(distances[cut:], statuses[cut:], np.ones(4 - cut)).verdicts
     assert [*first.margins, *second.margins] == [3 / 2, 9 / 3, 9 / 3, 9 / 4]
     assert [*first.given, *second.given] == [-1, 0, 0, 0]
     assert stage.verdict(("a", "b"), window_s=2.0)[:6] == ("a", "accepted", "a", 9 / 4, 6.0, None)

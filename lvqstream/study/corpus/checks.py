@@ -9,21 +9,27 @@ from lvqstream.status import CLIPPED, DROPOUT
 from lvqstream.study.corpus.corpus import SPEED_MARGIN, Corpus
 from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, group_key, groups_per_class
 from lvqstream.study.corpus.speeds import wide_gaps
-from lvqstream.text import listed, quoted, some
+from lvqstream.text import counted, listed, quoted, some
+
+_GROUPS_FOR_INTERVALS = 10
+_ENTANGLED = 0.7  # a correlation
+_NO_GROUPS = (
+    "The manifest has no group column, so the scores may reflect the individual tyres or "
+    "machines and not their {}. Name the set that each recording comes from."
+)
 
 
 def misleading(corpus: Corpus) -> list[str]:
     """Reasons to trust a held-out score less, each with what to do."""
     checks = _few_groups, _unshared_speeds, wide_gaps, confounding_columns, _faulty_audio
+    if corpus.quantity is not None:
+        return [w for check in (_thin_values, wide_gaps, _faulty_audio) for w in check(corpus)]
     return [warning for check in checks for warning in check(corpus)]
 
 
 def _few_groups(corpus: Corpus) -> Iterator[str]:
     if any(features.recording.group is None for features in corpus.recordings):
-        yield (
-            "The manifest has no group column, so the scores may reflect the individual tyres or "
-            "machines and not their class. Name the set that each recording comes from."
-        )
+        yield _NO_GROUPS.format("class")
         return
     counts = groups_per_class(corpus.recordings, len(corpus.labels))
     for count, amount in ((1, "one group"), (2, "two groups")):
@@ -32,6 +38,24 @@ def _few_groups(corpus: Corpus) -> Iterator[str]:
                 f"Only {amount} of {listed(few)}: the model may have learnt those individuals and "
                 f"not the class. Record at least {VALIDATING_GROUPS} groups per class."
             )
+
+
+def _thin_values(corpus: Corpus) -> Iterator[str]:
+    assert corpus.quantity is not None
+    name, recordings = quoted(corpus.quantity.name), corpus.recordings
+    if any(features.recording.group is None for features in recordings):
+        yield _NO_GROUPS.format(name)
+    elif (groups := groups_per_class(recordings, 1)[0]) < _GROUPS_FOR_INTERVALS:
+        yield (
+            f"Only {counted(groups, 'group')}: the intervals rest on how those few were missed. "
+            f"Record at least {_GROUPS_FOR_INTERVALS}, over the whole range of {name}."
+        )
+    speeds = [features.frames.speeds[features.usable].mean() for features in recordings]
+    if np.ptp(speeds) > 0 and abs(np.corrcoef(speeds, corpus.values)[0, 1]) > _ENTANGLED:
+        yield (
+            f"The recordings' speeds rise or fall with {name}, so speed alone would hint at it. "
+            "Record each value at all speeds."
+        )
 
 
 def _unshared_speeds(corpus: Corpus) -> Iterator[str]:
@@ -52,7 +76,7 @@ def _unshared_speeds(corpus: Corpus) -> Iterator[str]:
 
 def confounding_columns(corpus: Corpus) -> Iterator[str]:
     """A warning for each manifest column whose values give a class away."""
-    recordings = corpus.recordings
+    recordings = corpus.recordings if corpus.quantity is None else []
     for column in dict.fromkeys(
         name for features in recordings for name in features.recording.extra
     ):

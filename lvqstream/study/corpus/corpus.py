@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints, join, select
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.score import Scores
-from lvqstream.model import Costs, FrontEnd, Model
+from lvqstream.model import Costs, FrontEnd, Model, Quantity
 from lvqstream.stream import ScoreStage
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.corpus.folds import Span
+from lvqstream.study.corpus.values import fitted_classes
 from lvqstream.text import quoted
 
 MAX_ROWS = 30_000  # per fit; more rows of the same recordings no longer change the model
@@ -26,6 +28,7 @@ class Rows(NamedTuple):
     levels: Floats
     speeds: Floats
     truth: Ints
+    recording: Ints  # its index in the corpus
 
     @property
     def with_speed(self) -> Floats:
@@ -43,18 +46,25 @@ class Corpus:
     speed_unit: str
     min_speed: float | None
     costs: Costs
+    quantity: Quantity | None = None  # of a value model, whose `labels` here are `ONE_CLASS`
 
     @classmethod
     def of(cls, model: Model, recordings: Sequence[RecordingFeatures]) -> "Corpus":
         return cls(
             recordings=recordings,
-            labels=model.labels,
+            labels=fitted_classes(model),
             front_end=model.front_end,
             window_frames=model.window_frames,
             speed_unit=model.speed_unit,
             min_speed=model.min_speed,
             costs=model.costs,
+            quantity=model.quantity,
         )
+
+    @cached_property
+    def values(self) -> Floats:
+        """Each recording's measured value, or NaN."""
+        return np.array([each.recording.value for each in self.recordings], float)
 
     def rows(self, spans: Sequence[Span], pool: int) -> Rows:
         """Means of `pool` frames each. A class with over its share of `MAX_ROWS` is thinned."""
@@ -63,7 +73,7 @@ class Corpus:
             features = self.recordings[index]
             frames[features.truth] += features.usable[start:stop].sum()
         strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
-        levels, speeds, truth = [], [], []
+        levels, speeds, truth, recording = [], [], [], []
         for index, start, stop in spans:
             features = self.recordings[index]
             own_levels, own_speeds = features.pooled(pool, start, stop)
@@ -71,7 +81,8 @@ class Corpus:
             levels.append(own_levels[::stride].copy())  # a view would keep every row in memory
             speeds.append(own_speeds[::stride])
             truth.append(np.full(len(speeds[-1]), features.truth))
-        return Rows(np.concatenate(levels), np.concatenate(speeds), np.concatenate(truth))
+            recording.append(np.full(len(speeds[-1]), index))
+        return Rows(*map(np.concatenate, (levels, speeds, truth, recording)))
 
     def class_speed_ranges(self, spans: Sequence[Span]) -> Floats:
         """Each class's lowest and highest usable speed."""

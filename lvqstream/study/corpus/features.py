@@ -17,6 +17,7 @@ from lvqstream.status import USABLE
 from lvqstream.stream import Framer, Frames
 from lvqstream.study.batch import BLOCK, OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.identity import identify
+from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
 
 
@@ -54,6 +55,8 @@ class RecordingFeatures:
 
 def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[int]:
     """Each recording's class as an index into `labels`."""
+    if labels == ONE_CLASS:
+        return [0] * len(recordings)
     classes = {label_key(label): k for k, label in enumerate(labels)}
     unknown = {each.label: None for each in recordings if label_key(each.label) not in classes}
     if unknown:

@@ -13,6 +13,7 @@ import numpy as np
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.study.corpus.features import RecordingFeatures
+from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import quoted
 
 FOLDS = 5
@@ -74,7 +75,8 @@ def split(
         counts = np.zeros(len(labels), int)
         for unit in units.values():
             counts[list({recordings[index].truth for index in unit})] += 1
-        if counts.min() >= 2 and (tests := _deal(recordings, list(units.values()), counts.max())):
+        enough = counts.min() >= (VALIDATING_GROUPS if labels == ONE_CLASS else 2)
+        if enough and (tests := _deal(recordings, list(units.values()), counts.max())):
             folds = [
                 Fold(
                     [s for s in spans if s.recording not in test],
@@ -85,6 +87,10 @@ def split(
             description = f"{len(units)} {kind}s in {len(folds)} folds, each held out once"
             validated = kind == "group" and counts.min() >= VALIDATING_GROUPS
             return Split(kind, folds, description, bool(validated))
+    if labels == ONE_CLASS:  # blocks of one recording would only show that it can be recognised
+        raise LvqstreamError(
+            f"a value needs at least {VALIDATING_GROUPS} files, so that some can be held out"
+        )
     return split_by_time(recordings, labels, window_frames)
 
 
@@ -101,13 +107,18 @@ def _deal(
 ) -> list[set[int]] | None:
     """Each fold's test recordings, or None if some fold would have to train without a class.
 
-    A unit is recordings that stay together. Units are dealt out in order of class and speed, so
-    that each fold gets a spread of both.
+    A unit is recordings that stay together. Units are dealt out in order of class, value and
+    speed, so that each fold gets a spread of them.
     """
 
-    def order(unit: list[int]) -> tuple[list[int], float]:
+    def order(unit: list[int]) -> tuple[list[int], float, float]:
         speeds = [recordings[i].frames.speeds[recordings[i].usable].mean() for i in unit]
-        return sorted({recordings[i].truth for i in unit}), float(np.mean(speeds))
+        values = [recordings[i].recording.value or 0 for i in unit]
+        return (
+            sorted({recordings[i].truth for i in unit}),
+            float(np.mean(values)),
+            float(np.mean(speeds)),
+        )
 
     units, classes = sorted(units, key=order), {features.truth for features in recordings}
     # Units that hold several classes can put a whole class in one fold; more folds part them.

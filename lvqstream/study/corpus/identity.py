@@ -41,7 +41,8 @@ def identify(recording: Recording, audio: Audio) -> TrainingRecord:
     hashed = [piece for n, piece in enumerate(pieces) if n == 0 or len(piece) == _PIECE]
     fingerprint = "-".join(hashlib.sha256(piece.tobytes()).hexdigest()[:12] for piece in hashed)
     name, seconds = Path(recording.path).name, round(audio.duration_s, 3)
-    return TrainingRecord(name, recording.label, recording.group, seconds, fingerprint)
+    value = None if recording.value is None else float(recording.value)
+    return TrainingRecord(name, recording.label, recording.group, seconds, fingerprint, value)
 
 
 class Known:

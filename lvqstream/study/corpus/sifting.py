@@ -10,7 +10,8 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.status import CLIPPED, DROPOUT, SILENT, USABLE
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.corpus.identity import Known
-from lvqstream.text import listed, some
+from lvqstream.study.corpus.values import named
+from lvqstream.text import some
 
 _GLITCH_FACTOR = 1.75  # times the speed that 95% of all frames stay under
 _GLITCH_S = 5.0
@@ -34,7 +35,7 @@ def sift(
         elif not (original := known.original(identity)):
             known.add(identity)
             kept[id(identity)] = index
-        elif id(original) in kept and recordings[kept[id(original)]].truth == features.truth:
+        elif id(original) in kept and _alike(recordings[kept[id(original)]], features):
             left_out["duplicate audio"].append(f"{identity.name} (as {original.name})")
         else:  # one of the labels is wrong, and nothing tells which
             kept.pop(id(original), None)
@@ -44,8 +45,12 @@ def sift(
     warnings = [f"Left out, {why}: {some(names)}." for why, names in left_out.items()]
     present = {recordings[index].truth for index in kept.values()}
     if absent := [label for k, label in enumerate(labels) if k not in present]:
-        raise LvqstreamError(" ".join([f"no usable audio of {listed(absent)}.", *warnings]))
+        raise LvqstreamError(" ".join([f"no usable audio{named(absent)}.", *warnings]))
     return sorted(kept.values()), warnings
+
+
+def _alike(first: RecordingFeatures, second: RecordingFeatures) -> bool:
+    return (first.truth, first.recording.value) == (second.truth, second.recording.value)
 
 
 def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> list[str]:

@@ -7,22 +7,24 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.gate import Familiarity
 from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
-from lvqstream.model import Gate, Model, RejectRule, VerdictRule
-from lvqstream.model.rules import Measure
+from lvqstream.model import Model
+from lvqstream.model.quantity import Readings
+from lvqstream.model.rules import NEVER, Measure
 from lvqstream.status import is_familiar
 from lvqstream.stream import AccumulateStage, DecideStage, Decisions, Declines
+from lvqstream.stream.decide import Decided
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import full_spans, group_key
 from lvqstream.study.corpus.speeds import speed_gaps
+from lvqstream.study.corpus.values import named
 from lvqstream.study.fit import gate as gates
 from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
+from lvqstream.study.fit.values import with_drive_errors, with_window_errors
 from lvqstream.study.fit.verdicts import HeldOutDrive, fit_verdict
 from lvqstream.study.scores.outcomes import Outcomes, numbered
-from lvqstream.text import listed
 
 _PARTS = 10
 _MOST_WINDOWS = 40_000  # that one gate and its thresholds are fitted on
@@ -56,24 +58,23 @@ def calibrate(
     present = windows.truth[windows.judged]
     if absent := [name for k, name in enumerate(corpus.labels) if k not in present]:
         raise LvqstreamError(
-            f"no held-out window of {listed(absent)} is usable at a speed that every class was "
-            "heard at; record more there, or use a shorter --window"
+            f"no held-out window{named(absent)} is usable at a speed "
+            "that the model answers at; record more there, or use a shorter --window"
         )
     rules = _WindowRules(model, corpus, windows, measure, time_blocks)
     decided = _undecided(windows)
     for part in np.unique(rules.parts):
-        _decide(windows, rules.parts == part, *rules.fitted_without(part), out=decided)
-    gate, reject = rules.fitted_without(NONE)
+        _decide(windows, rules.parts == part, rules.fitted_without(part), out=decided)
+    model = rules.fitted_without(NONE)
     gaps, (low, high) = speed_gaps(corpus, full_spans(corpus.recordings)), model.speed_range
-    if gate.gap_widening > 1:
-        gate = gate.replace(gaps=gaps[(gaps[:, 1] < high) & (gaps[:, 2] > low)])
-    return _with_verdicts(
-        model.replace(gate=gate, reject=reject), corpus, windows, decided, memory_s
-    )
+    if model.gate.gap_widening > 1:
+        inside = gaps[(gaps[:, 1] < high) & (gaps[:, 2] > low)]
+        model = model.replace(gate=model.gate.replace(gaps=inside))
+    return _with_verdicts(model, corpus, windows, decided, memory_s)
 
 
 class _WindowRules:
-    """Fits the gate and the reject rule to all held-out windows but those of one part."""
+    """Fits the rules for a window to all held-out windows but those of one part."""
 
     def __init__(
         self,
@@ -105,7 +106,7 @@ class _WindowRules:
                 blocks.recording
             ]
 
-    def fitted_without(self, part: int) -> tuple[Gate, RejectRule]:
+    def fitted_without(self, part: int) -> Model:
         model, windows, rows = self._model, self._windows, self._rows & (self.parts != part)
         close, parts = self._close, self._close_parts
         close_rows = self._close_rows & (parts != part)
@@ -116,13 +117,16 @@ class _WindowRules:
         )
         others = (self._recording_parts != part) | (self._recording_parts == part).all()
         gate = gate.replace(faintest_db=float(self._quietest_db[others].min()) - gates.FAINTER_DB)
-        gate = gates.widened(gate, windows, rows)
+        model = model.replace(gate=gates.widened(gate, windows, rows))
 
         decided = _undecided(windows)
-        _decide(windows, rows, gate, RejectRule.accepting_all(len(model.labels)), out=decided)
+        _decide(windows, rows, model, out=decided)
         if (familiar := rows & is_familiar(decided.statuses)).any():
             rows = familiar
-        return gate, fit_reject_rule(
+        if model.quantity is not None:
+            estimates, values = windows.scores.estimate[rows], windows.value[rows]
+            return with_window_errors(model, estimates, values, windows.trial[rows])
+        reject = fit_reject_rule(
             windows.scores.distances[rows],
             windows.truth[rows],
             model.costs,
@@ -131,6 +135,7 @@ class _WindowRules:
             measures=[self._measure],
             max_wrong=model.max_wrong,
         )
+        return model.replace(reject=reject)
 
 
 def _parts(corpus: Corpus, windows: HeldOut) -> Ints:
@@ -169,12 +174,20 @@ def _quietest_windows(corpus: Corpus) -> Floats:
 def _undecided(windows: HeldOut) -> Decided:
     count = len(windows.truth)
     nearest, reliability = np.full(count, NONE), np.full(count, np.nan)
-    return Decided(windows.scores.faults.copy(), nearest, reliability, Familiarity.zeros(count))
+    return Decided(
+        windows.scores.faults.copy(),
+        nearest,
+        reliability,
+        Familiarity.zeros(count),
+        Readings.blank(count),
+    )
 
 
-def _decide(windows: HeldOut, rows: Bools, gate: Gate, rule: RejectRule, *, out: Decided) -> None:
+def _decide(windows: HeldOut, rows: Bools, model: Model, *, out: Decided) -> None:
     for own, scores, gaps in windows.pieces(rows):
-        made = DecideStage(gate, rule, scores.residuals.shape[1], gaps).push(scores)
+        made = DecideStage(
+            model.gate, model.reject, model.front_end.n_bands, gaps, model.quantity
+        ).push(scores)
         assign(out, own, made)
 
 
@@ -187,14 +200,25 @@ def _with_verdicts(
     groups = numbered([group_key(features.recording) for features in corpus.recordings])
     scores = windows.scores
     drives = [
-        HeldOutDrive(scores.distances[own], decided.statuses[own], scores.speed[own], each.truth, g)
-        for own, each, g in zip(rows, corpus.recordings, groups.tolist(), strict=True)
+        HeldOutDrive(
+            distances=scores.distances[own],
+            statuses=decided.statuses[own],
+            speeds=scores.speed[own],
+            truth=corpus.recordings[index].truth,
+            group=int(groups[index]),
+            estimates=scores.estimate[own],
+            value=corpus.values[index],
+        )
+        for index, own in enumerate(rows)
     ]
-    memory_windows = memory_s / model.window_s
-    tried: dict[int, VerdictRule] = {
-        part: fit_verdict(model, [d for d in drives if d.group % _PARTS != part], memory_windows)
-        for part in np.unique(groups % _PARTS).tolist()
-    }
+
+    def fitted_without(part: int) -> Model:
+        others = [drive for drive in drives if drive.group % _PARTS != part]
+        if model.quantity is not None:
+            return with_drive_errors(model, others, memory_s / model.window_s)
+        return model.replace(verdict=fit_verdict(model, others, memory_s / model.window_s))
+
+    tried = {part: fitted_without(part) for part in np.unique(groups % _PARTS).tolist()}
     time_s = np.concatenate(
         [
             each.span.start * model.front_end.hop_s
@@ -202,21 +226,25 @@ def _with_verdicts(
             for each in windows.spans
         ]
     )
-    rule = fit_verdict(model, drives, memory_windows)
     decisions, verdicts = [], []
     for own, drive in zip(rows, drives, strict=True):
         own_scores = select(scores, own)
         own_decided = select(decided, own)
-        own_model = model.replace(verdict=tried[drive.group % _PARTS])
-        stage, declines = AccumulateStage(own_model.verdict, model.min_speed), Declines(own_model)
-        made = stage.push(drive.distances, drive.statuses, drive.speeds)
+        own_model = tried[drive.group % _PARTS]
+        stage, declines = (
+            AccumulateStage(own_model.verdict, model.min_speed, own_model.quantity),
+            Declines(own_model),
+        )
+        made = stage.push(drive.distances, drive.statuses, drive.speeds, drive.estimates)
         declines.add(own_scores, own_decided)
         decisions.append(Decisions.of(model.labels, time_s[own], own_scores, own_decided, made))
         verdicts.append(declines.explained(stage.verdict(model.labels, model.window_s)))
+    model = fitted_without(NONE)
     if not any(verdict.label for verdict in verdicts):  # no bolder than the rules that were scored
-        never = VerdictRule.never_deciding(len(model.labels)).thresholds
-        rule = rule.replace(thresholds=never)
+        never = np.full(len(model.verdict.thresholds), NEVER)
+        model = model.replace(verdict=model.verdict.replace(thresholds=never))
     recordings = [features.recording for features in corpus.recordings]
     truths = [features.truth for features in corpus.recordings]
-    outcomes = Outcomes.of(recordings, truths, decisions, verdicts, model.costs)
-    return Calibration(model.replace(verdict=rule), outcomes)
+    if model.quantity is not None:
+        truths = model.quantity.stretches(corpus.values).tolist()
+    return Calibration(model, Outcomes.of(recordings, truths, decisions, verdicts, model.costs))

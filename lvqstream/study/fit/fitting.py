@@ -7,13 +7,15 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from lvqstream.errors import LvqstreamError
-from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1
-from lvqstream.model import Basis, Codebook, Model, RejectRule, Spread, VerdictRule
+from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1, LVQRegressor
+from lvqstream.model import Basis, Codebook, Model, Quantity, RejectRule, Spread, VerdictRule
 from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.study.corpus.corpus import Corpus, Rows
 from lvqstream.study.corpus.folds import Span
 from lvqstream.study.settings import BasisKind, Settings, Variant
+from lvqstream.text import quoted
 
 _ESTIMATORS = {"glvq": GLVQ, "grlvq": GRLVQ, "gmlvq": GMLVQ}
 _PARAMETER_NAMES = {
@@ -36,6 +38,7 @@ class Recipe:
     basis: BasisKind = "polynomial"
     degree: int = 2
     class_degree: int | None = None
+    value_degree: int = 2  # for a value model
     shrinkage: float = 0.0
     layers: tuple[int, ...] = (16, 16)
     prototypes: int = 1
@@ -84,10 +87,19 @@ def fit_model(
     corpus: Corpus, recipe: Recipe, spans: Sequence[Span], speed_range: tuple[float, float]
 ) -> Model:
     """A model fitted to `spans`. Until calibrated, it rejects nothing and gives no verdict."""
-    classes, codebook = len(corpus.labels), _fit_codebook(recipe, corpus.rows(spans, recipe.pool))
+    classes, quantity, rows = (
+        len(corpus.costs.errors),
+        corpus.quantity,
+        corpus.rows(spans, recipe.pool),
+    )
+    if quantity is None:
+        codebook = _fit_codebook(recipe, rows)
+    else:
+        codebook, quantity = _fit_continuum(recipe, rows, corpus.values[rows.recording], quantity)
     with_spread = recipe.spread and corpus.window_frames >= FEWEST_FRAMES
     return Model(
-        labels=corpus.labels,
+        labels=corpus.labels if quantity is None else quantity.labels,
+        quantity=quantity,
         speed_unit=corpus.speed_unit,
         speed_range=speed_range,
         window_frames=corpus.window_frames,
@@ -114,6 +126,25 @@ def _fit_codebook(recipe: Recipe, rows: Rows) -> Codebook:
     return book.replace(omega=book.omega / _typical_distance(book, rows))
 
 
+def _fit_continuum(
+    recipe: Recipe, rows: Rows, values: Floats, quantity: Quantity
+) -> tuple[Codebook, Quantity]:
+    """The anchors, and the quantity with the range of values that they stand for."""
+    require(
+        np.ptp(values) > 0,
+        f"with one group held out, the others all have the same {quoted(quantity.name)}; "
+        "record more groups at other values",
+    )
+    estimator = LVQRegressor(
+        context=[-1],
+        degree=recipe.degree,
+        value_degree=recipe.value_degree,
+        class_degree=recipe.class_degree or 0,
+    ).fit(rows.with_speed, values)
+    low, high = estimator.range_
+    return estimator.codebook_, quantity.replace(low=low, high=high)
+
+
 def _fit_spread(corpus: Corpus, spans: Sequence[Span], codebook: Codebook) -> Spread | None:
     """In closed form, and scaled to weigh as much in a window's distance as its mean spectrum."""
     spreads, truths = [], []
@@ -124,7 +155,7 @@ def _fit_spread(corpus: Corpus, spans: Sequence[Span], codebook: Codebook) -> Sp
     truth = np.concatenate(truths)
     if len(np.unique(truth)) < len(corpus.labels):
         return None
-    rows = Rows(np.concatenate(spreads), np.zeros(len(truth)), truth)
+    rows = Rows(np.concatenate(spreads), np.zeros(len(truth)), truth, np.zeros_like(truth))
     estimator = GMLVQ(context=[-1], degree=0, max_iter=0, class_weight="balanced")
     book = estimator.fit(rows.with_speed, truth).codebook_
     wanted = _typical_distance(codebook, corpus.rows(spans, corpus.window_frames))

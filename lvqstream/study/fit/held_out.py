@@ -31,6 +31,7 @@ class HeldOut:
     span_index: Ints
     recording: Ints
     truth: Ints
+    value: Floats  # NaN unless the model is for values
     block: Ints  # a group, or its block of time if that is how it was held out
     trial: Ints  # what counts as one observation: a block, or if those are few a part of one
 
@@ -45,7 +46,9 @@ class HeldOut:
         trials = blocks
         if trials.max() + 1 < _FEW_BLOCKS:
             trials = numbered(list(zip(blocks, truths, strict=True)))
-        if trials.max() + 1 < 2 * len(corpus.labels):  # so it was recordings that were held out
+        if trials.max() + 1 < max(
+            3, 2 * len(corpus.labels)
+        ):  # so it was recordings that were held out
             trials = np.arange(len(spans))
         return cls(
             spans=spans,
@@ -53,6 +56,7 @@ class HeldOut:
             span_index=index,
             recording=recordings[index],
             truth=truths[index],
+            value=corpus.values[recordings[index]],
             block=blocks[index],
             trial=trials[index],
         )

@@ -1,4 +1,4 @@
-"""Groups whose held-out windows contradict their label."""
+"""Groups whose held-out windows contradict their label or value."""
 
 from collections import defaultdict
 
@@ -9,7 +9,8 @@ from lvqstream.study.corpus.folds import group_key
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.text import quoted, some
 
-CHECK_LABELS = "Check these labels"
+CHECK_LABELS, CHECK_VALUES = "Check these labels", "Check these values"
+_WIDTHS = 1.25  # of its interval, by which a held-out drive must miss its value
 _FEWEST_WINDOWS = 4
 _CONTRADICTING = 0.88  # of a group's windows, nearest to other classes
 _MOST_SUSPECTS = 0.2  # of the groups; if more are contradicted, the model is at fault, not a label
@@ -17,6 +18,8 @@ _MOST_SUSPECTS = 0.2  # of the groups; if more are contradicted, the model is at
 
 def contradicted_labels(outcomes: Outcomes) -> list[str]:
     """A warning that names them, the clearest case first."""
+    if outcomes.recordings[0].value is not None:
+        return _contradicted_values(outcomes)
     windows, labels = outcomes.windows, outcomes.labels
     judged = was_judged(windows.status_code)
     votes = np.zeros((len(outcomes.recordings), len(labels)), int)
@@ -44,3 +47,18 @@ def contradicted_labels(outcomes: Outcomes) -> list[str]:
         f"{CHECK_LABELS}: {some([words for _, words in sorted(suspects)])}. A wrong label "
         "costs answers on every drive; a right one marks a group that is unlike its class."
     ]
+
+
+def _contradicted_values(outcomes: Outcomes) -> list[str]:
+    suspects = []
+    for recording, verdict in zip(outcomes.recordings, outcomes.summaries, strict=True):
+        if recording.value is None or verdict.value is None:
+            continue
+        assert verdict.low is not None and verdict.high is not None
+        if (
+            widths := abs(verdict.value - recording.value) / (verdict.high - verdict.low)
+        ) > _WIDTHS:
+            given, heard = recording.value, verdict.value
+            words = f"{recording.name} is given as {given:g} but sounds like {heard:.3g}"
+            suspects.append((-widths, words))
+    return [f"{CHECK_VALUES}: {some([words for _, words in sorted(suspects)])}."] * bool(suspects)

@@ -9,24 +9,19 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.errors import LvqstreamError
+from lvqstream.learn.intervals import fit_line
 from lvqstream.learn.probability import fit_probability, log_likelihoods
 from lvqstream.learn.relevance import default_rank
-from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.parallel import Progress, ordered_map
 from lvqstream.status import has_good_input
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Fold, Split, full_spans, split_by_time
 from lvqstream.study.corpus.speeds import speed_gaps
+from lvqstream.study.fit.candidates import candidates
 from lvqstream.study.fit.fitting import Recipe, fit_model
 from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
 from lvqstream.study.settings import Settings
 
-DEGREES = (0, 1, 2, 3)
-SHRINKAGES = (0.0, 0.5, 0.9)
-# Tread and engine orders sweep through the bands alike for all classes, which takes a high degree.
-# What tells the classes apart changes slowly with speed.
-SHARED_DEGREES, CLASS_DEGREE = (6, 10), 1
-ITERATIONS = (2, 25)  # on pooled frames, long margin training can learn the individuals
 # Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
 # any speed count too, and the accuracy on single frames breaks the remaining ties.
 _ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.25
@@ -39,7 +34,7 @@ class Trial:
     corpus: Corpus
     recipe: Recipe
     held_out: list[ScoredSpan]
-    by_group: Floats  # what each group adds to the mean log-likelihood of the true class
+    by_group: Floats  # what each group adds to the mean log-likelihood of the truth
     frame_accuracy: float
 
     @property
@@ -95,7 +90,8 @@ class CrossValidation:
         held_out = sorted((each for spans, _ in results for each in spans), key=lambda s: s.span)
         right, total = np.sum([counts for _, counts in results], axis=0)
         by_frame = float(np.mean(right / total.clip(min=1)))
-        return Trial(corpus, recipe, held_out, _likelihoods(corpus, held_out), by_frame)
+        merit = _likelihoods if corpus.quantity is None else _closeness
+        return Trial(corpus, recipe, held_out, merit(corpus, held_out), by_frame)
 
     def time_blocks(self, corpus: Corpus, recipe: Recipe) -> list[ScoredSpan]:
         """The recipe's scores on held-out blocks of each recording; none if they are too short."""
@@ -106,19 +102,8 @@ class CrossValidation:
         return CrossValidation(corpus, by_time, self._executor).trial(corpus, recipe).held_out
 
     def choose(self, corpora: Sequence[Corpus], settings: Settings, progress: Progress) -> Trial:
-        """Settle the bands, the training, the prototypes, the training again, and the spread.
-
-        The first candidate wins a tie.
-        """
-        window = corpora[0].window_frames
-        trainings, shapes = _trainings(window, settings), _shapes(corpora[0], settings)
-        # The bands are compared under middling settings, which suit most sounds.
-        own = [shape for shape in shapes if shape.get("class_degree") is None]
-        start = replace(
-            Recipe.asked_for(settings), **trainings[len(trainings) // 2], **own[len(own) // 2]
-        )
-        stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
-        stages += [[{"spread": False}, {"spread": True}]] * (window >= FEWEST_FRAMES)
+        """Settle the bands, then each stage of `candidates`. The first candidate wins a tie."""
+        start, stages = candidates(corpora[0], settings)
         done, total = 0, len(corpora) + sum(map(len, stages))
 
         def tried(corpus: Corpus, recipe: Recipe, known: Trial | None = None) -> Trial:
@@ -143,51 +128,18 @@ class CrossValidation:
         return trials[0] if fewer and not best.clearly_beats(trials[0]) else best
 
 
-def _trainings(window_frames: int, settings: Settings) -> list[dict]:
-    """The closed form on window means, then margin training on ever shorter means."""
-    pools = sorted({1, max(1, window_frames // 8), max(1, window_frames // 2)}, reverse=True)
-    if settings.variant == "lvq1":
-        return [{"pool": pool} for pool in pools]
-    margins = [
-        {"pool": pool, "iterations": iterations}
-        for pool in pools
-        for iterations in (ITERATIONS[1:] if pool == 1 else ITERATIONS)
-    ]
-    return [{"pool": window_frames, "iterations": 0}, *margins]
-
-
-def _shapes(corpus: Corpus, settings: Settings) -> list[dict]:
-    """The ways in which prototypes may follow speed, simplest first."""
-    shrinkages = SHRINKAGES[::-1] if settings.shrinkage is None else (settings.shrinkage,)
-    if settings.basis == "network":
-        return [{"degree": 0, "shrinkage": shrinkage} for shrinkage in shrinkages]
-    if settings.degree is not None:  # the paper's polynomial, as it was asked for
-        return [{"degree": settings.degree, "shrinkage": settings.shrinkage or 0.0}]
-    if settings.variant == "lvq1":
-        return [{"degree": 0, "shrinkage": 0.0}]
-    own: list[dict] = [
-        {"degree": degree, "class_degree": None, "shrinkage": shrinkage}
-        for degree in DEGREES
-        for shrinkage in (shrinkages if degree else (0.0,))
-    ]
-    shared = [
-        {"degree": degree, "class_degree": CLASS_DEGREE, "shrinkage": settings.shrinkage or 0.0}
-        for degree in SHARED_DEGREES
-    ]
-    speeds = np.unique(np.concatenate([r.frames.speeds[r.usable] for r in corpus.recordings]))
-    return [shape for shape in own + shared if shape["degree"] < len(speeds)]
-
-
 def _try_fold(
     corpus: Corpus, recipe: Recipe, job: tuple[Fold, tuple[float, float], Floats]
 ) -> tuple[list[ScoredSpan], np.ndarray]:
     """The fold's held-out windows, and per class its right and total held-out frames."""
     fold, speed_range, gaps = job
     model = fit_model(corpus, recipe, fold.train, speed_range)
-    levels, speeds, truth = corpus.rows(fold.test, 1)
+    scored = [ScoredSpan(span, corpus.score(model, span), gaps) for span in fold.test]
+    if corpus.quantity is not None:  # its errors never saturate, so there are no ties to break
+        return scored, np.zeros((2, 1))
+    levels, speeds, truth, _ = corpus.rows(fold.test, 1)
     right = model.codebook.distances(levels, speeds[:, None]).argmin(axis=1) == truth
     counts = [np.bincount(truth, weights, len(corpus.labels)) for weights in (right, None)]
-    scored = [ScoredSpan(span, corpus.score(model, span), gaps) for span in fold.test]
     return scored, np.array(counts, float)
 
 
@@ -208,3 +160,20 @@ def _likelihoods(corpus: Corpus, held_out: list[ScoredSpan]) -> Floats:
     distinct, trial = np.unique(trial, return_inverse=True)
     rule = fit_probability(distances, truth, shares, len(distinct), outliers=False)
     return np.bincount(trial, shares * log_likelihoods(rule, distances, truth)).astype(float)
+
+
+def _closeness(corpus: Corpus, held_out: list[ScoredSpan]) -> Floats:
+    """Per group, its share of the mean log-likelihood of the values, if errors are Laplacian.
+
+    Their scale is fixed at that of guessing, so this orders recipes by their mean error.
+    """
+    windows = HeldOut.of(corpus, held_out)
+    rows = in_motion(corpus, windows) | windows.judged
+    if not rows.any():
+        return np.zeros(1)
+    _, trial, sizes = np.unique(windows.trial[rows], return_inverse=True, return_counts=True)
+    estimates, values = windows.scores.estimate[rows], windows.value[rows]
+    shares = 1 / sizes[trial] / len(sizes)
+    offset, slope = fit_line(estimates, values, shares)
+    errors = np.abs(offset + slope * estimates - values) / corpus.values.std()
+    return -np.bincount(trial, shares * errors).astype(float)

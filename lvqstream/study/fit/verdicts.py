@@ -15,8 +15,8 @@ from lvqstream.model.rules import NEVER
 from lvqstream.status import is_familiar
 from lvqstream.stream import AccumulateStage
 
-_FEWEST_GROUPS = 5  # fewer are too easily all right by luck
-_FAMILIAR_SHARE = 0.5  # the few windows that slip through a gate are no ground for a verdict
+FEWEST_GROUPS = 5  # fewer are too easily all right by luck
+FAMILIAR_SHARE = 0.5  # the few windows that slip through a gate are no ground for a verdict
 
 
 class HeldOutDrive(NamedTuple):
@@ -25,17 +25,19 @@ class HeldOutDrive(NamedTuple):
     speeds: Floats
     truth: int
     group: int
+    estimates: Floats = np.empty(0)  # these two are for a value model
+    value: float = np.nan
 
 
 def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: float) -> VerdictRule:
     """A group counts once per class, however long it was driven."""
     classes, prior = len(model.labels), prior_windows(drives, memory_windows)
     rule = VerdictRule.never_deciding(classes, prior, memory_windows)
-    rule = rule.replace(familiar_share=_FAMILIAR_SHARE)
+    rule = rule.replace(familiar_share=FAMILIAR_SHARE)
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed)
-        made = stage.push(drive.distances, drive.statuses, drive.speeds)
+        made = stage.push(drive.distances, drive.statuses, drive.speeds).verdicts
         if len(made.leaders) and made.leaders[-1] != NONE and made.mostly_familiar[-1]:
             ends.append((made.margins[-1], made.leaders[-1], drive.truth, drive.group))
     if not ends:
@@ -44,7 +46,7 @@ def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: fl
     _, trials, counts = np.unique(
         groups * classes + truths, return_inverse=True, return_counts=True
     )
-    if len(counts) < _FEWEST_GROUPS:
+    if len(counts) < FEWEST_GROUPS:
         return rule
     shares = 1 / counts[trials]
     shares /= np.bincount(truths, shares)[truths]

@@ -185,7 +185,9 @@ def assess(outcomes: Outcomes, measure: Measure | None = None) -> Assessment:
     given = outcomes.verdicts != NONE
     drives = _Samples(outcomes.truths, outcomes.leaders, given, groups, costs)
 
-    columns = {"label": categories([outcomes.labels[truth] for truth in outcomes.truths])}
+    columns = {}
+    if outcomes.labels:
+        columns["label"] = categories([outcomes.labels[truth] for truth in outcomes.truths])
     if any(recording.group for recording in recordings):
         columns["group"] = categories([recording.group or "" for recording in recordings])
     for name in dict.fromkeys(name for recording in recordings for name in recording.extra):

@@ -1,11 +1,11 @@
 """What a model answered on labelled recordings."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Ints
+from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.model import Costs
 from lvqstream.sources.manifest import Recording
 from lvqstream.status import was_judged
@@ -42,6 +42,8 @@ class Outcomes:
     drive: Ints
     costs: Costs
     summaries: Sequence[Verdict]  # per recording, with its probability and why it is undecided
+    # For a value model: each baseline's value for each recording. `truths` are then stretches.
+    baselines: Mapping[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def of(

@@ -1,0 +1,47 @@
+"""How true values lie about estimates, measured on held-out groups."""
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from lvqstream.arrays import Floats
+from lvqstream.model.quantity import COVERAGE, Errors, Quantity
+
+_FEWEST_GROUPS = 3  # a line through fewer leaves no error to measure
+_DOUBT_GROUPS = 20  # a trend in the error counts half with this many groups
+_GREATEST_TREND = 0.6  # the width at either end differs from that in the middle by this share
+_NARROWEST = 0.005  # of the trained range
+
+
+def fit_line(estimates: Floats, values: Floats, shares: Floats) -> tuple[float, float]:
+    """The offset and slope of the least-squares line, which never falls. `shares` sum to 1."""
+    slope = max(_slope(estimates, values, shares), 0.0)
+    return float(shares @ (values - slope * estimates)), slope
+
+
+def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np.ndarray) -> Errors:
+    """Each group weighs the same, and the fewer there are, the wider the interval."""
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    span, count = quantity.high - quantity.low, len(sizes)
+    if count < _FEWEST_GROUPS:
+        return Errors(0.0, 1.0, span, span)
+    shares = 1 / sizes[groups] / count
+    offset, slope = fit_line(estimates, values, shares)
+    centres = offset + slope * estimates
+    errors = np.abs(values - centres)
+    positions = 2 * (centres.clip(quantity.low, quantity.high) - quantity.low) / span - 1
+    trend = _slope(positions, errors, shares) / (shares @ errors or 1)
+    trend = np.clip(trend * count / (count + _DOUBT_GROUPS), -_GREATEST_TREND, _GREATEST_TREND)
+    width = np.quantile(
+        errors / (1 + trend * positions), COVERAGE, weights=shares, method="inverted_cdf"
+    )
+    # As for a Gaussian prediction interval, the line and the spread are themselves uncertain.
+    level, freedom = (1 + COVERAGE) / 2, count - 2
+    width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 1) / freedom)
+    width = np.clip(width, _NARROWEST * span, span)
+    return Errors(offset, slope, float(width * (1 - trend)), float(width * (1 + trend)))
+
+
+def _slope(x: Floats, y: Floats, shares: Floats) -> float:
+    centred = x - shares @ x
+    variance = shares @ centred**2
+    return float(shares @ (centred * y) / variance) if variance > 1e-20 * (shares @ x**2) else 0.0
