@@ -119,6 +119,12 @@ def test_a_fleet_too_large_for_the_disk_is_refused(tmp_path, monkeypatch):
         {"seconds": float("inf")},
         {"wear_strength": float("nan")},
         {"threads": 0},
+        {"depths": (8, 1)},
+        {"depths": (0, 8)},
+        {"depths": (1, 80)},
+        {"depths": (1, float("nan"))},
+        {"depths": (1, 2, 3)},
+        {"depths": 3},
     ],
 )
 def test_invalid_arguments_write_nothing(tmp_path, options):

@@ -1,4 +1,6 @@
-from tests.cli.running import run
+import pytest
+
+from tests.cli.running import run, table
 
 
 def test_simulate_writes_drives_that_are_marked_as_simulated(tmp_path):
@@ -6,3 +8,15 @@ def test_simulate_writes_drives_that_are_marked_as_simulated(tmp_path):
     run("simulate", tmp_path, *sizes)
     assert len(list(tmp_path.glob("*.wav"))) == 6
     assert "simulated" in (tmp_path / "test.csv").read_text()
+
+
+def test_depths_give_a_fleet_of_the_usual_size_within_the_range(tmp_path):
+    run("simulate", tmp_path, "--depths", "2.5, 3 mm", "--drives", 1, "--seconds", 0.1)
+    depths = [float(row["depth_mm"]) for row in table((tmp_path / "train.csv").read_text())]
+    assert len(depths) == 24
+    assert all(2.5 <= depth <= 3 for depth in depths)
+
+
+@pytest.mark.parametrize("depths", ["3", "1,5,8,5", "1-8", "low,high", ""])
+def test_depths_that_are_not_two_numbers_are_refused(tmp_path, depths):
+    assert "is not LOW,HIGH" in run("simulate", tmp_path, "--depths", depths, status=1).stderr
