@@ -10,6 +10,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output, real_path
 
 if TYPE_CHECKING:
+    from lvqstream.model import Model
     from lvqstream.sources.manifest import Recording
 
 
@@ -29,12 +30,20 @@ def with_defaults(
 
 
 def read_labelled(
-    manifest: Path, unit: str, channel: int | None, logs: LogOptions
+    manifest: Path, unit: str, channel: int | None, logs: LogOptions, value: str | None = None
 ) -> list["Recording"]:
-    """A labelled manifest's recordings, with speeds in `unit`."""
+    """A manifest's recordings, with speeds in `unit`, and labels or else the column `value`."""
     from lvqstream.sources.manifest import read_manifest
 
-    return with_defaults(read_manifest(manifest, unit=unit), channel, logs)
+    return with_defaults(read_manifest(manifest, unit=unit, value=value), channel, logs)
+
+
+def read_measured(
+    manifest: Path, model: "Model", channel: int | None, logs: LogOptions
+) -> list["Recording"]:
+    """A manifest's recordings with what `model` is scored against: labels, or its values."""
+    value = model.quantity.name if model.quantity else None
+    return read_labelled(manifest, model.speed_unit, channel, logs, value)
 
 
 def check_outputs(

@@ -55,7 +55,7 @@ def recalibrate(
     measure = measure or (model.reject.measure if model.gate.is_whitened else "probability")
     check_answering(measure, max_wrong)
     if limits is not None:
-        model = _with_limits(model, limits)
+        model = with_new_limits(model, limits)
     if model.quantity is not None:
         require(measure == "probability", "--measure is for classes, not for a value model")
         require(model.labels or not (costs or max_wrong), "costs and --max-wrong need --limits")
@@ -121,7 +121,7 @@ def recalibrate(
     return Trained.of(corpus, calibration, baselines={})
 
 
-def _with_limits(model: Model, limits: Sequence[float]) -> Model:
+def with_new_limits(model: Model, limits: Sequence[float]) -> Model:
     if model.quantity is None:
         raise LvqstreamError("--limits is for a model that was trained with --value")
     quantity, old = with_limits(model.quantity, limits), model.costs

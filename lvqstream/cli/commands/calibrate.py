@@ -1,11 +1,12 @@
 """`lvqstream calibrate`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lvqstream.cli import files, options
-from lvqstream.cli.console import progress
+from lvqstream.cli.console import progress, say
+from lvqstream.cli.limits import read_limits
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.training import (
     ERROR_COST,
@@ -21,12 +22,19 @@ from lvqstream.cli.training import (
     save_and_show,
 )
 
+if TYPE_CHECKING:
+    from lvqstream.model import Model
+
 
 def calibrate(
     command: typer.Context,
     model_file: options.ModelFile,
     manifest: options.Manifest,
     output: Output,
+    limits: Annotated[
+        str | None,
+        typer.Option(metavar="A,B,...", help="New limits for a model of a value, or none."),
+    ] = None,
     report: options.Report = None,
     channel: options.Channel = None,
     jobs: options.Jobs = None,
@@ -40,7 +48,7 @@ def calibrate(
     *,
     logs: LogOptions,
 ) -> None:
-    """Refit a model's gate and thresholds, as for new costs, keeping its prototypes."""
+    """Refit a model's gate and thresholds, as for new costs or limits, keeping its prototypes."""
     from lvqstream.model import Costs
     from lvqstream.sources.tables.costs import read_costs
 
@@ -48,15 +56,20 @@ def calibrate(
     if cost_table and error_cost is not None:
         raise typer.BadParameter("give --costs or --error-cost, not both")
     model = options.open_model(model_file)
+    if limits is not None:
+        model = _with_limits(model, limits, new_errors=bool(cost_table) or error_cost is not None)
+    new_costs = cost_table or error_cost is not None or reject_cost is not None
+    if new_costs and not model.labels:
+        raise typer.BadParameter("costs need --limits, as this model has none")
     speed_options = logs.speed_options(model.speed_unit)
-    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
+    recordings = files.read_measured(manifest, model, channel, logs)
     inputs = [manifest, logs.dbc, model_file, cost_table]
     files.check_outputs([output, report], recordings, inputs=inputs)
     errors = read_costs(cost_table, model.labels) if cost_table else model.costs.errors
     if error_cost is not None:
         errors = Costs.uniform(len(model.labels), error=error_cost).errors
     costs = None
-    if cost_table or error_cost is not None or reject_cost is not None:
+    if new_costs:
         costs = Costs(model.costs.reject if reject_cost is None else reject_cost, errors)
 
     from lvqstream.study.recalibration import recalibrate
@@ -75,3 +88,19 @@ def calibrate(
             progress=advance,
         )
     save_and_show(trained, output, report, speed_options)
+
+
+def _with_limits(model: "Model", text: str, *, new_errors: bool) -> "Model":
+    from lvqstream.study.recalibration import with_new_limits
+
+    if model.quantity is None:
+        raise typer.BadParameter("is for a model trained with --value", param_hint="--limits")
+    changed = with_new_limits(model, read_limits(text, model.quantity.unit))
+    if changed.labels == model.labels:
+        return model
+    if changed.labels and not (model.costs.is_uniform or new_errors):
+        say(
+            "Note: the model's cost table does not fit the new stretches, so every error now "
+            f"costs {changed.costs.errors.max():g}. Give --costs for a new table."
+        )
+    return changed

@@ -35,7 +35,7 @@ def evaluate(
     model = options.open_model(model_file)
     options.say_if_old_gate(model)
     speed_options = logs.speed_options(model.speed_unit)
-    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
+    recordings = files.read_measured(manifest, model, channel, logs)
     files.check_outputs([report], recordings, inputs=[manifest, logs.dbc, model_file])
     with ThreadPoolExecutor(options.threads(jobs)) as pool, progress() as advance:
         found = evaluation.evaluate(

@@ -9,6 +9,7 @@ from typer import Option
 
 from lvqstream.cli import files, options
 from lvqstream.cli.console import announce_compiling, progress
+from lvqstream.cli.limits import read_limits
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.training import (
     ERROR_COST,
@@ -39,6 +40,14 @@ def train(
     command: typer.Context,
     manifest: options.Manifest,
     output: Output,
+    value: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Estimate this measured column, such as depth_mm."),
+    ] = None,
+    limits: Annotated[
+        str | None,
+        Option(metavar="A,B,...", help="With --value: the stretches between these are classes."),
+    ] = None,
     speed_unit: Annotated[str, Option(metavar="UNIT", help="Any text, such as rpm.")] = "km/h",
     min_speed: Annotated[
         float | None,
@@ -102,16 +111,19 @@ def train(
     *,
     logs: LogOptions,
 ) -> None:
-    """Train a model on labelled recordings, and score it on held-out ones."""
+    """Train a model on labelled or measured recordings, and score it on held-out ones."""
     from lvqstream.study.settings import Settings
 
     check_costs_or_share(command)
     # Each field of Settings is the parameter of the same name.
     given = {field.name: command.params[field.name] for field in fields(Settings)}
     given["layers"] = _widths(layers)
-    settings = Settings(**given)
+    if limits is not None and value is None:
+        raise typer.BadParameter("needs --value and a column's name", param_hint="--limits")
     speed_options = logs.speed_options(speed_unit)
-    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs)
+    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs, value)
+    given["limits"] = () if limits is None else read_limits(limits, recordings[0].value_unit)
+    settings = Settings(**given)
     files.check_outputs([output, report], recordings, inputs=[manifest, logs.dbc, cost_table])
 
     from lvqstream.study import training
