@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
+
+import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model, TrainingRecord
@@ -15,15 +18,17 @@ from lvqstream.study.batch import (
     Recordings,
     Result,
     classify_recording,
-    listed_recordings,
     map_recordings,
     options_for,
 )
 from lvqstream.study.corpus.features import truths_of
 from lvqstream.study.corpus.identity import Known, identify
+from lvqstream.study.corpus.values import fitted_classes, measured_recordings, values_of
 from lvqstream.study.scores.assessment import Assessment, assess
+from lvqstream.study.scores.baselines import Baselines
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.study.scores.value_conclusion import amount
 from lvqstream.text import counted, percent, some
 
 
@@ -55,9 +60,7 @@ class Evaluation:
             name, reason = next(iter(self.overlap.items()))
             lines.append(
                 f"{counted(self.seen.recordings, 'recording')} did not count as held out "
-                f"({name}: {reason}). Accuracy per window was "
-                f"{percent(self.seen.windows.accuracy)} there, against "
-                f"{percent(self.main.windows.accuracy)} held out."
+                f"({name}: {reason}). {_compared(self.seen, self.main)}"
             )
         if self.duplicates:
             lines.append(f"Left out as duplicate audio: {some(self.duplicates)}.")
@@ -66,6 +69,22 @@ class Evaluation:
         if model.training.simulated and not self.main.simulated:
             lines.append(f"The model was {SIMULATED}.")
         return lines
+
+
+def _compared(seen: Assessment, held_out: Assessment) -> str:
+    if seen.values is None or held_out.values is None:
+        name, figures = "Accuracy", [percent(each.windows.accuracy) for each in (seen, held_out)]
+    else:
+        errors = [each.windows.mean_error for each in (seen.values, held_out.values)]
+        name = "The mean error"
+        figures = ["–" if error is None else amount(error, seen.values) for error in errors]
+    return f"{name} per window was {figures[0]} there, against {figures[1]} held out."
+
+
+class _Scored(NamedTuple):
+    result: Result
+    identity: TrainingRecord
+    baselines: dict[str, float]
 
 
 def evaluate(
@@ -77,11 +96,11 @@ def evaluate(
     progress: Progress = quiet,
 ) -> Evaluation:
     """Run each recording through a stream, and score the decisions and verdicts."""
-    rows = listed_recordings(recordings, model.speed_unit)
-    truths_of(rows, model.labels)  # an unknown label is refused before any work
+    rows = measured_recordings(model, recordings)
+    truths_of(rows, fitted_classes(model))  # an unknown label is refused before any work
     trained, scored = Known(model.training.recordings + model.training.calibration), Known()
     results = map_recordings(
-        partial(_classify_and_identify, model),
+        partial(_score, model),
         rows,
         options_for(model.speed_unit, speed_options),
         executor=executor,
@@ -93,24 +112,25 @@ def evaluate(
         if isinstance(outcome, LvqstreamError):
             errors.append(str(outcome))
             continue
-        result, identity = outcome
-        if (original := scored.original(identity)) and (result.decisions.nearest_index >= 0).any():
+        result, identity, _ = outcome
+        if (original := scored.original(identity)) and _was_heard(model, result):
             duplicates.append(f"{identity.name} (as {original.name})")
             continue
         scored.add(identity)
         notes += result.notes
         if reason := trained.overlap(identity):
             overlap[row.name] = reason
-            seen.append(result)
+            seen.append(outcome)
         else:
-            held_out.append(result)
+            held_out.append(outcome)
     if not held_out and not seen:
         raise LvqstreamError("\n".join(errors) or "there are no recordings to evaluate")
     outcomes = _outcomes(model, held_out or seen)
-    grouped = bool(held_out) and all(each.recording.group is not None for each in held_out)
+    grouped = bool(held_out) and all(each.identity.group is not None for each in held_out)
+    assessed = partial(assess, measure=model.reject.measure, quantity=model.quantity)
     return Evaluation(
-        held_out=assess(outcomes, model.reject.measure) if held_out else None,
-        seen=assess(_outcomes(model, seen), model.reject.measure) if seen else None,
+        held_out=assessed(outcomes) if held_out else None,
+        seen=assessed(_outcomes(model, seen)) if seen else None,
         outcomes=outcomes,
         unseen_groups=grouped and trained.all_grouped,
         overlap=overlap,
@@ -120,16 +140,33 @@ def evaluate(
     )
 
 
-def _classify_and_identify(model: Model, opened: OpenRecording) -> tuple[Result, TrainingRecord]:
-    return classify_recording(model, opened), identify(opened.recording, opened.audio)
+def _score(model: Model, opened: OpenRecording) -> _Scored:
+    result, baselines = classify_recording(model, opened), Baselines.of(model)
+    estimates = baselines.read(model, opened) if baselines and model.quantity else {}
+    return _Scored(result, identify(opened.recording, opened.audio), estimates)
 
 
-def _outcomes(model: Model, results: Sequence[Result]) -> Outcomes:
+def _was_heard(model: Model, result: Result) -> bool:
+    """Dead recordings are all alike, without being copies of each other."""
+    if model.quantity is None:
+        return bool((result.decisions.nearest_index >= 0).any())
+    return bool(np.isfinite(result.decisions.estimate).any())
+
+
+def _outcomes(model: Model, scored: Sequence[_Scored]) -> Outcomes:
+    results = [each.result for each in scored]
     recordings = [each.recording for each in results]
-    return Outcomes.of(
+    if model.quantity is None:
+        truths = truths_of(recordings, model.labels)
+    else:
+        truths = model.quantity.stretches(values_of(recordings)).tolist()
+    outcomes = Outcomes.of(
         recordings,
-        truths=truths_of(recordings, model.labels),
+        truths=truths,
         decisions=[each.decisions for each in results],
         verdicts=[each.verdict for each in results if each.verdict],
         costs=model.costs,
     )
+    names = scored[0].baselines
+    baselines = {name: np.array([each.baselines[name] for each in scored]) for name in names}
+    return replace(outcomes, baselines=baselines)

@@ -68,25 +68,43 @@ class Trained:
     @classmethod
     def of(cls, corpus: Corpus, calibration: Calibration, baselines: dict[str, float]) -> "Trained":
         """Add the held-out scores, and what they say of the labels, to the model's record."""
-        held_out = assess(calibration.outcomes, calibration.model.reject.measure)
-        headline = {
-            "window_accuracy": held_out.windows.accuracy,
-            "window_coverage": held_out.windows.coverage,
-            "window_accuracy_accepted": held_out.windows.accuracy_accepted,
-            "drive_coverage": held_out.drives.coverage,
-            "drive_accuracy_accepted": held_out.drives.accuracy_accepted,
-            "wrong_verdicts_at_most": held_out.wrong_verdicts_at_most,
-        }
         model = calibration.model
+        held_out = assess(calibration.outcomes, model.reject.measure, model.quantity)
         warnings = [each for each in model.training.warnings if not each.startswith(_REMEASURED)]
         training = model.training.replace(
             warnings=(*warnings, *contradicted_labels(calibration.outcomes)),
             simulated=model.training.simulated or held_out.simulated,
-            held_out={name: value for name, value in headline.items() if value is not None},
+            held_out=_headline(held_out),
         )
         notes = [note for features in corpus.recordings for note in features.notes]
         model = model.replace(training=training)
         return cls(model, calibration.outcomes, held_out, baselines, notes)
+
+
+def _headline(scores: Assessment) -> dict[str, float]:
+    """The figures that a model file keeps."""
+    figures = {}
+    if values := scores.values:
+        figures |= {
+            "drive_share_with_value": values.drives.share_with_value,
+            "drive_mean_error": values.drives.mean_error,
+            "drive_bias": values.drives.bias,
+            "drive_interval_coverage": values.drives.interval_coverage,
+            "drive_interval_width": values.drives.interval_width,
+            "window_share_with_value": values.windows.share_with_value,
+            "window_mean_error": values.windows.mean_error,
+            "window_interval_coverage": values.windows.interval_coverage,
+        }
+    if scores.labels:
+        figures |= {
+            "window_accuracy": scores.windows.accuracy,
+            "window_coverage": scores.windows.coverage,
+            "window_accuracy_accepted": scores.windows.accuracy_accepted,
+            "drive_coverage": scores.drives.coverage,
+            "drive_accuracy_accepted": scores.drives.accuracy_accepted,
+            "wrong_verdicts_at_most": scores.wrong_verdicts_at_most,
+        }
+    return {name: value for name, value in figures.items() if value is not None}
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import read_all_features
 from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.corpus.values import ONE_CLASS
-from lvqstream.study.fit.ridge import CONSTANT, RIDGE, Baselines
+from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 
 COLUMNS = ("truth", "value", "low", "high", "ridge", "forest", "constant")
 HEADER = ["With a value", "lvqstream", "Ridge", "Forest", "Constant", "Covered", "Interval"]

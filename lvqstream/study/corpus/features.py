@@ -84,6 +84,12 @@ def read_frames(opened: OpenRecording, front_ends: Sequence[FrontEnd]) -> list[F
     return [join(frames) for frames in parts]
 
 
+def usable_frames(frames: Frames, min_speed: float | None) -> Bools:
+    """No fault, and a known speed that counts as moving."""
+    usable: Bools = (frames.faults == USABLE) & np.isfinite(frames.speeds)
+    return usable if min_speed is None else usable & (frames.speeds >= min_speed)
+
+
 def read_features(
     opened: OpenRecording,
     labels: tuple[str, ...],
@@ -95,9 +101,7 @@ def read_features(
     by_front_end = read_frames(opened, front_ends)
     identity = identify(opened.recording, opened.audio)
     faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
-    usable = (faults == USABLE) & np.isfinite(speeds)
-    if min_speed is not None:
-        usable &= speeds >= min_speed
+    usable = usable_frames(by_front_end[0], min_speed)
     return [
         RecordingFeatures(
             recording=opened.recording,

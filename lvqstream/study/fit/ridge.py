@@ -1,7 +1,6 @@
-"""Ridge regression and a constant: what a value model has to beat."""
+"""Fitting a value model's baselines: ridge regression and a constant."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from sklearn.linear_model import Ridge
@@ -9,36 +8,12 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from lvqstream.arrays import Floats
-from lvqstream.model import Model
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.corpus.folds import Span, Split, group_key
+from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 from lvqstream.study.scores.outcomes import numbered
 
-RIDGE, CONSTANT = "ridge regression", "a constant"
 _PENALTIES = np.logspace(-4, 1, 6)  # per row
-
-
-class Baselines(NamedTuple):
-    """`weights` apply to a window's mean levels, its speed and 1. `constant` is the median."""
-
-    weights: Floats
-    constant: float
-
-    @classmethod
-    def of(cls, model: Model) -> "Baselines | None":
-        """Those that were fitted beside the model, on the same recordings."""
-        weights, constant = model.training.ridge, model.training.median_value
-        fits = constant is not None and len(weights) == model.front_end.n_bands + 2
-        return cls(np.array(weights), float(constant or 0)) if fits else None
-
-    def estimates(self, features: RecordingFeatures, low: float, high: float) -> dict[str, float]:
-        """Each baseline's value for a recording, within the trained range; NaN if unusable."""
-        if not features.usable.any():
-            return {RIDGE: np.nan, CONSTANT: self.constant}
-        levels, speeds = features.frames.levels[features.usable], features.frames.speeds
-        means = np.r_[levels.mean(axis=0, dtype=float), speeds[features.usable].mean(), 1]
-        return {RIDGE: float(np.clip(means @ self.weights, low, high)), CONSTANT: self.constant}
 
 
 def fit_baselines(corpus: Corpus, spans: Sequence[Span]) -> Baselines:

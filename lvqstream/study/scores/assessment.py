@@ -2,26 +2,30 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from scipy.special import betaincinv
 
-from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.arrays import Bools, Ints
 from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import sample_gains
-from lvqstream.model import Costs
+from lvqstream.model import Costs, Quantity
 from lvqstream.model.rules import Measure
 from lvqstream.stream import STATUSES
-from lvqstream.study.corpus.folds import group_key
-from lvqstream.study.scores.bins import categories, column_bins, speed_bins
-from lvqstream.study.scores.outcomes import Outcomes, is_simulated, numbered
+from lvqstream.study.scores.bins import categories, manifest_bins, speed_bins
+from lvqstream.study.scores.outcomes import Outcomes, is_simulated
 from lvqstream.study.scores.reliability import ProbabilityBin, drive_reliability, window_reliability
+from lvqstream.study.scores.resampling import (
+    Intervals,
+    Sums,
+    defined,
+    divided,
+    intervals,
+    share_at_most,
+    summed,
+)
+from lvqstream.study.scores.values import ValueAssessment, ValueScores, assess_values
 
-BOOTSTRAP_GROUPS = 8  # with fewer, resampling them says little
-MAX_CATEGORIES = 1000
-_RESAMPLES = 2000
-
-# Each score is a ratio of two sums over samples, so a resample of groups only reweights the sums.
 _RATIOS = {
     "accuracy": ("right", "has_nearest"),
     "coverage": ("accepted", "count"),
@@ -30,7 +34,6 @@ _RATIOS = {
     "p_without_reject": ("gain_without_reject", "count"),
     "improvement": ("saved", "savable"),
 }
-_Sums = dict[str, np.ndarray]  # by the names above, with a value per bin, group or resample
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Scores:
     p: float | None
     p_without_reject: float | None
     improvement: float | None
-    intervals: dict[str, tuple[float, float]]  # 95%; empty with too few groups
+    intervals: Intervals  # empty with too few groups
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,8 @@ class Assessment:
     """Scores cover every drive, and the judged windows; `statuses` counts all windows.
 
     A confusion has a row per true class, a column per answer, and a last column of rejects.
+    A value model's figures are in `values`, and its classes are the stretches between its limits.
+    Without limits, `windows` and `drives` only count values, and all else on classes is empty.
     """
 
     labels: tuple[str, ...]
@@ -83,6 +88,7 @@ class Assessment:
     undecided: dict[str, int]  # drives by their reason, the commonest first
     window_reliability: list[ProbabilityBin]  # empty unless the measure is the probability
     drive_reliability: list[ProbabilityBin]
+    values: ValueAssessment | None = None
 
 
 class _Samples:
@@ -92,7 +98,7 @@ class _Samples:
         self, truth: Ints, nearest: Ints, accepted: Bools, groups: Ints, costs: Costs
     ) -> None:
         right, gains = nearest == truth, sample_gains(truth, nearest, accepted, costs)
-        self._terms: dict[str, np.ndarray] = {
+        self._terms: Sums = {
             "count": np.ones(len(truth)),
             "right": right,
             "accepted": accepted,
@@ -103,77 +109,62 @@ class _Samples:
             "saved": gains.saved,
             "savable": gains.savable,
         }
-        self._groups = np.unique(groups, return_inverse=True)[1]
+        self._groups = groups
         self.confusion = np.zeros((len(costs.errors), len(costs.errors) + 1), int)
         np.add.at(self.confusion, (truth, np.where(accepted, nearest, -1)), 1)
 
-    def _sums(self, bins: Ints, length: int = 0) -> _Sums:
-        return {name: np.bincount(bins, term, length) for name, term in self._terms.items()}
-
     def overall(self) -> Scores:
         [scores] = self.by(np.zeros_like(self._groups), 1)
-        return replace(scores, intervals=_intervals(self._sums(self._groups)))
+        return replace(scores, intervals=intervals(self._terms, self._groups, _RATIOS))
 
     def by(self, bins: Ints, length: int) -> list[Scores]:
         """The scores within each of `length` bins, without intervals."""
-        sums = self._sums(bins, length)
-        ratios = _ratios(sums)
+        sums = summed(self._terms, bins, length)
+        ratios = divided(sums, _RATIOS)
         return [
             Scores(
                 count=round(sums["count"][i]),
                 accepted=round(sums["accepted"][i]),
                 wrong=round(sums["accepted"][i] - sums["accepted_right"][i]),
                 intervals={},
-                **{name: None if np.isnan(x[i]) else float(x[i]) for name, x in ratios.items()},
+                **defined(ratios, i),
             )
             for i in range(length)
         ]
 
 
-def _ratios(sums: _Sums) -> dict[str, Floats]:
-    return {
-        name: sums[top] / np.where(sums[bottom] > 0, sums[bottom], np.nan)
-        for name, (top, bottom) in _RATIOS.items()
-    }
-
-
-def _intervals(by_group: _Sums) -> dict[str, tuple[float, float]]:
-    if len(by_group["count"]) < BOOTSTRAP_GROUPS:
-        return {}
-    from scipy.stats import bootstrap  # slow to import
-
-    # A ratio can be undefined in some resamples, so the sums are resampled and then divided.
-    resampled = bootstrap(
-        list(by_group.values()),
-        lambda *terms, axis: np.sum(terms, axis=axis),
-        paired=True,
-        n_resamples=_RESAMPLES,
-        batch=100,
-        method="percentile",
-        rng=0,
-    ).bootstrap_distribution
-    intervals = {}
-    for name, values in _ratios(dict(zip(by_group, resampled, strict=True))).items():
-        if not np.isnan(values).all():
-            low, high = np.nanpercentile(values, [2.5, 97.5])
-            if high - low > 1e-9:  # groups that all agree show no spread, which is not certainty
-                intervals[name] = float(low), float(high)
-    return intervals
-
-
-def _wrong_at_most(given: Bools, wrong: Bools, groups: Ints) -> float | None:
-    """The Clopper–Pearson limit, as if each group that got verdicts were one trial."""
-    trials = len(np.unique(groups[given]))
-    if not trials:
-        return None
-    failures = trials * wrong[given].mean()
-    return float(betaincinv(failures + 1, trials - failures, 0.95)) if failures < trials else 1.0
-
-
-def assess(outcomes: Outcomes, measure: Measure | None = None) -> Assessment:
-    """`measure` says what the windows' reliability is."""
+def assess(
+    outcomes: Outcomes, measure: Measure | None = None, quantity: Quantity | None = None
+) -> Assessment:
+    """`measure` says what the windows' reliability is. `quantity` is a value model's."""
+    values = None if quantity is None else assess_values(outcomes, quantity)
     recordings, judged, costs = outcomes.recordings, outcomes.judged, outcomes.costs
-    groups = numbered([group_key(recording) for recording in recordings])
+    groups = outcomes.groups
+    counts = np.bincount(outcomes.windows.status_code, minlength=len(STATUSES))
+    reasons = Counter(verdict.reason for verdict in outcomes.summaries if verdict.reason)
+    assessment = partial(
+        Assessment,
+        labels=outcomes.labels,
+        simulated=is_simulated(recordings),
+        recordings=len(recordings),
+        groups=int(groups.max()) + 1,
+        statuses=dict(zip(STATUSES, counts.tolist(), strict=True)),
+        undecided=dict(reasons.most_common()),
+        values=values,
+    )
+    if values is not None and not outcomes.labels:
+        return assessment(
+            windows=_counts_only(values.windows),
+            drives=_counts_only(values.drives),
+            wrong_verdicts_at_most=None,
+            window_confusion=[],
+            drive_confusion=[],
+            by_speed=[],
+            by_column={},
+            window_reliability=[],
+            drive_reliability=[],
+        )
+
     drive, decisions = outcomes.drive[judged], outcomes.windows.select(judged)
     windows = _Samples(
         truth=outcomes.truths[drive],
@@ -185,38 +176,31 @@ def assess(outcomes: Outcomes, measure: Measure | None = None) -> Assessment:
     given = outcomes.verdicts != NONE
     drives = _Samples(outcomes.truths, outcomes.leaders, given, groups, costs)
 
-    columns = {}
-    if outcomes.labels:
-        columns["label"] = categories([outcomes.labels[truth] for truth in outcomes.truths])
-    if any(recording.group for recording in recordings):
-        columns["group"] = categories([recording.group or "" for recording in recordings])
-    for name in dict.fromkeys(name for recording in recordings for name in recording.extra):
-        bins, names = column_bins([recording.extra.get(name, "") for recording in recordings])
-        if 1 < len(names) <= MAX_CATEGORIES:
-            columns.setdefault(name, (bins, names))
+    columns = {"label": categories([outcomes.labels[truth] for truth in outcomes.truths])}
+    for name, binned in manifest_bins(recordings).items():
+        columns.setdefault(name, binned)
     by_column = {}
     for name, (bins, names) in columns.items():
         window_scores = windows.by(bins[drive], len(names))
         by_column[name] = list(map(Slice, names, window_scores, drives.by(bins, len(names))))
 
-    reasons = Counter(verdict.reason for verdict in outcomes.summaries if verdict.reason)
     bins, names = speed_bins(decisions.speed)
     by_speed = zip(names, windows.by(bins, len(names)), strict=True)
-    counts = np.bincount(outcomes.windows.status_code, minlength=len(STATUSES))
-    return Assessment(
-        labels=outcomes.labels,
-        simulated=is_simulated(recordings),
-        recordings=len(recordings),
-        groups=int(groups.max()) + 1,
-        statuses=dict(zip(STATUSES, counts.tolist(), strict=True)),
+    wrong = outcomes.verdicts != outcomes.truths
+    return assessment(
         windows=windows.overall(),
         drives=drives.overall(),
-        wrong_verdicts_at_most=_wrong_at_most(given, outcomes.verdicts != outcomes.truths, groups),
+        wrong_verdicts_at_most=share_at_most(wrong[given], groups[given]),
         window_confusion=windows.confusion.tolist(),
         drive_confusion=drives.confusion.tolist(),
         by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed],
         by_column=by_column,
-        undecided=dict(reasons.most_common()),
         window_reliability=window_reliability(outcomes) if measure == "probability" else [],
         drive_reliability=drive_reliability(outcomes),
     )
+
+
+def _counts_only(scores: ValueScores) -> Scores:
+    shares: dict[str, float | None] = dict.fromkeys(_RATIOS)
+    shares["coverage"] = scores.share_with_value
+    return Scores(scores.count, scores.with_value, wrong=0, intervals={}, **shares)

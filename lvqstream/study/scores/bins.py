@@ -8,11 +8,13 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
+from lvqstream.sources.manifest import Recording
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.study.scores.outcomes import numbered
 
 Bins = tuple[Ints, list[str]]  # each value's bin, and the bins' names
 
+MAX_CATEGORIES = 1000
 _RANGES = 8
 _MOST_SPEEDS = 16
 _MOST_INTEGERS = 12  # so few may be the numbers of cars or days
@@ -24,11 +26,27 @@ def categories(cells: Sequence[str]) -> Bins:
 
 
 def speed_bins(speeds: Floats) -> Bins:
-    """The speeds themselves if they are few, else round ranges."""
-    values, bins = np.unique(speeds.astype(np.float32), return_inverse=True)
-    if len(values) <= _MOST_SPEEDS:
+    return number_bins(speeds, _MOST_SPEEDS)
+
+
+def number_bins(numbers: Floats, most: int) -> Bins:
+    """The numbers themselves if there are at most `most`, else round ranges."""
+    values, bins = np.unique(numbers.astype(np.float32), return_inverse=True)
+    if len(values) <= most:
         return bins, [f"{value:g}" for value in values]
-    return _ranges(speeds)
+    return _ranges(numbers)
+
+
+def manifest_bins(recordings: Sequence[Recording]) -> dict[str, Bins]:
+    """The groups, and each further column that varies."""
+    columns = {}
+    if any(recording.group for recording in recordings):
+        columns["group"] = categories([recording.group or "" for recording in recordings])
+    for name in dict.fromkeys(name for recording in recordings for name in recording.extra):
+        bins, names = column_bins([recording.extra.get(name, "") for recording in recordings])
+        if 1 < len(names) <= MAX_CATEGORIES:
+            columns.setdefault(name, (bins, names))
+    return columns
 
 
 def column_bins(cells: Sequence[str]) -> Bins:

@@ -7,6 +7,8 @@ from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.model.training import CONFOUNDED, NOT_VALIDATED
 from lvqstream.stream.declines import never_answers
 from lvqstream.study.scores.assessment import Assessment, Scores
+from lvqstream.study.scores.value_conclusion import amount, limit_lines, trained_range, value_lines
+from lvqstream.study.scores.values import ValueAssessment
 from lvqstream.text import counted
 
 # What an undecided drive mostly was, by its reason.
@@ -25,40 +27,91 @@ def conclusion(
     model: Model, scores: Assessment, *, held_out: bool, unseen_groups: bool
 ) -> list[str]:
     """What an engineer may claim, most important first."""
-    drives, windows = scores.drives, scores.windows
     kind = ("held-out " if held_out else "training ") + ("simulated " if scores.simulated else "")
+    caveat = _caveat(model, held_out=held_out, unseen_groups=unseen_groups)
+    promise = []
+    if not caveat and scores.wrong_verdicts_at_most is not None:
+        promise.append(
+            f"On new groups like these, expect at most "
+            f"{math.ceil(100 * scores.wrong_verdicts_at_most)}% of "
+            "verdicts to be wrong (95% confidence)."
+        )
+    if scores.values is None:
+        lines = _class_lines(scores, kind + "drive", promise)
+    else:
+        lines = _value_lines(scores, scores.values, kind + "drive", promise)
+    lines += caveat
+    if scores.labels:
+        lines += _threshold_lines(model, scores)
+    if scores.simulated:
+        lines.append("The data is simulated, so these figures say nothing about real tyres.")
+    return lines
+
+
+def _caveat(model: Model, *, held_out: bool, unseen_groups: bool) -> list[str]:
+    if not held_out:
+        return ["The model was trained on this audio or its groups, so these scores flatter."]
+    if not unseen_groups:
+        return [f"It is {NOT_VALIDATED}: on other tyres or machines it may do far worse."]
+    if model.training.confounded:
+        what = CONFOUNDED.replace("the class", "the value") if model.quantity else CONFOUNDED
+        return [f"It is {what} (see the warning), so these scores may flatter."]
+    return []
+
+
+def _class_lines(scores: Assessment, drive_kind: str, promise: list[str]) -> list[str]:
+    drives, windows = scores.drives, scores.windows
     lines = [
         f"The model gave a verdict on {drives.accepted:,} of "
-        f"{counted(drives.count, kind + 'drive')}{_wrong(drives)}."
+        f"{counted(drives.count, drive_kind)}{_wrong(drives)}.",
+        *promise,
     ]
     if scores.undecided:
-        reasons = (f"{count:,} {REASONS[reason]}" for reason, count in scores.undecided.items())
-        lines.append(f"Undecided drives: {', '.join(reasons)}.")
-    if windows.count:
-        unjudged = sum(scores.statuses.values()) - windows.count
-        others = f" Another {unjudged:,} had a speed or a signal that it cannot judge."
+        lines.append(f"Undecided drives: {_reasons(scores.undecided, REASONS)}.")
+    answered = f"It answered {windows.accepted:,} of {counted(windows.count, 'window')}"
+    return [*lines, _window_line(scores, answered + _wrong(windows))]
+
+
+def _value_lines(
+    scores: Assessment, values: ValueAssessment, drive_kind: str, promise: list[str]
+) -> list[str]:
+    lines, drives, windows = value_lines(values, drive_kind), scores.drives, values.windows
+    lines += limit_lines(values)
+    if scores.labels and values.drives.with_value:
+        named = f"{drives.accepted:,} of {counted(drives.count, 'drive')}{_wrong(drives)}"
+        lines.append(" ".join([f"It gave a verdict on the stretch for {named}.", *promise]))
+    if values.without_value:
+        reasons = _reasons(values.without_value, REASONS | {"ambiguous": "heard too briefly"})
+        lines.append(f"Drives without a value: {reasons}.")
+    if values.beyond_range:
         lines.append(
-            f"It answered {windows.accepted:,} of {counted(windows.count, 'window')}"
-            f"{_wrong(windows)}.{others if unjudged else ''}"
+            f"{counted(values.beyond_range, 'drive')} lay outside the trained range, "
+            f"{trained_range(values)}, where no value goes beyond the nearer end."
         )
-    else:
-        lines.append("No window had a usable signal at a speed that the model answers at.")
-    if not held_out:
-        lines.append("The model was trained on this audio or its groups, so these scores flatter.")
-    elif not unseen_groups:
-        lines.append(f"It is {NOT_VALIDATED}: on other tyres or machines it may do far worse.")
-    elif model.training.confounded:
-        lines.append(f"It is {CONFOUNDED} (see the warning), so these scores may flatter.")
-    elif scores.wrong_verdicts_at_most is not None:
-        limit = math.ceil(100 * scores.wrong_verdicts_at_most)
-        lines.insert(
-            1,
-            f"On new groups like these, expect at most {limit}% of "
-            "verdicts to be wrong (95% confidence).",
-        )
+    gave = f"It gave a value for {windows.with_value:,} of {counted(windows.count, 'window')}"
+    if windows.mean_error is not None:
+        gave += f", with a mean error of {amount(windows.mean_error, values)}"
+    return [*lines, _window_line(scores, gave)]
+
+
+def _reasons(counts: dict[str, int], words: dict[str, str]) -> str:
+    return ", ".join(f"{count:,} {words[reason]}" for reason, count in counts.items())
+
+
+def _window_line(scores: Assessment, answered: str) -> str:
+    if not scores.windows.count:
+        return "No window had a usable signal at a speed that the model answers at."
+    unjudged = sum(scores.statuses.values()) - scores.windows.count
+    others = f" Another {unjudged:,} had a speed or a signal that it cannot judge."
+    return f"{answered}.{others if unjudged else ''}"
+
+
+def _threshold_lines(model: Model, scores: Assessment) -> list[str]:
+    drives, windows, lines = scores.drives, scores.windows, []
     no_verdicts = (model.verdict.thresholds >= NEVER).all()
     if (model.reject.thresholds >= REJECT_ALL).all():
-        what = "answer no windows" + " and give no verdicts" * bool(no_verdicts)
+        what = "name no window's stretch" if model.quantity else "answer no windows"
+        what += " and give no verdicts" * bool(no_verdicts)
         lines.append(f"It will {what}: {never_answers(model, 'answers')}.")
     elif no_verdicts:
         lines.append(f"It will give no verdicts: {never_answers(model, 'verdicts')}.")
@@ -70,9 +123,8 @@ def conclusion(
                 f"{100 * model.max_wrong:g}% that the thresholds were set for."
             )
     elif windows.p is not None and windows.p < -model.costs.reject - 0.005:
-        lines.append("At these costs, declining every window would have scored better.")
-    if scores.simulated:
-        lines.append("The data is simulated, so these figures say nothing about real tyres.")
+        what = "naming no window's stretch" if model.quantity else "declining every window"
+        lines.append(f"At these costs, {what} would have scored better.")
     return lines
 
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.model import Costs
+from lvqstream.model.quantity import Readings
 from lvqstream.sources.manifest import Recording
 from lvqstream.status import was_judged
 from lvqstream.stream import Decisions, Verdict
+from lvqstream.study.corpus.folds import group_key
 
 
 def numbered(keys: Sequence[Hashable]) -> Ints:
@@ -79,3 +81,21 @@ class Outcomes:
     @property
     def window_truths(self) -> Ints:
         return self.truths[self.drive]
+
+    @property
+    def groups(self) -> Ints:
+        """A number for each recording's group."""
+        return numbered([group_key(recording) for recording in self.recordings])
+
+    @property
+    def measured(self) -> Floats:
+        """Each recording's measured value."""
+        return np.array([recording.value for recording in self.recordings], float)
+
+    @property
+    def drive_readings(self) -> Readings:
+        return Readings(*np.array([(v.value, v.low, v.high) for v in self.summaries], float).T)
+
+    @property
+    def window_readings(self) -> Readings:
+        return Readings(self.windows.value, self.windows.low, self.windows.high)
