@@ -31,9 +31,9 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
     positions = 2 * (centres.clip(quantity.low, quantity.high) - quantity.low) / span - 1
     trend = _slope(positions, errors, shares) / (shares @ errors or 1)
     trend = np.clip(trend * count / (count + _DOUBT_GROUPS), -_GREATEST_TREND, _GREATEST_TREND)
-    width = np.quantile(
-        errors / (1 + trend * positions), COVERAGE, weights=shares, method="inverted_cdf"
-    )
+    rank = min(1, COVERAGE * (count + 1) / count)  # a new group is one more among these
+    scaled = errors / (1 + trend * positions)
+    width = np.quantile(scaled, rank, weights=shares, method="inverted_cdf")
     # As for a Gaussian prediction interval, the line and the spread are themselves uncertain.
     level, freedom = (1 + COVERAGE) / 2, count - 2
     width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 1) / freedom)

@@ -26,10 +26,10 @@ def candidates(corpus: Corpus, settings: Settings) -> tuple[Recipe, list[list[di
         degrees: list[dict] = [{"degree": degree} for degree in wanted]
         degrees = _supported(corpus, degrees) or degrees
         pool = max(window, round(_VALUE_ROW_S / corpus.front_end.hop_s))
-        start = replace(
-            asked_for, pool=pool, iterations=0, class_degree=CLASS_DEGREE, **degrees[-1]
-        )
-        forms = [{"value_degree": n, "class_degree": m} for n in (1, 2) for m in (0, CLASS_DEGREE)]
+        forms: list[dict] = [
+            {"value_degree": n, "class_degree": m} for n in (1, 2) for m in (0, CLASS_DEGREE)
+        ]
+        start = replace(asked_for, pool=pool, iterations=0, **degrees[-1], **forms[0])
         return start, [degrees, forms]
 
     trainings, shapes = _trainings(window, settings), _shapes(corpus, settings)

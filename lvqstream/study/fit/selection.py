@@ -1,6 +1,6 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -117,15 +117,26 @@ class CrossValidation:
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
         for stage in stages:
             trials = (tried(best.corpus, replace(best.recipe, **each), best) for each in stage)
-            best = max(trials, key=lambda trial: trial.score)
+            best = max(trials, key=_score) if best.corpus.quantity is None else _simplest(trials)
         return best
 
     @staticmethod
     def _best_bands(trials: list[Trial]) -> Trial:
         """Fewer bands make a keener gate and a smaller export, so more must earn their place."""
-        best = max(trials, key=lambda trial: trial.score)
+        best = max(trials, key=_score)
         fewer = trials[0].corpus.front_end.n_bands < best.corpus.front_end.n_bands
         return trials[0] if fewer and not best.clearly_beats(trials[0]) else best
+
+
+def _score(trial: Trial) -> float:
+    return trial.score
+
+
+def _simplest(candidates: Iterable[Trial]) -> Trial:
+    """The first that the best does not clearly beat. A value's curve easily learns its groups."""
+    trials = list(candidates)
+    best = max(trials, key=_score)
+    return next(trial for trial in trials if not best.clearly_beats(trial))
 
 
 def _try_fold(
