@@ -67,11 +67,11 @@ class Batch:
                     said.add(note)
                     say(note)
                 if self.table and self.summary:
-                    verdicts.append((recording.name, rows.verdict_text(result.stream.verdict)))
-                elif not self.table and index == failures:  # the first file that succeeded
-                    rows.write_csv(
-                        out, [rows.SUMMARY_COLUMNS if self.summary else rows.DECISION_COLUMNS]
+                    verdicts.append(
+                        (recording.name, rows.verdict_text(self.model, result.stream.verdict))
                     )
+                elif not self.table and index == failures:  # the first file that succeeded
+                    rows.write_csv(out, [rows.columns(self.model, summary=self.summary)])
                 with result.text as text:
                     text.seek(0)
                     shutil.copyfileobj(text, out)
@@ -101,10 +101,12 @@ class Batch:
                 if self.table:
                     text.write("".join(rows.decision_lines(self.model, decisions)))
                 else:
-                    rows.write_csv(text, rows.decision_rows(name, decisions))
+                    rows.write_csv(text, rows.decision_rows(self.model, name, decisions))
             on_error.pop_all()  # from here, `run` closes the text
         if self.summary and not self.table:
-            rows.write_csv(text, [rows.summary_row(name, stream.verdict, stream.counts)])
+            rows.write_csv(
+                text, [rows.summary_row(self.model, name, stream.verdict, stream.counts)]
+            )
         elif self.table and not self.summary:
-            text.write(f"Verdict: {rows.verdict_text(stream.verdict)}\n\n")
+            text.write(f"Verdict: {rows.verdict_text(self.model, stream.verdict)}\n\n")
         return _Finished(text, stream, opened.notes)

@@ -1,5 +1,6 @@
 """The thread that classifies a microphone's audio and queues the decisions."""
 
+import math
 import os
 import queue
 from collections.abc import Iterator
@@ -44,6 +45,8 @@ class Listener(CaptureLoop):
         """The band levels in dB, smoothed for display."""
         self.why: str | None = None
         """Why the latest window was declined."""
+        self.estimate = math.nan
+        """A value model's nearest prototype to the latest window, even if that was declined."""
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
         with ExitStack() as cleanup:
@@ -92,7 +95,7 @@ class Listener(CaptureLoop):
         if not decisions:
             return
         self.verdict, self.counts = self._stream.verdict, self._stream.counts
-        self.why = self._stream.why
+        self.why, self.estimate = self._stream.why, float(decisions.estimate[-1])
         for decision in decisions:
             # With the queue full, audio waits in the microphone's buffer and is then a dropout.
             while self._waiting.full() and not self._abandoned:

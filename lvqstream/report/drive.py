@@ -3,7 +3,9 @@
 import math
 import os
 import textwrap
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,13 +15,16 @@ from matplotlib.figure import Figure
 
 from lvqstream.arrays import Bools, Floats, runs
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import Model
+from lvqstream.model import Model, Quantity
+from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.rules import NEVER
 from lvqstream.output import atomic_path
 from lvqstream.report import style
+from lvqstream.report.readings import amount, reading_text, stretch_text
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.sources.values import split_heading
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, has_signal, is_familiar
 from lvqstream.stream import Decisions, Framer, Verdict
 from lvqstream.study.batch import OpenRecording, classify_recording, options_for
@@ -27,6 +32,7 @@ from lvqstream.text import probability
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
 _HEADING_CHARACTERS = 105
+_VALUE_MARGIN = 0.1  # of the trained range, shown beyond each end
 
 
 def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
@@ -77,19 +83,30 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
     for row, k in enumerate(classes.tolist()):
         bars(row, (nearest == k) & (codes == ACCEPTED), style.colour(k), 1)
         bars(row, (nearest == k) & (codes == AMBIGUOUS), style.colour(k), 0.25)
-    for row, code in enumerate(others, len(classes)):
+    names = [style.text(model.labels[k]) for k in classes]
+    if not model.labels:
+        bars(0, codes == ACCEPTED, style.colour(0), 1)
+        names = [STATUSES[ACCEPTED]]
+    for row, code in enumerate(others, len(names)):
         bars(row, codes == code, style.MUTED, 1)
-    names = [style.text(model.labels[k]) for k in classes] + [STATUSES[code] for code in others]
+    names += [STATUSES[code] for code in others]
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.4, -0.6)
-    ax.set_title("Decisions (pale: nearest, but declined as ambiguous)", loc="left", size=9)
+    pale = " (pale: nearest, but declined as ambiguous)" if model.labels else ""
+    ax.set_title(f"Decisions{pale}", loc="left", size=9)
+    if model.quantity:
+        ax.invert_yaxis()  # the highest stretch on top, as on the axis of values
 
 
 def plot_verdict(ax: Axes, model: Model, decisions: Decisions) -> None:
     """The leading class's probability as evidence gathers, filled wherever a verdict stands.
 
-    A model that knows no probability for its verdicts gets the margin.
+    A model that knows no probability for its verdicts gets the margin. A value model gets its
+    windows' values, and the drive's value and interval against the limits.
     """
+    if model.quantity:
+        _plot_values(ax, model.quantity, decisions, model.window_s)
+        return
     rule, ends_s, values = (
         model.verdict,
         decisions.time_s + model.window_s,
@@ -112,14 +129,56 @@ def plot_verdict(ax: Axes, model: Model, decisions: Decisions) -> None:
     ax.set_title("Evidence for the verdict (dotted: enough)", loc="left", size=9)
 
 
+def _plot_values(ax: Axes, quantity: Quantity, decisions: Decisions, window_s: float) -> None:
+    ends_s, low, high = decisions.time_s + window_s, decisions.verdict_low, decisions.verdict_high
+    margin = _VALUE_MARGIN * (quantity.high - quantity.low)
+    bottom = np.fmin.reduce(low, initial=quantity.low - margin)
+    top = np.fmax.reduce(high, initial=quantity.high + margin)
+    _plot_stretches(ax, quantity, bottom, top)
+    few = len(decisions) <= _COLUMNS
+    dots: Any = {"ms": 5 if few else 1.5, "alpha": 0.7 if few else 0.3, "rasterized": not few}
+    ax.plot(ends_s - window_s / 2, decisions.value, ".", color=style.INK, label="window", **dots)
+    ax.plot(ends_s, decisions.verdict_value, color=style.RIGHT, lw=2, label="drive so far")
+    interval = f"its {COVERAGE:.0%} interval"
+    ax.fill_between(ends_s, low, high, color=style.RIGHT, alpha=0.25, lw=0, label=interval)
+    if np.isnan(decisions.value).all():
+        ax.text(0.5, 0.6, "no value", ha="center", color=style.MUTED, transform=ax.transAxes)
+    name, unit = style.text(quantity.name, 30), style.text(quantity.unit)
+    names_unit = not unit or split_heading(quantity.name)[1] == quantity.unit
+    ax.set(ylabel=name if names_unit else f"{name} ({unit})", ylim=(bottom, top))
+    _value_legend(ax)
+
+
+def _plot_stretches(ax: Axes, quantity: Quantity, bottom: float, top: float) -> None:
+    """The limits, the names of the stretches beside them, and hatching beyond the trained range."""
+    hatch: Any = {"facecolor": "none", "edgecolor": "#D0D3D7", "hatch": "////", "lw": 0}
+    ax.axhspan(bottom, quantity.low, label="not trained", **hatch)
+    ax.axhspan(quantity.high, top, **hatch)
+    for limit in quantity.limits:
+        ax.axhline(limit, color=style.INK, linestyle=":", linewidth=1)
+    edges = pairwise([bottom, *quantity.limits, top])
+    for k, (label, (start, end)) in enumerate(zip(quantity.labels, edges, strict=False)):
+        ax.axhspan(start, end, xmin=1.004, xmax=1.014, color=style.colour(k), lw=0, clip_on=False)
+        if end - start > (top - bottom) / style.MOST_CLASSES_NAMED:
+            beside = ax.get_yaxis_transform()
+            ax.text(1.02, (start + end) / 2, style.text(label), va="center", transform=beside)
+
+
+def _value_legend(ax: Axes) -> None:
+    ax.legend(ncols=5, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1, borderpad=0.1)
+
+
 def _heading(model: Model, name: str, verdict: Verdict) -> str:
-    """The verdict, and below it why there is none."""
-    words = f"{style.text(name, 50)}: {style.text(verdict.label or 'undecided')}"
-    if verdict.label and verdict.probability is not None:
-        words += f", probability {probability(verdict.probability)}"
+    """The verdict, and below it why there is none, or a value's stretch."""
+    answer, why = style.text(verdict.label or "undecided"), verdict.why or ""
+    if model.quantity and verdict.value is not None:
+        answer, why = style.text(reading_text(model.quantity, verdict), 80), stretch_text(verdict)
+    elif verdict.label and verdict.probability is not None:
+        answer += f", probability {probability(verdict.probability)}"
+    words = f"{style.text(name, 50)}: {answer}"
     if model.training.caveats:
         words += f"  (model {' and '.join(model.training.caveats)})"
-    why = style.text(verdict.why or "", 300)
+    why = style.text(why, 300)
     lines = words, why[:1].upper() + why[1:]
     return "\n".join(textwrap.fill(line, _HEADING_CHARACTERS) for line in lines if line)
 
@@ -138,8 +197,8 @@ def drive_picture(
     opened = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
     result = classify_recording(model, opened)
     assert result.verdict is not None
-    rows = min(len(model.labels), style.MOST_CLASSES_NAMED) + 1
-    heights = [2.4, 1.1, 0.25 * rows, 1.1]
+    rows = min(len(model.labels) or 1, style.MOST_CLASSES_NAMED) + 1
+    heights = [1.6, 0.8, 0.18 * rows, 2.6] if model.quantity else [2.4, 1.1, 0.25 * rows, 1.1]
     with style.plot_style(), atomic_path(path) as scratch:
         figure = Figure((10, sum(heights) + 1.3), layout="constrained")
         axes = figure.subplots(4, sharex=True, height_ratios=heights)
@@ -147,6 +206,10 @@ def drive_picture(
         figure.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
         for ax, plot in zip(axes[1:], (plot_speed, plot_decisions, plot_verdict), strict=True):
             plot(ax, model, result.decisions)
+        if model.quantity and recording.value is not None:
+            measured = f"measured: {style.text(amount(model.quantity, recording.value))}"
+            axes[-1].axhline(recording.value, color=style.WRONG, ls="--", lw=1.2, label=measured)
+            _value_legend(axes[-1])
         axes[-1].set(xlabel="Time (s)", xlim=(0, opened.audio.duration_s))
         figure.suptitle(_heading(model, opened.audio.path.name, result.verdict), size=11)
         figure.savefig(scratch, dpi=110)

@@ -3,9 +3,11 @@
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.model import Model
+from lvqstream.model import Model, Quantity
 from lvqstream.model.gate import OLD_GATE
+from lvqstream.model.quantity import COVERAGE, Errors
 from lvqstream.model.rules import NEVER, REJECT_ALL
+from lvqstream.report.readings import amount, span
 from lvqstream.text import counted, hertz
 
 
@@ -24,14 +26,17 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         )
     minutes = sum(each.seconds for each in training.recordings) / 60
     groups = len({each.group for each in training.recordings} - {None})
+    quantity = model.quantity
+    prototypes = "a continuum over the values" if quantity else len(book.owners)
     facts = {
+        **(_quantity_facts(quantity, model.window_s) if quantity else {}),
         "Classes": ", ".join(model.labels),
         "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}",
         "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
         "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz"
         + ", with their spread in a window" * (model.spread is not None),
         "Window": f"{model.window_s:.3g} s ({counted(model.window_frames, 'frame')})",
-        "Prototypes": f"{len(book.owners)}, {_prototype_words(model)}",
+        "Prototypes": f"{prototypes}, {_prototype_words(model)}",
         "Metric": _metric_words(model),
         "Costs": f"a reject {costs.reject:g}, an error {errors}, a right answer gains 1",
         "Tolerates": aim,
@@ -43,7 +48,22 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         "Held out": training.split,
         "Caution": "; ".join(training.caveats),
     }
+    if not model.labels:
+        facts |= {"Costs": "", "Accepts": ""}
     return [(name, value) for name, value in facts.items() if value]
+
+
+def _quantity_facts(quantity: Quantity, window_s: float) -> dict[str, str]:
+    def widths(errors: Errors) -> str:
+        ends = (amount(quantity, width) for width in (errors.low_width, errors.high_width))
+        return " to ".join(f"±{end}" for end in dict.fromkeys(ends))
+
+    return {
+        "Estimates": f"{quantity.name}, from {span(quantity, quantity.low, quantity.high)}",
+        "Interval": f"{COVERAGE:.0%}, from the least value to the greatest: "
+        f"{widths(quantity.window)} for a window, and {widths(quantity.drive)} for "
+        f"{quantity.drive_windows * window_s:.0f} s of driving or more",
+    }
 
 
 def _prototype_words(model: Model) -> str:
@@ -93,6 +113,8 @@ def _gate_facts(model: Model) -> dict[str, str]:
 
 def _verdict_words(model: Model) -> str:
     verdict = model.verdict
+    if not model.labels:
+        return "the mean of the familiar windows"
     if not verdict.slope:
         return _thresholds(model, "margin", verdict.thresholds, NEVER)
     needed = np.where(verdict.thresholds < NEVER, verdict.probability(verdict.thresholds), NEVER)

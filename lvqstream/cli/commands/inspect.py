@@ -1,8 +1,16 @@
 """`lvqstream inspect`."""
 
+from typing import TYPE_CHECKING
+
 from lvqstream.cli import options
 from lvqstream.cli.console import print_table
 from lvqstream.cli.views import summary
+
+if TYPE_CHECKING:
+    from lvqstream.model import Model
+    from lvqstream.model.training import TrainingRecord
+
+_VALUE_RANGES = 4
 
 
 def inspect(model_file: options.ModelFile) -> None:
@@ -14,11 +22,11 @@ def inspect(model_file: options.ModelFile) -> None:
     model = options.open_model(model_file)
     summary.print_model(model)
     rows = []
-    for label in model.labels:
-        own = [each for each in model.training.recordings if each.label == label]
+    for label, own in _training_data(model).items():
         groups = len({each.group for each in own} - {None})
         rows.append((label, len(own), groups, f"{sum(each.seconds for each in own):.0f}"))
-    print_table(["class", "recordings", "groups", "seconds"], rows, title="Training data")
+    heading = model.quantity.name if model.quantity else "class"
+    print_table([heading, "recordings", "groups", "seconds"], rows, title="Training data")
     if not model.costs.is_uniform:
         costs = [
             (label, *(f"{cost:g}" for cost in row))
@@ -38,3 +46,23 @@ def inspect(model_file: options.ModelFile) -> None:
     ]
     print_table(["", ""], bands, title="Most relevant bands")
     summary.print_warnings(model)
+
+
+def _training_data(model: "Model") -> dict[str, list["TrainingRecord"]]:
+    """The recordings of each class or stretch, or else of equal parts of the range of values."""
+    import numpy as np
+
+    from lvqstream.report.readings import number_format
+
+    records, quantity = model.training.recordings, model.quantity
+    if quantity is None:
+        return {label: [each for each in records if each.label == label] for label in model.labels}
+    if not model.labels:
+        edges = np.linspace(quantity.low, quantity.high, _VALUE_RANGES + 1)[1:-1]
+        rounded = {float(format(edge, number_format(quantity))) for edge in edges}
+        quantity = quantity.replace(limits=sorted(rounded))
+    stretches = quantity.stretches(np.array([each.value for each in records], float))
+    return {
+        label: [records[index] for index in np.flatnonzero(stretches == k)]
+        for k, label in enumerate(quantity.labels)
+    }

@@ -11,7 +11,7 @@ from typer import Option
 from lvqstream.cli.console import say
 from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
 from lvqstream.cli.options import ModelFile, open_model, say_caveats
-from lvqstream.cli.views.rows import DECISION_COLUMNS, decision_rows, verdict_text, write_csv
+from lvqstream.cli.views.rows import columns, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output
 
@@ -72,7 +72,7 @@ def _follow(drive: "Listener", output: Path | None) -> None:
             if output is not None:
                 file = output.open("w", encoding="utf-8", errors="backslashreplace", newline="")
                 cleanup.enter_context(file)
-            write_csv(file, [DECISION_COLUMNS])
+            write_csv(file, [columns(drive.model)])
             return file
 
         # An earlier output is replaced only once there is a decision to put in its place.
@@ -80,7 +80,7 @@ def _follow(drive: "Listener", output: Path | None) -> None:
         for decisions in drive.batches():
             if decisions and writes_csv:
                 table = table or open_csv()
-                write_csv(table, decision_rows(name, decisions))
+                write_csv(table, decision_rows(drive.model, name, decisions))
                 table.flush()
             view.add(decisions)
             show()
@@ -98,4 +98,4 @@ def _print_summary(drive: "Listener") -> None:
     say(f"Listened for {time_s:.1f} s{lost}. Windows: {counts or 'none'}.")
     if drive.files is not None:
         say(f"Saved {drive.files.audio} and {drive.files.log.name}")
-    say(f"Verdict: {verdict_text(drive.verdict)}")
+    say(f"Verdict: {verdict_text(drive.model, drive.verdict)}")

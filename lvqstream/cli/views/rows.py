@@ -7,14 +7,15 @@ from typing import IO, TYPE_CHECKING
 
 from lvqstream.cli.console import plain
 from lvqstream.output import spreadsheet_text
+from lvqstream.report.readings import Reading, number_format, reading_text, stretch_text
 from lvqstream.text import probability
 
 if TYPE_CHECKING:
-    from lvqstream.model import Model
+    from lvqstream.model import Model, Quantity
     from lvqstream.stream import Decision, Verdict
 
-DECISION_COLUMNS = ("file", "time_s", "speed", "label", "status", "nearest", "reliability")
-SUMMARY_COLUMNS = (
+_DECISION_COLUMNS = ("file", "time_s", "speed", "label", "status", "nearest", "reliability")
+_SUMMARY_COLUMNS = (
     "file",
     "label",
     "status",
@@ -27,13 +28,21 @@ SUMMARY_COLUMNS = (
     "probability",
     "why",
 )
+_VALUE_COLUMNS = ("value", "low", "high")
+
+
+def columns(model: "Model", *, summary: bool = False) -> tuple[str, ...]:
+    common = _SUMMARY_COLUMNS if summary else _DECISION_COLUMNS
+    return common + _VALUE_COLUMNS if model.quantity else common
 
 
 def write_csv(file: IO[str], rows: Iterable[Sequence[object]]) -> None:
     csv.writer(file, lineterminator="\n").writerows(rows)
 
 
-def decision_rows(name: str, decisions: Iterable["Decision"]) -> Iterator[tuple[str, ...]]:
+def decision_rows(
+    model: "Model", name: str, decisions: Iterable["Decision"]
+) -> Iterator[tuple[str, ...]]:
     name = _text(name)
     for decision in decisions:
         yield (
@@ -44,10 +53,13 @@ def decision_rows(name: str, decisions: Iterable["Decision"]) -> Iterator[tuple[
             decision.status,
             _text(decision.nearest),
             _number(decision.reliability, ".4f"),
+            *_value_cells(model.quantity, decision),
         )
 
 
-def summary_row(name: str, verdict: "Verdict", counts: dict[str, int]) -> tuple[object, ...]:
+def summary_row(
+    model: "Model", name: str, verdict: "Verdict", counts: dict[str, int]
+) -> tuple[object, ...]:
     return (
         _text(name),
         _text(verdict.label),
@@ -60,13 +72,28 @@ def summary_row(name: str, verdict: "Verdict", counts: dict[str, int]) -> tuple[
         counts["accepted"],
         "" if verdict.probability is None else f"{verdict.probability:.4f}",
         _text(verdict.why),
+        *_value_cells(model.quantity, verdict),
     )
+
+
+def _value_cells(quantity: "Quantity | None", reading: Reading) -> list[str]:
+    if quantity is None:
+        return []
+    form = number_format(quantity, more_digits=1)
+    numbers = reading.value, reading.low, reading.high
+    return ["" if number is None else format(number, form) for number in numbers]
 
 
 def decision_lines(
     model: "Model", decisions: Iterable["Decision"], *, header: bool = False
 ) -> Iterator[str]:
     """Lines of a table whose widths are known beforehand, so that it can be printed as it grows."""
+    if model.quantity:
+        return _value_lines(model, model.quantity, decisions, header)
+    return _class_lines(model, decisions, header)
+
+
+def _class_lines(model: "Model", decisions: Iterable["Decision"], header: bool) -> Iterator[str]:
     from rich.cells import cell_len, set_cell_size
 
     names = {label: plain(label) for label in model.labels}
@@ -83,7 +110,7 @@ def decision_lines(
     for decision in decisions:
         yield line(
             time=f"{decision.time_s:.2f}",
-            speed=_number(decision.speed, ".1f" if abs(decision.speed) >= 10 else ".2f") or "-",
+            speed=_speed(decision.speed),
             label=cells[decision.label],
             status=decision.status,
             nearest=cells[decision.nearest],
@@ -91,12 +118,46 @@ def decision_lines(
         )
 
 
+def _value_lines(
+    model: "Model", quantity: "Quantity", decisions: Iterable["Decision"], header: bool
+) -> Iterator[str]:
+    """To fit 80 columns, a window without a value has its status in the value's place."""
+    from rich.cells import cell_len
+
+    unit, name = plain(model.speed_unit), plain(quantity.name)
+    # An interval may reach past the range, and so need a digit or a sign more.
+    digits = max(len(format(end, number_format(quantity))) for end in (quantity.low, quantity.high))
+    width = max(
+        cell_len(name), 3 * digits + 1 + cell_len(plain(f" {quantity.unit} or less ( to )"))
+    )
+    label_width = max((len(f"maybe {label}") for label in model.labels), default=0)
+
+    def line(time: str, speed: str, value: str, label: str, likely: str) -> str:
+        text = f"{time:>9}  {speed:>{max(6, len(unit))}}  {value}"
+        if model.labels and label:
+            text += f"{' ' * (width - cell_len(value))}  {label:{label_width}}  {likely:>11}"
+        return f"{text}\n"
+
+    if header:
+        yield line("time (s)", unit, name, "label", "probability")
+    for each in decisions:
+        value = plain(reading_text(quantity, each))
+        label = each.label or (f"maybe {each.nearest}" if value else "")
+        time, likely = f"{each.time_s:.2f}", probability(each.reliability)
+        yield line(time, _speed(each.speed), value or each.status, label, likely)
+
+
 def measure_name(model: "Model") -> str:
     return "probability" if model.reject.measure == "probability" else "reliability"
 
 
-def verdict_text(verdict: "Verdict") -> str:
+def verdict_text(model: "Model", verdict: "Verdict") -> str:
     """The verdict in words."""
+    if model.quantity and verdict.value is not None:
+        words = (
+            f"{reading_text(model.quantity, verdict)}, from {verdict.evidence_s:.0f} s of driving"
+        )
+        return plain("; ".join(filter(None, [words, stretch_text(verdict)])))
     if verdict.label is None:
         return f"undecided ({plain(verdict.why or 'no window yet')})"
     words = f"{plain(verdict.label)}, from {verdict.evidence_s:.0f} s of driving"
@@ -107,6 +168,10 @@ def verdict_text(verdict: "Verdict") -> str:
 
 def _text(text: str | None) -> str:
     return spreadsheet_text(text) if text else ""
+
+
+def _speed(speed: float) -> str:
+    return _number(speed, ".1f" if abs(speed) >= 10 else ".2f") or "-"
 
 
 def _number(value: float, form: str) -> str:

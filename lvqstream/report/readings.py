@@ -1,0 +1,59 @@
+"""A measured value and its interval as text, with digits that suit the quantity's range."""
+
+import math
+from typing import TYPE_CHECKING, Protocol
+
+from lvqstream.text import probability
+
+if TYPE_CHECKING:
+    from lvqstream.model import Quantity
+    from lvqstream.stream import Verdict
+
+_FEWEST_STEPS = 30  # of the last digit, over the trained range
+
+
+class Reading(Protocol):
+    """A `Decision` or a `Verdict`."""
+
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+def number_format(quantity: "Quantity", more_digits: int = 0) -> str:
+    decimals = math.ceil(math.log10(_FEWEST_STEPS / (quantity.high - quantity.low)))
+    return f"z.{max(0, decimals + more_digits)}f"
+
+
+def amount(quantity: "Quantity", value: float) -> str:
+    """`3.4 mm`."""
+    return f"{value:{number_format(quantity)}} {quantity.unit}".rstrip()
+
+
+def span(quantity: "Quantity", low: float, high: float) -> str:
+    """`1.1 to 8.5 mm`."""
+    return f"{low:{number_format(quantity)}} to {amount(quantity, high)}"
+
+
+def value_text(quantity: "Quantity", value: float) -> str:
+    """The amount, which at an end of the trained range stands for all beyond it too."""
+    beyond = " or less" if value <= quantity.low else " or more" if value >= quantity.high else ""
+    return amount(quantity, value) + beyond
+
+
+def reading_text(quantity: "Quantity", reading: Reading) -> str:
+    """`3.4 mm (2.4 to 4.4)`, or nothing if there is no value."""
+    if reading.value is None:
+        return ""
+    form = number_format(quantity)
+    return f"{value_text(quantity, reading.value)} ({reading.low:{form}} to {reading.high:{form}})"
+
+
+def stretch_text(verdict: "Verdict") -> str:
+    """What a verdict with a value says of the limits; nothing for a model without them."""
+    if verdict.label is None or verdict.probability is None:
+        return verdict.label or verdict.why or ""
+    return f"{verdict.label}, probability {probability(verdict.probability)}"
