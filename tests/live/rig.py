@@ -21,6 +21,7 @@ from tests.cli.running import COMMAND, table
 from tests.factories import hum
 
 RATE = 48000
+STEREO = "front-left,front-right"
 WINDOW_S = 0.256  # of `hum_model`
 DBC = """VERSION ""
 BS_:
@@ -102,9 +103,10 @@ class SoundServer:
         options = {"env": self._environment, "capture_output": True, "text": True, "timeout": 60}
         return subprocess.run(["pactl", *arguments], check=check, **options).stdout
 
-    def plug(self, name):
+    def plug(self, name, positions=STEREO):
         # Without norewinds, the monitor hears audio that the sink later takes back.
-        settings = f"sink_name={name} format=s16le rate={RATE} channels=2 norewinds=1"
+        settings = f"sink_name={name} format=s16le rate={RATE} norewinds=1"
+        settings += f" channels={positions.count(',') + 1} channel_map={positions}"
         return self.pactl("load-module", "module-null-sink", *settings.split()).strip()
 
     def unplug(self):
@@ -112,9 +114,18 @@ class SoundServer:
 
     def play(self, left, right=None):
         """Loop int16 samples for longer than any test lasts."""
-        frames = np.column_stack([left, left if right is None else right])
+        self._loop(np.column_stack([left, left if right is None else right]), STEREO)
+
+    def replace_microphone(self, positions, frames):
+        """Plug in a device with these channels instead, and loop a column of `frames` on each."""
+        self.unplug()
+        self._module = self.plug("mic", positions)
+        self._loop(frames, positions)
+
+    def _loop(self, frames, positions):
         np.tile(frames, (1 + 100 * RATE // len(frames), 1)).tofile(self.folder / "sound.raw")
-        settings = f"--raw --device=mic --rate={RATE} --channels=2 --latency-msec=3000"
+        settings = f"--raw --device=mic --rate={RATE} --latency-msec=3000"
+        settings += f" --channels={frames.shape[1]} --channel-map={positions}"
         command = ["pacat", *settings.split(), self.folder / "sound.raw"]
         self._processes.append(
             subprocess.Popen(command, env=self._environment, stderr=subprocess.DEVNULL)

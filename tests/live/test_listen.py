@@ -50,7 +50,7 @@ def test_a_stall_of_30_s_loses_nothing_and_holds_no_audio_in_the_caller(
 @pytest.mark.realtime
 def test_a_stall_beyond_the_buffers_is_a_dropout_and_time_goes_on(worn, monkeypatch):
     monkeypatch.setattr(listener, "MOST_WAITING", 1)
-    monkeypatch.setattr(microphone, "BUFFER_S", 0.2)
+    monkeypatch.setattr("lvqstream.live.capture.opening.BUFFER_S", 0.2)
     with listen(hum_model(), speed=80, seconds=6) as drive:
         next(drive)
         time.sleep(3.5)

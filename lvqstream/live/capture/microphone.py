@@ -9,12 +9,11 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.clock import Block, CaptureClock
+from lvqstream.live.capture.opening import OpenInput
 from lvqstream.live.capture.portaudio import PortAudio, choose_device
 from lvqstream.live.capture.portaudio_child import AUDIO_AFTER_LOSS
 from lvqstream.live.capture.routing import RouteWatch
-from lvqstream.text import quoted
 
-BUFFER_S = 120  # of audio that is kept while the reader is held up
 TIMEOUT_S = 3.0  # without a block, after which the device counts as gone
 HOLD_BACK_S = 0.25  # each block waits this long, so that its speed readings can arrive first
 
@@ -37,37 +36,17 @@ class Microphone:
             self._portaudio = PortAudio()
             cleanup.callback(self._portaudio.close)
             self.device = choose_device(self._portaudio.devices, device)
-            self._name = f"the audio input {quoted(self.device.name)}"
             # A sound system offers low rates by resampling crudely, so ask for what hardware has.
             first = preferred_rate if preferred_rate >= 44100 else 48000
             rates = dict.fromkeys([first, self.device.sample_rate, *_USUAL_RATES])
-            self.sample_rate = self._open(channel, [sample_rate] if sample_rate else list(rates))
-            self._route = RouteWatch(self._portaudio.pid)
+            opened = OpenInput(
+                self._portaudio, self.device, channel, [sample_rate] if sample_rate else list(rates)
+            )
+            self._name, self.sample_rate = opened.name, opened.sample_rate
+            self._route = RouteWatch(self._portaudio.pid, opened.source)
             cleanup.callback(self._route.close)
             self._cleanup = cleanup.pop_all()
         self._stop_clock_s = math.inf
-
-    def _open(self, channel: int, rates: list[int]) -> int:
-        most = self.device.channels
-        if not 1 <= channel <= most:
-            choice = "only channel 1" if most == 1 else f"channels 1 to {most}"
-            raise LvqstreamError(f"{self._name} has no channel {channel}; it has {choice}")
-        answer = self._portaudio.ask(
-            device=self.device.number,
-            channel=channel,
-            channels=max(channel, min(2, most)),  # asked for one, a sound server mixes both
-            rates=rates,
-            buffer_s=BUFFER_S,
-        )
-        if "refusal" in answer:
-            advice = "check that it is plugged in and not in use"
-            if len(rates) == 1:
-                advice = "leave out --sample-rate"
-            raise LvqstreamError(
-                f"cannot open {self._name} ({answer['refusal']}); {advice}, "
-                "or choose another from `lvqstream devices`"
-            )
-        return int(answer["sample_rate"])
 
     def blocks(self) -> Iterator[Block]:
         """The audio up to the moment of `stop`. Raises if the device goes before that."""

@@ -12,7 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture import portaudio_child
-from lvqstream.live.capture.portaudio_child import PACKET
+from lvqstream.live.capture.portaudio_child import PACKET, REPORT
 from lvqstream.text import quoted
 
 _START_S = 60.0  # for the child's Python to start, before it touches the sound server
@@ -29,6 +29,16 @@ class Device(NamedTuple):
     channels: int
     sample_rate: int
     is_default: bool
+
+    @property
+    def is_card(self) -> bool:
+        """Whether it is a sound card under ALSA, with no server in between."""
+        return "(hw:" in self.name
+
+    @property
+    def may_be_server(self) -> bool:
+        """ALSA's plugins offer 32 channels or more, whatever the device behind them has."""
+        return self.system == "ALSA" and self.channels >= 32 and not self.is_card
 
 
 class Packet(NamedTuple):
@@ -94,7 +104,9 @@ class PortAudio:
 
     def _answer(self, timeout_s: float) -> dict[str, Any]:
         try:
-            return json.loads(self.receive(timeout_s).content)
+            while (packet := self.receive(timeout_s)).kind != REPORT:
+                pass  # audio of the request before
+            return json.loads(packet.content)
         except TimeoutError:
             raise LvqstreamError(
                 f"the sound system gave no answer in {timeout_s:g} s; restart the sound server"

@@ -4,7 +4,8 @@ Under a frozen sound server every PortAudio call hangs, down to the one at exit,
 can be killed. Here the callback also never waits for the caller's interpreter lock.
 
 It writes packets to standard output: first the devices, then the audio that a line of JSON on
-standard input asks for. It ends when standard input closes, as it does when the parent is killed.
+standard input asks for, until the next line asks for other audio. It ends when standard input
+closes, as it does when the parent is killed.
 """
 
 import json
@@ -48,7 +49,9 @@ def _inputs(sounddevice: Any) -> list[dict[str, Any]]:
     ]
 
 
-def _capture(sounddevice: Any, pipe: BinaryIO, request: dict[str, Any]) -> None:
+def _capture(sounddevice: Any, pipe: BinaryIO, requests: queue.Queue[dict[str, Any]]) -> bool:
+    """Serve the next request. False if the device has gone."""
+    request = requests.get()
     channel, channels = request["channel"], request["channels"]
     blocks: queue.Queue[tuple[int, float, bytes] | None] = queue.Queue()
     overrun = False
@@ -82,9 +85,13 @@ def _capture(sounddevice: Any, pipe: BinaryIO, request: dict[str, Any]) -> None:
             continue
         _report(pipe, sample_rate=rate)
         for block in iter(blocks.get, None):
+            if not requests.empty():
+                stream.close()
+                return True
             _send(pipe, *block)
-        return
+        return False
     _report(pipe, refusal=refusals[0])
+    return True
 
 
 def _serve(pipe: BinaryIO) -> None:
@@ -97,7 +104,8 @@ def _serve(pipe: BinaryIO) -> None:
         _report(pipe, failure=str(error), missing=isinstance(error, OSError | ImportError))
         return
     _report(pipe, devices=_inputs(sounddevice))
-    _capture(sounddevice, pipe, requests.get())
+    while _capture(sounddevice, pipe, requests):
+        pass
 
 
 def _follow_parent(requests: queue.Queue[dict[str, Any]]) -> None:
