@@ -234,7 +234,7 @@ def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
     labels = tuple(spellings.values())
     numbers = [split_quantity(label) for label in labels]
     # A few whole numbers are commonly codes for classes. Fractions, units or many are measurements.
-    if all(numbers) and len({each[1] for each in numbers if each}) == 1:
+    if all(digits for digits, _ in numbers) and len({unit for _, unit in numbers}) == 1:
         codes = len(labels) <= _MOST_CODES and all(label.isdecimal() for label in labels)
         require(codes or len(labels) < 2, _NUMERIC_LABELS.format(listed(labels, 3)))
     require(len(labels) >= 2, f"only one class, {listed(labels)}; training needs at least two")
