@@ -5,16 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from firmware_export import continuum
 from firmware_export.bounds import Bounds, bounds, least_expected
 from firmware_export.tables import Entry, Kind, radices
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import Gate, Model
+from lvqstream.model import Gate, Model, Quantity
 from lvqstream.model.rules import NEVER
 
-WIDE: tuple[Kind, ...] = ("squared", "windows")
+WIDE: tuple[Kind, ...] = ("squared", "windows", "odds")
 LEVEL_BITS, FRACTION_BITS, WINDOW_BITS = 20, 30, 16
 _LARGEST_INTEGER = 0.99 * 2**31  # leaves headroom for rounding
 _SPEED_STEPS = 2**12  # over the basis's range, at least
+_VALUE_STEPS, _WANTED_VALUE_STEPS = 2**12, 2**20  # over the trained range
 _DISTANCE_STEPS = 2**14  # in the distance that 1 dB makes, at least
 _LEAST_NOVELTY_BITS = 10
 _LARGEST_FLOAT = 3e38
@@ -23,12 +25,13 @@ _MOST_RECENT_WINDOWS, _MOST_WIDENING = 2**16, 1000
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """In fixed point, a speed, a distance and a novelty are each kept times 2^bits."""
+    """In fixed point, a speed, a distance, a novelty and a value are each kept times 2^bits."""
 
     fixed: bool
     speed_bits: int = 0
     distance_bits: int = 0
     novelty_bits: int = 0
+    value_bits: int = 0
 
     def scale(self, kind: Kind) -> float:
         """What the C holds for a 1 of this kind."""
@@ -44,6 +47,8 @@ class Arithmetic:
             "power": 20,
             "whitener": self.novelty_bits + FRACTION_BITS - LEVEL_BITS,
             "novelty": self.novelty_bits,
+            "value": self.value_bits,
+            "odds": LEVEL_BITS,
         }
         return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
 
@@ -80,6 +85,7 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     adapts = high > low and (basis.size > 1 or model.codebook.metric_degree > 0)
     span = high - low if adapts else math.inf
     _check_gate(model.gate, fixed)
+    value_bits = _value_bits(model.quantity, fixed) if model.quantity else 0
     if not fixed:
         _check_float(model, worst)
         speed_step = max(abs(low), abs(high)) * 2.0**-24
@@ -92,7 +98,23 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     speed_bits = min(wanted, 30, math.floor(math.log2(_LARGEST_INTEGER / (4 * fastest))))
     _require(speed_bits >= 0, fixed, "its speeds are too large")
     _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
-    return Arithmetic(fixed, speed_bits, _distance_bits(model, worst), _novelty_bits(worst))
+    distance_bits = _distance_bits(model, worst)
+    return Arithmetic(fixed, speed_bits, distance_bits, _novelty_bits(worst), value_bits)
+
+
+def _value_bits(quantity: Quantity, fixed: bool) -> int:
+    """Fine enough and no finer, which leaves the caller room to calculate with values."""
+    largest = abs(continuum.middle(quantity)) + continuum.span(quantity)
+    trained = quantity.high - quantity.low
+    if fixed:
+        wanted = max(0, math.ceil(math.log2(_WANTED_VALUE_STEPS / trained)))
+        bits = min(wanted, 30, math.floor(math.log2(_LARGEST_INTEGER / largest)))
+        step = 2.0**-bits
+    else:
+        bits, step = 0, max(largest * 2.0**-24, 1e-37)
+    _require(bits >= 0 and largest < _LARGEST_FLOAT, fixed, "its values are too large")
+    _require(trained >= _VALUE_STEPS * step, fixed, "its range of values is too narrow")
+    return bits
 
 
 def _check_gate(gate: Gate, fixed: bool) -> None:
@@ -136,7 +158,7 @@ def _distance_bits(model: Model, worst: Bounds) -> int:
     )
     bits = math.floor(math.log2(scale))
     scales = {"probability": 2, "rho3": math.inf}.get(model.reject.measure, 4)
-    finest = min(worst.one_db, scales * model.reject.scale)
+    finest = worst.one_db if model.quantity else min(worst.one_db, scales * model.reject.scale)
     resolved = finest * 2.0**bits >= _DISTANCE_STEPS
     _require(resolved, True, "32 bits cannot hold its largest distance and resolve its smallest")
     return bits

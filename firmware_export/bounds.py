@@ -31,11 +31,13 @@ def bounds(model: Model) -> Bounds:
     levels_db = limit_db + np.abs(tables.centre_db(book))
     omega = np.abs(book.omega).sum(axis=0)
     rows = omega * levels_db if omega.ndim == 1 else omega @ levels_db
-    rows = rows + np.abs(tables.projected(book)).sum(axis=(2, 3)).max(axis=0)
+    # One prototype counts at a time, but all the parts of a continuum do, with weights up to 1.
+    worst = np.sum if model.quantity else np.max
+    rows = rows + worst(np.abs(tables.projected(model)).sum(axis=(2, 3)), axis=0)
     # A standard deviation is at most half the range of its values.
     spread_omega, spread_points = map(np.abs, tables.spread(model))
-    rows = np.append(rows, spread_omega.sum(axis=1) * limit_db + spread_points.max(axis=1))
-    residuals_db = levels_db + np.abs(tables.centred(book)).sum(axis=2).max(axis=0)
+    rows = np.append(rows, spread_omega.sum(axis=1) * limit_db + spread_points.max(1, initial=0))
+    residuals_db = levels_db + worst(np.abs(tables.centred(model)).sum(axis=2), axis=0)
     whitener = model.gate.whiten(np.eye(book.n_features)).T
     length = min(
         np.linalg.norm(np.abs(whitener) @ residuals_db),

@@ -43,6 +43,14 @@ def class_words(labels: Sequence[str]) -> list[str]:
     return [f"{index}_{word}".rstrip("_") for index, word in enumerate(words)]
 
 
+def stretch_words(labels: Sequence[str]) -> list[str]:
+    """The same for the stretches between limits, where a sign or a digit must not be dropped."""
+    words = [_word(label.replace("-", " minus ")).upper() for label in labels]
+    if all(len(word) <= 24 for word in words) and len(set(words)) == len(words):
+        return words
+    return [f"STRETCH_{index}" for index in range(len(words))]
+
+
 def literal(text: str) -> str:
     """A string literal. Each run of escapes ends its literal, so that none can swallow a digit."""
     body = "".join(chr(byte) if chr(byte) in _PLAIN else f"\\{byte:03o}" for byte in utf8(text))

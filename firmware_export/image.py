@@ -1,5 +1,6 @@
 """A model as it will lie in a chip's memory: its numbers, their checksum and the RAM it needs."""
 
+import math
 import zlib
 from typing import NamedTuple
 
@@ -10,11 +11,12 @@ from firmware_export.arithmetic import WIDE, choose_arithmetic
 from firmware_export.known_answers import known_scores
 from firmware_export.tables import Entry, label_size
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model import Model
 
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-STREAM_BYTES = 368  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 392  # sizeof(lvq_stream) on a 32-bit chip, at most
 
 
 class Stored(NamedTuple):
@@ -41,10 +43,11 @@ class Image:
         _check_size(model)
         self.arithmetic = arithmetic = choose_arithmetic(model, fixed=fixed)
         known = known_scores(model)
-        self.settings, self.tables = (
+        self.settings, self.quantity, self.tables = (
             [Stored(entry, arithmetic.numbers(entry)) for entry in entries]
             for entries in (
                 settings.lay_out(model, arithmetic, known),
+                settings.lay_out_quantity(model),
                 tables.lay_out(model, known.distances),
             )
         )
@@ -55,29 +58,36 @@ class Image:
         self.regions = [
             _region("settings", narrow),
             _region(f"settings.{wide[0].entry.name}", wide),
+            *([_region("quantity", self.quantity)] if self.quantity else []),
             *(_region(each.entry.name, [each]) for each in self.tables if each.numbers.size),
-            Region("labels", labels, 1),
+            *([Region("labels", labels, 1)] if labels else []),
         ]
         content = b"".join(region.content for region in self.regions)
         self.checksum, self.data_bytes = zlib.crc32(content), len(content)
+
+    @property
+    def margin_bits(self) -> int:
+        return round(math.log2(self.arithmetic.scale(tables.margin_kind(self.model))))
 
     @property
     def arrays(self) -> list[tuple[str, str, int]]:
         """The type, name and length of each array in the model's state."""
         model, front_end, book = self.model, self.model.front_end, self.model.codebook
         bands, spread = front_end.n_bands, model.spread is not None
-        borrowed = self.borrowed
+        borrowed, has_value = self.borrowed, model.quantity is not None
+        classes = 0 if has_value else book.n_classes
         arrays = [
-            ("lvq_wide", "distances", book.n_classes),
-            ("lvq_sum", "distance_sums", 2 * book.n_classes),
-            ("lvq_sum", "evidence", book.n_classes),
+            ("lvq_wide", "distances", classes),
+            ("lvq_sum", "distance_sums", 2 * classes),
+            ("lvq_sum", "evidence", classes or 1),
             ("lvq_real", "frame", front_end.frame),
             ("lvq_real", "history", front_end.hop),
             ("lvq_real", "levels", bands),
-            ("lvq_real", "means", bands * (1 + spread)),
+            ("lvq_real", "means", bands * (1 + (spread or has_value))),
             ("lvq_real", "variances", 2 * bands * spread),
-            ("lvq_real", "mean_phi", book.basis.size),
+            ("lvq_real", "mean_phi", book.basis.size * (1 + has_value)),
             ("lvq_real", "recent", bands * (model.gate.recent_windows > 1)),
+            ("lvq_real", "projection", ANCHORS * book.omega.shape[1] * has_value),
             *(("lvq_real", *each) for each in self._scratch.items() if each[0] not in borrowed),
         ]
         return [array for array in arrays if array[2]]
@@ -97,12 +107,12 @@ class Image:
         book = self.model.codebook
         widest = max((len(layer.biases) for layer in book.basis.layers), default=0)
         terms, metric_terms = book.basis.size, len(book.omega)
-        return {
+        lengths = {
             "phi": max(terms, widest + 1),
             "psi": max(metric_terms, widest),
             "weights": metric_terms * terms,
-            "projection": book.omega.shape[1],
         }
+        return lengths if self.model.quantity else lengths | {"projection": book.omega.shape[1]}
 
     @property
     def state_bytes(self) -> int:

@@ -11,10 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from firmware_export import tables
+from firmware_export import continuum, tables
 from lvqstream.arrays import Floats
+from lvqstream.kernels.estimate import STEPS
 from lvqstream.kernels.gate import LEVEL_STEP_DB
-from lvqstream.model import Basis, FrontEnd, Gate, Model, RejectRule, VerdictRule
+from lvqstream.model import Basis, FrontEnd, Gate, Model, Quantity, RejectRule, VerdictRule
+from lvqstream.model.quantity import Errors
 from lvqstream.model.rules import NEVER
 
 REACH = 32  # the runtime's exp() takes a fraction of this many units
@@ -25,7 +27,7 @@ class KnownScores(NamedTuple):
 
     speed: float
     level_db: float
-    distances: Floats  # unsquared, to each class
+    distances: Floats  # unsquared, to each class, or to the first, middle and last place
 
 
 class KnownGate(NamedTuple):
@@ -39,6 +41,16 @@ class KnownGate(NamedTuple):
     loudness_db: float = 0.0
 
 
+class KnownValue(NamedTuple):
+    """For the continuum, the drive and the reading that lvq_self_test.h makes up."""
+
+    place: float
+    value: float
+    low: float
+    high: float
+    log_odds: float
+
+
 def known_scores(model: Model) -> KnownScores:
     book = model.codebook
     speed = float(np.float32(0.3 * book.basis.low[0] + 0.7 * book.basis.high[0]))
@@ -49,6 +61,11 @@ def known_scores(model: Model) -> KnownScores:
     level_db = levels.mean()
     if not model.front_end.calibrated:
         levels -= levels.mean(axis=1, keepdims=True)
+    if model.quantity:
+        weights = _part_weights(np.array([0, 0.5, 1]))
+        gaps = levels.mean(axis=0) - weights @ continuum.parts(prototypes)
+        lengths = np.linalg.norm(gaps @ omega.T, axis=1)
+        return KnownScores(speed, _rounded(level_db), lengths.astype(np.float32))
     gaps = levels[:, None] - prototypes
     squares = np.sum((gaps * omega if omega.ndim == 1 else gaps @ omega.T) ** 2, axis=2)
     distances = np.array(
@@ -57,6 +74,30 @@ def known_scores(model: Model) -> KnownScores:
     if spread := model.spread:
         distances += np.sum(((levels.std(axis=0) - spread.prototypes) @ spread.omega.T) ** 2, 1)
     return KnownScores(speed, _rounded(level_db), np.sqrt(distances).astype(np.float32))
+
+
+def known_value(quantity: Quantity, fade: float) -> KnownValue:
+    squares = (_part_weights(np.linspace(0, 1, STEPS + 1)) @ [5, -12, -4]) ** 2
+    best = int(squares.argmin())
+    before, after = squares[[best - 1, best + 1]] - squares[best]
+    place = (best + before / (before + after) - 0.5) / STEPS
+
+    windows = 1 + _rounded(fade)
+    mean = continuum.estimates_at(quantity, [((windows - 1) / 2 + 3 / 8) / windows])
+    value, low, high = (float(each[0]) for each in quantity.read(mean, windows)[0])
+
+    log_odds, span = 0.0, continuum.span(quantity)
+    if quantity.labels:
+        plain = quantity.replace(window=Errors(low_width=span / 16, high_width=span / 16))
+        likeliest = plain.read(quantity.limits[:1] - span / 64)[1].max()
+        log_odds = np.log(likeliest / (1 - likeliest))
+    return KnownValue(_rounded(place), value, low, high, _rounded(log_odds))
+
+
+def _part_weights(places: Floats) -> Floats:
+    along = 2 * places - 1
+    bend = np.where(abs(along) <= 0.5, along**2, abs(along) - 0.25)
+    return np.column_stack([np.ones(len(places)), along, bend])
 
 
 def known_reliability(rule: RejectRule, distances: Floats) -> float:

@@ -11,10 +11,11 @@ import numpy as np
 
 from firmware_export import c_text
 from firmware_export.image import Image
+from lvqstream.model import Quantity
 
 _PACKAGE = files("firmware_export")
 # Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
-CODE_BYTES, STACK_BYTES = 10_500, 600
+CODE_BYTES, VALUE_CODE_BYTES, STACK_BYTES = 10_500, 12_000, 600
 
 
 def renamed(text: str, *, fixed: bool) -> str:
@@ -35,13 +36,17 @@ def runtime_files(*, fixed: bool) -> dict[str, str]:
 
 def model_files(image: Image, name: str) -> dict[str, str]:
     model = image.model
+    words = c_text.stretch_words if model.quantity else c_text.class_words
     values = {
         "image": image,
         "model": model,
         "front_end": model.front_end,
         "arithmetic": image.arithmetic,
-        "words": c_text.class_words(model.labels),
-        "code_bytes": CODE_BYTES,
+        "words": words(model.labels),
+        "quantity": model.quantity,
+        "digits": _digits(model.quantity) if model.quantity else 0,
+        "held": {stored.entry.name: stored.numbers for stored in image.quantity},
+        "code_bytes": VALUE_CODE_BYTES if model.quantity else CODE_BYTES,
         "stack_bytes": STACK_BYTES,
     }
     return {
@@ -69,6 +74,13 @@ def fill(template: str, name: str, *, fixed: bool, **values: Any) -> str:
     return environment.from_string(source).render(
         name=name, NAME=name.upper(), fixed=fixed, **values
     )
+
+
+def _digits(quantity: Quantity) -> int:
+    """Enough to print a thousandth of the trained range, and whole numbers without an exponent."""
+    largest = max(abs(quantity.low), abs(quantity.high))
+    needed = max(largest, 1000 * largest / (quantity.high - quantity.low))
+    return min(9, 1 + math.floor(math.log10(needed)))
 
 
 def _number(value: np.ndarray) -> str:

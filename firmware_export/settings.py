@@ -1,15 +1,18 @@
-"""The fields of `lvq_settings`, in the C's order, still in float64 and the model's own units."""
+"""The fields of `lvq_settings` and `lvq_quantity` in the C's order, still in float64."""
 
 import math
 
-from firmware_export import known_answers, tables
+from firmware_export import continuum, known_answers, tables
 from firmware_export.arithmetic import Arithmetic
 from firmware_export.known_answers import REACH, KnownScores
 from firmware_export.tables import Entry
+from lvqstream.kernels.accumulate import HEARD_SHARE
 from lvqstream.model import Gate, Model, RejectRule
+from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.rules import MEASURES, NEVER
 
 POWER_FLOOR = 1e-20
+LEAST_DOUBT = 1e-6  # of a stretch, as in `AccumulateStage`
 _STEEPEST_DB_PER_DECADE = 1280  # the C holds the loudness's slope as a fraction of this
 
 
@@ -31,6 +34,42 @@ def lay_out(model: Model, arithmetic: Arithmetic, known: KnownScores) -> list[En
         *_verdict(model),
         *_self_test(model, arithmetic, known),
         *_wide(model),
+    ]
+
+
+def lay_out_quantity(model: Model) -> list[Entry]:
+    """Nothing for a class model."""
+    if (quantity := model.quantity) is None:
+        return []
+    span, known = continuum.span(quantity), known_answers.known_value(quantity, model.verdict.fade)
+    fractions = {"half_range": float(continuum.in_spans(quantity, quantity.high))}
+    for name, errors in (("window", quantity.window), ("drive", quantity.drive)):
+        first, last = continuum.in_spans(quantity, continuum.centres(quantity, errors))
+        fractions |= {
+            f"{name}_first": first,
+            f"{name}_last": last,
+            f"{name}_low_width": errors.low_width / span,
+            f"{name}_high_width": errors.high_width / span,
+        }
+    fractions |= {
+        "one_over_drive_windows": 1 / max(quantity.drive_windows, 1 + 1e-6),
+        "heard_share": HEARD_SHARE,
+        "steepness": math.log((1 + COVERAGE) / (1 - COVERAGE)) / REACH,
+        "least_doubt": LEAST_DOUBT,
+        "log_per_db": math.log(10) / 10,
+        "test_place": known.place,
+    }
+    return [
+        *_counts(never_negative=quantity.low >= 0),
+        Entry("lowest", "value", quantity.low),
+        Entry("highest", "value", quantity.high),
+        Entry("middle", "value", continuum.middle(quantity)),
+        Entry("span", "value", span),
+        *(Entry(name, "fraction", value) for name, value in fractions.items()),
+        Entry("test_value", "value", known.value),
+        Entry("test_low", "value", known.low),
+        Entry("test_high", "value", known.high),
+        Entry("test_log_odds", "level", known.log_odds),
     ]
 
 
@@ -105,7 +144,9 @@ def _verdict(model: Model) -> list[Entry]:
 
 def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> list[Entry]:
     gate = known_answers.known_gate(model, scores.speed, arithmetic.held_speed)
-    reliability = known_answers.known_reliability(model.reject, scores.distances)
+    reliability = (
+        0.0 if model.quantity else known_answers.known_reliability(model.reject, scores.distances)
+    )
     probability = known_answers.known_verdict_probability(model.verdict)
     return [
         *_counts(test_class=gate.nearest),
@@ -124,10 +165,11 @@ def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> lis
 
 def _wide(model: Model) -> list[Entry]:
     reject, verdict = model.reject, model.verdict
-    temperature = reject.scale**2 if reject.measure == "probability" else 0
+    temperature = reject.scale**2 if reject.measure == "probability" and not model.quantity else 0
+    verdict_reach = REACH / max(verdict.slope, 1 / NEVER)
     return [
         Entry("reach", "squared", REACH * temperature),
         Entry("outlier", "squared", reject.outlier_distance**2, limit=True),
-        Entry("verdict_reach", "squared", REACH / max(verdict.slope, 1 / NEVER), limit=True),
+        Entry("verdict_reach", tables.margin_kind(model), verdict_reach, limit=True),
         Entry("prior_windows", "windows", verdict.prior_windows),
     ]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firmware_export import c_text
+from firmware_export import c_text, continuum
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Codebook, FrontEnd, Gate, Model
 
@@ -15,7 +15,7 @@ _SAME_DB = 1e-6  # coefficients this close are one to float32 and to fixed point
 # What a number measures, which fixes its C type and its scale in fixed point.
 Kind = Literal[
     "count", "index", "fraction", "twiddle", "level", "omega", "distance", "speed",
-    "squared", "windows", "power", "whitener", "novelty",
+    "squared", "windows", "power", "whitener", "novelty", "value", "odds",
 ]  # fmt: skip
 
 
@@ -39,11 +39,15 @@ def centre_db(book: Codebook) -> Floats:
     return book.coefficients[:, 0].mean(axis=0)
 
 
-def centred(book: Codebook) -> Floats:
-    """The prototypes' coefficients less the centre, as (prototype, band, term)."""
+def centred(model: Model) -> Floats:
+    """The prototypes' coefficients less the centre, as (prototype, band, term).
+
+    A value model has the parts of its continuum in place of prototypes.
+    """
+    book = model.codebook
     coefficients = book.coefficients.transpose(0, 2, 1).copy()
     coefficients[..., 0] -= centre_db(book)
-    return coefficients
+    return continuum.parts(coefficients) if model.quantity else coefficients
 
 
 def own_terms(book: Codebook) -> int:
@@ -52,10 +56,11 @@ def own_terms(book: Codebook) -> int:
     return 1 + int(np.flatnonzero(differing).max(initial=0))
 
 
-def projected(book: Codebook) -> Floats:
+def projected(model: Model) -> Floats:
     """Every Ωₘ·W_b, as (prototype, row, m, b)."""
+    book = model.codebook
     rule = "mr,prb->prmb" if book.omega.ndim == 2 else "mrf,pfb->prmb"
-    return np.einsum(rule, book.omega, centred(book))
+    return np.einsum(rule, book.omega, centred(model))
 
 
 def spread(model: Model) -> tuple[Floats, Floats]:
@@ -80,45 +85,58 @@ def memory_windows(model: Model) -> float:
     return -1 / math.expm1(-1 / model.verdict.memory_windows)
 
 
+def margin_kind(model: Model) -> Kind:
+    return "odds" if model.quantity else "squared"
+
+
 def label_size(model: Model) -> int:
-    return 1 + max(len(c_text.utf8(label)) for label in model.labels)
+    return 1 + max((len(c_text.utf8(label)) for label in model.labels), default=0)
 
 
 def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
     """The tables of `lvq_model`, in the C's order."""
     front_end, book, gate = model.front_end, model.codebook, model.gate
-    own, prototypes, products = own_terms(book), centred(book), projected(book)
+    own, prototypes, products = own_terms(book), centred(model), projected(model)
     spread_omega, spread_points = spread(model)
     whitener = gate.whitener if gate.is_whitened else [1.0]
     network = np.concatenate([[], *(each.ravel() for each in layers(book))])
     omega_order = "[band][m]" if book.omega.ndim == 2 else "[row][m][band]"
+    each = "part" if model.quantity else "prototype"
+    limits = continuum.in_spans(model.quantity, model.quantity.limits) if model.quantity else []
+    verdict_thresholds = model.verdict.thresholds
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
         ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),
         ("twiddles", "twiddle", _twiddles(front_end), "cos(2 pi i / hop), as far as the FFT reads"),
         ("centre_db", "level", centre_db(book), "The mean prototype, taken off every frame"),
         ("network", "level", network, "Each unit's bias and then its weights, layer by layer"),
-        (
-            "prototypes_db",
-            "level",
-            prototypes[..., :own],
-            "W less the centre: [prototype][band][b]",
-        ),
+        ("prototypes_db", "level", prototypes[..., :own], f"W less the centre: [{each}][band][b]"),
         ("shared_db", "level", prototypes[0, :, own:], "The terms of W that all share: [band][b]"),
         ("omega", "omega", book.omega.swapaxes(0, 1), f"The metric: {omega_order}"),
-        ("projected", "distance", products[..., :own], "Omega[m] W[b]: [prototype][row][m][b]"),
+        ("projected", "distance", products[..., :own], f"Omega[m] W[b]: [{each}][row][m][b]"),
         ("shared", "distance", products[0, ..., own:], "The same for shared terms: [row][m][b]"),
         ("spread_omega", "omega", spread_omega, "The spread's metric: [row][band]"),
         ("spread_points", "distance", spread_points, "Its prototypes under it: [row][class]"),
         ("whitener", "whitener", whitener, "The gate's lower triangle, or one weight for all"),
         ("gap_ends", "speed", gaps(gate)[:, 1:], "Speeds between which a class was not heard"),
+        ("limits", "fraction", limits, "Between the stretches, in spans from the middle value"),
         ("thresholds", "fraction", model.reject.thresholds, "The reliability each class needs"),
-        ("test_distances", "distance", test_distances, "The self-test's distance to each class"),
+        (
+            "test_distances",
+            "distance",
+            test_distances,
+            "The distances that the self-test must find",
+        ),
         ("places", "index", _places(front_end), "Where the FFT leaves each bin"),
         ("edges", "index", front_end.edges, "Band b holds the bins from edges[b] to the next"),
         ("units", "index", [len(each) for each in layers(book)], "The width of each layer"),
         ("owners", "index", book.owners, "The class of each prototype"),
         ("gap_owners", "index", gaps(gate)[:, 0], "The class of each gap in speed"),
-        ("verdict_thresholds", "squared", model.verdict.thresholds, "The margin each class needs"),
+        (
+            "verdict_thresholds",
+            margin_kind(model),
+            verdict_thresholds,
+            "The margin each class needs",
+        ),
     ]
     return [Entry(*table, limit=table[0].endswith(("thresholds", "ends"))) for table in tables]
 

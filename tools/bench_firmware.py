@@ -15,7 +15,15 @@ from firmware_export.verify.footprint import Footprint, measure_footprint
 from firmware_export.verify.toolchain import Target
 from lvqstream import Model
 from tools.firmware import cmsis
-from tools.firmware.agreement import HEADER, WIDEST, agreement, simulated, trained
+from tools.firmware.agreement import (
+    DEPTH,
+    HEADER,
+    WIDEST,
+    agreement,
+    simulated,
+    simulated_depths,
+    trained,
+)
 from tools.markdown import print_table
 
 GCC = "arm-none-eabi-gcc"
@@ -57,6 +65,7 @@ def _shape(model: Model) -> str:
     return (
         f"{front_end.n_bands} bands up to {front_end.edges_hz[-1]:.0f} Hz, degree "
         f"{book.basis.degree}, rank {book.omega.shape[1]}, {'a' if model.spread else 'no'} spread"
+        + (f", the value {model.quantity.name}" if model.quantity else "")
     )
 
 
@@ -66,8 +75,9 @@ def main() -> None:
         sim = simulated(scratch)
         default = trained(scratch / "default.json", sim / "train.csv", "")
         widest = trained(scratch / "widest.json", sim / "train.csv", WIDEST)
+        depth = trained(scratch / "depth.json", simulated_depths(scratch) / "train.csv", DEPTH)
         header = ["Chip", "Compiler", "Instructions per frame", "Flash", "RAM"]
-        for model in (default, widest):
+        for model in (default, depth, widest):
             print_table(_shape(model), [*header, "Costliest frame"], _costs(model, scratch))
         print_table(
             "CMSIS-DSP, the latter's front end alone", header, _cmsis_costs(widest, scratch)

@@ -13,6 +13,7 @@
 #define LVQ_H
 
 #include "lvq_frames.h"
+#include "lvq_verdict.h"
 
 #define LVQ_LEVEL_LIMIT ((lvq_real)256 * LVQ_ONE_DB)
 

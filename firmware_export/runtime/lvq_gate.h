@@ -30,11 +30,12 @@ static inline lvq_real lvq_gap_share(const lvq_model *model, const lvq_decision 
     const lvq_settings *settings = model->settings;
     lvq_real share = LVQ_ONE;
     bool found = false;
+    const int32_t owner = (model->quantity == NULL) ? decision->nearest : 0;
     for (size_t gap = 0u; (gap < settings->gaps) && !found; gap++) {
         const lvq_wide above = (lvq_wide)decision->speed - model->gap_ends[2u * gap];
         const lvq_wide below = (lvq_wide)model->gap_ends[(2u * gap) + 1u] - decision->speed;
         const lvq_wide inside = (above < below) ? above : below;
-        found = ((int32_t)model->gap_owners[gap] == decision->nearest) && (inside > LVQ_ZERO);
+        found = ((int32_t)model->gap_owners[gap] == owner) && (inside > LVQ_ZERO);
         if (found) {
             const lvq_real depth = lvq_fraction(inside, settings->gap_speed);
             const lvq_real least = settings->least_gap_share;

@@ -5,19 +5,27 @@
 
 #include "lvq_distance.h"
 
+/* Take the terms that all prototypes share off memory->means. */
+static inline void lvq_subtract_shared(const lvq_model *model, lvq_memory *memory)
+{
+    const size_t own = model->settings->own_terms;
+    const size_t shared = model->settings->terms - own;
+    if (shared > 0u) {
+        lvq_subtract(memory->means, model->settings->bands, model->shared_db,
+                     &memory->mean_phi[own], shared);
+    }
+}
+
 /* Turn memory->means into the residual from the class's closest prototype, and return its RMS. A
  * prototype is linear in phi, so the mean phi gives the mean prototype. */
 static inline lvq_real lvq_residual(const lvq_model *model, lvq_memory *memory, uint32_t owner)
 {
     const uint32_t bands = model->settings->bands;
     const size_t own = model->settings->own_terms;
-    const size_t shared = model->settings->terms - own;
     const lvq_real *phi = memory->mean_phi;
     const lvq_real *closest = model->prototypes_db;
     lvq_wide least = LVQ_WIDE_MAX;
-    if (shared > 0u) {
-        lvq_subtract(memory->means, bands, model->shared_db, &phi[own], shared);
-    }
+    lvq_subtract_shared(model, memory);
     for (size_t p = 0u; p < model->settings->prototypes; p++) {
         if (model->owners[p] == owner) {
             const lvq_real *table = &model->prototypes_db[p * bands * own];

@@ -4,7 +4,7 @@
 
 #include "lvq_bands.h"
 #include "lvq_basis.h"
-#include "lvq_residual.h"
+#include "lvq_estimate.h"
 #include "lvq_spread.h"
 
 static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream *stream)
@@ -25,7 +25,12 @@ static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream 
         lvq_clear_all(&stream->memory.means[settings->bands], settings->bands);
         lvq_clear_all(stream->memory.variances, 2u * (size_t)settings->bands);
     }
-    lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)settings->classes);
+    if (model->quantity == NULL) {
+        lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)settings->classes);
+    } else {
+        lvq_clear_all(&stream->memory.means[settings->bands], settings->bands);
+        lvq_clear_all(&stream->memory.mean_phi[settings->terms], settings->terms);
+    }
 }
 
 /* Whether a frame has the signal and the speed that a distance needs. */
@@ -44,7 +49,8 @@ static inline void lvq_add_levels(const lvq_model *model, lvq_memory *memory, si
     lvq_blend_all(&memory->means[first], memory->levels, model->settings->bands, weight);
 }
 
-/* Each frame is compared at its own speed, and only the distances are averaged. */
+/* Each frame is compared at its own speed, and only the distances are averaged. A value model
+ * compares no frames, and averages their levels and phi instead. */
 static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable,
                                      lvq_real speed)
 {
@@ -52,11 +58,13 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
     const size_t classes = model->settings->classes;
     const lvq_real level_db = lvq_centre_levels(model, memory->levels);
     lvq_basis(model, memory, speed);
-    lvq_distances(model, memory);
-    for (size_t k = 0u; k < classes; k++) {
-        lvq_add(&memory->distance_sums[classes + k], memory->distances[k]);
-        if (usable) {
-            lvq_add(&memory->distance_sums[k], memory->distances[k]);
+    if (model->quantity == NULL) {
+        lvq_distances(model, memory);
+        for (size_t k = 0u; k < classes; k++) {
+            lvq_add(&memory->distance_sums[classes + k], memory->distances[k]);
+            if (usable) {
+                lvq_add(&memory->distance_sums[k], memory->distances[k]);
+            }
         }
     }
     if (usable) {
@@ -66,9 +74,13 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
         lvq_blend_all(memory->mean_phi, memory->phi, model->settings->terms, weight);
     }
     stream->window.compared++;
-    if (model->settings->spread_rows > 0u) {
+    if ((model->settings->spread_rows > 0u) || (model->quantity != NULL)) {
+        const size_t terms = model->settings->terms;
         const lvq_real weight = lvq_one_over(stream->window.compared);
         lvq_add_levels(model, memory, model->settings->bands, weight);
+        if (model->quantity != NULL) {
+            lvq_blend_all(&memory->mean_phi[terms], memory->phi, terms, weight);
+        }
     }
 }
 
@@ -120,6 +132,17 @@ static inline lvq_status lvq_window_fault(const uint32_t *faults, uint32_t windo
     return fault;
 }
 
+/* Fill in the level and the residual of a window without a fault. */
+static inline void lvq_describe_window(const lvq_model *model, lvq_stream *stream,
+                                       lvq_real residual_db)
+{
+    const lvq_window *window = &stream->window;
+    lvq_decision *decision = &stream->decision;
+    decision->level_db = (lvq_real)lvq_mean(window->level_sum.total, window->faults[LVQ_ACCEPTED]);
+    decision->residual_db = residual_db;
+    lvq_find_furthest_band(stream->memory.means, model->settings->bands, decision);
+}
+
 /* Fill memory->distances with the window's means and rank them. A window without a fault also gets
  * its residual, in memory->means. With too few usable frames, all the compared ones count; there
  * must be one. */
@@ -127,10 +150,8 @@ static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, 
 {
     const lvq_settings *settings = model->settings;
     lvq_memory *memory = &stream->memory;
-    lvq_decision *decision = &stream->decision;
     const lvq_sum *sums = &memory->distance_sums[usable ? 0u : settings->classes];
-    const uint32_t usable_frames = stream->window.faults[LVQ_ACCEPTED];
-    const uint32_t frames = usable ? usable_frames : stream->window.compared;
+    const uint32_t frames = usable ? stream->window.faults[LVQ_ACCEPTED] : stream->window.compared;
     lvq_ranking ranking = lvq_no_ranking();
     for (size_t k = 0u; k < settings->classes; k++) {
         memory->distances[k] = lvq_mean(sums[k].total, frames);
@@ -142,11 +163,22 @@ static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, 
         lvq_offer(&ranking, k, memory->distances[k]);
     }
     if (usable) {
-        decision->level_db = (lvq_real)lvq_mean(stream->window.level_sum.total, usable_frames);
-        decision->residual_db = lvq_residual(model, memory, ranking.winner);
-        lvq_find_furthest_band(memory->means, settings->bands, decision);
+        lvq_describe_window(model, stream, lvq_residual(model, memory, ranking.winner));
     }
     return ranking;
+}
+
+/* The same for a value model, which sets stream->place. */
+static inline void lvq_score_value(const lvq_model *model, lvq_stream *stream, bool usable)
+{
+    const lvq_settings *settings = model->settings;
+    lvq_memory *memory = &stream->memory;
+    lvq_project_parts(model, memory, &memory->means[usable ? 0u : settings->bands],
+                      &memory->mean_phi[usable ? 0u : settings->terms]);
+    stream->place = lvq_nearest_place(memory->projection, settings->rows);
+    if (usable) {
+        lvq_describe_window(model, stream, lvq_residual_at(model, memory, stream->place));
+    }
 }
 
 #endif

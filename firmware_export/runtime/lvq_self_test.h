@@ -42,8 +42,8 @@ static LVQ_NEVER_INLINE bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq
     return (value >= (expected - tolerance)) && (value <= (expected + tolerance));
 }
 
-/* Run two frames of pseudo-random noise, as one window, from samples to distances. */
-static inline bool lvq_scores_as_known(const lvq_model *model, lvq_stream *stream)
+/* Run two frames of pseudo-random noise, as one window, and check its level. */
+static inline bool lvq_hears_as_known(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = model->settings;
     uint32_t noise = 1u;
@@ -54,10 +54,15 @@ static inline bool lvq_scores_as_known(const lvq_model *model, lvq_stream *strea
         const int16_t sample = (int16_t)((int32_t)top - 8192);
         (void)lvq_push_i16(model, stream, &sample, 1u, &settings->test_speed);
     }
-    bool right = (stream->decision.nearest != LVQ_NONE) &&
-                 lvq_is_close(stream->decision.level_db, settings->test_level_db,
-                              LVQ_TEST_SCALE_DB);
-    for (size_t k = 0u; right && (k < settings->classes); k++) {
+    return lvq_was_judged(stream->decision.status) &&
+           lvq_is_close(stream->decision.level_db, settings->test_level_db, LVQ_TEST_SCALE_DB);
+}
+
+/* That noise's distance to each class. */
+static inline bool lvq_scores_as_known(const lvq_model *model, const lvq_stream *stream)
+{
+    bool right = true;
+    for (size_t k = 0u; right && (k < model->settings->classes); k++) {
         const lvq_real expected = model->test_distances[k];
         right = lvq_is_close(lvq_root(stream->memory.distances[k]), expected, expected);
     }
@@ -81,6 +86,48 @@ static inline bool lvq_trusts_as_known(const lvq_settings *settings, lvq_stream 
                              settings->test_verdict_probability, LVQ_ONE);
     }
     return right && lvq_is_close(reliability, settings->test_reliability, LVQ_ONE);
+}
+
+/* That noise's distance to the first, the middle and the last place. Its nearest place could be a
+ * tie, so the search gets a continuum of one row instead. */
+static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stream *stream)
+{
+    static const lvq_real gaps[LVQ_PARTS] = {(lvq_real)5 * LVQ_ONE_DB, (lvq_real)-12 * LVQ_ONE_DB,
+                                             (lvq_real)-4 * LVQ_ONE_DB};
+    const lvq_real *expected = model->test_distances;
+    const lvq_wide scale = (lvq_wide)expected[0] + expected[2];
+    bool right = lvq_is_close(lvq_nearest_place(gaps, 1u), model->quantity->test_place,
+                              lvq_one_over(8u));
+    for (uint32_t i = 0u; right && (i < 3u); i++) {
+        const lvq_wide square = lvq_distance_at(stream->memory.projection, model->settings->rows,
+                                                (lvq_real)i * lvq_one_over(2u));
+        right = lvq_is_close(lvq_product_root(square), expected[i], scale);
+    }
+    return right;
+}
+
+/* The value of a drive of two windows, at the places 1/2 and 3/8, and the odds of the likeliest
+ * stretch for a reading just below the first limit. */
+static inline bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
+{
+    const lvq_quantity *quantity = model->quantity;
+    lvq_reset(model, stream);
+    stream->decision.status = LVQ_ACCEPTED;
+    for (uint32_t eighths = 4u; eighths >= 3u; eighths--) {
+        stream->place = (lvq_real)eighths * lvq_one_over(8u);
+        lvq_accumulate(model, stream, LVQ_ZERO);
+    }
+    const lvq_verdict verdict = lvq_get_verdict(model, stream);
+    bool right = lvq_is_close(verdict.value, quantity->test_value, quantity->span) &&
+                 lvq_is_close(verdict.low, quantity->test_low, quantity->span) &&
+                 lvq_is_close(verdict.high, quantity->test_high, quantity->span);
+    if (right && (model->settings->classes > 0u)) {
+        const lvq_reading reading = {model->limits[0] - lvq_one_over(64u), lvq_one_over(16u)};
+        const lvq_ranking ranking = lvq_rank_stretches(model, &reading);
+        right = lvq_is_close(lvq_log_odds(quantity, ranking.least), quantity->test_log_odds,
+                             LVQ_ONE_DB);
+    }
+    return right;
 }
 
 /* Give a fresh gate two windows, the second at another speed and 1 dB louder. Their residuals are
@@ -118,8 +165,14 @@ static inline lvq_test_result lvq_self_test(const lvq_model *model, lvq_stream *
             const lvq_handler handler = stream->handler;
             stream->handler = NULL;
             lvq_reset(model, stream);
-            bool right = lvq_scores_as_known(model, stream);
-            right = right && lvq_trusts_as_known(model->settings, stream);
+            bool right = lvq_hears_as_known(model, stream);
+            if (model->quantity == NULL) {
+                right = right && lvq_scores_as_known(model, stream);
+                right = right && lvq_trusts_as_known(model->settings, stream);
+            } else {
+                right = right && lvq_estimates_as_known(model, stream);
+                right = right && lvq_reads_as_known(model, stream);
+            }
             right = right && lvq_gates_as_known(model, stream);
             result = right ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
             lvq_reset(model, stream);

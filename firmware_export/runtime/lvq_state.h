@@ -51,7 +51,7 @@ typedef struct {
     uint32_t window; /* counted from 0 */
     lvq_status status;
     int32_t label;        /* `nearest` if the status is LVQ_ACCEPTED, else LVQ_NONE */
-    int32_t nearest;      /* LVQ_NONE if no frame had both a signal and a speed */
+    int32_t nearest;      /* LVQ_NONE without labels, or if no frame had a signal and a speed */
     lvq_real reliability; /* 0 to LVQ_ONE; 0 without a nearest class */
     lvq_real residual_db; /* 0 unless the window is accepted, ambiguous or unfamiliar */
     lvq_real speed;       /* the mean; 0 unless has_speed */
@@ -65,15 +65,23 @@ typedef struct {
     lvq_real loudness_db;    /* how far the level strays from what the speed gives */
     int32_t band;            /* where the residual is largest, or LVQ_NONE */
     lvq_real band_db;        /* the residual there; above 0 is louder than the prototype */
+    bool has_value;          /* a value model's window that is accepted or ambiguous */
+    lvq_real value;          /* within the trained range; this and the next two are 0 without one */
+    lvq_real low;            /* the 90% interval, which may reach past that range */
+    lvq_real high;
 } lvq_decision;
 
 typedef struct {
     int32_t label;        /* LVQ_NONE while undecided */
     int32_t nearest;      /* the leading class, or LVQ_NONE */
     lvq_status reason;    /* LVQ_ACCEPTED, or the status of the windows that stand in the way */
-    lvq_wide margin;      /* a squared distance */
+    lvq_wide margin;      /* a squared distance; of a stretch, its log odds */
     lvq_wide windows;     /* driving that counts toward the verdict, after fading */
     lvq_real probability; /* that `nearest` is right; 0 if there is none, or the model cannot say */
+    bool has_value;       /* a value model may have one while its label is undecided */
+    lvq_real value;       /* within the trained range; this and the next two are 0 without one */
+    lvq_real low;         /* the 90% interval, which may reach past that range */
+    lvq_real high;
 } lvq_verdict;
 
 typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
@@ -87,14 +95,14 @@ typedef struct {
     lvq_real *phi;          /* the prototypes' functions of speed */
     lvq_real *psi;          /* the metric's; before that, a layer's outputs */
     lvq_real *weights;      /* each psi times each phi, the shared terms last */
-    lvq_real *projection;   /* per row of the metric */
-    lvq_real *means;        /* per band over usable frames; with a spread, then compared ones */
+    lvq_real *projection;   /* per row of the metric; for a value, per row and part */
+    lvq_real *means;        /* per band over usable frames; for a spread or value, then compared */
     lvq_real *variances;    /* likewise, with a spread */
-    lvq_real *mean_phi;     /* over usable frames */
+    lvq_real *mean_phi;     /* over usable frames; for a value, then over compared ones */
     lvq_real *recent;       /* per band, the running mean of the whitened residuals */
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
     lvq_sum *distance_sums; /* per class over usable frames, then over all compared ones */
-    lvq_sum *evidence;      /* per class */
+    lvq_sum *evidence;      /* per class, or the one sum of the familiar windows' places */
 } lvq_memory;
 
 typedef struct {
@@ -146,6 +154,7 @@ typedef struct {
     lvq_hop before;
     uint32_t window_frames;
     uint32_t windows;
+    lvq_real place; /* of a value model's latest window, on its continuum */
     lvq_window window;
     lvq_recent recent;
     /* Faded windows of each status, times LVQ_ONE, with the accepted among the ambiguous. Standing

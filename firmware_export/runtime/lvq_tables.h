@@ -4,7 +4,7 @@
 
 #include "lvq_math.h"
 
-#define LVQ_FORMAT 2 /* a model's header refuses a runtime of another format */
+#define LVQ_FORMAT 3 /* a model's header refuses a runtime of another format */
 
 /* An even number of words come before the wide ones, so that no target pads it. The counts are
  * constants to the compiler, which drops the code for whatever a model has none of. */
@@ -14,7 +14,7 @@ typedef struct {
     uint32_t window_frames; /* frames to a decision */
     uint32_t bands;
     uint32_t calibrated; /* 0: each frame's mean level is removed */
-    uint32_t classes;
+    uint32_t classes;    /* of a value model, the stretches between its limits; 0 without limits */
     uint32_t label_size; /* bytes from one label to the next */
 
     /* Score */
@@ -80,6 +80,43 @@ typedef struct {
     lvq_wide prior_windows;
 } lvq_settings;
 
+/* What a value model adds. A span is so long that every centre, interval and limit lies within one
+ * of the middle, which makes them fractions whatever the quantity's unit. */
+typedef struct {
+    uint32_t never_negative; /* 1: no interval reaches below 0 */
+
+    /* In the quantity's unit, times the model's VALUE_ONE */
+    lvq_real lowest; /* that was trained */
+    lvq_real highest;
+    lvq_real middle;
+    lvq_real span;
+
+    /* In spans: the centre at the first and the last place, and the interval's half width at the
+     * least and the greatest trained value, for one window and for a whole drive */
+    lvq_real half_range;
+    lvq_real window_first;
+    lvq_real window_last;
+    lvq_real window_low_width;
+    lvq_real window_high_width;
+    lvq_real drive_first;
+    lvq_real drive_last;
+    lvq_real drive_low_width;
+    lvq_real drive_high_width;
+
+    lvq_real one_over_drive_windows;
+    lvq_real heard_share; /* of the recent driving, the least that must have been familiar */
+    lvq_real steepness;   /* the log odds at the end of an interval, over 32 */
+    lvq_real least_doubt;
+    lvq_real log_per_db;
+
+    /* What the self-test must find */
+    lvq_real test_place;
+    lvq_real test_value;
+    lvq_real test_low;
+    lvq_real test_high;
+    lvq_real test_log_odds;
+} lvq_quantity;
+
 /* A run of numbers that the checksum covers. */
 typedef struct {
     const unsigned char *bytes;
@@ -90,6 +127,7 @@ typedef struct {
 /* Each table is described where the model's header defines it. */
 typedef struct {
     const lvq_settings *settings;
+    const lvq_quantity *quantity; /* NULL for a class model, so the compiler drops what reads it */
     const lvq_real *cosines;
     const lvq_real *twiddles;
     const lvq_real *centre_db;
@@ -103,6 +141,7 @@ typedef struct {
     const lvq_real *spread_points;
     const lvq_real *whitener;
     const lvq_real *gap_ends;
+    const lvq_real *limits;
     const lvq_real *thresholds;
     const lvq_real *test_distances;
     const uint16_t *places;

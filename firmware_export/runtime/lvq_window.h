@@ -24,6 +24,10 @@ static LVQ_NEVER_INLINE void lvq_blank_decision(lvq_stream *stream, lvq_status s
     decision->loudness_db = LVQ_ZERO;
     decision->band = LVQ_NONE;
     decision->band_db = LVQ_ZERO;
+    decision->has_value = false;
+    decision->value = LVQ_ZERO;
+    decision->low = LVQ_ZERO;
+    decision->high = LVQ_ZERO;
 }
 
 static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
@@ -37,9 +41,15 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
         decision->has_speed = true;
     }
     if (window->compared > 0u) {
-        const lvq_ranking ranking = lvq_score(model, stream, decision->status == LVQ_ACCEPTED);
-        lvq_decide(model, stream, &ranking);
-        least = ranking.least;
+        const bool usable = decision->status == LVQ_ACCEPTED;
+        if (model->quantity == NULL) {
+            const lvq_ranking ranking = lvq_score(model, stream, usable);
+            lvq_decide(model, stream, &ranking);
+            least = ranking.least;
+        } else {
+            lvq_score_value(model, stream, usable);
+            lvq_decide_value(model, stream);
+        }
     }
     lvq_accumulate(model, stream, least);
     stream->windows++;

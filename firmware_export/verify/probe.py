@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from firmware_export import continuum
 from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS, WINDOW_BITS
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
@@ -13,7 +14,7 @@ from lvqstream.model import Model
 START, SELF_TEST, PUSH_I16, PUSH_I24, PUSH_I32, PUSH_LOST, PUSH_LEVELS, REPORT, FINISH = range(9)
 SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
 _BLOCK = 1 << 14  # samples to a command
-_CODES, _NUMBERS = 9, 11  # words of a decision, before its distances
+_CODES, _NUMBERS = 11, 17  # words of a decision, before its distances or its place
 REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
 _NOT_A_NUMBER, _SPEED_MAX = -(2**31), 2e30  # as in lvq_math.h
 
@@ -37,6 +38,8 @@ class Answers(NamedTuple):
     verdict_nearest: Ints
     cause_code: Ints
     band: Ints
+    has_value: Ints
+    verdict_has_value: Ints
     speed: Floats
     reliability: Floats
     residual_db: Floats
@@ -48,7 +51,14 @@ class Answers(NamedTuple):
     verdict_margin: Floats
     verdict_windows: Floats
     verdict_probability: Floats
-    distances: Floats
+    value: Floats  # this and the next five are 0 where there is none
+    low: Floats
+    high: Floats
+    verdict_value: Floats
+    verdict_low: Floats
+    verdict_high: Floats
+    estimate: Floats  # stale where no frame had a signal and a speed; NaN for a class model
+    distances: Floats  # no columns for a value model
 
 
 def encoded(values: Floats | float, one: float, *, fixed: bool) -> np.ndarray:
@@ -69,9 +79,9 @@ class Probe:
         self._real = np.dtype(machine.order + ("i4" if fixed else "f4"))
         self._replies = bytearray()
         rate = model.front_end.sample_rate
-        started, classes, self.speed_one, self._novelty_one, self._margin_bits = self._ask(
-            START, rate
-        )
+        self._quantity = model.quantity
+        started, classes, *scales = self._ask(START, rate)
+        self.speed_one, self._novelty_one, self._margin_bits, self._value_one = scales
         if not started or classes != self._classes:
             raise LvqstreamError(
                 f"the folder holds another model than this one, which has {self._classes} classes "
@@ -111,21 +121,28 @@ class Probe:
     def words(self) -> Ints:
         """The decisions so far, bit for bit, a row each."""
         words = np.frombuffer(bytes(self._replies), self._machine.order + "i8").astype(np.int64)
-        return words.reshape(-1, _CODES + _NUMBERS + self._classes)
+        return words.reshape(-1, _CODES + _NUMBERS + (1 if self._quantity else self._classes))
 
     @property
     def answers(self) -> Answers:
-        codes, bits = np.split(self.words.T, [_CODES])
+        flags, bits = np.split(self.words.T, [_CODES])
         if self._fixed:
             fraction, level = 2.0**FRACTION_BITS, 2.0**LEVEL_BITS
             novelty, squared = self._novelty_one, 2.0**self._margin_bits
             scales = [self.speed_one, fraction, level, level, novelty, novelty, level, level]
-            scales += [squared, 2.0**WINDOW_BITS, fraction, *[squared] * self._classes]
+            scales += [squared, 2.0**WINDOW_BITS, fraction, *[self._value_one] * 6]
+            scales += [fraction] if self._quantity else [squared] * self._classes
             numbers = bits / np.array(scales)[:, None]
         else:
             numbers = bits.astype(np.uint32).view(np.float32).astype(float)
-        speed = np.where(codes[-1], numbers[0], np.nan)
-        return Answers._make([*codes[:-1], speed, *numbers[1:_NUMBERS], numbers[_NUMBERS:].T])
+        *codes, has_speed, has_value, verdict_has_value = flags
+        speed = np.where(has_speed, numbers[0], np.nan)
+        estimate, distances = np.full(len(speed), np.nan), numbers[_NUMBERS:].T
+        if self._quantity:
+            estimate = continuum.estimates_at(self._quantity, numbers[_NUMBERS])
+            distances = distances[:, :0]
+        columns = [*codes, has_value, verdict_has_value, speed, *numbers[1:_NUMBERS]]
+        return Answers._make([*columns, estimate, distances])
 
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()

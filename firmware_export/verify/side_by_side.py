@@ -8,6 +8,7 @@ import numpy as np
 from firmware_export.verify.probe import Probe
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.holding import expiry_s
+from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.stream import Decisions, Stream
@@ -25,21 +26,37 @@ class Reference(NamedTuple):
     decisions: Decisions
     scores: Scores  # behind the decisions, with each band's residual
     perturbed: Scores
+    anchors: tuple[Floats, ...] = ()  # for both, a value model's residuals: (window, anchor, band)
 
 
 class _Scorer:
-    """A stream's first stage alone."""
+    """A stream's first stage alone, and for a value model that of each anchor too."""
 
     def __init__(self, model: Model) -> None:
-        self.framer, self._stage = Framer(model.front_end, None), ScoreStage(model)
+        self.framer = Framer(model.front_end, None)
+        self._stages = [ScoreStage(each) for each in (model, *_anchors_alone(model))]
         self._no_frames = Frames.empty(0, model.front_end.n_bands)
-        self._scores: list[Scores] = []
+        self._scores: list[list[Scores]] = [[] for _ in self._stages]
 
     def push(self, samples: Floats, speed: float | None) -> None:
-        self._scores += map(self._stage.push, self.framer.push(samples, speed))
+        for frames in self.framer.push(samples, speed):
+            for stage, scores in zip(self._stages, self._scores, strict=True):
+                scores.append(stage.push(frames))
 
-    def finish(self) -> Scores:
-        return join([*self._scores, self._stage.push(self._no_frames, last=True)])
+    def finish(self) -> list[Scores]:
+        return [
+            join([*scores, stage.push(self._no_frames, last=True)])
+            for stage, scores in zip(self._stages, self._scores, strict=True)
+        ]
+
+
+def _anchors_alone(model: Model) -> list[Model]:
+    """Value models whose whole continuum is one anchor, so that their residual is from that."""
+    book = model.codebook
+    return [
+        model.replace(codebook=book.replace(coefficients=np.array([anchor] * ANCHORS)))
+        for anchor in (book.coefficients if model.quantity else ())
+    ]
 
 
 class SideBySide:
@@ -107,4 +124,10 @@ class SideBySide:
     def finish(self) -> Reference:
         self._probe.finish()
         decisions = Decisions.join([*self._decisions, self._stream.finish()])
-        return Reference(decisions, *(scorer.finish() for scorer in self._scorers))
+        exact, perturbed = (scorer.finish() for scorer in self._scorers)
+        anchors = tuple(
+            np.stack([each.residuals for each in alone], axis=1).astype(float)
+            for _, *alone in (exact, perturbed)
+            if alone
+        )
+        return Reference(decisions, exact[0], perturbed[0], anchors)

@@ -43,7 +43,7 @@ def is_gated(side: Decisions | Answers) -> Bools:
 
 
 def score_tolerances(model: Model, reference: Reference, arithmetic: Arithmetic) -> ScoreTolerances:
-    _, exact, perturbed = reference
+    exact, perturbed = reference.scores, reference.perturbed
     distances = np.sqrt(np.nan_to_num(exact.distances))
     largest = distances.max(axis=1)
     moved = np.abs(np.sqrt(np.nan_to_num(perturbed.distances)) - distances).max(axis=1)

@@ -101,7 +101,7 @@ FAULTS = {
     "faint": ("gate", "level_db >= settings->faintest_db", "level_db < 0", False),
     "whitener": ("gate", "residual, count)", "residual, band)", True),
     "gap": ("gate", "? above : below", "? below : above", True),
-    "gap's class": ("gate", "== decision->nearest", ">= 0", False),
+    "gap's class": ("gate", "== owner", ">= 0", False),
     "bang": ("gate", "if (decision->novelty > limit)", "if (false)", False),
     "forgetting": ("gate", "weight = settings->recent_weight;", "", False),
     "lasting share": ("gate", "settings->lasting_share)", "LVQ_ONE)", True),
@@ -114,9 +114,9 @@ FAULTS = {
     "lapse": ("reliability", "settings->lapse)", "0)", True),
     "ageing": ("accumulate", "if (!lvq_was_judged(status))", "if (false)", False),
     "standing": ("accumulate", "speed < settings->min_speed", "false", False),
-    "familiar share": ("accumulate", "settings->familiar_share", "0", False),
-    "reason": ("accumulate", "most = counts[reasons[i]].total;", "", False),
-    "verdict's probability": ("accumulate", "settings->verdict_lapse", "0", True),
+    "familiar share": ("verdict", "model->settings->familiar_share", "0", False),
+    "reason": ("verdict", "most = counts[reasons[i]].total;", "", False),
+    "verdict's probability": ("verdict", "settings->verdict_lapse", "0", True),
 }
 
 

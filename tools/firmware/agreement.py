@@ -20,12 +20,13 @@ from firmware_export import export
 from firmware_export.verify.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.host import Process
-from firmware_export.verify.probe import Probe
+from firmware_export.verify.probe import Answers, Probe
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Model, load
 from lvqstream.sources.audio import open_audio
-from lvqstream.sources.manifest import read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions, speed_log_for
+from lvqstream.stream import Decisions
+from lvqstream.study.corpus.values import measured_recordings
 from tools.markdown import print_table
 
 WIDEST = "--bands 64 --high 24000"
@@ -47,6 +48,8 @@ PUBLIC = {
     "bearing-specimens": "--speed-unit rpm",
     "bearing-life": "--speed-unit rpm",
 }
+DEPTH = "--value depth_mm --limits 1.6,3"
+LIFE = "--speed-unit rpm --value life_used --limits 0.8"
 HEADER = [
     "Windows",
     "Float agrees",
@@ -67,6 +70,12 @@ def simulated(work: Path) -> Path:
     return work / "sim"
 
 
+def simulated_depths(work: Path) -> Path:
+    if not (work / "depths" / "test.csv").exists():
+        _lvqstream("simulate", work / "depths", "--depths", "1,8.5")
+    return work / "depths"
+
+
 def trained(path: Path, manifest: Path, options: str) -> Model:
     if not path.exists():
         _lvqstream("train", manifest, "-o", path, *options.split())
@@ -75,7 +84,7 @@ def trained(path: Path, manifest: Path, options: str) -> Model:
 
 def _drives(model: Model, manifest: Path, peak_dbfs: float | None) -> Iterator[tuple]:
     """Each recording as 32-bit PCM or, brought to a peak level, as 16-bit PCM; and its speed."""
-    for row in read_manifest(manifest, unit=model.speed_unit):
+    for row in measured_recordings(model, manifest):
         audio, speed = open_audio(row.path, row.channel), row.speed
         if isinstance(speed, Path):
             log = speed_log_for(audio, speed, row.offset, SpeedOptions(model.speed_unit))
@@ -89,8 +98,17 @@ def _drives(model: Model, manifest: Path, peak_dbfs: float | None) -> Iterator[t
             yield np.rint(sound * gain).astype(np.int16), speed
 
 
+def _errors(model: Model, python: Decisions, c: Answers) -> np.ndarray:
+    """Of distances, relative to their window's largest, or of values, to the trained range."""
+    if quantity := model.quantity:
+        errors = [getattr(c, name) - getattr(python, name) for name in ("value", "low", "high")]
+        return np.abs(errors) * c.has_value / (quantity.high - quantity.low)
+    exact = np.sqrt(python.distances)
+    return np.abs(np.sqrt(c.distances) - exact).T / exact.max(axis=1)
+
+
 def agreement(model: Model, manifest: Path, peak_dbfs: float | None = None) -> list[object]:
-    """A row under `HEADER`. The error is that of a distance, relative to the window's largest."""
+    """A row under `HEADER`."""
     shares, errors, mismatching = [], [], 0
     for fixed in (False, True):
         windows = agreeing = worst = 0
@@ -108,8 +126,7 @@ def agreement(model: Model, manifest: Path, peak_dbfs: float | None = None) -> l
                 found = compare(model, reference, probe.answers, fixed=fixed)
                 windows, agreeing = windows + found.windows, agreeing + found.agreeing
                 mismatching += found.mismatching
-                exact = np.sqrt(reference.decisions.distances)
-                error = np.abs(np.sqrt(probe.answers.distances) - exact).T / exact.max(axis=1)
+                error = _errors(model, reference.decisions, probe.answers)
                 worst = max(worst, np.nan_to_num(error).max(initial=0))
         shares.append(f"{agreeing / windows:.3%}")
         errors.append(f"{worst:.0e}")
@@ -127,10 +144,17 @@ def main() -> None:
         for name, options in VARIANTS.items():
             model = trained(given.work / f"{name}.json", sim / "train.csv", options)
             yield ["simulated", f"`{options}`" * bool(options), *agreement(model, sim / "test.csv")]
+        depths = simulated_depths(given.work)
+        model = trained(given.work / "depth.json", depths / "train.csv", DEPTH)
+        yield ["simulated", f"`{DEPTH}`", *agreement(model, depths / "test.csv")]
         for name, options in PUBLIC.items() if given.data else ():
             manifest = given.data / name / "manifest.csv"
             model = trained(given.work / f"{name}.json", manifest, options)
             yield [name, f"`{options}`", *agreement(model, manifest)]
+        if given.data:
+            manifest = given.data / "bearing-life" / "manifest.csv"
+            model = trained(given.work / "life.json", manifest, LIFE)
+            yield ["bearing-life", f"`{LIFE}`", *agreement(model, manifest)]
 
     print_table("Agreement with Python", ["Data", "Trained with", *HEADER], rows())
 

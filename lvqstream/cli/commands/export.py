@@ -29,9 +29,11 @@ def export(
     name = model_file.stem if name is None else name
     header, example, note, *runtime = firmware_export.export(model, output, name=name, fixed=fixed)
     kind = "fixed point" if fixed else "single precision"
+    quantity = model.quantity
+    values = "" if quantity is None else f", giving {quantity.name}"
     for line in (
         f"{header}: the model in {kind}, for audio at {model.front_end.sample_rate} Hz "
-        f"and speeds in {model.speed_unit}",
+        f"and speeds in {model.speed_unit}{values}",
         f"{example}: a whole program that uses it",
         f"{note}: how to integrate it, with its flash and RAM",
         f"{output}: also the runtime, in {len(runtime)} headers",

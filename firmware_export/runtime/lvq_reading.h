@@ -1,0 +1,104 @@
+/* From a place on the continuum to a value, its 90% interval and the likeliest stretch. */
+#ifndef LVQ_READING_H
+#define LVQ_READING_H
+
+#include "lvq_state.h"
+#include "lvq_vector.h"
+
+/* Where the true value is expected, in the quantity's spans: within a width of the centre. */
+typedef struct {
+    lvq_real centre;
+    lvq_real width;
+} lvq_reading;
+
+typedef struct {
+    lvq_real value;
+    lvq_real low;
+    lvq_real high;
+} lvq_interval;
+
+/* For the mean place of n windows, where `one_over_windows` is 1 / n. Noise falls as 1 / n, from
+ * one window down to the drives that were held out, and no further. */
+static LVQ_NEVER_INLINE lvq_reading lvq_read(const lvq_quantity *quantity, lvq_real place,
+                                             lvq_real one_over_windows)
+{
+    const lvq_real least = quantity->one_over_drive_windows;
+    const lvq_real shortness = lvq_fraction((lvq_wide)one_over_windows - least,
+                                            (lvq_wide)LVQ_ONE - least);
+    const lvq_real window_centre = lvq_blend(quantity->window_first, quantity->window_last, place);
+    const lvq_real drive_centre = lvq_blend(quantity->drive_first, quantity->drive_last, place);
+    lvq_reading reading;
+    reading.centre = lvq_blend(drive_centre, window_centre, shortness);
+
+    const lvq_wide half = quantity->half_range;
+    const lvq_real along = lvq_fraction(half + reading.centre, half + half);
+    const lvq_real window =
+        lvq_blend(quantity->window_low_width, quantity->window_high_width, along);
+    const lvq_real drive = lvq_blend(quantity->drive_low_width, quantity->drive_high_width, along);
+    reading.width = lvq_product_root(lvq_product(lvq_times(window, shortness), window) +
+                                     lvq_product(lvq_times(drive, LVQ_ONE - shortness), drive));
+    return reading;
+}
+
+static inline lvq_real lvq_in_unit(const lvq_quantity *quantity, lvq_real spans)
+{
+    return quantity->middle + lvq_times(quantity->span, spans);
+}
+
+/* A value beyond the trained range is given as that end, and its interval reaches past it. */
+static LVQ_NEVER_INLINE lvq_interval lvq_interval_of(const lvq_quantity *quantity,
+                                                     const lvq_reading *reading)
+{
+    lvq_real value = lvq_in_unit(quantity, reading->centre);
+    lvq_real low = lvq_in_unit(quantity, reading->centre - reading->width);
+    lvq_real high = lvq_in_unit(quantity, reading->centre + reading->width);
+    value = (value < quantity->lowest) ? quantity->lowest : value;
+    value = (value > quantity->highest) ? quantity->highest : value;
+    low = (low > value) ? value : low;
+    high = (high < value) ? value : high;
+    if ((quantity->never_negative != 0u) && (low < LVQ_ZERO)) {
+        low = LVQ_ZERO;
+    }
+    const lvq_interval interval = {value, low, high};
+    return interval;
+}
+
+/* The probability that the true value lies more than `beyond` to one side of the centre. Errors
+ * are taken as logistic. */
+static LVQ_NEVER_INLINE lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide beyond,
+                                          lvq_real width)
+{
+    const lvq_wide size = (beyond < LVQ_ZERO) ? -beyond : beyond;
+    const lvq_real odds = lvq_decay(lvq_fraction(lvq_part(size, quantity->steepness), width));
+    return lvq_fraction((beyond < LVQ_ZERO) ? LVQ_ONE : odds, (lvq_wide)LVQ_ONE + odds);
+}
+
+/* Rank the stretches of a model with limits by their doubt: the probability of all the others.
+ * Unlike their own probability, that keeps its precision where one is nearly sure. */
+static LVQ_NEVER_INLINE lvq_ranking lvq_rank_stretches(const lvq_model *model,
+                                                       const lvq_reading *reading)
+{
+    const lvq_wide centre = reading->centre;
+    lvq_ranking ranking = lvq_no_ranking();
+    for (uint32_t k = 0u; k < model->settings->classes; k++) {
+        lvq_wide doubt = LVQ_ZERO;
+        if (k > 0u) {
+            doubt += lvq_tail(model->quantity, centre - model->limits[k - 1u], reading->width);
+        }
+        if ((k + 1u) < model->settings->classes) {
+            doubt += lvq_tail(model->quantity, model->limits[k] - centre, reading->width);
+        }
+        lvq_offer(&ranking, k, doubt);
+    }
+    return ranking;
+}
+
+/* ln((1 - doubt) / doubt), with the scale of a level. No stretch is surer than a million to one. */
+static LVQ_NEVER_INLINE lvq_real lvq_log_odds(const lvq_quantity *quantity, lvq_wide doubt)
+{
+    const lvq_wide against = (doubt > quantity->least_doubt) ? doubt : quantity->least_doubt;
+    const lvq_real odds_db = lvq_decibels((lvq_wide)LVQ_ONE - against) - lvq_decibels(against);
+    return lvq_times(odds_db, quantity->log_per_db);
+}
+
+#endif

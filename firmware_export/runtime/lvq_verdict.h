@@ -1,0 +1,124 @@
+/* The verdict that a drive's evidence supports. */
+#ifndef LVQ_VERDICT_H
+#define LVQ_VERDICT_H
+
+#include "lvq_reading.h"
+
+/* The commonest status of the recent driving, or of the standing if there was none. Before the
+ * first window that is LVQ_SILENT. */
+static inline lvq_status lvq_why_undecided(const lvq_sum *counts)
+{
+    static const lvq_status reasons[LVQ_STATUSES - 1u] = {
+        LVQ_AMBIGUOUS, LVQ_UNFAMILIAR, LVQ_SPEED_OUT_OF_RANGE, LVQ_NO_SPEED,
+        LVQ_CLIPPED,   LVQ_SILENT,     LVQ_DROPOUT};
+    lvq_status reason = LVQ_SILENT;
+    lvq_wide most = LVQ_ZERO;
+    for (size_t i = 0u; i < (LVQ_STATUSES - 1u); i++) {
+        if (counts[reasons[i]].total > most) {
+            most = counts[reasons[i]].total;
+            reason = reasons[i];
+        }
+    }
+    return reason;
+}
+
+/* That the leader is right, when its margin is this share of the verdict's reach. */
+static inline lvq_real lvq_leader_probability(const lvq_settings *settings, lvq_real share)
+{
+    const lvq_real logistic = lvq_fraction(LVQ_ONE, (lvq_wide)LVQ_ONE + lvq_decay(share));
+    return lvq_blend(logistic, lvq_one_over(2u), settings->verdict_lapse);
+}
+
+static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *stream,
+                                     bool mostly_familiar, lvq_verdict *verdict)
+{
+    const lvq_settings *settings = model->settings;
+    const lvq_wide windows = verdict->windows + settings->prior_windows;
+    lvq_ranking ranking = lvq_no_ranking();
+    for (uint32_t k = 0u; k < settings->classes; k++) {
+        lvq_offer(&ranking, k, stream->memory.evidence[k].total);
+    }
+    if ((ranking.second > ranking.least) && (windows > LVQ_ZERO)) {
+        /* A mean, not a sum: a long doubtful drive must not become a certain one. */
+        verdict->margin = lvq_per_window(ranking.second - ranking.least, windows);
+        verdict->nearest = (int32_t)ranking.winner;
+        if (settings->has_probability != 0u) {
+            const lvq_real share = lvq_fraction(verdict->margin, settings->verdict_reach);
+            verdict->probability = lvq_leader_probability(settings, share);
+        }
+        if (mostly_familiar && (verdict->margin >= model->verdict_thresholds[ranking.winner])) {
+            verdict->label = verdict->nearest;
+            verdict->reason = LVQ_ACCEPTED;
+        }
+    }
+}
+
+/* The likeliest stretch may be less likely than not, and its margin is then negative. */
+static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading *reading,
+                                       lvq_verdict *verdict)
+{
+    const lvq_settings *settings = model->settings;
+    const lvq_ranking ranking = lvq_rank_stretches(model, reading);
+    const lvq_real log_odds = lvq_log_odds(model->quantity, ranking.least);
+    verdict->nearest = (int32_t)ranking.winner;
+    verdict->margin = log_odds;
+    if (settings->has_probability != 0u) {
+        const lvq_real share = lvq_fraction(lvq_size(log_odds), settings->verdict_reach);
+        const lvq_real likelier = lvq_leader_probability(settings, share);
+        verdict->probability = (log_odds < LVQ_ZERO) ? (LVQ_ONE - likelier) : likelier;
+    }
+    if (verdict->margin >= model->verdict_thresholds[ranking.winner]) {
+        verdict->label = verdict->nearest;
+    } else {
+        verdict->reason = LVQ_AMBIGUOUS;
+    }
+}
+
+/* The mean place of the familiar windows, while they are enough of the recent driving. */
+static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_stream *stream,
+                                             bool mostly_familiar, lvq_verdict *verdict)
+{
+    const lvq_quantity *quantity = model->quantity;
+    const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
+    if (mostly_familiar && (familiar > LVQ_ZERO)) {
+        lvq_wide driven = LVQ_ZERO;
+        for (size_t i = 0u; i < LVQ_STATUSES; i++) {
+            driven += stream->counts[i].total;
+        }
+        verdict->has_value = familiar >= lvq_part(driven, quantity->heard_share);
+    }
+    if (verdict->has_value) {
+        const lvq_real place = lvq_fraction(stream->memory.evidence[0].total, familiar);
+        const lvq_reading reading = lvq_read(quantity, place, lvq_fraction(LVQ_ONE, familiar));
+        const lvq_interval interval = lvq_interval_of(quantity, &reading);
+        verdict->value = interval.value;
+        verdict->low = interval.low;
+        verdict->high = interval.high;
+        verdict->reason = LVQ_ACCEPTED;
+        if (model->settings->classes > 0u) {
+            lvq_weigh_stretches(model, &reading, verdict);
+        }
+    }
+}
+
+/* The drive so far. */
+static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
+{
+    lvq_verdict verdict = {LVQ_NONE, LVQ_NONE, LVQ_SILENT, LVQ_ZERO, LVQ_ZERO,
+                           LVQ_ZERO, false,    LVQ_ZERO,   LVQ_ZERO, LVQ_ZERO};
+    if (stream->rate_fits) {
+        const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
+        const lvq_wide judged = familiar + stream->counts[LVQ_UNFAMILIAR].total;
+        const bool mostly_familiar = familiar >= lvq_part(judged, model->settings->familiar_share);
+        verdict.windows = lvq_part(judged, LVQ_ONE_WINDOW);
+        verdict.reason = lvq_why_undecided(stream->counts);
+        if (model->quantity == NULL) {
+            lvq_weigh_classes(model, stream, mostly_familiar, &verdict);
+        } else {
+            lvq_weigh_value(model, stream, mostly_familiar, &verdict);
+        }
+    }
+    return verdict;
+}
+
+#endif

@@ -1,0 +1,80 @@
+"""The evidence that Python gathers from the C's own windows, and how far rounding can move it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firmware_export import tables
+from firmware_export.arithmetic import Arithmetic
+from firmware_export.verify.checks import pick
+from firmware_export.verify.probe import Answers
+from firmware_export.verify.tolerances import share
+from lvqstream.arrays import Bools, Floats, Ints, join
+from lvqstream.kernels.accumulate import Verdicts
+from lvqstream.kernels.reliability import NONE
+from lvqstream.model import Model
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
+from lvqstream.stream.accumulate import AccumulateStage
+
+
+class Replay(NamedTuple):
+    """After each of the C's windows."""
+
+    verdicts: Verdicts
+    estimates: Floats  # a value model's mean, or NaN
+    driven: Floats  # a column per status, with the accepted among the ambiguous
+    reasons: Ints
+    steps: Floats  # of rounding that each sum may have lost in fixed point
+    count_slack: Floats  # of `driven`
+    window_step: float  # of the verdict's count of windows
+
+    @property
+    def familiar(self) -> Floats:
+        return self.driven[:, AMBIGUOUS]
+
+    @property
+    def judged(self) -> Floats:
+        return self.familiar + self.driven[:, UNFAMILIAR]
+
+    @property
+    def judged_slack(self) -> Floats:
+        return self.count_slack[:, AMBIGUOUS] + self.count_slack[:, UNFAMILIAR]
+
+    @property
+    def windows_slack(self) -> Floats:
+        return self.judged_slack + self.window_step
+
+    def allows_reason(self, reasons: Ints) -> Bools:
+        """Python's reason for an undecided drive, or a status that ties as the commonest."""
+        behind = self.driven.max(axis=1) - pick(self.driven + 2 * self.count_slack, reasons)
+        return (reasons == self.reasons) | ((behind <= 0) & self.driven.any(axis=1))
+
+
+def replay(model: Model, c: Answers, arithmetic: Arithmetic) -> Replay:
+    """There must be at least one window."""
+    min_speed = None if model.min_speed is None else arithmetic.held_speed(model.min_speed)
+    stage, averaging = (AccumulateStage(model.verdict, min_speed, model.quantity) for _ in range(2))
+    statuses = c.status_code.clip(0, len(STATUSES) - 1).astype(np.uint8)
+    distances, speeds, estimates = map(np.ascontiguousarray, (c.distances, c.speed, c.estimate))
+    verdicts, driven, reasons = [], [], []
+    for i in range(len(statuses)):
+        row = slice(i, i + 1)
+        state = stage.push(distances[row], statuses[row], speeds[row], estimates[row])
+        verdicts.append(state.verdicts)
+        driven.append(stage.driven)
+        reason = stage.verdict(model.labels, model.window_s).reason
+        reasons.append(STATUSES.index(reason) if reason else NONE)
+    if model.quantity:
+        estimates = averaging.mean_estimates(estimates, statuses, speeds).estimates
+    counts = np.array(driven)
+    counts[:, AMBIGUOUS] += counts[:, ACCEPTED]
+    counts[:, ACCEPTED] = 0
+
+    # In fixed point each window may cost each sum a step or two, until that fades.
+    steps = 2 * np.arange(1, len(counts) + 1).clip(max=tables.memory_windows(model))
+    lost = steps * arithmetic.fixed / arithmetic.scale("fraction")
+    count_slack = share(arithmetic) * counts + (lost + 1e-30)[:, None]
+    window_step = arithmetic.fixed / arithmetic.scale("windows")
+    return Replay(
+        join(verdicts), estimates, counts, np.array(reasons), steps, count_slack, window_step
+    )

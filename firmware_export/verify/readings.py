@@ -1,0 +1,139 @@
+"""A value model's values, intervals and stretches, against Python's from the C's own estimates."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from firmware_export import continuum
+from firmware_export.arithmetic import FRACTION_BITS, Arithmetic
+from firmware_export.settings import LEAST_DOUBT
+from firmware_export.verify.checks import Checks, near, pick
+from firmware_export.verify.evidence import Replay
+from firmware_export.verify.probe import Answers
+from firmware_export.verify.tolerances import share
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.kernels.accumulate import HEARD_SHARE
+from lvqstream.kernels.reliability import NONE
+from lvqstream.model import Model, Quantity
+from lvqstream.status import ACCEPTED, AMBIGUOUS, is_familiar
+
+
+class Expected(NamedTuple):
+    """Python's readings, and how far rounding can move them. NaN without an estimate."""
+
+    readings: Floats  # (value, low, high; window)
+    slack: Floats
+    probabilities: Floats  # (window, stretch)
+    probability_slack: Floats
+
+    def agrees(self, has_value: Ints, *readings: Floats) -> Bools:
+        close = near(np.array(readings), self.readings, self.slack).all(axis=0)
+        return np.where(has_value, close | np.isnan(self.readings[0]), ~np.any(readings, axis=0))
+
+    def allows(self, stretches: Ints) -> Bools:
+        """Whether each is the likeliest, or ties with it."""
+        if self.probabilities.shape[1] == 1:
+            return stretches == NONE
+        best = np.max(self.probabilities - self.probability_slack, axis=1)
+        likeliest = pick(self.probabilities + self.probability_slack, stretches) >= best
+        return np.where(np.isnan(best), stretches == NONE, likeliest)
+
+
+def expected(
+    quantity: Quantity,
+    arithmetic: Arithmetic,
+    estimates: Floats,
+    place_slack: Floats | float = 0.0,
+    windows: Floats | float = 1.0,
+    windows_slack: Floats | float = 0.0,
+) -> Expected:
+    step = 2.0 ** -(FRACTION_BITS - 4) if arithmetic.fixed else 2.0**-22  # of a span
+    span = continuum.span(quantity)
+    moved = continuum.estimates_at(quantity, place_slack + step) - continuum.estimates_at(
+        quantity, 0
+    )
+    readings, probabilities = quantity.read(estimates, windows)
+    corners = [
+        quantity.read(estimates + sign * moved, windows + other * windows_slack)
+        for sign, other in product((-1, 1), repeat=2)
+    ]
+    slack = np.max([np.abs(np.subtract(each, readings)) for each, _ in corners], axis=0)
+    slack += 4 * step * span
+    if arithmetic.fixed:
+        slack += 3 / arithmetic.scale("value")
+    else:
+        slack += step * abs(continuum.middle(quantity))
+
+    # A probability's error shrinks with its distance from 0 and 1, but not with the width.
+    doubt = np.minimum(probabilities, 1 - probabilities).clip(min=1e-30)
+    blur = share(arithmetic) + 12 * step * span / min(continuum.widths(quantity))
+    probability_slack = np.max([np.abs(each - probabilities) for _, each in corners], axis=0)
+    probability_slack += blur * doubt * (1 - np.log(doubt)) + 2.0**-27 * arithmetic.fixed
+    return Expected(np.array(readings), slack, probabilities, probability_slack)
+
+
+def check_windows(python: Expected, c: Answers) -> Checks:
+    return {
+        "value": (c.has_value == is_familiar(c.status_code))
+        & python.agrees(c.has_value, c.value, c.low, c.high),
+        "nearest class": python.allows(c.nearest_index),
+    }
+
+
+def reliability(python: Expected, c: Answers) -> tuple[Floats, Floats]:
+    """Python's probability of the C's stretch, and its tolerance, with that of a float near 1."""
+    slack = pick(python.probability_slack, c.nearest_index) + 2.0**-23
+    return pick(python.probabilities, c.nearest_index), slack
+
+
+def check_drive(
+    model: Model, quantity: Quantity, c: Answers, replay: Replay, arithmetic: Arithmetic
+) -> Checks:
+    rule, familiar = model.verdict, replay.familiar
+    mostly = familiar - rule.familiar_share * replay.judged
+    fresh = familiar - HEARD_SHARE * replay.driven.sum(axis=1)
+    count_slack = replay.count_slack.sum(axis=1)
+    must_have = ((mostly > count_slack) | (rule.familiar_share == 0)) & (fresh > count_slack)
+    may_have = (mostly >= -count_slack) & (fresh >= -count_slack) & (familiar > 0)
+    has_value = c.verdict_has_value == 1
+
+    # The sum of places and the count that divides it each lose a few steps a window.
+    lost = 2 * replay.steps * 2.0**-FRACTION_BITS * arithmetic.fixed
+    place_slack = (lost / familiar.clip(min=1e-30)).clip(max=1) + 1e-6
+    windows_slack = replay.count_slack[:, AMBIGUOUS]
+    python = expected(quantity, arithmetic, replay.estimates, place_slack, familiar, windows_slack)
+    unread = has_value != np.isfinite(replay.estimates)  # on the verge of having a value
+
+    leads, labelled = c.verdict_nearest != NONE, c.verdict_index != NONE
+    likeliness = pick(python.probabilities, c.verdict_nearest)
+    slack = pick(python.probability_slack, c.verdict_nearest)
+    least, most = _log_odds(likeliness - slack), _log_odds(likeliness + slack)
+    margin_slack = share(arithmetic)  # for the C's logarithm
+    within = (least - margin_slack <= c.verdict_margin) & (c.verdict_margin <= most + margin_slack)
+    thresholds = pick(np.tile(rule.thresholds, (len(leads), 1)), c.verdict_nearest)
+    over = c.verdict_margin - thresholds
+    probability = np.where(leads & (rule.slope > 0), rule.probability(c.verdict_margin), 0)
+    given = labelled | (has_value & (not model.labels))
+    return {
+        "verdict's value": np.where(has_value, may_have, ~must_have)
+        & python.agrees(has_value, c.verdict_value, c.verdict_low, c.verdict_high),
+        "verdict": np.where(
+            labelled, (over >= -1e-5) & (c.verdict_index == c.verdict_nearest), ~(over > 1e-5)
+        ),
+        "verdict's leader": (leads == (has_value & bool(model.labels)))
+        & (unread | python.allows(c.verdict_nearest)),
+        "verdict's margin": np.where(leads, unread | within, c.verdict_margin == 0),
+        "verdict's evidence": near(c.verdict_windows, replay.judged, replay.windows_slack),
+        "verdict's probability": near(c.verdict_probability, probability, share(arithmetic)),
+        "verdict's reason": np.where(
+            has_value,
+            c.verdict_reason == np.where(given, ACCEPTED, AMBIGUOUS),
+            replay.allows_reason(c.verdict_reason),
+        ),
+    }
+
+
+def _log_odds(probabilities: Floats) -> Floats:
+    probabilities = probabilities.clip(1e-30, 1 - LEAST_DOUBT)
+    return np.log(probabilities / (1 - probabilities))
