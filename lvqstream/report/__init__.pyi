@@ -19,3 +19,7 @@ from .score_plots import plot_densities as plot_densities
 from .score_plots import plot_performance as plot_performance
 from .score_plots import plot_reliability as plot_reliability
 from .spectra import measure_spectra as measure_spectra
+from .value_plots import plot_error_by_speed as plot_error_by_speed
+from .value_plots import plot_error_by_value as plot_error_by_value
+from .value_plots import plot_estimates as plot_estimates
+from .value_plots import plot_value_prototypes as plot_value_prototypes

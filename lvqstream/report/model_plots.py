@@ -1,4 +1,7 @@
-"""What a model has learnt."""
+"""What a model has learnt.
+
+For a value model, a class here is a part of its range, and has the prototype of its middle.
+"""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -6,9 +9,11 @@ from matplotlib.collections import QuadMesh
 from matplotlib.ticker import PercentFormatter
 
 from lvqstream.arrays import Floats
+from lvqstream.errors import require
 from lvqstream.model import Model
 from lvqstream.report import style
-from lvqstream.report.spectra import Spectra
+from lvqstream.report.spectra import Spectra, part_edges, shown_labels
+from lvqstream.text import listed, quoted
 
 _SPEED_STEPS = 24
 _POINTS_PER_CLASS = 400
@@ -16,10 +21,19 @@ _POINTS_PER_CLASS = 400
 
 def class_prototypes(model: Model, speeds: Floats) -> Floats:
     """Levels of shape (speed, class, band). Several prototypes of one class are averaged."""
+    if model.quantity is not None:
+        edges = part_edges(model.quantity)
+        return model.prototypes_at(speeds, (edges[:-1] + edges[1:]) / 2)
     codebook = model.codebook
     members = np.eye(codebook.n_classes)[codebook.owners]
     prototypes = codebook.prototypes(speeds[:, None])
     return np.einsum("npf,pk->nkf", prototypes, members / members.sum(axis=0))
+
+
+def _index(model: Model, label: str) -> int:
+    labels = shown_labels(model)
+    require(label in labels, f"the model has no {quoted(str(label))}; it has {listed(labels)}")
+    return labels.index(label)
 
 
 def _speed_edges(model: Model) -> Floats:
@@ -41,13 +55,13 @@ def plot_prototypes(ax: Axes, model: Model, label: str) -> QuadMesh:
     """A class's prototype against speed."""
     edges = _speed_edges(model)
     prototypes = class_prototypes(model, (edges[:-1] + edges[1:]) / 2)
-    return _mesh(ax, model, prototypes[:, model.labels.index(label)])
+    return _mesh(ax, model, prototypes[:, _index(model, label)])
 
 
 def plot_measured(ax: Axes, model: Model, label: str, spectra: Spectra) -> QuadMesh:
     """A class's mean measured spectrum against speed. Speeds without data stay grey."""
     edges = _speed_edges(model)
-    own = spectra.truth == model.labels.index(label)
+    own = spectra.truth == _index(model, label)
     own &= (edges[0] <= spectra.speeds) & (spectra.speeds <= edges[-1])
     members = np.eye(_SPEED_STEPS)[np.digitize(spectra.speeds[own], edges[1:-1])]
     counts = members.sum(axis=0)[:, None]
@@ -63,7 +77,7 @@ def plot_differences(ax: Axes, model: Model, speed: float | None = None) -> None
     lines = [ax.plot(hz, row, color=style.colour(k))[0] for k, row in enumerate(differences)]
     at = f"{speed:.4g} {style.text(model.speed_unit)}"
     ax.set(xlabel="Frequency (Hz)", ylabel=f"Difference at {at} (dB)")
-    style.class_legend(ax, lines, model.labels)
+    style.class_legend(ax, lines, shown_labels(model))
 
 
 def plot_relevances(ax: Axes, model: Model) -> None:
@@ -84,7 +98,7 @@ def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
 
     The classes' mean prototype at each window's speed is subtracted, and the metric is applied.
     """
-    by_class = [np.flatnonzero(spectra.truth == k) for k in range(len(model.labels))]
+    by_class = [np.flatnonzero(spectra.truth == k) for k in range(len(shown_labels(model)))]
     rows = np.concatenate([own[:: 1 + len(own) // _POINTS_PER_CLASS] for own in by_class])
     if not len(rows):
         return
@@ -99,7 +113,7 @@ def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
     # Two classes differ along one axis only; the second then shows the windows' widest spread.
     scatter = centres.T @ centres + 1e-6 * np.atleast_2d(windows.T @ windows) / len(windows)
     plane = np.linalg.eigh(scatter)[1][:, :-3:-1]
-    colours = [style.colour(k) for k in range(len(model.labels))]
+    colours = [style.colour(k) for k in range(len(shown_labels(model)))]
     order = np.random.default_rng(0).permutation(len(rows))  # so that no class hides another
     x, y = (windows[order] @ plane).T
     ax.scatter(x, y, 7, [colours[k] for k in truth[order]], alpha=0.5, lw=0, rasterized=True)
@@ -108,4 +122,4 @@ def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
         for (x, y), each in zip(centres @ plane, colours, strict=True)
     ]
     ax.set(xlabel="First discriminant", ylabel="Second discriminant")
-    style.class_legend(ax, marks, model.labels)
+    style.class_legend(ax, marks, shown_labels(model))

@@ -3,7 +3,7 @@
 import base64
 import io
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +13,21 @@ from matplotlib.figure import Figure
 from lvqstream import __version__
 from lvqstream.model import Model
 from lvqstream.output import atomic_path
-from lvqstream.report import facts, model_plots, score_plots, style, wording
-from lvqstream.report.spectra import Spectra, measure_spectra
+from lvqstream.report import (
+    facts,
+    model_plots,
+    score_plots,
+    style,
+    value_plots,
+    value_wording,
+    wording,
+)
+from lvqstream.report.spectra import Spectra, measure_spectra, shown_labels
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.evaluation import Evaluation
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.study.scores.values import ValueAssessment
 from lvqstream.study.training import Trained
 from lvqstream.text import counted, percent
 
@@ -68,29 +77,19 @@ def _write(
     speed_options: SpeedOptions | None,
     words: dict[str, Any],
 ) -> None:
-    spectra, labels = measure_spectra(model, outcomes.recordings, speed_options), model.labels
+    spectra, values = measure_spectra(model, outcomes.recordings, speed_options), scores.values
     with style.plot_style():
-        pictures = {
-            "windows": _draw(score_plots.plot_confusion, labels, scores.window_confusion),
-            "drives": _draw(
-                score_plots.plot_confusion, labels, scores.drive_confusion, "undecided"
-            ),
-            "speed": _draw(score_plots.plot_accuracy_by_speed, model, scores),
-            "densities": _draw(score_plots.plot_densities, model, outcomes),
-            "performance": _draw(score_plots.plot_performance, model, outcomes),
-            "curve": _draw(score_plots.plot_accuracy_reject, outcomes),
-            "differences": _draw(model_plots.plot_differences, model),
-            "relevances": _draw(model_plots.plot_relevances, model),
-            "projection": _draw(model_plots.plot_projection, model, spectra),
-        }
-        if wording.reliability_bins(scores):
-            pictures["reliability"] = _draw(score_plots.plot_reliability, scores)
-        shown = labels[: style.MOST_CLASSES_NAMED]
+        pictures = {"relevances": _draw(model_plots.plot_relevances, model)}
+        if model.labels:
+            pictures |= _class_pictures(model, scores, outcomes)
+        if values:
+            pictures |= _value_pictures(model, scores, outcomes)
+        else:
+            pictures["differences"] = _draw(model_plots.plot_differences, model)
+            pictures["projection"] = _draw(model_plots.plot_projection, model, spectra)
+        shown = shown_labels(model)[: style.MOST_CLASSES_NAMED]
         classes = {label: _draw_class(model, label, spectra) for label in shown}
-    slices: dict[str, Sequence] = {
-        f"speed ({model.speed_unit})": scores.by_speed,
-        **scores.by_column,
-    }
+    slices = {f"speed ({model.speed_unit})": scores.by_speed, **scores.by_column}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("lvqstream.report", "."),
         autoescape=True,
@@ -107,9 +106,11 @@ def _write(
         gains=wording.score_table(scores, wording.GAINS),
         gains_key=wording.GAINS_KEY,
         reliability_key=wording.RELIABILITY_KEY,
-        undecided=wording.undecided_table(outcomes),
+        undecided=wording.undecided_table(outcomes, measured=values is not None),
+        values=values and _value_words(model, values, outcomes),
         most_undecided=_MOST_UNDECIDED,
-        notes=[wording.interval_note(scores), wording.left_unscored(scores)],
+        interval_note=wording.interval_note(scores),
+        unscored=wording.left_unscored(scores),
         slices={name: wording.slice_table(name, parts) for name, parts in slices.items() if parts},
         facts=facts.model_facts(model),
         drives_key=wording.DRIVES_KEY,
@@ -118,6 +119,53 @@ def _write(
     )
     with atomic_path(path) as scratch:
         scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+
+
+def _class_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dict[str, str]:
+    labels = model.labels
+    pictures = {
+        "windows": _draw(score_plots.plot_confusion, labels, scores.window_confusion),
+        "drives": _draw(score_plots.plot_confusion, labels, scores.drive_confusion, "undecided"),
+        "speed": _draw(score_plots.plot_accuracy_by_speed, model, scores),
+        "densities": _draw(score_plots.plot_densities, model, outcomes),
+        "performance": _draw(score_plots.plot_performance, model, outcomes),
+        "curve": _draw(score_plots.plot_accuracy_reject, outcomes),
+    }
+    if wording.reliability_bins(scores):
+        pictures["reliability"] = _draw(score_plots.plot_reliability, scores)
+    return pictures
+
+
+def _value_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dict[str, str]:
+    assert model.quantity is not None
+    figure = Figure(_SIZE, layout="constrained")
+    lines = value_plots.plot_value_prototypes(figure.subplots(), model)
+    figure.colorbar(lines, label=style.value_label(model.quantity))
+    return {
+        "drive_estimates": _draw(value_plots.plot_estimates, model, outcomes),
+        "window_estimates": _draw(value_plots.plot_estimates, model, outcomes, "window"),
+        "error_by_value": _draw(value_plots.plot_error_by_value, scores),
+        "error_by_speed": _draw(value_plots.plot_error_by_speed, model, scores),
+        "continuum": _data_url(figure),
+    }
+
+
+def _value_words(model: Model, values: ValueAssessment, outcomes: Outcomes) -> dict[str, Any]:
+    return {
+        "name": values.name,
+        "scores": value_wording.score_table(values),
+        "note": f"{value_wording.ERRORS_KEY} {wording.interval_note(values)}",
+        "baselines": value_wording.baseline_table(values),
+        "baselines_key": value_wording.BASELINES_KEY,
+        "limits": value_wording.limit_table(values),
+        "limits_key": value_wording.LIMITS_KEY,
+        "largest": value_wording.largest_errors(values, outcomes),
+        "slices": {
+            name: value_wording.slice_table(values, name, parts)
+            for name, parts in value_wording.breakdowns(model, values).items()
+        },
+        "slices_key": value_wording.slices_key(values),
+    }
 
 
 def _draw(plot: Callable[..., None], *arguments: Any) -> str:

@@ -1,4 +1,4 @@
-"""How well a model did."""
+"""How well a model told classes apart, or a value model the stretches between its limits."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import PercentFormatter
 
 from lvqstream.arrays import Floats, Ints
+from lvqstream.errors import require
 from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
 from lvqstream.model import Model
 from lvqstream.report import style, wording
@@ -19,8 +20,13 @@ from lvqstream.study.scores.outcomes import Outcomes
 _CURVE_POINTS = 500
 
 
+def _require_classes(labels: Sequence[str]) -> None:
+    require(labels, "this picture is of classes, which a value model has only with --limits")
+
+
 def _familiar(outcomes: Outcomes) -> tuple[Floats, Ints, Ints]:
     """Reliability, true class and nearest class of the windows that the threshold decides."""
+    _require_classes(outcomes.labels)
     windows = outcomes.windows
     rows = is_familiar(windows.status_code)
     return windows.reliability[rows], outcomes.window_truths[rows], windows.nearest_index[rows]
@@ -50,6 +56,7 @@ def plot_reliability(ax: Axes, scores: Assessment) -> None:
 
     A mark's area grows with its share of the samples, and a drive's mark says how many it holds.
     """
+    _require_classes(scores.labels)
     diagrams = wording.reliability_bins(scores)
     ax.plot([0, 1], [0, 1], color=style.MUTED, linewidth=1)
     least = 0.5
@@ -118,6 +125,7 @@ def plot_accuracy_reject(ax: Axes, outcomes: Outcomes) -> None:
 
 
 def plot_accuracy_by_speed(ax: Axes, model: Model, scores: Assessment) -> None:
+    _require_classes(scores.labels)
     places = np.arange(len(scores.by_speed))
 
     def column(name: str) -> Floats:
@@ -137,6 +145,7 @@ def plot_confusion(
     ax: Axes, labels: Sequence[str], confusion: list[list[int]], declined: str = "rejected"
 ) -> None:
     """Counts, shaded by their share of the row: blue if right, red if wrong, grey if declined."""
+    _require_classes(labels)
     counts, classes = np.array(confusion), len(labels)
     shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
     hues = np.where(np.eye(*counts.shape)[..., None], to_rgb(style.RIGHT), to_rgb(style.WRONG))

@@ -8,7 +8,9 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 
-from lvqstream.model import Model
+from lvqstream.model import Model, Quantity
+from lvqstream.sources.values import split_heading
+from lvqstream.study.scores.values import ValueAssessment
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072B2", "#E69F00", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#333333", "#8C6D31")
@@ -48,6 +50,13 @@ def class_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> Non
 
 def speed_label(model: Model) -> str:
     return f"Speed ({text(model.speed_unit)})"
+
+
+def value_label(quantity: Quantity | ValueAssessment) -> str:
+    """The quantity's name, and its unit unless the name has it."""
+    name = text(quantity.name, 30)
+    has_unit = not quantity.unit or split_heading(quantity.name)[1] == quantity.unit
+    return name if has_unit else f"{name} ({text(quantity.unit)})"
 
 
 def level_label(model: Model) -> str:

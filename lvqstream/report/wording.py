@@ -6,6 +6,7 @@ from lvqstream.study.scores.assessment import Assessment, Scores, Slice
 from lvqstream.study.scores.conclusion import REASONS
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.scores.reliability import ProbabilityBin
+from lvqstream.study.scores.values import ValueAssessment
 from lvqstream.text import percent
 
 Table = tuple[list[str], list[list[str]]]  # a header, and rows
@@ -58,19 +59,25 @@ def reliability_bins(scores: Assessment) -> dict[str, list[ProbabilityBin]]:
     return {name: bins for name, bins in both.items() if bins}
 
 
-def undecided_table(outcomes: Outcomes) -> Table:
-    """A row per undecided drive, those that were merely unclear last."""
+def undecided_table(outcomes: Outcomes, *, measured: bool = False) -> Table:
+    """A row per undecided drive, those that were merely unclear last.
+
+    With `measured`, a row has the drive's measured value in place of its class.
+    """
     drives = [
         (recording, verdict)
         for recording, verdict in zip(outcomes.recordings, outcomes.summaries, strict=True)
         if verdict.reason
     ]
     drives.sort(key=lambda pair: -list(REASONS).index(pair[1].reason or ""))
-    rows = [[each.name, each.label, verdict.why or ""] for each, verdict in drives]
-    return ["recording", "class", "why"], rows
+    rows = [
+        [each.name, f"{each.value:g}" if measured else each.label, verdict.why or ""]
+        for each, verdict in drives
+    ]
+    return ["recording", "measured" if measured else "class", "why"], rows
 
 
-def interval_note(scores: Assessment) -> str:
+def interval_note(scores: Assessment | ValueAssessment) -> str:
     if scores.windows.intervals or scores.drives.intervals:
         return "In brackets: 95% intervals from resampling whole groups."
     return "No intervals: there are too few groups, or they all scored alike."

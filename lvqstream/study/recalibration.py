@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Costs, Model, RejectRule, VerdictRule
 from lvqstream.model.rules import Measure
@@ -13,14 +16,22 @@ from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import Recordings, options_for
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
-from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_per_class, split
+from lvqstream.study.corpus.folds import (
+    VALIDATING_GROUPS,
+    Split,
+    full_spans,
+    groups_per_class,
+    split,
+)
 from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.corpus.values import fitted_classes, measured_recordings, named, with_limits
-from lvqstream.study.fit.calibration import TimeBlocks, calibrate
+from lvqstream.study.fit.calibration import Calibration, TimeBlocks, calibrate
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.held_out import ScoredSpan
+from lvqstream.study.fit.ridge import held_out_baselines
 from lvqstream.study.fit.selection import CrossValidation
+from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 from lvqstream.study.settings import Settings, check_answering, frames_in
 from lvqstream.study.training import Trained, workers
 from lvqstream.text import counted, some
@@ -82,6 +93,7 @@ def recalibrate(
         progress("Fitting thresholds", 0, 1)
         held_out, descriptions = [], []
         time_blocks: TimeBlocks = tuple
+        held_out_by = None
         if _can_cross_validate(model, seen):
             corpus, held_out_by = Corpus.of(model, seen), split(seen, labels, frames)
             validation = CrossValidation(corpus, held_out_by, executor)
@@ -117,11 +129,30 @@ def recalibrate(
         split="; ".join(descriptions),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),
     )
-    calibration = replace(calibration, model=calibration.model.replace(training=record))
+    outcomes = replace(calibration.outcomes, baselines=_baselines(model, seen, held_out_by, unseen))
+    calibration = Calibration(calibration.model.replace(training=record), outcomes)
     return Trained.of(corpus, calibration, baselines={})
 
 
+def _baselines(
+    model: Model,
+    seen: list[RecordingFeatures],
+    held_out_by: Split | None,
+    unseen: list[RecordingFeatures],
+) -> dict[str, Floats]:
+    """A value model's baselines for `seen` and then `unseen`, none of them fitted to its own."""
+    if model.quantity is None or (fitted := Baselines.of(model)) is None:
+        return {}
+    crossed = held_out_baselines(Corpus.of(model, seen), held_out_by) if held_out_by else {}
+    others = [fitted.estimates(each, model.quantity.low, model.quantity.high) for each in unseen]
+    return {
+        name: np.array([*crossed.get(name, ()), *(each[name] for each in others)])
+        for name in (RIDGE, CONSTANT)
+    }
+
+
 def with_new_limits(model: Model, limits: Sequence[float]) -> Model:
+    """`model` with these stretches and uniform costs, ready for `recalibrate`."""
     if model.quantity is None:
         raise LvqstreamError("--limits is for a model that was trained with --value")
     quantity, old = with_limits(model.quantity, limits), model.costs
@@ -131,8 +162,8 @@ def with_new_limits(model: Model, limits: Sequence[float]) -> Model:
         quantity=quantity,
         labels=quantity.labels,
         costs=Costs.uniform(classes, reject=old.reject, error=error),
-        reject=RejectRule.accepting_all(classes),
-        verdict=VerdictRule.never_deciding(classes),
+        reject=RejectRule.accepting_all(classes).replace(measure=model.reject.measure),
+        verdict=VerdictRule.never_deciding(classes, 0.0, model.verdict.memory_windows),
         max_wrong=model.max_wrong if quantity.labels else None,
     )
 

@@ -83,7 +83,7 @@ class Trained:
 
 def _headline(scores: Assessment) -> dict[str, float]:
     """The figures that a model file keeps."""
-    figures = {}
+    figures: dict[str, float | None] = {}
     if values := scores.values:
         figures |= {
             "drive_share_with_value": values.drives.share_with_value,

@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import typer
@@ -11,12 +10,12 @@ from lvqstream.cli import files, options
 from lvqstream.cli.console import print_table, progress, say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.views import summary
+from lvqstream.cli.views.summary import MOST_SLICES
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
     from lvqstream.study.evaluation import Evaluation
-
-_MOST_SLICES = 30
+    from lvqstream.study.scores.assessment import Assessment
 
 
 def evaluate(
@@ -29,7 +28,7 @@ def evaluate(
     *,
     logs: LogOptions,
 ) -> None:
-    """Score a model on labelled recordings. Those that it was trained on are kept apart."""
+    """Score a model on labelled or measured recordings. Those from its training are kept apart."""
     from lvqstream.study import evaluation
 
     model = options.open_model(model_file)
@@ -49,8 +48,8 @@ def evaluate(
         say(f"Wrote {report}")
     if as_json:
         content = {
-            "held_out": found.held_out and asdict(found.held_out),
-            "seen_in_training": found.seen and asdict(found.seen),
+            "held_out": found.held_out and found.held_out.as_dict(),
+            "seen_in_training": found.seen and found.seen.as_dict(),
             "overlap": found.overlap,
             "duplicates": found.duplicates,
             "unseen_groups": found.unseen_groups,
@@ -67,19 +66,26 @@ def evaluate(
 
 
 def _print_evaluation(model: "Model", found: "Evaluation") -> None:
-    from lvqstream.report import wording
-
     scores = found.main
     title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"
     summary.print_lines(*found.conclusion(model), style="bold")
     summary.print_scores(scores, title)
+    if scores.values:
+        summary.print_value_breakdowns(model, scores.values)
+    else:
+        _print_breakdowns(model, scores)
+    summary.print_reminder(found.conclusion(model))
+
+
+def _print_breakdowns(model: "Model", scores: "Assessment") -> None:
+    from lvqstream.report import wording
+
     breakdowns = {f"speed ({model.speed_unit})": scores.by_speed} | scores.by_column
     for name, slices in breakdowns.items():
         note = ""
-        if len(slices) > _MOST_SLICES:
-            note = f": the {_MOST_SLICES} of {len(slices)} with the lowest P (--json has all)"
+        if len(slices) > MOST_SLICES:
+            note = f": the {MOST_SLICES} of {len(slices)} with the lowest P (--json has all)"
             slices = sorted(slices, key=lambda part: (part.windows.p is None, part.windows.p or 0))
         if slices:
-            print_table(*wording.slice_table("", slices[:_MOST_SLICES]), title=f"By {name}{note}")
+            print_table(*wording.slice_table("", slices[:MOST_SLICES]), title=f"By {name}{note}")
     summary.print_lines(wording.DRIVES_KEY, style="dim")
-    summary.print_reminder(found.conclusion(model))

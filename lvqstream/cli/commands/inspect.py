@@ -17,6 +17,7 @@ def inspect(model_file: options.ModelFile) -> None:
     """Show what a model is, what it was trained on, and how it scored."""
     import numpy as np
 
+    from lvqstream.report.value_wording import headline_rows
     from lvqstream.text import hertz, percent
 
     model = options.open_model(model_file)
@@ -33,8 +34,7 @@ def inspect(model_file: options.ModelFile) -> None:
             for label, row in zip(model.labels, model.costs.errors, strict=True)
         ]
         print_table(["true \\ answered", *model.labels], costs, title="What an error costs")
-    if scores := model.training.held_out:
-        named = [(name.replace("_", " "), percent(value)) for name, value in scores.items()]
+    if named := headline_rows(model):
         title = "Held-out scores (simulated)" if model.training.simulated else "Held-out scores"
         print_table(["", ""], named, title=title)
 

@@ -8,8 +8,10 @@ from lvqstream.cli.console import console, plain, print_table, say
 if TYPE_CHECKING:
     from lvqstream.model import Model
     from lvqstream.study.scores.assessment import Assessment
+    from lvqstream.study.scores.values import ValueAssessment
     from lvqstream.study.training import Trained
 
+MOST_SLICES = 30
 _MOST_NOTES = 10
 _BAR_CELLS = 30
 _MOST_CLASSES_IN_CONFUSION = 12
@@ -38,16 +40,58 @@ def print_model(model: "Model") -> None:
 
 
 def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
-    """Plain figures, the reliability diagram and the confusions, and then P and I."""
+    """Plain figures, the reliability diagram and the confusions, and then P and I.
+
+    A value model's errors come first, and without limits they are all.
+    """
     from lvqstream.report import wording
 
+    notes = wording.left_unscored(scores), note
+    if scores.values:
+        print_values(scores.values, title, *notes)
+        title, notes = "The stretches as classes", ("", "")
+    if not scores.labels:
+        return
     print_table(*wording.score_table(scores, wording.PLAIN_SCORES), title=title)
-    print_lines(wording.interval_note(scores), wording.left_unscored(scores), note, style="dim")
+    print_lines(wording.interval_note(scores), *notes, style="dim")
     print_reliability(scores)
     _print_confusion(scores, scores.drive_confusion, "drive", "undecided")
     _print_confusion(scores, scores.window_confusion, "window", "rejected")
     print_table(*wording.score_table(scores, wording.GAINS), title="What declining gains")
     print_lines(wording.GAINS_KEY, style="dim")
+
+
+def print_values(values: "ValueAssessment", title: str, *notes: str) -> None:
+    """Errors and intervals, the baselines, and the drives on the wrong side of a limit."""
+    from lvqstream.report import value_wording, wording
+
+    print_table(*value_wording.score_table(values), title=title)
+    print_lines(value_wording.ERRORS_KEY, wording.interval_note(values), *notes, style="dim")
+    header, rows = value_wording.baseline_table(values)
+    if rows:
+        print_table(header, rows, title="Baselines on the same drives")
+        print_lines(value_wording.BASELINES_KEY, style="dim")
+    if values.limits:
+        print_table(*value_wording.limit_table(values), title="On the wrong side of a limit")
+        print_lines(value_wording.LIMITS_KEY, style="dim")
+
+
+def print_value_breakdowns(
+    model: "Model", values: "ValueAssessment", most: int | None = None
+) -> None:
+    """The first `most` tables: by measured value, by speed, and then by each column."""
+    from lvqstream.report import value_wording
+
+    for name, slices in list(value_wording.breakdowns(model, values).items())[:most]:
+        note = ""
+        if len(slices) > MOST_SLICES:
+            note = f": the {MOST_SLICES} of {len(slices)} with the largest error (--json has all)"
+            slices = sorted(
+                slices, key=lambda part: -((part.drives or part.windows).mean_error or 0)
+            )
+        table = value_wording.slice_table(values, "", slices[:MOST_SLICES], brief=True)
+        print_table(*table, title=f"By {name}{note}")
+    print_lines(value_wording.slices_key(values), style="dim")
 
 
 def print_reliability(scores: "Assessment") -> None:
@@ -96,6 +140,8 @@ def print_trained(trained: "Trained") -> None:
     print_lines(*trained.conclusion(), style="bold")
     some_unscored = trained.baselines and "speed_out_of_range" in scores.undecided
     print_scores(scores, "Held-out scores", wording.FOLD_RANGE if some_unscored else "")
+    if scores.values:
+        print_value_breakdowns(model, scores.values, most=2)
     if trained.baselines:
         rows = [(name, percent(score)) for name, score in trained.baselines.items()]
         title = "Baselines on the same folds (all speeds, no reject)"

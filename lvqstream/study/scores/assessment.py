@@ -1,8 +1,9 @@
 """Scores per window and per drive, with intervals that treat a group as one observation."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,7 @@ from lvqstream.study.scores.resampling import (
 )
 from lvqstream.study.scores.values import ValueAssessment, ValueScores, assess_values
 
+_WITHOUT_CLASSES = "simulated", "recordings", "groups", "statuses", "values"
 _RATIOS = {
     "accuracy": ("right", "has_nearest"),
     "coverage": ("accepted", "count"),
@@ -89,6 +91,13 @@ class Assessment:
     window_reliability: list[ProbabilityBin]  # empty unless the measure is the probability
     drive_reliability: list[ProbabilityBin]
     values: ValueAssessment | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        """For JSON, without the keys that do not apply to this kind of model."""
+        content = asdict(self)
+        if self.values is None:
+            del content["values"]
+        return content if self.labels else {key: content[key] for key in _WITHOUT_CLASSES}
 
 
 class _Samples:

@@ -39,7 +39,7 @@ def conclusion(
     if scores.values is None:
         lines = _class_lines(scores, kind + "drive", promise)
     else:
-        lines = _value_lines(scores, scores.values, kind + "drive", promise)
+        lines = _value_lines(scores, scores.values, kind + "drive", promise, validated=not caveat)
     lines += caveat
     if scores.labels:
         lines += _threshold_lines(model, scores)
@@ -73,10 +73,15 @@ def _class_lines(scores: Assessment, drive_kind: str, promise: list[str]) -> lis
 
 
 def _value_lines(
-    scores: Assessment, values: ValueAssessment, drive_kind: str, promise: list[str]
+    scores: Assessment,
+    values: ValueAssessment,
+    drive_kind: str,
+    promise: list[str],
+    *,
+    validated: bool,
 ) -> list[str]:
     lines, drives, windows = value_lines(values, drive_kind), scores.drives, values.windows
-    lines += limit_lines(values)
+    lines += limit_lines(values, validated=validated)
     if scores.labels and values.drives.with_value:
         named = f"{drives.accepted:,} of {counted(drives.count, 'drive')}{_wrong(drives)}"
         lines.append(" ".join([f"It gave a verdict on the stretch for {named}.", *promise]))
@@ -86,7 +91,7 @@ def _value_lines(
     if values.beyond_range:
         lines.append(
             f"{counted(values.beyond_range, 'drive')} lay outside the trained range, "
-            f"{trained_range(values)}, where no value goes beyond the nearer end."
+            f"{trained_range(values)}; values stop at its ends."
         )
     gave = f"It gave a value for {windows.with_value:,} of {counted(windows.count, 'window')}"
     if windows.mean_error is not None:

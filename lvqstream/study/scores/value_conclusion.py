@@ -5,7 +5,7 @@ import math
 from lvqstream.model import Quantity
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.study.scores.limits import LimitScores
-from lvqstream.study.scores.values import BaselineScores, ValueAssessment
+from lvqstream.study.scores.values import ValueAssessment
 from lvqstream.text import counted
 
 PASSED = "Passed means named as above the limit, or given an interval wholly above it."
@@ -15,8 +15,8 @@ _MOST_LIMITS = 4
 
 
 def digits(number: float, quantity: Quantity | ValueAssessment, sign: str = "") -> str:
-    """To a hundredth or a thousandth of the trained range. `sign` may be "+"."""
-    places = 2 - math.floor(math.log10(1.1 * (quantity.high - quantity.low)))
+    """To at most a hundredth of the trained range. `sign` may be "+"."""
+    places = 2 - math.floor(math.log10(quantity.high - quantity.low))
     fixed = -4 <= places <= 6 and abs(number) < 1e9
     return format(number, f"{sign}z.{max(0, places)}f" if fixed else f"{sign}.3g")
 
@@ -62,44 +62,43 @@ def value_lines(values: ValueAssessment, drive_kind: str) -> list[str]:
 
 
 def _baseline_lines(values: ValueAssessment) -> list[str]:
-    errors = [
-        f"{amount(scores.mean_error, values)} for {name}"
-        for name, scores in values.baselines.items()
-        if scores.mean_error is not None
-    ]
-    if not errors:
-        return []
-    standings = [_standing(name, scores) for name, scores in values.baselines.items()]
-    stated = f"On the same drives, the mean error was {' and '.join(errors)}."
-    return [" ".join([stated, *filter(None, standings)])]
+    errors, winners, close = [], [], []
+    for name, scores in values.baselines.items():
+        if scores.mean_error is None or (lead := scores.model_lead) is None:
+            continue
+        errors.append(f"{amount(scores.mean_error, values)} for {name}")
+        low, high = scores.intervals.get("model_lead", (lead, lead))
+        if lead < 0:
+            chance = ", though that may be chance" if high > 0 else ""
+            winners.append(f" {name.capitalize()} did better than the model{chance}.")
+        elif low <= 0:
+            close.append(name)
+    line = f"On the same drives, the mean error was {' and '.join(errors)}.{''.join(winners)}"
+    if close:
+        line += f" The model's lead over {' and '.join(close)} may be chance."
+    return [line] if errors else []
 
 
-def _standing(name: str, scores: BaselineScores) -> str:
-    """Empty where the model leads and nothing puts that in doubt."""
-    if scores.model_lead is None:
-        return ""
-    low, high = scores.intervals.get("model_lead", (scores.model_lead, scores.model_lead))
-    if scores.model_lead < 0:
-        chance = ", though that may be chance" if high > 0 else ""
-        return f"{name.capitalize()} did better than the model{chance}."
-    return f"The lead over {name} may be chance." if low <= 0 else ""
+def limit_lines(values: ValueAssessment, *, validated: bool) -> list[str]:
+    """How often a drive below each limit was passed, and the opposite mistake.
 
-
-def limit_lines(values: ValueAssessment) -> list[str]:
-    """How often a drive below each limit was passed, and the opposite mistake."""
+    Only `validated` scores promise anything of new groups.
+    """
     if not values.limits or not values.drives.with_value:
         return []
-    lines = [_limit_line(each, values.unit) for each in values.limits[:_MOST_LIMITS]]
+    lines = [_limit_line(each, values.unit, validated) for each in values.limits[:_MOST_LIMITS]]
     return [*lines, PASSED] if any(each.drives_below.count for each in values.limits) else lines
 
 
-def _limit_line(scores: LimitScores, unit: str) -> str:
+def _limit_line(scores: LimitScores, unit: str, validated: bool) -> str:
     limit = f"{scores.limit:.12g} {unit}".rstrip()
     below, above = scores.drives_below, scores.drives_above
-    if not below.count:
+    if below.crossed_at_most is None:
         line = f"No drive was measured below {limit}, so nothing shows whether one would be passed."
     else:
-        line = f"It passed {below.crossed:,} of {counted(below.count, 'drive')} below {limit}."
+        at_most = f", so expect at most {math.ceil(100 * below.crossed_at_most)}% (95% confidence)"
+        line = f"It passed {below.crossed:,} of {counted(below.count, 'drive')} below {limit}"
+        line += f"{at_most if validated else ''}."
     if above.count:
         line += f" Of {above.count:,} at or above it, it put {above.crossed:,} below."
     return line

@@ -1,0 +1,120 @@
+"""How well a value model did, and how its prototypes follow the value."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.model import Model, Quantity
+from lvqstream.model.quantity import COVERAGE
+from lvqstream.report import style
+from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.study.scores.values import ValueAssessment, ValueScores, ValueSlice
+
+_NEEDS_VALUES = "this picture is for a model that was trained with --value"
+_MOST_POINTS = 2000
+_PROTOTYPES = 9
+_ABOVE: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
+
+
+def _quantity(model: Model) -> Quantity:
+    if model.quantity is None:
+        raise LvqstreamError(_NEEDS_VALUES)
+    return model.quantity
+
+
+def _values(scores: Assessment) -> ValueAssessment:
+    if scores.values is None:
+        raise LvqstreamError(_NEEDS_VALUES)
+    return scores.values
+
+
+def plot_estimates(
+    ax: Axes, model: Model, outcomes: Outcomes, per: Literal["drive", "window"] = "drive"
+) -> None:
+    """Estimated against measured, with the limits. Red where the interval missed.
+
+    A drive has its interval as a bar, and one without a value is a tick at the bottom.
+    """
+    require(per in ("drive", "window"), 'per must be "drive" or "window"')
+    quantity, measured, per_drive = _quantity(model), outcomes.measured, per == "drive"
+    value, low, high = outcomes.drive_readings if per_drive else outcomes.window_readings
+    measured = measured if per_drive else measured[outcomes.drive]
+    known = np.flatnonzero(np.isfinite(value))
+    held = (low <= measured) & (measured <= high)
+    shown = known[:: 1 + len(known) // _MOST_POINTS]
+    for name, kept, colour in (("held", held, style.RIGHT), ("missed", ~held, style.WRONG)):
+        rows, label = shown[kept[shown]], f"{name} ({kept[known].sum():,})"
+        if per_drive:
+            alpha = np.clip(30 / max(1, len(rows)), 0.08, 0.45)  # many bars must not hide the dots
+            ax.vlines(measured[rows], low[rows], high[rows], colour, linewidth=0.8, alpha=alpha)
+        dots: Any = {"ms": 3.5} if per_drive else {"ms": 2.5, "alpha": 0.45, "rasterized": True}
+        ax.plot(measured[rows], value[rows], "o", mew=0, color=colour, label=label, **dots)
+    if per_drive and len(without := measured[np.isnan(value)]):
+        ticks: Any = {"transform": ax.get_xaxis_transform(), "color": "#5F6368"}
+        ax.plot(without, [0.025] * len(without), "|", label=f"no value ({len(without):,})", **ticks)
+    ends = [measured.min(initial=quantity.low), measured.max(initial=quantity.high)]
+    ax.plot(ends, ends, color=style.MUTED, linewidth=1, zorder=1)
+    for limit in quantity.limits:
+        ax.axhline(limit, color=style.INK, linestyle=":", linewidth=1)
+        ax.axvline(limit, color=style.INK, linestyle=":", linewidth=1)
+    name = style.value_label(quantity)
+    ax.set(xlabel=f"Measured {name}", ylabel=f"Estimated {name}")
+    ax.legend(ncols=3, handletextpad=0.1, columnspacing=0.8, markerscale=1.5, **_ABOVE)
+
+
+def plot_error_by_value(ax: Axes, scores: Assessment) -> None:
+    """The drives' mean error, bias and half width of interval, by what was measured."""
+    values = _values(scores)
+    _plot_errors(ax, values, values.by_value)
+    ax.set(xlabel=f"Measured {style.value_label(values)}")
+
+
+def plot_error_by_speed(ax: Axes, model: Model, scores: Assessment) -> None:
+    """The windows' mean error, bias and half width of interval, by speed."""
+    values = _values(scores)
+    _plot_errors(ax, values, values.by_speed)
+    ax.set(xlabel=style.speed_label(model))
+
+
+def _plot_errors(ax: Axes, values: ValueAssessment, slices: Sequence[ValueSlice]) -> None:
+    places = np.arange(len(slices))
+    parts: list[ValueScores] = [part.drives or part.windows for part in slices]
+    widths = np.array([part.interval_width for part in parts], float)
+    ax.bar(places, widths / 2, color="#DADCE0", label=f"half the {COVERAGE:.0%} interval")
+    ax.axhline(0, color=style.MUTED, linewidth=0.6)
+    for name, line, colour, shift in (
+        ("mean_error", "o-", style.RIGHT, -0.06),
+        ("bias", "s--", style.INK, 0.06),
+    ):
+        figures = np.array([getattr(part, name) for part in parts], float)
+        ends = np.reshape([part.intervals.get(name, (np.nan, np.nan)) for part in parts], (-1, 2))
+        label = name.replace("_", " ")
+        ax.plot(places + shift, figures, line, color=colour, ms=4, lw=1, label=label)
+        ax.vlines(places + shift, ends[:, 0], ends[:, 1], colour, linewidth=0.8)
+    ax.set_xticks(places, [part.value for part in slices])
+    ax.tick_params(axis="x", labelrotation=45 if len(places) > 5 else 0)
+    ax.set(ylabel=f"Error ({style.text(values.unit)})" if values.unit else "Error")
+    ax.legend(ncols=3, columnspacing=1, handletextpad=0.5, **_ABOVE)
+
+
+def plot_value_prototypes(ax: Axes, model: Model, speed: float | None = None) -> LineCollection:
+    """Prototypes over the trained range less their mean, at one speed (by default the middle).
+
+    The lines are coloured by value. Give the result to `Figure.colorbar`.
+    """
+    quantity = _quantity(model)
+    speed = float(np.mean(model.speed_range)) if speed is None else speed
+    values = np.linspace(quantity.low, quantity.high, _PROTOTYPES)
+    prototypes, hz = model.prototypes_at(np.array([speed]), values)[0], model.front_end.centres_hz
+    curves = [np.c_[hz, row] for row in prototypes - prototypes.mean(axis=0)]
+    lines = LineCollection(curves, array=values, cmap="viridis", linewidths=1.3)
+    ax.add_collection(lines)
+    ax.autoscale_view()
+    at = f"{speed:.4g} {style.text(model.speed_unit)}"
+    ax.set(xlabel="Frequency (Hz)", ylabel=f"Difference at {at} (dB)")
+    return lines

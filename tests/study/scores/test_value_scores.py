@@ -1,0 +1,125 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lvqstream.model import Costs, Quantity
+from lvqstream.sources.manifest import Recording
+from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, UNFAMILIAR
+from lvqstream.stream import Verdict
+from lvqstream.study.scores.assessment import assess
+from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.study.scores.value_conclusion import digits, limit_lines, value_lines
+from tests.study.made_up import windows
+
+NONE = None, None, None
+
+
+def assessed(drives, *, limits=(), baselines=None, per_group=1):
+    """A drive is (measured, (value, low, high), label). One of its two windows repeats it."""
+    quantity = Quantity("depth", "mm", 1.0, 9.0, np.array(limits, float))
+    labels, recordings, decisions, verdicts = quantity.labels, [], [], []
+    for i, (measured, reading, label) in enumerate(drives):
+        group = f"g{i // per_group}"
+        recordings.append(Recording(Path(f"{i}"), "", "", 50.0, group, value=measured))
+        status = UNFAMILIAR if reading == NONE else AMBIGUOUS if labels and not label else ACCEPTED
+        made = windows([labels.index(label) if label else -1, -1], [status, OUT_OF_RANGE])
+        value, low, high = np.array([reading, NONE], float).T
+        decisions.append(replace(made, labels=labels, value=value, low=low, high=high))
+        reason = {UNFAMILIAR: "unfamiliar", AMBIGUOUS: "ambiguous"}.get(status)
+        verdicts.append(Verdict(label, "", label, 0.0, 0.0, reason, None, None, *reading))
+    truths = quantity.stretches([drive[0] for drive in drives])
+    outcomes = Outcomes.of(recordings, truths, decisions, verdicts, Costs.uniform(len(labels) or 1))
+    baselines = {name: np.array(each, float) for name, each in (baselines or {}).items()}
+    return assess(replace(outcomes, baselines=baselines), quantity=quantity)
+
+
+def off_by(errors, half_width=1.0):
+    return [(5, (5 + e, 5 + e - half_width, 5 + e + half_width), None) for e in errors]
+
+
+def said(drives, **options):
+    return " ".join(value_lines(assessed(drives, **options).values, "drive"))
+
+
+def test_value_scores_match_a_count_by_hand():
+    drives = [(2, (1, 0, 2), None), (4, (6, 5, 7), None), (4, (4, 2, 6), None), (9.5, NONE, None)]
+    found = assessed(drives, baselines={"ridge": [2.5, 4, 3, 1]}).values
+    for scores in (found.drives, found.windows):
+        assert (scores.count, scores.with_value, scores.share_with_value) == (4, 3, 0.75)
+        assert (scores.mean_error, scores.bias) == pytest.approx((1, 1 / 3))
+        assert (scores.interval_coverage, scores.interval_width) == pytest.approx((2 / 3, 8 / 3))
+        assert scores.range_spanned == pytest.approx((1 + 2 + 4) / 3 / 8)
+    assert (found.without_value, found.beyond_range) == ({"unfamiliar": 1}, 1)
+    by_value = [(part.value, part.drives.bias, part.windows.count) for part in found.by_value]
+    assert by_value == [("2", -1, 1), ("4", 1, 2), ("9.5", None, 1)]
+    ridge = found.baselines["ridge"]  # its large error is on a drive that the model declined
+    assert (ridge.count, ridge.mean_error, ridge.model_lead) == pytest.approx((3, 0.5, -0.5))
+
+
+def test_passed_means_named_above_or_an_interval_wholly_above():
+    drives = [
+        (2, (4, 2.5, 5.5), "3 to 6"),  # by name
+        (2, (4, 3, 5), None),  # by interval
+        (2.9, (7, 6.5, 8), "6 and above"),  # by both
+        (2, (4, 2.5, 5.5), None),  # only the value is above
+        (2, NONE, None),
+        (3, (2, 1, 3), "below 3"),  # at the limit, and put below by name
+    ]
+    found = assessed(drives, limits=(3, 6)).values
+    first, second = found.limits
+    for side in (first.drives_below, first.windows_below):
+        assert (side.count, side.crossed, side.named, side.interval) == (5, 3, 2, 2)
+    above = first.drives_above
+    assert (above.count, above.crossed, above.named, above.interval) == (1, 1, 1, 0)
+    assert (second.drives_below.count, second.drives_below.crossed) == (6, 1)
+    line = "It passed 3 of 5 drives below 3 mm. Of 1 at or above it, it put 1 below."
+    assert limit_lines(found, validated=False)[0] == line
+
+
+def test_passing_none_of_a_few_is_no_promise_and_passing_none_of_none_says_nothing():
+    found = assessed([(2, (2, 1, 3), None)] * 6, limits=(1.5, 3), per_group=2).values
+    lines = limit_lines(found, validated=True)
+    assert lines[0].startswith("No drive was measured below 1.5 mm")
+    assert "0 of 6 drives below 3 mm, so expect at most 64%" in lines[1]  # 1 − 0.05^(1/3)
+
+
+def test_intervals_of_errors_follow_the_groups_in_slices_too():
+    apart = assessed(off_by([1, -1] * 50)).values
+    together = assessed(off_by(np.repeat([1, -1] * 5, 10)), per_group=10).values
+    assert apart.drives.intervals["bias"] == pytest.approx((-0.2, 0.2), abs=0.021)
+    assert together.drives.intervals["bias"] == pytest.approx((-0.6, 0.6))
+    assert together.by_value[0].drives.intervals["bias"] == pytest.approx((-0.6, 0.6))
+    assert together.by_speed[0].windows.intervals["bias"] == pytest.approx((-0.6, 0.6))
+
+
+def test_the_conclusion_says_when_the_sound_tells_little_or_the_intervals_miss():
+    good = said(off_by([0.5, -0.5] * 5))
+    assert "mean error of 0.50 mm" in good
+    assert not any(words in good for words in ("tells little", "too few", "too high"))
+    assert "tells little about depth: an interval spans 75%" in said(off_by([0.5, -0.5], 3))
+    shifted = said(off_by([1.5, 2, 0.5, 2] * 5))
+    assert "too few" in shifted
+    assert "1.50 mm too high" in shifted
+
+
+@pytest.mark.parametrize(
+    ("estimates", "ending"),
+    [
+        ([5.1, 5.2] * 5, "for ridge. Ridge did better than the model."),
+        ([5, 5.9] * 5, "for ridge. Ridge did better than the model, though that may be chance."),
+        ([5, 6.1] * 5, "for ridge. The model's lead over ridge may be chance."),
+        ([7, 8] * 5, "2.50 mm for ridge."),
+    ],
+)
+def test_the_conclusion_says_when_a_baseline_wins(estimates, ending):
+    assert said(off_by([0.5, -0.5] * 5), baselines={"ridge": estimates}).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("high", "number", "text"),
+    [(8, -0.001, "0.00"), (0.9, 0.1234, "0.123"), (50000, 1234.4, "1234"), (1e-8, 2e-9, "2e-09")],
+)
+def test_digits_suit_the_range(high, number, text):
+    assert digits(number, Quantity("x", "", 0.0, high)) == text
