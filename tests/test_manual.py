@@ -48,8 +48,8 @@ def test_the_python_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_walk_from_recording_to_export_runs(tmp_path):
     """On a smaller fleet, with the `lvqstream` lines in this process and the others in a shell."""
-    smaller = "lvqstream simulate --train-sets 3 --test-sets 1 --seconds 5"
-    script = examples(WALK, "sh").replace("lvqstream simulate", smaller)
+    smaller = "--train-sets 9 --test-sets 3 --seconds 5"
+    script = examples(WALK, "sh").replace("--train-sets 48", smaller)
     for step in re.split(r"^(lvqstream .*)$", script, flags=re.MULTILINE):
         if not step.startswith("lvqstream "):
             run_script([needs.program("bash"), "-ec", step], tmp_path)

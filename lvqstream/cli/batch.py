@@ -67,16 +67,14 @@ class Batch:
                     said.add(note)
                     say(note)
                 if self.table and self.summary:
-                    verdicts.append(
-                        (recording.name, rows.verdict_text(self.model, result.stream.verdict))
-                    )
+                    verdicts.append((recording.name, result.stream.verdict))
                 elif not self.table and index == failures:  # the first file that succeeded
                     rows.write_csv(out, [rows.columns(self.model, summary=self.summary)])
                 with result.text as text:
                     text.seek(0)
                     shutil.copyfileobj(text, out)
         if verdicts:
-            print_table(["file", "verdict"], verdicts, text=2)
+            print_table(*rows.verdict_table(self.model, verdicts), text=3)
         return failures
 
     def _classify(self, advance: Progress | None, total: int, opened: OpenRecording) -> _Finished:

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import QuadMesh
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 from lvqstream.arrays import Bools, Floats, runs
@@ -32,6 +34,7 @@ from lvqstream.text import probability
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
 _HEADING_CHARACTERS = 105
+_FITS_UNDER_COLOUR_BAR = 11  # characters
 _VALUE_MARGIN = 0.1  # of the trained range, shown beyond each end
 
 
@@ -62,10 +65,15 @@ def plot_speed(ax: Axes, model: Model, decisions: Decisions) -> None:
     ax.set(ylabel=style.speed_label(model))
 
 
-def _stretches(rows: Bools, times_s: Floats, window_s: float) -> list[tuple[float, float]]:
+def _runs(rows: Bools, times_s: Floats, window_s: float) -> list[tuple[float, float]]:
     """The start and length of each stretch of consecutive windows."""
     starts, stops = runs(rows).T
     return list(zip(times_s[starts], (stops - starts) * window_s, strict=True))
+
+
+def _stretch_colour(quantity: Quantity, index: int) -> str:
+    """Stretches have an order, and nothing says which end is the bad one."""
+    return to_hex(colormaps["viridis"](0.1 + 0.65 * index / len(quantity.limits)))
 
 
 def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
@@ -77,12 +85,13 @@ def plot_decisions(ax: Axes, model: Model, decisions: Decisions) -> None:
     others = np.unique(codes[~is_familiar(codes)])
 
     def bars(row: int, rows: Bools, colour: str, alpha: float) -> None:
-        stretches = _stretches(rows, decisions.time_s, model.window_s)
+        stretches = _runs(rows, decisions.time_s, model.window_s)
         ax.broken_barh(stretches, (row - 0.35, 0.7), color=colour, alpha=alpha, linewidth=0)
 
     for row, k in enumerate(classes.tolist()):
-        bars(row, (nearest == k) & (codes == ACCEPTED), style.colour(k), 1)
-        bars(row, (nearest == k) & (codes == AMBIGUOUS), style.colour(k), 0.25)
+        colour = _stretch_colour(model.quantity, k) if model.quantity else style.colour(k)
+        bars(row, (nearest == k) & (codes == ACCEPTED), colour, 1)
+        bars(row, (nearest == k) & (codes == AMBIGUOUS), colour, 0.25)
     names = [style.text(model.labels[k]) for k in classes]
     if not model.labels:
         bars(0, codes == ACCEPTED, style.colour(0), 1)
@@ -158,10 +167,12 @@ def _plot_stretches(ax: Axes, quantity: Quantity, bottom: float, top: float) -> 
         ax.axhline(limit, color=style.INK, linestyle=":", linewidth=1)
     edges = pairwise([bottom, *quantity.limits, top])
     for k, (label, (start, end)) in enumerate(zip(quantity.labels, edges, strict=False)):
-        ax.axhspan(start, end, xmin=1.004, xmax=1.014, color=style.colour(k), lw=0, clip_on=False)
+        colour = _stretch_colour(quantity, k)
+        ax.axhspan(start, end, 1.004, 1.014, color=colour, lw=0, clip_on=False, in_layout=False)
         if end - start > (top - bottom) / style.MOST_CLASSES_NAMED:
             beside = ax.get_yaxis_transform()
-            ax.text(1.02, (start + end) / 2, style.text(label), va="center", transform=beside)
+            name = ax.text(1.018, (start + end) / 2, label, size=8, va="center", transform=beside)
+            name.set_in_layout(len(label) > _FITS_UNDER_COLOUR_BAR)
 
 
 def _value_legend(ax: Axes) -> None:
@@ -198,7 +209,10 @@ def drive_picture(
     result = classify_recording(model, opened)
     assert result.verdict is not None
     rows = min(len(model.labels) or 1, style.MOST_CLASSES_NAMED) + 1
-    heights = [1.6, 0.8, 0.18 * rows, 2.6] if model.quantity else [2.4, 1.1, 0.25 * rows, 1.1]
+    heights = [2.4, 1.1, 0.25 * rows, 1.1]
+    if model.quantity:
+        codes = result.decisions.status_code
+        heights = [1.6, 0.8, 0.2 * (rows - 1 + len(np.unique(codes[~is_familiar(codes)]))), 2.6]
     with style.plot_style(), atomic_path(path) as scratch:
         figure = Figure((10, sum(heights) + 1.3), layout="constrained")
         axes = figure.subplots(4, sharex=True, height_ratios=heights)

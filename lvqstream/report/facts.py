@@ -73,7 +73,8 @@ def _prototype_words(model: Model) -> str:
     widths = " × ".join(str(len(layer.biases)) for layer in basis.layers)
     shape = f"a network of {widths} units" if widths else f"a polynomial of degree {basis.degree}"
     if (own := model.training.recipe.get("class_degree")) is not None:
-        shape += f", shared by all classes above degree {own}"
+        sharing = "values" if model.quantity else "classes"
+        shape += f", shared by all {sharing} above degree {own}"
     return f"following speed by {shape}" + (f", shrinkage {shrinkage}" if shrinkage else "")
 
 

@@ -8,12 +8,17 @@ from typer import Argument
 
 from lvqstream.cli import options
 from lvqstream.cli.console import announce_compiling, print_table, progress, say
-from lvqstream.cli.views.summary import print_lines, print_reliability
+from lvqstream.cli.views.rows import stretch_name
+from lvqstream.cli.views.summary import print_lines
 
 if TYPE_CHECKING:
+    from lvqstream.model import Quantity
     from lvqstream.sources.manifest import Recording
-    from lvqstream.study.evaluation import Evaluation
     from lvqstream.study.scores.outcomes import Outcomes
+
+_DEPTHS_MM, _LIMITS_MM = (1.0, 8.5), (1.6, 3.0)
+_DRIVE_S = 15
+_EXAMPLES = 8
 
 
 def demo(
@@ -21,7 +26,7 @@ def demo(
         "lvqstream-demo"
     ),
 ) -> None:
-    """Simulate tyres, train, classify unseen ones, and export C. Takes about a minute."""
+    """Simulate tyres, learn to hear their tread depth, and export C. Takes about a minute."""
     from lvqstream.simulate.folder import OwnFolder
 
     own = OwnFolder(folder, ["tyre.json", "report.html", "drive.png"])
@@ -39,15 +44,14 @@ def demo(
         training, test = write_fleet(
             folder / "drives",
             progress=lambda done, total: advance("Simulating drives", done, total),
-            train_sets=16,
-            test_sets=10,
-            seconds=15,
+            depths=_DEPTHS_MM,
+            train_sets=48,
+            test_sets=30,
+            seconds=_DRIVE_S,
         )
-        model = train(training, jobs=jobs, progress=advance).model
-        advance("Training static prototypes for comparison", 0, 1)
-        static = train(training, Settings(degree=0), jobs=jobs).model
+        settings = Settings(value="depth_mm", limits=_LIMITS_MM)
+        model = train(training, settings, jobs=jobs, progress=advance).model
         found = evaluate(model, test, progress=advance)
-        compared = {"static": evaluate(static, test), "speed-adaptive": found}
 
         advance("Writing the report, a picture and C", 0, 1)
         with own.writing("tyre.json") as path:
@@ -55,48 +59,60 @@ def demo(
         with own.writing("report.html") as path:
             evaluation_report(model, found, path)
         with own.writing("drive.png") as path:
-            drive_picture(model, _most_varied(found.outcomes), path)
+            drive_picture(model, _most_telling(found.outcomes), path)
         export(model, folder / "firmware", name="tyre")
 
     print()
-    print_lines(*found.conclusion(model), style="bold")
-    print_reliability(found.main)
-    _print_comparison(compared)
+    assert model.quantity is not None
+    _print_examples(model.quantity, found.outcomes)
+    headline, *rest = found.conclusion(model)
+    print_lines(headline, style="bold")
+    print_lines(*rest)
     written = {
         "report.html": "the evaluation, with pictures",
-        "drive.png": "one drive: spectrogram, speed, decisions and verdict",
+        "drive.png": "one drive: its sound, speed and depth",
         "tyre.json": "the model",
         "firmware": "the model as C for an ECU",
     }
     print_table(["", ""], [(folder / name, what) for name, what in written.items()], text=2)
-    model_file, manifest = (shlex.quote(str(path)) for path in (folder / "tyre.json", test))
-    print(f"Try:\n  lvqstream classify {model_file} {manifest} --summary\n")
+    _print_next_steps(folder / "tyre.json", test)
+
+
+def _most_telling(outcomes: "Outcomes") -> "Recording":
+    """Of the drives on tyres near the upper limit, the one with a value at the most speeds."""
+    import numpy as np
+
+    windows, near = outcomes.windows, abs(outcomes.measured - _LIMITS_MM[-1]) < 1.5
+    spreads = [
+        np.ptp(speeds) * len(speeds) if len(speeds) else 0
+        for index in range(len(near))
+        for speeds in [windows.speed[(outcomes.drive == index) & np.isfinite(windows.value)]]
+    ]
+    return outcomes.recordings[int(np.argmax(near * spreads))]
+
+
+def _print_examples(quantity: "Quantity", outcomes: "Outcomes") -> None:
+    """Drives at even steps through the order of depth, whatever the model made of them."""
+    import numpy as np
+
+    from lvqstream.report.readings import amount, reading_text
+
+    order, rows = outcomes.measured.argsort(kind="stable"), []
+    for index in order[np.linspace(0, len(order) - 1, _EXAMPLES).round().astype(int)]:
+        verdict = outcomes.summaries[index]
+        heard = reading_text(quantity, verdict) or f"no value: {verdict.reason}"
+        rows.append((amount(quantity, outcomes.measured[index]), heard, stretch_name(verdict)))
+    title = f"Drives of {_DRIVE_S} s on simulated tyres that training never heard"
+    print_table(["true depth", "heard (90% interval)", "label"], rows, title=title, text=3)
+
+
+def _print_next_steps(model: Path, manifest: Path) -> None:
+    files = shlex.join(map(str, (model, manifest)))
     print(
-        "On your own recordings, list them in a table with the columns file,label,speed,group:\n"
-        "  lvqstream train drives.csv -o tyre.json --report report.html\n"
+        f"Try:\n  lvqstream classify {files} --summary\n  lvqstream evaluate {files}\n\n"
+        "List your own recordings in a table with the columns file,speed,group,depth_mm:\n"
+        "  lvqstream train drives.csv --value depth_mm --limits 1.6,3 -o tyre.json\n"
         "  lvqstream classify tyre.json drive.wav --speed drive.speed.csv\n"
-        "  lvqstream export tyre.json -o firmware"
+        "  lvqstream export tyre.json -o firmware\n"
+        "For classes, give a label column and leave out --value and --limits."
     )
-
-
-def _most_varied(outcomes: "Outcomes") -> "Recording":
-    """The drive whose speed changes most, which makes the most informative picture."""
-    speeds = outcomes.windows.speed
-    spreads = [speeds[outcomes.drive == index].std() for index in range(len(outcomes.recordings))]
-    return outcomes.recordings[spreads.index(max(spreads))]
-
-
-def _print_comparison(compared: dict[str, "Evaluation"]) -> None:
-    from lvqstream.text import percent
-
-    rows = []
-    for name, found in compared.items():
-        scores = found.main.windows
-        rows.append(
-            (name, "no", "100.0%", percent(scores.accuracy), f"{scores.p_without_reject:.2f}")
-        )
-        answered, right = percent(scores.coverage), percent(scores.accuracy_accepted)
-        rows.append((name, "yes", answered, right, f"{scores.p:.2f}"))
-    title = f"1 s windows from {found.main.groups} simulated tyre sets that training never heard"
-    print_table(["prototypes", "reject", "answered", "right", "P"], rows, title=title, text=2)
-    print_lines("P is the mean gain: +1 if right, −3 if declined, −15 if wrong.", style="dim")

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from lvqstream.arrays import Floats
 from lvqstream.cli.console import console, plain
-from lvqstream.cli.views.rows import measure_name, verdict_text
+from lvqstream.cli.views.rows import measure_name, stretch_name, verdict_text
 from lvqstream.cli.views.screen import MARGIN, Styled, field, input_lines
 from lvqstream.report.readings import amount, reading_text, value_text
 from lvqstream.text import probability
@@ -74,7 +74,7 @@ class ListenView:
         measure = f"{measure_name(self._model)} {probability(latest.reliability)}"
         if quantity and latest.value is not None:
             style = "bold green" if latest.status == "accepted" else "bold yellow"
-            stretch = f"; {latest.label or f'maybe {latest.nearest}'}, {measure}"
+            stretch = f"; {stretch_name(latest)}, {measure}"
             return [
                 (plain(reading_text(quantity, latest)), style),
                 stretch if latest.nearest else "",

@@ -142,9 +142,29 @@ def _value_lines(
         yield line("time (s)", unit, name, "label", "probability")
     for each in decisions:
         value = plain(reading_text(quantity, each))
-        label = each.label or (f"maybe {each.nearest}" if value else "")
         time, likely = f"{each.time_s:.2f}", probability(each.reliability)
-        yield line(time, _speed(each.speed), value or each.status, label, likely)
+        yield line(time, _speed(each.speed), value or each.status, stretch_name(each), likely)
+
+
+def verdict_table(
+    model: "Model", verdicts: Sequence[tuple[str, "Verdict"]]
+) -> tuple[list[str], list[list[str]]]:
+    """A header, and a row for each file's verdict."""
+    if (quantity := model.quantity) is None:
+        return ["file", "verdict"], [[name, verdict_text(model, each)] for name, each in verdicts]
+    header = ["file", quantity.name, "label"][: 3 if model.labels else 2]
+    rows = (
+        [name, reading_text(quantity, each) or verdict_text(model, each), stretch_name(each)]
+        for name, each in verdicts
+    )
+    return header, [row[: len(header)] for row in rows]
+
+
+def stretch_name(answer: "Decision | Verdict") -> str:
+    """The stretch of an answer that has a value, marked if it is only the likeliest."""
+    if answer.value is None or answer.nearest is None:
+        return ""
+    return answer.label or f"maybe {answer.nearest}"
 
 
 def measure_name(model: "Model") -> str:
