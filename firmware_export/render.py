@@ -15,7 +15,8 @@ from lvqstream.model import Quantity
 
 _PACKAGE = files("firmware_export")
 # Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
-CODE_BYTES, VALUE_CODE_BYTES, STACK_BYTES = 10_500, 12_000, 600
+CODE_BYTES, STACK_BYTES = 10_500, 600
+VALUE_CODE_BYTES, VALUE_STACK_BYTES = 12_000, 700
 
 
 def renamed(text: str, *, fixed: bool) -> str:
@@ -47,7 +48,7 @@ def model_files(image: Image, name: str) -> dict[str, str]:
         "digits": _digits(model.quantity) if model.quantity else 0,
         "held": {stored.entry.name: stored.numbers for stored in image.quantity},
         "code_bytes": VALUE_CODE_BYTES if model.quantity else CODE_BYTES,
-        "stack_bytes": STACK_BYTES,
+        "stack_bytes": VALUE_STACK_BYTES if model.quantity else STACK_BYTES,
     }
     return {
         f"{name}_{file}": fill(file, name, fixed=image.arithmetic.fixed, **values)

@@ -103,7 +103,7 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
     omega_order = "[band][m]" if book.omega.ndim == 2 else "[row][m][band]"
     each = "part" if model.quantity else "prototype"
     limits = continuum.in_spans(model.quantity, model.quantity.limits) if model.quantity else []
-    verdict_thresholds = model.verdict.thresholds
+    margin = margin_kind(model)
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
         ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),
         ("twiddles", "twiddle", _twiddles(front_end), "cos(2 pi i / hop), as far as the FFT reads"),
@@ -120,23 +120,13 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
         ("gap_ends", "speed", gaps(gate)[:, 1:], "Speeds between which a class was not heard"),
         ("limits", "fraction", limits, "Between the stretches, in spans from the middle value"),
         ("thresholds", "fraction", model.reject.thresholds, "The reliability each class needs"),
-        (
-            "test_distances",
-            "distance",
-            test_distances,
-            "The distances that the self-test must find",
-        ),
+        ("test_distances", "distance", test_distances, "The distances of the self-test's noise"),
         ("places", "index", _places(front_end), "Where the FFT leaves each bin"),
         ("edges", "index", front_end.edges, "Band b holds the bins from edges[b] to the next"),
         ("units", "index", [len(each) for each in layers(book)], "The width of each layer"),
         ("owners", "index", book.owners, "The class of each prototype"),
         ("gap_owners", "index", gaps(gate)[:, 0], "The class of each gap in speed"),
-        (
-            "verdict_thresholds",
-            margin_kind(model),
-            verdict_thresholds,
-            "The margin each class needs",
-        ),
+        ("verdict_thresholds", margin, model.verdict.thresholds, "The margin each class needs"),
     ]
     return [Entry(*table, limit=table[0].endswith(("thresholds", "ends"))) for table in tables]
 

@@ -55,7 +55,8 @@ static inline void lvq_add_place(const lvq_settings *settings, lvq_stream *strea
 }
 
 /* Standing changes nothing, once the drive has begun. */
-static inline void lvq_accumulate(const lvq_model *model, lvq_stream *stream, lvq_wide least)
+static LVQ_ALWAYS_INLINE void lvq_accumulate(const lvq_model *model, lvq_stream *stream,
+                                             lvq_wide least)
 {
     const lvq_settings *settings = model->settings;
     const lvq_status status = stream->decision.status;

@@ -95,7 +95,7 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
     static const lvq_real gaps[LVQ_PARTS] = {(lvq_real)5 * LVQ_ONE_DB, (lvq_real)-12 * LVQ_ONE_DB,
                                              (lvq_real)-4 * LVQ_ONE_DB};
     const lvq_real *expected = model->test_distances;
-    const lvq_wide scale = (lvq_wide)expected[0] + expected[2];
+    const lvq_wide scale = (expected[0] > expected[2]) ? expected[0] : expected[2];
     bool right = lvq_is_close(lvq_nearest_place(gaps, 1u), model->quantity->test_place,
                               lvq_one_over(8u));
     for (uint32_t i = 0u; right && (i < 3u); i++) {
@@ -117,7 +117,8 @@ static inline bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream
         stream->place = (lvq_real)eighths * lvq_one_over(8u);
         lvq_accumulate(model, stream, LVQ_ZERO);
     }
-    const lvq_verdict verdict = lvq_get_verdict(model, stream);
+    lvq_verdict verdict = lvq_no_verdict();
+    lvq_weigh_value(model, stream, true, &verdict);
     bool right = lvq_is_close(verdict.value, quantity->test_value, quantity->span) &&
                  lvq_is_close(verdict.low, quantity->test_low, quantity->span) &&
                  lvq_is_close(verdict.high, quantity->test_high, quantity->span);

@@ -4,6 +4,13 @@
 
 #include "lvq_reading.h"
 
+static LVQ_ALWAYS_INLINE lvq_verdict lvq_no_verdict(void)
+{
+    const lvq_verdict verdict = {LVQ_NONE, LVQ_NONE, LVQ_SILENT, LVQ_ZERO, LVQ_ZERO,
+                                 LVQ_ZERO, false,    LVQ_ZERO,   LVQ_ZERO, LVQ_ZERO};
+    return verdict;
+}
+
 /* The commonest status of the recent driving, or of the standing if there was none. Before the
  * first window that is LVQ_SILENT. */
 static inline lvq_status lvq_why_undecided(const lvq_sum *counts)
@@ -104,8 +111,7 @@ static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_s
 /* The drive so far. */
 static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
 {
-    lvq_verdict verdict = {LVQ_NONE, LVQ_NONE, LVQ_SILENT, LVQ_ZERO, LVQ_ZERO,
-                           LVQ_ZERO, false,    LVQ_ZERO,   LVQ_ZERO, LVQ_ZERO};
+    lvq_verdict verdict = lvq_no_verdict();
     if (stream->rate_fits) {
         const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
         const lvq_wide judged = familiar + stream->counts[LVQ_UNFAMILIAR].total;

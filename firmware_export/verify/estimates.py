@@ -61,7 +61,7 @@ def check_estimates(
     """Each must be Python's, or the refinement of a point of the grid that ties with Python's best.
 
     `distance` is how far rounding can move a window's spectrum under the metric. That moves its
-    distances to neighbouring places alike, so it matters only by how far apart their prototypes are.
+    distances to neighbouring places alike, so it counts only as far as their prototypes differ.
     """
     omega, python = model.codebook.omega[0], reference.decisions.estimate
     # Python sums a window's levels in float32, which drifts over a long one.
@@ -70,7 +70,7 @@ def check_estimates(
     gaps = quantity.weights(grid) @ np.nan_to_num(reference.anchors[0] @ omega.T)
     squares = np.sum(gaps**2, axis=2)
     step = 4 * len(omega) ** 0.5 / arithmetic.scale("distance") if arithmetic.fixed else 0.0
-    step += 1e-6 * np.linalg.norm(omega)
+    step += 1e-5 * np.linalg.norm(omega)  # float32 rounds each anchor's residual on its own
     rounding = step * (2 * np.sqrt(squares) + step) + 1e-6 * squares * (not arithmetic.fixed)
 
     def blur(difference: Floats, roundings: int) -> Floats:

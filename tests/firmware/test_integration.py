@@ -11,6 +11,7 @@ from firmware_export.image import Image
 from lvqstream.status import CAUSES
 from tests import needs
 from tests.factories import RATE, hum, hum_model
+from tests.firmware.continua import value_model
 from tests.firmware.drives import pcm, variant, wary_model
 from tests.firmware.workshop import WARNINGS, shell
 
@@ -138,8 +139,10 @@ def test_each_header_compiles_by_itself(tmp_path, fixed):
     shell("gcc", "-std=c99", *STRICT, "-fsyntax-only", "-x", "c", *headers)
 
 
-def test_the_chip_needs_no_library_no_globals_and_no_recursion(tmp_path, fixed):
-    note = export(variant(frame=512, layers=(3,)), tmp_path, "tyre", fixed)[2]
+@pytest.mark.parametrize("has_value", [False, True])
+def test_the_chip_needs_no_library_no_globals_and_no_recursion(tmp_path, fixed, has_value):
+    model = value_model() if has_value else variant(frame=512, layers=(3,))
+    note = export(model, tmp_path, "tyre", fixed)[2]
     chip = "-mcpu=cortex-m3" if fixed else "-mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard"
     # Unoptimised and with every function kept, so that nothing is missed for being unused.
     options = f"-std=c99 -mthumb {chip} -fkeep-inline-functions -fcallgraph-info -c".split()
@@ -170,10 +173,15 @@ def test_fast_math_is_refused(tmp_path):
         shell("gcc", "-ffast-math", "-fsyntax-only", example)
 
 
-def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
-    header, *_ = export(
-        wary_model().replace(codebook=variant(layers=(3,)).codebook), tmp_path, "tyre", fixed
-    )
+def network_model():
+    return wary_model().replace(codebook=variant(layers=(3,)).codebook)
+
+
+@pytest.mark.parametrize(
+    ("make", "fixed"), [(network_model, False), (network_model, True), (value_model, True)]
+)
+def test_misra_finds_only_the_listed_deviations(tmp_path, fixed, make):
+    header, *_ = export(make(), tmp_path, "tyre", fixed)
     seen = set()
 
     def with_includes(name):  # as one file, since cppcheck misses findings in included ones

@@ -10,6 +10,7 @@ import pytest
 from firmware_export import export
 from firmware_export.verify.emulator import Chip
 from firmware_export.verify.footprint import measure_footprint
+from tests.firmware.continua import depth_shaped_model, value_model, wearing_drive
 from tests.firmware.drives import (
     changing_drive,
     eventful_drive,
@@ -42,7 +43,17 @@ def every_stage_on_a_changing_drive():
     return wary_model(), samples[:240_000], log, None
 
 
-@pytest.mark.parametrize("case", [network_on_an_eventful_drive, every_stage_on_a_changing_drive])
+def values_on_a_wearing_drive():
+    return value_model(window_frames=12), *wearing_drive(), None
+
+
+CASES = pytest.mark.parametrize(
+    "case",
+    [network_on_an_eventful_drive, every_stage_on_a_changing_drive, values_on_a_wearing_drive],
+)
+
+
+@CASES
 def test_host_cortex_m_and_big_endian_powerpc_give_the_same_bits(workshop, fixed, case):
     model, samples, log, lost = case()
     builds = [
@@ -84,6 +95,14 @@ def test_a_default_tyre_model_meets_its_budgets(workshop, fixed, cc):
     assert 6_144 < cost.ram_bytes <= 8_000
 
 
+@COMPILERS
+def test_a_default_depth_model_meets_its_budgets(workshop, fixed, cc):
+    cost = footprint(workshop, depth_shaped_model(), fixed, cc)
+    assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
+    assert 12_000 < cost.flash_bytes <= (22_000 if fixed else 20_000)
+    assert 6_144 < cost.ram_bytes <= 8_000
+
+
 def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(workshop, fixed):
     model, target = reference_model().replace(window_frames=2), chip_for(fixed)
     peak = footprint(workshop, model, fixed, ARM_GCC).instructions_peak
@@ -102,7 +121,7 @@ def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(works
 
 
 @COMPILERS
-@pytest.mark.parametrize("case", [network_on_an_eventful_drive, every_stage_on_a_changing_drive])
+@CASES
 def test_the_notes_flash_and_ram_are_enough(workshop, tmp_path, fixed, cc, case):
     model = case()[0]
     note = export(model, tmp_path, "tyre", fixed)[2].read_text()
