@@ -8,7 +8,8 @@ from lvqstream.model.quantity import COVERAGE, Errors, Quantity
 
 _FEWEST_GROUPS = 3  # a line through fewer leaves no error to measure
 _DOUBT_GROUPS = 20  # a trend in the error counts half with this many groups
-_GREATEST_TREND = 0.6  # the width at either end differs from that in the middle by this share
+_GREATEST_TREND = 0.75  # by this share at most, an end's width differs from that in the middle
+_LEAST_SHARED = 0.2
 _NARROWEST = 0.005  # of the trained range
 
 
@@ -21,7 +22,7 @@ def fit_line(estimates: Floats, values: Floats, shares: Floats) -> tuple[float, 
 def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np.ndarray) -> Errors:
     """Each group weighs the same, and the fewer there are, the wider the interval."""
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    span, count = quantity.high - quantity.low, len(sizes)
+    span, count = quantity.high - quantity.low, float(len(sizes))
     if count < _FEWEST_GROUPS:
         return Errors(0.0, 1.0, span, span)
     shares = 1 / sizes[groups] / count
@@ -30,13 +31,19 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
     errors = np.abs(values - centres)
     positions = 2 * (centres.clip(quantity.low, quantity.high) - quantity.low) / span - 1
     trend = _slope(positions, errors, shares) / (shares @ errors or 1)
-    trend = np.clip(trend * count / (count + _DOUBT_GROUPS), -_GREATEST_TREND, _GREATEST_TREND)
+    trend = np.clip(trend, -_GREATEST_TREND, _GREATEST_TREND) * count / (count + _DOUBT_GROUPS)
+    # A group counts as several where its errors differ from each other, as those of a bearing's
+    # many ages do. The share of the squared error that a group's mean holds says how far.
+    means = np.bincount(groups, values - centres) / sizes
+    count = count / max(np.mean(means**2) / (shares @ errors**2 or 1), _LEAST_SHARED)
     rank = min(1, COVERAGE * (count + 1) / count)  # a new group is one more among these
     scaled = errors / (1 + trend * positions)
     width = np.quantile(scaled, rank, weights=shares, method="inverted_cdf")
     # As for a Gaussian prediction interval, the line and the spread are themselves uncertain.
     level, freedom = (1 + COVERAGE) / 2, count - 2
-    width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 1) / freedom)
+    if count < _DOUBT_GROUPS:  # the largest of a few errors is often small by luck
+        width = max(width, ndtri(level) * np.sqrt(shares @ scaled**2))
+    width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 3) / freedom)
     width = np.clip(width, _NARROWEST * span, span)
     return Errors(offset, slope, float(width * (1 - trend)), float(width * (1 + trend)))
 

@@ -21,7 +21,7 @@ class TrainingRecord(Value, frozen=True):
 
 
 class Training(Value, frozen=True):
-    """`held_out` maps the names of scores to fractions, measured as `split` says."""
+    """`held_out` maps the names of scores to their figures, measured as `split` says."""
 
     recordings: tuple[TrainingRecord, ...] = ()
     calibration: tuple[TrainingRecord, ...] = ()  # those that only the thresholds were fitted on

@@ -15,6 +15,8 @@ FAINTER_DB = 18.0  # below the quietest recording: room for a gain 12 dB lower, 
 # The recent windows' limit does most of the work. Its held-out values have a long tail of odd
 # drives, and making room for those would let in changes that flip the class.
 _WINDOW_QUANTILE, _RECENT_QUANTILE, _LOUDNESS_QUANTILE = 0.99, 0.92, 0.99
+# A value's interval has room for a slight shift that would flip a class, so its gate may be wider.
+_RECENT_QUANTILE_FOR_VALUES = 0.97
 _OVER_MEDIAN = 1.3  # the least limit, for sounds so steady that the quantile is hardly higher
 _BULK_QUANTILE, _OVER_BULK = 0.9, 1.25  # the greatest limit
 _SAME_RECORDING = 1.25  # more room where the limits rest on other parts of the training recordings
@@ -71,7 +73,8 @@ def fit_gate(
 
     gate = gate.replace(window_limit=limit(tried(gate).novelty, _WINDOW_QUANTILE))
     found = tried(gate)  # again, since the running mean cuts each window down to that limit
-    gate = gate.replace(recent_limit=limit(found.recent_novelty, _RECENT_QUANTILE))
+    quantile = _RECENT_QUANTILE if np.isnan(windows.value[0]) else _RECENT_QUANTILE_FOR_VALUES
+    gate = gate.replace(recent_limit=limit(found.recent_novelty, quantile))
     if not gate.db_per_decade:
         return gate
     loudness_db = _LOUDNESS_MARGIN * np.quantile(found.loudness_db[rows], _LOUDNESS_QUANTILE)
