@@ -77,7 +77,7 @@ def known_scores(model: Model) -> KnownScores:
 
 
 def known_value(quantity: Quantity, fade: float) -> KnownValue:
-    squares = (_part_weights(np.linspace(0, 1, STEPS + 1)) @ [5, -12, -4]) ** 2
+    squares = (_part_weights(np.linspace(0, 1, STEPS + 1)) @ [-5, 12, 4]) ** 2
     best = int(squares.argmin())
     before, after = squares[[best - 1, best + 1]] - squares[best]
     place = (best + before / (before + after) - 0.5) / STEPS

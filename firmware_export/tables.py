@@ -102,7 +102,8 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
     network = np.concatenate([[], *(each.ravel() for each in layers(book))])
     omega_order = "[band][m]" if book.omega.ndim == 2 else "[row][m][band]"
     each = "part" if model.quantity else "prototype"
-    limits = continuum.in_spans(model.quantity, model.quantity.limits) if model.quantity else []
+    quantity = model.quantity
+    limits = continuum.in_spans(quantity, quantity.limits) if quantity else np.empty(0)
     margin = margin_kind(model)
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
         ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),

@@ -92,8 +92,8 @@ static inline bool lvq_trusts_as_known(const lvq_settings *settings, lvq_stream 
  * tie, so the search gets a continuum of one row instead. */
 static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stream *stream)
 {
-    static const lvq_real gaps[LVQ_PARTS] = {(lvq_real)5 * LVQ_ONE_DB, (lvq_real)-12 * LVQ_ONE_DB,
-                                             (lvq_real)-4 * LVQ_ONE_DB};
+    static const lvq_real gaps[LVQ_PARTS] = {-((lvq_real)5 * LVQ_ONE_DB),
+                                             (lvq_real)12 * LVQ_ONE_DB, (lvq_real)4 * LVQ_ONE_DB};
     const lvq_real *expected = model->test_distances;
     const lvq_wide scale = (expected[0] > expected[2]) ? expected[0] : expected[2];
     bool right = lvq_is_close(lvq_nearest_place(gaps, 1u), model->quantity->test_place,

@@ -173,15 +173,10 @@ def test_fast_math_is_refused(tmp_path):
         shell("gcc", "-ffast-math", "-fsyntax-only", example)
 
 
-def network_model():
-    return wary_model().replace(codebook=variant(layers=(3,)).codebook)
-
-
-@pytest.mark.parametrize(
-    ("make", "fixed"), [(network_model, False), (network_model, True), (value_model, True)]
-)
-def test_misra_finds_only_the_listed_deviations(tmp_path, fixed, make):
-    header, *_ = export(make(), tmp_path, "tyre", fixed)
+def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
+    network = wary_model().replace(codebook=variant(layers=(3,)).codebook)
+    models = {"tyre": network, "depth": value_model()}
+    headers = [export(model, tmp_path, name, fixed)[0] for name, model in models.items()]
     seen = set()
 
     def with_includes(name):  # as one file, since cppcheck misses findings in included ones
@@ -191,11 +186,11 @@ def test_misra_finds_only_the_listed_deviations(tmp_path, fixed, make):
         text = (tmp_path / name).read_text()
         return re.sub(r'#include "(.+)"', lambda found: with_includes(found[1]), text)
 
-    (tmp_path / "whole.c").write_text(with_includes(header.name))
+    (tmp_path / "whole.c").write_text("".join(with_includes(each.name) for each in headers))
     assert seen == {path.name for path in tmp_path.glob("*.h")}
     options = "-q --addon=misra --enable=style --std=c99 --platform=unix32 --template={id}"
     command = [needs.program("cppcheck"), *options.split(), "whole.c"]
     found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.split()
     # docs/firmware.md gives the reasons. Rule 2.5 is for the macros that only the caller uses.
-    expected = ["misra-c2012-10.1"] * fixed + ["misra-c2012-9.3"]
+    expected = ["misra-c2012-10.1"] * fixed + ["misra-c2012-9.3"] * len(models)
     assert sorted(each for each in found if each != "misra-c2012-2.5") == expected
