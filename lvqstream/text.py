@@ -1,5 +1,6 @@
 """Formatting names and numbers for messages."""
 
+import math
 from collections.abc import Sequence
 
 
@@ -26,6 +27,12 @@ def probability(value: float) -> str:
 
 def hertz(value: float) -> str:
     return format(value, ".0f" if value >= 50 else ".3g")
+
+
+def format_for_steps(span: float, steps: int) -> str:
+    """A number format whose last digit takes at least `steps` steps over a range of `span`."""
+    decimals = math.ceil(math.log10(steps / span))
+    return f"z.{max(0, decimals)}f" if -4 <= decimals <= 6 else "z.4g"
 
 
 def counted(count: int, noun: str) -> str:

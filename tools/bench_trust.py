@@ -15,6 +15,7 @@ from tools.trust.targets import Targets
 
 PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life")
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
+REPORTED_SPLITS = (301, 302, 303)
 
 
 def main() -> None:
@@ -26,10 +27,11 @@ def main() -> None:
     if not set(parts := given.parts or PARTS) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
     seeds = DEVELOPMENT_SEEDS if given.develop else REPORTED_SEEDS
+    splits = DEVELOPMENT_SEEDS[:3] if given.develop else REPORTED_SPLITS
     if "tyres" in parts:
         tyres.report(targets, seeds, given.develop)
     if "real" in parts:
-        real.report(targets, given.data, seeds[:3])
+        real.report(targets, given.data, splits)
     if "strangers" in parts:
         strangers.report_noise(targets, given.data)
         strangers.report_left_out(targets, given.data)
@@ -38,7 +40,7 @@ def main() -> None:
     if "depth" in parts:
         depth.report(targets, seeds, given.develop)
     if "life" in parts:
-        life.report(targets, given.data, seeds[:3])
+        life.report(targets, given.data, splits)
     for line in targets.missed:
         print(f"Missed: {line}", file=sys.stderr)
     sys.exit(bool(targets.missed))

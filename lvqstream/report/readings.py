@@ -1,9 +1,8 @@
 """A measured value and its interval as text, with digits that suit the quantity's range."""
 
-import math
 from typing import TYPE_CHECKING, Protocol
 
-from lvqstream.text import probability
+from lvqstream.text import format_for_steps, probability
 
 if TYPE_CHECKING:
     from lvqstream.model import Quantity
@@ -24,8 +23,7 @@ class Reading(Protocol):
 
 
 def number_format(quantity: "Quantity", more_digits: int = 0) -> str:
-    decimals = math.ceil(math.log10(_FEWEST_STEPS / (quantity.high - quantity.low)))
-    return f"z.{max(0, decimals + more_digits)}f"
+    return format_for_steps(quantity.high - quantity.low, _FEWEST_STEPS * 10**more_digits)
 
 
 def amount(quantity: "Quantity", value: float) -> str:

@@ -55,6 +55,17 @@ def one_seed(develop: bool, seed: int) -> tuple[np.ndarray, dict[str, Counter]]:
     with tempfile.TemporaryDirectory() as scratch:
         model, train, test = trained(scratch, seed, TEST_SETS)
         table = regression.compared(model, train, test)
+    return table, under_changes(model, develop, seed)
+
+
+def demo_model(develop: bool, seed: int) -> dict[str, Counter]:
+    """The fleet and the settings of `lvqstream demo`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        model, _, _ = trained(scratch, 0, 0, seconds=15)
+    return under_changes(model, develop, seed)
+
+
+def under_changes(model: lvqstream.Model, develop: bool, seed: int) -> dict[str, Counter]:
     counts = defaultdict(Counter)
     for outing in outings(seed, DEPTHS_MM):
         depth_mm = outing.tyres.depth_mm
@@ -70,7 +81,7 @@ def one_seed(develop: bool, seed: int) -> tuple[np.ndarray, dict[str, Counter]]:
                 labels=int(verdict.label is not None),
                 wrong=int(verdict.label not in (None, stretch)),
             )
-    return table, counts
+    return counts
 
 
 def without_wear(seed: int) -> np.ndarray:
@@ -94,6 +105,7 @@ def beyond_the_range(seed: int) -> Counter:
 def report(targets: Targets, seeds: Sequence[int], develop: bool) -> None:
     with ProcessPoolExecutor(2) as pool:
         alike, beyond = pool.submit(without_wear, seeds[0]), pool.submit(beyond_the_range, seeds[0])
+        demo = pool.submit(demo_model, develop, seeds[0])
         tables, counts = zip(*pool.map(partial(one_seed, develop), seeds), strict=True)
     every = np.concatenate(tables)
     named = {f"Seed {seed}": table for seed, table in zip(seeds, tables, strict=True)}
@@ -115,27 +127,29 @@ def report(targets: Targets, seeds: Sequence[int], develop: bool) -> None:
         "interval without wear", found["No sound of wear"]["width"], 0.7 * np.ptp(DEPTHS_MM)
     )
 
-    rows = []
-    for name in counts[0]:
-        pooled = sum((each[name] for each in counts), Counter())
-        shares = [
-            pooled[key] / pooled["drives"] for key in ("values", "flattering", "labels", "wrong")
-        ]
-        rows.append([name, *map(format, shares, (".0%", ".1%", ".0%", ".1%"))])
-        targets.at_most(f"flattering intervals, {name}", shares[1], 0.07)
-    header = [
-        "Change",
-        "With a value",
-        f"Interval over {FLATTERING_MM} mm too deep",
-        "Stretch named",
-        "Wrongly",
-    ]
-    print_table("Simulated tread depth under changes, as shares of all drives", header, rows)
+    _report_changes(targets, counts, demo.result())
     worn = beyond.result()
     print(
-        f"\nTrained on {NARROW_MM} mm and driven on {BEYOND_MM}: "
-        f"{worn['values']} of {worn['drives']} drives got a value, {worn['at_end']} at the trained end; "
-        f"{worn['inside']} intervals lay "
-        "wholly inside the trained range."
+        f"\nTrained on {NARROW_MM} mm and driven on {BEYOND_MM}: {worn['values']} of "
+        f"{worn['drives']} drives got a value, {worn['at_end']} at the trained end; "
+        f"{worn['inside']} intervals lay wholly inside the trained range."
     )
     targets.at_most("intervals inside for tyres beyond the range", worn["inside"], 0)
+
+
+def _report_changes(
+    targets: Targets, runs: Sequence[dict[str, Counter]], demo: dict[str, Counter]
+) -> None:
+    rows = []
+    for name in demo:
+        rows.append([name])
+        pooled = sum((each[name] for each in runs), Counter())
+        for whose, counts in (("", pooled), (", demo", demo[name])):
+            keys = "values", "flattering", "labels", "wrong"
+            values, flattering, named, wrong = (counts[key] / counts["drives"] for key in keys)
+            rows[-1] += [f"{values:.0%}", f"{flattering:.1%}", f"{named:.0%}", f"{wrong:.1%}"]
+            targets.at_most(f"flattering intervals, {name}{whose}", flattering, 0.07)
+            targets.at_most(f"wrong stretches, {name}{whose}", wrong, 0.07)
+    columns = ["Value", "Too deep", "Stretch", "Wrong"]
+    header = ["Change", *columns, f"Demo: {columns[0].lower()}", *columns[1:]]
+    print_table("Simulated tread depth under changes, as shares of all drives", header, rows)

@@ -98,8 +98,8 @@ def train_without_gap(manifest: Path) -> lvqstream.Model:
     return lvqstream.train(manifest).model
 
 
-def demo_model(develop: bool, seed: int) -> dict[str, Counter]:
-    """The fleet and the settings of `lvqstream demo`."""
+def first_try(develop: bool, seed: int) -> dict[str, Counter]:
+    """From the default seed and drives of 15 s, as a first try would have it."""
     with tempfile.TemporaryDirectory() as scratch:
         manifest, _ = write_fleet(scratch, train_sets=16, test_sets=0, seconds=15, threads=1)
         model = lvqstream.train(manifest).model
@@ -108,10 +108,10 @@ def demo_model(develop: bool, seed: int) -> dict[str, Counter]:
 
 def report(targets: Targets, seeds: Sequence[int], develop: bool) -> None:
     with ProcessPoolExecutor(2) as pool:
-        demo = pool.submit(demo_model, develop, seeds[0])
+        first = pool.submit(first_try, develop, seeds[0])
         runs = list(pool.map(partial(one_seed, develop), seeds))
     pooled = {name: sum((run[name] for run in runs), Counter()) for name in runs[0]}
-    _report_changes(targets, pooled, runs, demo.result())
+    _report_changes(targets, pooled, runs, first.result())
     _report_unchanged(
         targets, pooled["unchanged"], {s: r["unchanged"] for s, r in zip(seeds, runs, strict=True)}
     )
@@ -123,11 +123,11 @@ def report(targets: Targets, seeds: Sequence[int], develop: bool) -> None:
     targets.at_most("wrong verdicts in a gap", gap["wrong_verdicts"] / gap["drives"], 0.05)
 
 
-def _report_changes(targets: Targets, pooled: dict, runs: list[dict], demo: dict) -> None:
+def _report_changes(targets: Targets, pooled: dict, runs: list[dict], first: dict) -> None:
     rows = []
-    for name in demo:
+    for name in first:
         rows.append([name])
-        for who, found in (("48 sets", pooled[name]), ("demo", demo[name])):
+        for who, found in (("48 sets", pooled[name]), ("first try", first[name])):
             given, wrong = (found[key] / found["drives"] for key in ("verdicts", "wrong_verdicts"))
             wrong_windows = found["wrong"] / found["windows"]
             rows[-1] += [f"{given:.0%}", f"{wrong:.1%}", f"{wrong_windows:.1%}"]
@@ -138,7 +138,7 @@ def _report_changes(targets: Targets, pooled: dict, runs: list[dict], demo: dict
         if name in changes.SLIGHT:
             targets.at_least(name, pooled[name]["verdicts"] / pooled[name]["drives"], 0.5)
     header = ["Change", "Verdicts", "Wrong", "Worst seed", "Windows wrong"]
-    header += ["Demo: verdicts", "Wrong", "Windows wrong"]
+    header += ["First try: verdicts", "Wrong", "Windows wrong"]
     print_table("Simulated tyres under changes, as shares of all drives and windows", header, rows)
 
 

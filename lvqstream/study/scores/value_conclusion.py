@@ -6,7 +6,7 @@ from lvqstream.model import Quantity
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.study.scores.limits import LimitScores
 from lvqstream.study.scores.values import ValueAssessment
-from lvqstream.text import counted
+from lvqstream.text import counted, format_for_steps
 
 PASSED = "Passed means named as above the limit, or given an interval wholly above it."
 _MOST_OF_RANGE = 0.5
@@ -16,9 +16,7 @@ _MOST_LIMITS = 4
 
 def digits(number: float, quantity: Quantity | ValueAssessment, sign: str = "") -> str:
     """To at most a hundredth of the trained range. `sign` may be "+"."""
-    places = 2 - math.floor(math.log10(quantity.high - quantity.low))
-    fixed = -4 <= places <= 6 and abs(number) < 1e9
-    return format(number, f"{sign}z.{max(0, places)}f" if fixed else f"{sign}.3g")
+    return format(number, sign + format_for_steps(quantity.high - quantity.low, 100))
 
 
 def amount(number: float, quantity: Quantity | ValueAssessment, sign: str = "") -> str:
