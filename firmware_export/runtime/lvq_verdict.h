@@ -71,8 +71,10 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
     verdict->margin = log_odds;
     if (settings->has_probability != 0u) {
         const lvq_real share = lvq_fraction(lvq_size(log_odds), settings->verdict_reach);
-        const lvq_real likelier = lvq_leader_probability(settings, share);
-        verdict->probability = (log_odds < LVQ_ZERO) ? (LVQ_ONE - likelier) : likelier;
+        verdict->probability = lvq_leader_probability(settings, share);
+        if (log_odds < LVQ_ZERO) {
+            verdict->probability = LVQ_ONE - verdict->probability;
+        }
     }
     if (verdict->margin >= model->verdict_thresholds[ranking.winner]) {
         verdict->label = verdict->nearest;
