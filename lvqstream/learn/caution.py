@@ -11,7 +11,7 @@ from lvqstream.model.rules import REJECT_ALL, Costs
 _CAUTION = 1.5  # over the root of the number of groups, it is added to the log odds needed
 _CONFIDENCE = 0.95
 _CANDIDATES = 50
-_ENOUGH_GROUPS = 8  # that the answers must come from, or else half of all
+_ENOUGH_GROUPS = 5  # that the answers must come from, or else a third of all
 
 
 class HeldOutAnswers(NamedTuple):
@@ -72,7 +72,7 @@ def _mean_at_most(losses: Floats, accepted: Bools, answers: HeldOutAnswers, doub
     sums = np.bincount(answers.groups, answers.shares * accepted * losses) / weights.sum()
     shares = weights / weights.sum()
     mean, groups = sums.sum(), 1 / np.square(shares).sum()  # Kish's effective number
-    if groups < min(len(np.unique(answers.groups)) / 2, _ENOUGH_GROUPS) - 1e-9:
+    if groups < min(len(np.unique(answers.groups)) / 3, _ENOUGH_GROUPS) - 1e-9:
         return np.inf  # among many groups, some few are all right by luck
     freedom = max(groups - 1, 1)
     error = np.sqrt(np.square(sums - mean * shares).sum() * groups / freedom)
