@@ -172,4 +172,5 @@ def _wide(model: Model) -> list[Entry]:
         Entry("outlier", "squared", reject.outlier_distance**2, limit=True),
         Entry("verdict_reach", tables.margin_kind(model), verdict_reach, limit=True),
         Entry("prior_windows", "windows", verdict.prior_windows),
+        Entry("least_windows", "windows", verdict.least_windows, limit=True),
     ]

@@ -4,7 +4,7 @@
 
 #include "lvq_math.h"
 
-#define LVQ_FORMAT 3 /* a model's header refuses a runtime of another format */
+#define LVQ_FORMAT 2 /* a model's header refuses a runtime of another format */
 
 /* An even number of words come before the wide ones, so that no target pads it. The counts are
  * constants to the compiler, which drops the code for whatever a model has none of. */
@@ -78,6 +78,7 @@ typedef struct {
     lvq_wide outlier;       /* the squared distance beyond which all classes are alike */
     lvq_wide verdict_reach; /* the margin at which the leader's odds are e^32 */
     lvq_wide prior_windows;
+    lvq_wide least_windows; /* that must have been familiar for a verdict */
 } lvq_settings;
 
 /* What a value model adds. A span is so long that every centre, interval and limit lies within one

@@ -37,7 +37,7 @@ static inline lvq_real lvq_leader_probability(const lvq_settings *settings, lvq_
 }
 
 static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *stream,
-                                     bool mostly_familiar, lvq_verdict *verdict)
+                                     bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_settings *settings = model->settings;
     const lvq_wide windows = verdict->windows + settings->prior_windows;
@@ -53,7 +53,7 @@ static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *s
             const lvq_real share = lvq_fraction(verdict->margin, settings->verdict_reach);
             verdict->probability = lvq_leader_probability(settings, share);
         }
-        if (mostly_familiar && (verdict->margin >= model->verdict_thresholds[ranking.winner])) {
+        if (enough_familiar && (verdict->margin >= model->verdict_thresholds[ranking.winner])) {
             verdict->label = verdict->nearest;
             verdict->reason = LVQ_ACCEPTED;
         }
@@ -85,11 +85,11 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
 
 /* The mean place of the familiar windows, while they are enough of the recent driving. */
 static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_stream *stream,
-                                             bool mostly_familiar, lvq_verdict *verdict)
+                                             bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_quantity *quantity = model->quantity;
     const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
-    if (mostly_familiar && (familiar > LVQ_ZERO)) {
+    if (enough_familiar && (familiar > LVQ_ZERO)) {
         lvq_wide driven = LVQ_ZERO;
         for (size_t i = 0u; i < LVQ_STATUSES; i++) {
             driven += stream->counts[i].total;
@@ -117,13 +117,16 @@ static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stre
     if (stream->rate_fits) {
         const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
         const lvq_wide judged = familiar + stream->counts[LVQ_UNFAMILIAR].total;
-        const bool mostly_familiar = familiar >= lvq_part(judged, model->settings->familiar_share);
+        const lvq_wide needed = lvq_part(judged, model->settings->familiar_share);
+        const lvq_wide heard = lvq_part(familiar, LVQ_ONE_WINDOW);
+        const bool enough_familiar =
+            (familiar >= needed) && (heard >= model->settings->least_windows);
         verdict.windows = lvq_part(judged, LVQ_ONE_WINDOW);
         verdict.reason = lvq_why_undecided(stream->counts);
         if (model->quantity == NULL) {
-            lvq_weigh_classes(model, stream, mostly_familiar, &verdict);
+            lvq_weigh_classes(model, stream, enough_familiar, &verdict);
         } else {
-            lvq_weigh_value(model, stream, mostly_familiar, &verdict);
+            lvq_weigh_value(model, stream, enough_familiar, &verdict);
         }
     }
     return verdict;

@@ -12,7 +12,7 @@ from firmware_export.verify.tolerances import share
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.kernels.accumulate import Verdicts
 from lvqstream.kernels.reliability import NONE
-from lvqstream.model import Model
+from lvqstream.model import Model, VerdictRule
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.accumulate import AccumulateStage
 
@@ -43,6 +43,15 @@ class Replay(NamedTuple):
     @property
     def windows_slack(self) -> Floats:
         return self.judged_slack + self.window_step
+
+    def enough_familiar(self, rule: VerdictRule) -> tuple[Bools, Bools]:
+        """Where there surely were enough familiar windows, and where there may have been."""
+        surely = maybe = np.ones(len(self.driven), bool)
+        for needed in (rule.familiar_share * self.judged, rule.least_windows):
+            surplus = self.familiar - needed
+            surely = surely & ((surplus > self.windows_slack) | (needed == 0))
+            maybe = maybe & (surplus >= -self.windows_slack)
+        return surely, maybe
 
     def allows_reason(self, reasons: Ints) -> Bools:
         """Python's reason for an undecided drive, or a status that ties as the commonest."""

@@ -91,11 +91,11 @@ def check_drive(
     model: Model, quantity: Quantity, c: Answers, replay: Replay, arithmetic: Arithmetic
 ) -> Checks:
     rule, familiar = model.verdict, replay.familiar
-    mostly = familiar - rule.familiar_share * replay.judged
+    surely_enough, maybe_enough = replay.enough_familiar(rule)
     fresh = familiar - HEARD_SHARE * replay.driven.sum(axis=1)
     count_slack = replay.count_slack.sum(axis=1)
-    must_have = ((mostly > count_slack) | (rule.familiar_share == 0)) & (fresh > count_slack)
-    may_have = (mostly >= -count_slack) & (fresh >= -count_slack) & (familiar > 0)
+    must_have = surely_enough & (fresh > count_slack)
+    may_have = maybe_enough & (fresh >= -count_slack) & (familiar > 0)
     has_value = c.verdict_has_value == 1
 
     # The sum of places and the count that divides it each lose a few steps a window.

@@ -119,7 +119,7 @@ def class_reliability(model: Model, c: Answers, arithmetic: Arithmetic) -> tuple
 
 def check_accumulate(model: Model, c: Answers, replay: Replay, arithmetic: Arithmetic) -> Checks:
     rule, verdicts, margins = model.verdict, replay.verdicts, replay.verdicts.margins
-    familiar, judged, judged_slack = replay.familiar, replay.judged, replay.judged_slack
+    judged, (surely_enough, maybe_enough) = replay.judged, replay.enough_familiar(rule)
     step = arithmetic.fixed / arithmetic.scale("squared")
     largest = np.where(is_familiar(c.status_code), np.ptp(c.distances, axis=1), 0)
     sum_slack = replay.steps * step + margins * (replay.windows_slack + replay.window_step)
@@ -128,9 +128,8 @@ def check_accumulate(model: Model, c: Answers, replay: Replay, arithmetic: Arith
 
     leads = c.verdict_nearest != NONE
     thresholds = pick(np.tile(rule.thresholds, (len(margins), 1)), c.verdict_nearest)
-    over, surplus = margins - thresholds, familiar - rule.familiar_share * judged
-    must_give = (over > margin_slack) & ((surplus > judged_slack) | (rule.familiar_share == 0))
-    may_give = (over >= -margin_slack) & (surplus >= -judged_slack)
+    must_give = (margins - thresholds > margin_slack) & surely_enough
+    may_give = (margins - thresholds >= -margin_slack) & maybe_enough
     given = c.verdict_index != NONE
     known = leads & (rule.slope > 0)
     probability = np.where(known, rule.probability(np.abs(c.verdict_margin)), 0)

@@ -22,6 +22,7 @@ class Weighing(NamedTuple):
     prior_windows: float
     thresholds: Floats
     familiar_share: float
+    least_windows: float
     min_speed: float  # below this, and at 0, the vehicle is standing
 
 
@@ -38,7 +39,7 @@ class Verdicts(NamedTuple):
 
     leaders: Ints
     margins: Floats
-    mostly_familiar: Ints  # 1 where enough of the judged windows were familiar for a verdict
+    enough_familiar: Ints  # 1 where enough of the judged windows were familiar for a verdict
     given: Ints  # the leader where there is a verdict, else NONE
 
 
@@ -52,8 +53,8 @@ class Means(NamedTuple):
 def accumulate(
     distances: Floats, statuses: Ints, speeds: Floats, weighing: Weighing, evidence: Evidence
 ) -> Verdicts:
-    leaders, mostly_familiar, given = np.empty((3, len(statuses)), np.int64)
-    verdicts = Verdicts(leaders, np.empty(len(statuses)), mostly_familiar, given)
+    leaders, enough_familiar, given = np.empty((3, len(statuses)), np.int64)
+    verdicts = Verdicts(leaders, np.empty(len(statuses)), enough_familiar, given)
     _accumulate(distances, statuses, speeds, weighing, evidence, verdicts)
     return verdicts
 
@@ -79,8 +80,8 @@ def _accumulate(
         margin = (second - least) / (judged + weighing.prior_windows) if second > least else 0.0
         out.margins[i] = margin
         out.leaders[i] = leader if margin > 0 else NONE
-        out.mostly_familiar[i] = familiar >= weighing.familiar_share * judged
-        enough = out.mostly_familiar[i] and margin >= weighing.thresholds[leader]
+        out.enough_familiar[i] = _is_enough(familiar, judged, weighing)
+        enough = out.enough_familiar[i] and margin >= weighing.thresholds[leader]
         out.given[i] = out.leaders[i] if enough else NONE
 
 
@@ -102,10 +103,15 @@ def mean_estimates(
             if _is_familiar(statuses[i]):
                 evidence.excess[0] += estimates[i]
         familiar = evidence.driven[ACCEPTED] + evidence.driven[AMBIGUOUS]
-        enough = familiar >= weighing.familiar_share * (familiar + evidence.driven[UNFAMILIAR])
+        enough = _is_enough(familiar, familiar + evidence.driven[UNFAMILIAR], weighing)
         fresh = familiar > 0 and familiar >= HEARD_SHARE * evidence.driven.sum()
         out.estimates[i] = evidence.excess[0] / familiar if enough and fresh else np.nan
         out.windows[i] = familiar
+
+
+@step
+def _is_enough(familiar: float, judged: float, weighing: Weighing) -> bool:
+    return familiar >= max(weighing.familiar_share * judged, weighing.least_windows)
 
 
 @step

@@ -10,6 +10,7 @@ _FEWEST_GROUPS = 3  # a line through fewer leaves no error to measure
 _DOUBT_GROUPS = 20  # a trend in the error counts half with this many groups
 _GREATEST_TREND = 0.75  # by this share at most, an end's width differs from that in the middle
 _LEAST_SHARED = 0.2
+_RAREST_THIRD = 0.05  # one with a smaller share of the groups weighs less than the others
 _NARROWEST = 0.005  # of the trained range
 
 
@@ -26,7 +27,7 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
     if count < _FEWEST_GROUPS:
         return Errors(0.0, 1.0, span, span)
     shares = 1 / sizes[groups] / count
-    offset, slope = fit_line(estimates, values, shares)
+    offset, slope = fit_line(estimates, values, _evened(quantity, values, shares))
     centres = offset + slope * estimates
     errors = np.abs(values - centres)
     positions = 2 * (centres.clip(quantity.low, quantity.high) - quantity.low) / span - 1
@@ -46,6 +47,13 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
     width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 3) / freedom)
     width = np.clip(width, _NARROWEST * span, span)
     return Errors(offset, slope, float(width * (1 - trend)), float(width * (1 + trend)))
+
+
+def _evened(quantity: Quantity, values: Floats, shares: Floats) -> Floats:
+    """Each third of the range weighs the same, or a fleet of good tyres would flatter worn ones."""
+    thirds = np.linspace(quantity.low, quantity.high, 4)[1:-1].searchsorted(values)
+    weights = shares / np.bincount(thirds, shares).clip(min=_RAREST_THIRD)[thirds]
+    return weights / weights.sum()
 
 
 def _slope(x: Floats, y: Floats, shares: Floats) -> float:

@@ -81,6 +81,12 @@ class Quantity(Value, frozen=True):
         """The index of each value's stretch; 0 if there are no limits."""
         return self.limits.searchsorted(values, side="right")
 
+    def side(self, low: float, high: float) -> str:
+        """The nearest limits that an interval lies wholly within, as in "below 3", if any."""
+        above = [f"above {limit:.12g}" for limit in self.limits if limit <= low]
+        below = [f"below {limit:.12g}" for limit in self.limits if high < limit]
+        return " and ".join(above[-1:] + below[:1])
+
     def weights(self, values: Floats) -> Floats:
         """A row for each value: its prototype as a mix of the codebook's three."""
         return anchor_weights(

@@ -111,7 +111,8 @@ class VerdictRule(Value, frozen=True):
 
     The margin is the gap between the two least faded sums of distance, divided by the faded number
     of windows plus `prior_windows`. Evidence fades by 1/e over `memory_windows` of driving,
-    heard or not. At least `familiar_share` of the judged windows must have been familiar.
+    heard or not. At least `familiar_share` of the judged windows must have been familiar, and
+    `least_windows` in number.
 
     The leader is right with the probability (1 − lapse)·σ(slope·margin) + lapse/2. A slope of 0
     says that this is unknown.
@@ -123,11 +124,13 @@ class VerdictRule(Value, frozen=True):
     familiar_share: float = 0.0
     slope: float = 0.0
     lapse: float = 0.0
+    least_windows: float = 0.0
 
     def __post_init__(self) -> None:
         self._freeze("thresholds", 1)
         require(0 <= self.prior_windows <= LARGEST, "the verdict's prior must not be negative")
         require(0 < self.memory_windows <= LARGEST, "the verdict's memory must be positive")
+        require(0 <= self.least_windows <= LARGEST, "the verdict's windows must not be negative")
         require(0 <= self.slope <= LARGEST, "the verdict's slope must not be negative")
         shares = 0 <= self.familiar_share <= 1 and 0 <= self.lapse <= 1
         require(shares, "the verdict's shares must be 0 to 1")

@@ -133,7 +133,9 @@ def _value_faults(
     header: list[str], value: str, measured: list[int], found: dict[str, list[int]]
 ) -> list[str]:
     if not measured:
-        return [f"no {quoted(value)} column among {listed(header, 40)}; name one of those"]
+        return [
+            f"no {quoted(value)} column among {listed(header, 40)}; add it, or check the spelling"
+        ]
     if measured[1:]:
         headings = listed([header[index] for index in measured])
         return [f"{quoted(value)} may mean any of {headings}; name one in full, or keep one"]

@@ -33,6 +33,7 @@ class AccumulateStage:
             prior_windows=float(rule.prior_windows),
             thresholds=rule.thresholds,
             familiar_share=float(rule.familiar_share),
+            least_windows=float(rule.least_windows),
             min_speed=-np.inf if min_speed is None else float(min_speed),
         )
         self._evidence = Evidence(

@@ -35,6 +35,7 @@ _FAULTS = {
     DROPOUT: "audio was lost",
 }
 _UNLIKE = "unlike anything in training"
+_TOO_LITTLE = "too little of the recent driving was heard"
 _CHECK_LOG = "check that the log is this drive's, in time, and not stuck"
 # Ratios of units that get mixed up, either way round: mph, km/h and m/s; rpm, Hz and rad/s.
 _ROAD_UNITS, _ROAD_RATIOS = ("km/h", "mph", "m/s"), (1.609344, 3.6, 3.6 / 1.609344)
@@ -112,23 +113,33 @@ class Declines:
     def _ambiguous(self, verdict: Verdict) -> str:
         rule = self._model.verdict
         if self._model.quantity and verdict.value is None:
-            return "too little of the recent driving was heard"
+            return _TOO_LITTLE
         if (rule.thresholds >= NEVER).all():
             return f"no verdict is given: {never_answers(self._model, 'verdicts')}"
         if verdict.nearest is None:
             return "no class leads"
         threshold = rule.thresholds[self._model.labels.index(verdict.nearest)]
+        if verdict.margin >= threshold:
+            return _TOO_LITTLE
+        side = self._sure_side(verdict)
         if verdict.probability is None or threshold >= NEVER:
-            return f"leans to {verdict.nearest}, not clearly enough"
+            return f"{side}leans to {verdict.nearest}, not clearly enough"
         # Rounded apart, so that the two never read alike.
         has, needs = (
             math.floor(100 * verdict.probability),
             np.ceil(100 * rule.probability(threshold)),
         )
         return (
-            f"leans to {verdict.nearest}, with probability {has / 100:.2f} "
+            f"{side}leans to {verdict.nearest}, with probability {has / 100:.2f} "
             f"where {needs / 100:.2f} is needed"
         )
+
+    def _sure_side(self, verdict: Verdict) -> str:
+        quantity = self._model.quantity
+        if quantity is None or verdict.low is None or verdict.high is None:
+            return ""
+        side = quantity.side(verdict.low, verdict.high)
+        return side and f"its interval is {side}; "
 
     def _too_faint(self, windows: Windows) -> str:
         levels_db = windows.level_db[windows.cause == FAINT]

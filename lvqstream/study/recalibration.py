@@ -25,7 +25,13 @@ from lvqstream.study.corpus.folds import (
 )
 from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.sifting import sift
-from lvqstream.study.corpus.values import fitted_classes, measured_recordings, named, with_limits
+from lvqstream.study.corpus.values import (
+    fitted_classes,
+    measured_recordings,
+    named,
+    require_both_ends,
+    with_limits,
+)
 from lvqstream.study.fit.calibration import Calibration, TimeBlocks, calibrate
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.held_out import ScoredSpan
@@ -110,6 +116,8 @@ def recalibrate(
             fewest = min(groups_per_class(unseen, len(labels)))
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
+        if model.quantity is not None:
+            require_both_ends(model.quantity, corpus.values)
         unseen_spans = full_spans(corpus.recordings)[len(seen) :]
         held_out += [
             ScoredSpan(span, corpus.score(model, span), model.gate.gaps) for span in unseen_spans

@@ -145,7 +145,8 @@ def test_the_picture_shows_the_values_against_the_limits(folder, tmp_path, name)
     plot_verdict(ax, model, decisions)
     *limits, windows, drive = (list(line.get_ydata()) for line in ax.lines)
     assert [line[0] for line in limits] == list(model.quantity.limits)
-    assert (windows, drive) == (list(decisions.value), list(decisions.verdict_value))
+    np.testing.assert_array_equal([windows, drive], [decisions.value, decisions.verdict_value])
+    assert np.isfinite(drive[-1])
 
 
 @pytest.mark.parametrize("name", ["limits.json", "plain.json"])

@@ -42,7 +42,7 @@ def measuring(model, quantity, **changes):
         spread=None,
         costs=Costs.uniform(stretches),
         reject=RejectRule("probability", 1.0, 0.6 + 0.2 * rising),
-        verdict=VerdictRule(0.5 + rising, 0.0, 8.0, familiar_share=0.6, slope=1.2, lapse=0.02),
+        verdict=VerdictRule(0.5 + rising, 0.0, 8.0, 0.6, slope=1.2, lapse=0.02, least_windows=1.5),
         **changes,
     )
 

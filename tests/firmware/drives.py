@@ -141,7 +141,7 @@ def wary_model():
             db_per_decade=20.0,
             loudness_limit_db=1.0,
         ),
-        verdict=VerdictRule([0.4] * 3, 2.0, 30.0, familiar_share=0.7, slope=1.5, lapse=0.04),
+        verdict=VerdictRule([0.4] * 3, 2.0, 30.0, 0.7, slope=1.5, lapse=0.04, least_windows=2.5),
     )
 
 

@@ -115,6 +115,7 @@ FAULTS = {
     "ageing": ("accumulate", "if (!lvq_was_judged(status))", "if (false)", False),
     "standing": ("accumulate", "speed < settings->min_speed", "false", False),
     "familiar share": ("verdict", "model->settings->familiar_share", "0", False),
+    "least windows": ("verdict", "model->settings->least_windows", "0", False),
     "reason": ("verdict", "most = counts[reasons[i]].total;", "", False),
     "verdict's probability": ("verdict", "settings->verdict_lapse", "0", True),
 }

@@ -41,7 +41,7 @@ FAULTS = {
     "threshold": ("decide", "thresholds[decision->nearest]", "thresholds[0]", False),
     "fading": ("accumulate", "evidence, 1u, settings->loss", "evidence, 1u, 0", True),
     "unfamiliar place": ("accumulate", "lvq_is_familiar(stream->decision.status)", "true", False),
-    "mostly familiar": ("verdict", "mostly_familiar && (familiar", "(familiar", False),
+    "mostly familiar": ("verdict", "enough_familiar && (familiar", "(familiar", False),
     "ageing": ("verdict", "quantity->heard_share", "0", False),
     "unlikely leader": ("verdict", "log_odds < LVQ_ZERO", "false", False),
     "doubtful drive": ("verdict", "verdict->reason = LVQ_AMBIGUOUS;", "", False),

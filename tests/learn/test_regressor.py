@@ -77,3 +77,10 @@ def test_intervals_from_few_groups_still_cover_new_ones(groups):
         quantity = DEPTH.replace(window=fit_errors(DEPTH, *known))
         shares.append(covered(quantity, estimates[groups:], values[groups:]).mean())
     assert 0.87 < np.mean(shares) < 0.98
+
+
+def test_many_good_tyres_do_not_flatter_the_few_worn_ones():
+    rng = np.random.default_rng(0)
+    values = np.concatenate([rng.uniform(7, 8, 1900), rng.uniform(1, 3, 100)])
+    errors = fit_errors(DEPTH, values + rng.normal(0, 0.8, 2000), values, np.arange(2000))
+    assert errors.offset + errors.slope * 2 < 2.4

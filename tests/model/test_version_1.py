@@ -49,9 +49,15 @@ def test_the_migration_keeps_every_stored_value(name):
     assert written["version"] == 2
     migrated = written["model"]
     assert migrated["gate"]["window_limit"] == stored["reject"].pop("residual_limit_db")
-    for key, value in stored.items():
-        kept = {name: migrated[key][name] for name in value} if isinstance(value, dict) else None
-        assert value == (kept or migrated[key])
+    assert only_the_keys_of(stored, migrated) == stored
+
+
+def only_the_keys_of(old, new):
+    if isinstance(old, dict):
+        return {key: only_the_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [only_the_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
 
 
 def test_a_migrated_verdict_has_the_probability_that_its_threshold_was_set_for():

@@ -93,7 +93,7 @@ def test_drives_without_any_value_are_reported(folder, tmp_path):
         done = run(
             "evaluate", folder / name, tmp_path / "slow.csv", "--report", tmp_path / "r.html"
         )
-        assert "on 0 of 2 held-out drives." in done.stdout
+        assert "for 0 of 2 held-out drives." in done.stdout
         assert "Warning" not in done.stderr
 
 

@@ -47,6 +47,22 @@ def test_a_drives_interval_narrows_to_that_of_the_held_out_drives_and_no_further
     np.testing.assert_allclose(half_widths[30:], 0.4)
 
 
+def test_a_drives_value_waits_for_enough_familiar_windows():
+    model = value_model()
+    stream = Stream(model.replace(verdict=model.verdict.replace(least_windows=2.5)))
+    stream.push(hum("half-worn", 0.6), 60)  # two windows
+    assert (stream.verdict.value, stream.verdict.status) == (None, "undecided")
+    assert "too little" in stream.verdict.why
+    stream.push(hum("half-worn", 1), 60)
+    assert stream.verdict.value == pytest.approx(5, abs=0.2)
+
+
+def test_an_undecided_drive_says_which_limits_its_interval_clears():
+    stream = Stream(value_model(limits=[2.5, 3, 5, 7]))
+    stream.push(hum("half-worn", 8), 60)
+    assert stream.verdict.why.startswith("its interval is above 3 and below 7; leans to")
+
+
 def test_near_a_limit_there_is_a_value_but_no_label():
     stream = Stream(value_model(limits=[3, 5]))
     assert stream.model.labels == ("below 3", "3 to 5", "5 and above")

@@ -67,6 +67,16 @@ def test_evidence_ages_with_driving_that_is_not_heard(samples, speed, reason):
     assert stream.verdict.label == "new"
 
 
+def test_a_verdict_waits_for_enough_familiar_windows():
+    stream = Stream(hum_model(verdict=VerdictRule([0.1] * 3, 2.0, 1e6, least_windows=2.5)))
+    stream.push(hum("worn", 0.6), 60)  # two windows
+    assert stream.verdict.margin > 0.1
+    assert stream.verdict.label is None
+    assert "too little" in stream.verdict.why
+    stream.push(hum("worn", 1), 60)
+    assert stream.verdict.label == "worn"
+
+
 def test_a_verdict_needs_most_windows_to_be_familiar_and_states_its_probability():
     rule = VerdictRule([0.1] * 3, 2.0, 1e6, familiar_share=0.5, slope=0.5, lapse=0.02)
     stream = Stream(hum_model(verdict=rule))

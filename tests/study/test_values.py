@@ -9,6 +9,7 @@ import soundfile
 import lvqstream
 from lvqstream import LvqstreamError, Recording, Settings, Stream
 from lvqstream.model import Gate
+from lvqstream.study.scores.conclusion import conclusion
 from tests.factories import RATE
 from tests.recordings import SETTINGS, record, whine, write_manifest
 
@@ -89,6 +90,22 @@ def test_a_mistyped_value_is_named_and_cannot_widen_its_own_interval(rows):
         f"{rows[4].name} is given as 7.6 but sounds like 2." in result.model.training.warnings[-1]
     )
     assert result.outcomes.summaries[4].high < 4
+
+
+def test_a_slipped_decimal_point_is_named(rows):
+    model = trained([replace(row, value=78.8) if row is rows[-1] else row for row in rows]).model
+    assert f"{rows[-1].name} is given as 78.8, where most are" in model.training.warnings[-1]
+
+
+def test_good_tyres_alone_cannot_calibrate(model, tmp_path):
+    with pytest.raises(LvqstreamError, match=r"from 7 to 8, which cannot calibrate .* most 3.5"):
+        lvqstream.recalibrate(model, campaign(tmp_path, np.linspace(7, 8, 6), seed=2))
+
+
+def test_a_class_narrower_than_the_interval_is_said_never_to_be_named(model, rows):
+    result = lvqstream.recalibrate(model, rows, limits=[4, 4.05, 7])
+    lines = conclusion(result.model, result.held_out, held_out=True, unseen_groups=True)
+    assert any(line.startswith('It will never name "4 to 4.05":') for line in lines)
 
 
 def test_the_baselines_are_held_out_too(rows):

@@ -100,7 +100,7 @@ def _with_limits(model: "Model", text: str, *, new_errors: bool) -> "Model":
         return model
     if changed.labels and not (model.costs.is_uniform or new_errors):
         say(
-            "Note: the model's cost table does not fit the new stretches, so every error now "
+            "Note: the model's cost table does not fit the new limits, so every error now "
             f"costs {changed.costs.errors.max():g}. Give --costs for a new table."
         )
     return changed

@@ -101,7 +101,9 @@ def _print_examples(quantity: "Quantity", outcomes: "Outcomes") -> None:
     for index in order[np.linspace(0, len(order) - 1, _EXAMPLES).round().astype(int)]:
         verdict = outcomes.summaries[index]
         heard = reading_text(quantity, verdict) or f"no value: {verdict.reason}"
-        rows.append((amount(quantity, outcomes.measured[index]), heard, stretch_name(verdict)))
+        rows.append(
+            (amount(quantity, outcomes.measured[index]), heard, stretch_name(quantity, verdict))
+        )
     title = f"Drives of {_DRIVE_S} s on simulated tyres that training never heard"
     print_table(["true depth", "heard (90% interval)", "label"], rows, title=title, text=3)
 

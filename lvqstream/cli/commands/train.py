@@ -46,7 +46,7 @@ def train(
     ] = None,
     limits: Annotated[
         str | None,
-        Option(metavar="A,B,...", help="With --value: the stretches between these are classes."),
+        Option(metavar="A,B,...", help="With --value: these divide the range into classes."),
     ] = None,
     speed_unit: Annotated[str, Option(metavar="UNIT", help="Any text, such as rpm.")] = "km/h",
     min_speed: Annotated[

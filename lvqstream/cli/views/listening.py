@@ -74,7 +74,7 @@ class ListenView:
         measure = f"{measure_name(self._model)} {probability(latest.reliability)}"
         if quantity and latest.value is not None:
             style = "bold green" if latest.status == "accepted" else "bold yellow"
-            stretch = f"; {stretch_name(latest)}, {measure}"
+            stretch = f"; {stretch_name(quantity, latest)}, {measure}"
             return [
                 (plain(reading_text(quantity, latest)), style),
                 stretch if latest.nearest else "",

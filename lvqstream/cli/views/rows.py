@@ -130,7 +130,7 @@ def _value_lines(
     width = max(
         cell_len(name), 3 * digits + 1 + cell_len(plain(f" {quantity.unit} or less ( to )"))
     )
-    label_width = max((len(f"maybe {label}") for label in model.labels), default=0)
+    label_width = max((len(f"likely {label}") for label in model.labels), default=0)
 
     def line(time: str, speed: str, value: str, label: str, likely: str) -> str:
         text = f"{time:>9}  {speed:>{max(6, len(unit))}}  {value}"
@@ -143,7 +143,9 @@ def _value_lines(
     for each in decisions:
         value = plain(reading_text(quantity, each))
         time, likely = f"{each.time_s:.2f}", probability(each.reliability)
-        yield line(time, _speed(each.speed), value or each.status, stretch_name(each), likely)
+        yield line(
+            time, _speed(each.speed), value or each.status, stretch_name(quantity, each), likely
+        )
 
 
 def verdict_table(
@@ -154,17 +156,24 @@ def verdict_table(
         return ["file", "verdict"], [[name, verdict_text(model, each)] for name, each in verdicts]
     header = ["file", quantity.name, "label"][: 3 if model.labels else 2]
     rows = (
-        [name, reading_text(quantity, each) or verdict_text(model, each), stretch_name(each)]
+        [
+            name,
+            reading_text(quantity, each) or verdict_text(model, each),
+            stretch_name(quantity, each),
+        ]
         for name, each in verdicts
     )
     return header, [row[: len(header)] for row in rows]
 
 
-def stretch_name(answer: "Decision | Verdict") -> str:
-    """The stretch of an answer that has a value, marked if it is only the likeliest."""
-    if answer.value is None or answer.nearest is None:
+def stretch_name(quantity: "Quantity", answer: "Decision | Verdict") -> str:
+    """The stretch of an answer that has a value, or else a limit that it is under, or a guess."""
+    if answer.low is None or answer.high is None or answer.nearest is None:
         return ""
-    return answer.label or f"maybe {answer.nearest}"
+    side = quantity.side(answer.low, answer.high)
+    return answer.label or (
+        f"likely {side}" if side.startswith("below") else f"maybe {answer.nearest}"
+    )
 
 
 def measure_name(model: "Model") -> str:

@@ -49,7 +49,7 @@ def print_scores(scores: "Assessment", title: str, note: str = "") -> None:
     notes = wording.left_unscored(scores), note
     if scores.values:
         print_values(scores.values, title, *notes)
-        title, notes = "The stretches as classes", ("", "")
+        title, notes = "The classes between the limits", ("", "")
     if not scores.labels:
         return
     print_table(*wording.score_table(scores, wording.PLAIN_SCORES), title=title)

@@ -45,7 +45,8 @@ def sift(
     warnings = [f"Left out, {why}: {some(names)}." for why, names in left_out.items()]
     present = {recordings[index].truth for index in kept.values()}
     if absent := [label for k, label in enumerate(labels) if k not in present]:
-        raise LvqstreamError(" ".join([f"no usable audio{named(absent)}.", *warnings]))
+        advice = warnings or ["List recordings of every class."]
+        raise LvqstreamError(" ".join([f"no usable audio{named(absent)}.", *advice]))
     return sorted(kept.values()), warnings
 
 

@@ -11,6 +11,7 @@ from lvqstream.text import quoted, some
 
 CHECK_LABELS, CHECK_VALUES = "Check these labels", "Check these values"
 _WIDTHS = 1.25  # of its interval, by which a held-out drive must miss its value
+_FAR_OUT = 1.5  # times the range of the middle 80% of values, beyond it
 _FEWEST_WINDOWS = 4
 _CONTRADICTING = 0.88  # of a group's windows, nearest to other classes
 _MOST_SUSPECTS = 0.2  # of the groups; if more are contradicted, the model is at fault, not a label
@@ -50,15 +51,21 @@ def contradicted_labels(outcomes: Outcomes) -> list[str]:
 
 
 def _contradicted_values(outcomes: Outcomes) -> list[str]:
+    """A mistyped value widens every interval, so it is also sought among the values alone."""
+    values = np.array([recording.value for recording in outcomes.recordings], float)
+    low, high = np.quantile(values, [0.1, 0.9], method="nearest")
     suspects = []
-    for recording, verdict in zip(outcomes.recordings, outcomes.summaries, strict=True):
-        if recording.value is None or verdict.value is None:
+    for recording, verdict, given in zip(
+        outcomes.recordings, outcomes.summaries, values, strict=True
+    ):
+        if 0 < _FAR_OUT * (high - low) < max(low - given, given - high):
+            words = f"{recording.name} is given as {given:g}, where most are {low:g} to {high:g}"
+            suspects.append((-np.inf, words))
+            continue
+        if verdict.value is None:
             continue
         assert verdict.low is not None and verdict.high is not None
-        if (
-            widths := abs(verdict.value - recording.value) / (verdict.high - verdict.low)
-        ) > _WIDTHS:
-            given, heard = recording.value, verdict.value
-            words = f"{recording.name} is given as {given:g} but sounds like {heard:.3g}"
+        if (widths := abs(verdict.value - given) / (verdict.high - verdict.low)) > _WIDTHS:
+            words = f"{recording.name} is given as {given:g} but sounds like {verdict.value:.3g}"
             suspects.append((-widths, words))
     return [f"{CHECK_VALUES}: {some([words for _, words in sorted(suspects)])}."] * bool(suspects)

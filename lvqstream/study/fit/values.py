@@ -8,10 +8,10 @@ from scipy.special import logit
 from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.caution import HeldOutAnswers, threshold_for_share, thresholds_for_costs
 from lvqstream.learn.intervals import fit_errors
-from lvqstream.model import Model, Quantity, RejectRule, VerdictRule
+from lvqstream.model import Model, Quantity, RejectRule
 from lvqstream.model.rules import NEVER
 from lvqstream.stream import AccumulateStage
-from lvqstream.study.fit.verdicts import FAMILIAR_SHARE, FEWEST_GROUPS, HeldOutDrive
+from lvqstream.study.fit.verdicts import FEWEST_GROUPS, HeldOutDrive, undeciding_rule
 
 
 def with_window_errors(model: Model, estimates: Floats, values: Floats, groups: Ints) -> Model:
@@ -27,8 +27,7 @@ def with_drive_errors(model: Model, drives: Sequence[HeldOutDrive], memory_windo
     """`model`, with the interval of a drive and the thresholds of its verdict."""
     assert model.quantity is not None
     # The margin of a stretch is its log odds, so a slope of 1 gives its probability back.
-    rule = VerdictRule.never_deciding(len(model.costs.errors), 0.0, memory_windows)
-    rule = rule.replace(familiar_share=FAMILIAR_SHARE, slope=1.0)
+    rule = undeciding_rule(model, drives, memory_windows).replace(slope=1.0)
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed, model.quantity)

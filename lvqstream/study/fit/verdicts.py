@@ -17,6 +17,7 @@ from lvqstream.stream import AccumulateStage
 
 FEWEST_GROUPS = 5  # fewer are too easily all right by luck
 FAMILIAR_SHARE = 0.5  # the few windows that slip through a gate are no ground for a verdict
+LEAST_FAMILIAR_S = 2.5  # before that, the gate's running mean has too little to go on
 
 
 class HeldOutDrive(NamedTuple):
@@ -29,16 +30,27 @@ class HeldOutDrive(NamedTuple):
     value: float = np.nan
 
 
+def undeciding_rule(
+    model: Model, drives: Sequence[HeldOutDrive], memory_windows: float
+) -> VerdictRule:
+    """What a drive needs before thresholds apply. Of short recordings, half of one is enough."""
+    heard = [count for drive in drives if (count := is_familiar(drive.statuses).sum())]
+    usual = min(float(np.median(heard or 1)), memory_windows)
+    return VerdictRule.never_deciding(len(model.costs.errors), 0.0, memory_windows).replace(
+        familiar_share=FAMILIAR_SHARE,
+        least_windows=min(LEAST_FAMILIAR_S / model.window_s, usual / 2),
+    )
+
+
 def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: float) -> VerdictRule:
     """A group counts once per class, however long it was driven."""
     classes, prior = len(model.labels), prior_windows(drives, memory_windows)
-    rule = VerdictRule.never_deciding(classes, prior, memory_windows)
-    rule = rule.replace(familiar_share=FAMILIAR_SHARE)
+    rule = undeciding_rule(model, drives, memory_windows).replace(prior_windows=prior)
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed)
         made = stage.push(drive.distances, drive.statuses, drive.speeds).verdicts
-        if len(made.leaders) and made.leaders[-1] != NONE and made.mostly_familiar[-1]:
+        if len(made.leaders) and made.leaders[-1] != NONE and made.enough_familiar[-1]:
             ends.append((made.margins[-1], made.leaders[-1], drive.truth, drive.group))
     if not ends:
         return rule

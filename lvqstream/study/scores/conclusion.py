@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.model.training import CONFOUNDED, NOT_VALIDATED
@@ -9,7 +11,7 @@ from lvqstream.stream.declines import never_answers
 from lvqstream.study.scores.assessment import Assessment, Scores
 from lvqstream.study.scores.value_conclusion import amount, limit_lines, trained_range, value_lines
 from lvqstream.study.scores.values import ValueAssessment
-from lvqstream.text import counted
+from lvqstream.text import counted, listed
 
 # What an undecided drive mostly was, by its reason.
 REASONS = {
@@ -84,7 +86,7 @@ def _value_lines(
     lines += limit_lines(values, validated=validated)
     if scores.labels and values.drives.with_value:
         named = f"{drives.accepted:,} of {counted(drives.count, 'drive')}{_wrong(drives)}"
-        lines.append(" ".join([f"It gave a verdict on the stretch for {named}.", *promise]))
+        lines.append(" ".join([f"It named a class between the limits for {named}.", *promise]))
     if values.without_value:
         reasons = _reasons(values.without_value, REASONS | {"ambiguous": "heard too briefly"})
         lines.append(f"Drives without a value: {reasons}.")
@@ -115,11 +117,16 @@ def _threshold_lines(model: Model, scores: Assessment) -> list[str]:
     drives, windows, lines = scores.drives, scores.windows, []
     no_verdicts = (model.verdict.thresholds >= NEVER).all()
     if (model.reject.thresholds >= REJECT_ALL).all():
-        what = "name no window's stretch" if model.quantity else "answer no windows"
+        what = "name no class for a window" if model.quantity else "answer no windows"
         what += " and give no verdicts" * bool(no_verdicts)
         lines.append(f"It will {what}: {never_answers(model, 'answers')}.")
     elif no_verdicts:
         lines.append(f"It will give no verdicts: {never_answers(model, 'verdicts')}.")
+    elif narrow := _too_narrow(model):
+        lines.append(
+            f"It will never name {listed(narrow)}: its intervals are too wide for limits that "
+            "close. Read the interval, or give one limit."
+        )
     if model.max_wrong is not None:
         shares = {"verdicts": drives, "answered windows": windows}
         if over := [name for name, s in shares.items() if s.wrong > model.max_wrong * s.accepted]:
@@ -128,9 +135,21 @@ def _threshold_lines(model: Model, scores: Assessment) -> list[str]:
                 f"{100 * model.max_wrong:g}% that the thresholds were set for."
             )
     elif windows.p is not None and windows.p < -model.costs.reject - 0.005:
-        what = "naming no window's stretch" if model.quantity else "declining every window"
+        what = "naming no class for a window" if model.quantity else "declining every window"
         lines.append(f"At these costs, {what} would have scored better.")
     return lines
+
+
+def _too_narrow(model: Model) -> list[str]:
+    """The stretches between two limits that no drive can make likely enough."""
+    quantity = model.quantity
+    if quantity is None or not quantity.drive.slope:
+        return []
+    middles = (quantity.limits[:-1] + quantity.limits[1:]) / 2
+    estimates = (middles - quantity.drive.offset) / quantity.drive.slope
+    best = quantity.read(estimates, np.inf)[1].diagonal(1)
+    needed = model.verdict.probability(model.verdict.thresholds[1:-1])
+    return [name for name, no in zip(model.labels[1:-1], best < needed, strict=True) if no]
 
 
 def _wrong(scores: Scores) -> str:

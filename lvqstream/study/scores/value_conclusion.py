@@ -30,7 +30,7 @@ def trained_range(values: ValueAssessment) -> str:
 def value_lines(values: ValueAssessment, drive_kind: str) -> list[str]:
     """The error, then the intervals, then the baselines."""
     drives = values.drives
-    gave = f"The model gave {values.name} on {drives.with_value:,} of "
+    gave = f"The model gave a value for {drives.with_value:,} of "
     gave += counted(drives.count, drive_kind)
     if drives.mean_error is None:
         return [f"{gave}."]
@@ -94,9 +94,11 @@ def _limit_line(scores: LimitScores, unit: str, validated: bool) -> str:
     if below.crossed_at_most is None:
         line = f"No drive was measured below {limit}, so nothing shows whether one would be passed."
     else:
-        at_most = f", so expect at most {math.ceil(100 * below.crossed_at_most)}% (95% confidence)"
-        line = f"It passed {below.crossed:,} of {counted(below.count, 'drive')} below {limit}"
+        most = math.ceil(100 * below.crossed_at_most)
+        at_most = f", so expect it to pass at most {most}% of such drives (95% confidence)"
+        line = f"It wrongly passed {below.crossed:,} of {counted(below.count, 'drive')}"
+        line += f" below {limit}"
         line += f"{at_most if validated else ''}."
     if above.count:
-        line += f" Of {above.count:,} at or above it, it put {above.crossed:,} below."
+        line += f" Of {above.count:,} at or above it, it wrongly put {above.crossed:,} below."
     return line

@@ -74,7 +74,9 @@ def test_passed_means_named_above_or_an_interval_wholly_above():
     above = first.drives_above
     assert (above.count, above.crossed, above.named, above.interval) == (1, 1, 1, 0)
     assert (second.drives_below.count, second.drives_below.crossed) == (6, 1)
-    line = "It passed 3 of 5 drives below 3 mm. Of 1 at or above it, it put 1 below."
+    line = (
+        "It wrongly passed 3 of 5 drives below 3 mm. Of 1 at or above it, it wrongly put 1 below."
+    )
     assert limit_lines(found, validated=False)[0] == line
 
 
@@ -82,7 +84,9 @@ def test_passing_none_of_a_few_is_no_promise_and_passing_none_of_none_says_nothi
     found = assessed([(2, (2, 1, 3), None)] * 6, limits=(1.5, 3), per_group=2).values
     lines = limit_lines(found, validated=True)
     assert lines[0].startswith("No drive was measured below 1.5 mm")
-    assert "0 of 6 drives below 3 mm, so expect at most 64%" in lines[1]  # 1 − 0.05^(1/3)
+    assert (
+        "0 of 6 drives below 3 mm, so expect it to pass at most 64%" in lines[1]
+    )  # 1 − 0.05^(1/3)
 
 
 def test_intervals_of_errors_follow_the_groups_in_slices_too():
