@@ -15,7 +15,7 @@ from tools.trust.targets import Targets
 
 PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life")
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
-REPORTED_SPLITS = (301, 302, 303)
+REPORTED_SPLITS = (401, 402, 403)
 
 
 def main() -> None:

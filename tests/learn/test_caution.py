@@ -6,12 +6,15 @@ from lvqstream.model.rules import Costs
 
 
 @pytest.mark.parametrize(
-    ("groups", "sure", "answers"), [(12, 3, False), (12, 5, True), (60, 4, False), (60, 6, True)]
+    ("groups", "sure_percent", "answers"),
+    [(12, 10, False), (12, 30, True), (60, 3, False), (60, 10, True)],
 )
-def test_a_few_lucky_groups_among_many_earn_no_answers(groups, sure, answers):
-    group = np.repeat(np.arange(groups), 10)
+def test_rare_answers_from_few_groups_cannot_make_up_for_one_odd_group(
+    groups, sure_percent, answers
+):
+    group = np.repeat(np.arange(groups), 100)
     truth = group % 2
-    reliability = np.where(group < sure, 0.99, 0.5)
+    reliability = np.where(np.arange(len(group)) % 100 < sure_percent, 0.99, 0.5)
     held_out = HeldOutAnswers(reliability, truth, truth, np.ones(len(group)), group)
     thresholds = thresholds_for_costs(held_out, Costs.uniform(2))
     assert (thresholds <= 0.99).all() == answers
