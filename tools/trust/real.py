@@ -28,9 +28,9 @@ from tools.trust.targets import Targets
 EARLIER_ACCURACY = {
     "bearing-rig": 94.3,
     "motor-microphone": 88.8,
-    "robot-terrain": 58.5,
-    "bearing-specimens": 28.0,
-    "bearing-life": 56.3,
+    "robot-terrain": 58.0,
+    "bearing-specimens": 36.6,
+    "bearing-life": 57.0,
 }
 FIXED_FOLDS = ("motor-microphone", "bearing-rig")  # no seed changes them
 
