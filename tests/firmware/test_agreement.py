@@ -14,6 +14,8 @@ from tests.factories import LABELS, RATE, hum, hum_model
 from tests.firmware.drives import changing_drive, eventful_drive, pcm, sharing, variant, wary_model
 from tests.firmware.workshop import SANITIZED
 
+pytestmark = pytest.mark.c_sweep
+
 VARIANTS = {
     "static, diagonal, frame 64": {"degree": 0, "rank": None, "frame": 64, "measure": "rho1"},
     "cubic, frame 128, every frame": {"frame": 128, "window": 1, "measure": "rho2"},

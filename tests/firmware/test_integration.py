@@ -173,6 +173,7 @@ def test_fast_math_is_refused(tmp_path):
         shell("gcc", "-ffast-math", "-fsyntax-only", example)
 
 
+@pytest.mark.c_sweep
 def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
     network = wary_model().replace(codebook=variant(layers=(3,)).codebook)
     models = {"tyre": network, "depth": value_model()}

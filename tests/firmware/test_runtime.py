@@ -10,6 +10,8 @@ from tests import naive
 from tests.factories import RATE, hum, hum_model
 from tests.firmware.drives import pcm, variant, wary_model
 
+pytestmark = pytest.mark.c_sweep
+
 HOP = 128
 SAMPLES = pcm(hum("worn", 6))
 

@@ -22,7 +22,7 @@ def cubic_model(scratch: Path, frame: int = 1024) -> lvqstream.Model:
     manifest = scratch / "fleet" / "train.csv"
     if not manifest.exists():
         write_fleet(manifest.parent, train_sets=4, test_sets=0, seconds=10)
-    settings = lvqstream.Settings(degree=3, frame=frame, high_hz=SAMPLE_RATE / 2)
+    settings = lvqstream.Settings(degree=3, bands=64, frame=frame, high_hz=SAMPLE_RATE / 2)
     return lvqstream.train(manifest, settings).model
 
 
