@@ -79,7 +79,9 @@ def check_estimates(
         return 2 * shift * apart + roundings * rounding[:, 1:-1]
 
     before, own, after = gaps[:, :-2], gaps[:, 1:-1], gaps[:, 2:]
-    windows, best = np.arange(len(gaps)), squares[:, 1:-1].argmin(axis=1)
+    # Python's own point, since in a tie the least of `squares` may be the other one.
+    places = STEPS * continuum.places_of(quantity, python)
+    windows, best = np.arange(len(gaps)), np.nan_to_num(places).round().astype(int)
     behind = squares[:, 1:-1] - squares[windows, best + 1, None]
     tied = behind <= blur(own - own[windows, best, None], 2)
 
@@ -90,7 +92,7 @@ def check_estimates(
         errors = blur(before - after, 2) / 2 + np.abs(offsets) * (curvature - flattest)
         slack = np.where(flattest > 0, errors / flattest, np.inf)
     offsets[:, [0, -1]] = slack[:, [0, -1]] = 0  # the ends are not refined
-    offsets[windows, best] = STEPS * continuum.places_of(quantity, python) - best
+    offsets[windows, best] = places - best
 
     found = STEPS * continuum.places_of(quantity, estimates)[:, None] - np.arange(STEPS + 1)
     place_step = 1e-5  # of the grid's spacing
