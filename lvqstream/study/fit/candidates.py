@@ -49,7 +49,8 @@ def _trainings(window_frames: int, settings: Settings) -> list[dict]:
         for pool in pools
         for iterations in (ITERATIONS[1:] if pool == 1 else ITERATIONS)
     ]
-    return [{"pool": window_frames, "iterations": 0}, *margins]
+    # Single frames are too noisy for margin training to learn individuals, so it is always used.
+    return [{"pool": window_frames, "iterations": 0}] * (window_frames > 1) + margins
 
 
 def _shapes(corpus: Corpus, settings: Settings) -> list[dict]:
