@@ -10,9 +10,9 @@ from lvqstream.kernels.accumulate import HEARD_SHARE
 from lvqstream.model import Gate, Model, RejectRule
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.rules import MEASURES, NEVER
+from lvqstream.stream.accumulate import LEAST_DOUBT
 
 POWER_FLOOR = 1e-20
-LEAST_DOUBT = 1e-6  # of a stretch, as in `AccumulateStage`
 _STEEPEST_DB_PER_DECADE = 1280  # the C holds the loudness's slope as a fraction of this
 
 

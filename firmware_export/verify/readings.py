@@ -7,7 +7,6 @@ import numpy as np
 
 from firmware_export import continuum
 from firmware_export.arithmetic import FRACTION_BITS, Arithmetic
-from firmware_export.settings import LEAST_DOUBT
 from firmware_export.verify.checks import Checks, near, pick
 from firmware_export.verify.evidence import Replay
 from firmware_export.verify.probe import Answers
@@ -17,6 +16,7 @@ from lvqstream.kernels.accumulate import HEARD_SHARE
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, Quantity
 from lvqstream.status import ACCEPTED, AMBIGUOUS, is_familiar
+from lvqstream.stream.accumulate import LEAST_DOUBT
 
 
 class Expected(NamedTuple):

@@ -24,6 +24,13 @@ class HeldOutAnswers(NamedTuple):
     groups: Ints
 
 
+def needed_probabilities(answers: HeldOutAnswers, costs: Costs, max_wrong: float | None) -> Floats:
+    """Per class, from the tolerated share of wrong answers if there is one, or else the costs."""
+    if max_wrong is None:
+        return thresholds_for_costs(answers, costs)
+    return np.full(len(costs.errors), threshold_for_share(answers, max_wrong, calibrated=True))
+
+
 def thresholds_for_costs(answers: HeldOutAnswers, costs: Costs) -> Floats:
     """Per class, the probability from which to answer.
 

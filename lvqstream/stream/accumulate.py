@@ -18,7 +18,7 @@ from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.decide import likeliest
 from lvqstream.stream.decisions import Accumulated, Verdict
 
-_SUREST = 1 - 1e-6  # a stretch's margin is its log odds, which this keeps finite
+LEAST_DOUBT = 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
 class AccumulateStage:
@@ -68,7 +68,7 @@ class AccumulateStage:
     def _read(self, quantity: Quantity, means: Means) -> Accumulated:
         readings, probabilities = quantity.read(means.estimates, means.windows)
         leaders, likeliness = likeliest(probabilities)
-        likeliness = np.nan_to_num(likeliness, nan=0.5).clip(max=_SUREST)
+        likeliness = np.nan_to_num(likeliness, nan=0.5).clip(max=1 - LEAST_DOUBT)
         margins = np.log(likeliness / (1 - likeliness))
         given = np.where(margins >= self._rule.thresholds[leaders], leaders, NONE)
         has_value = np.isfinite(readings.value).astype(np.int64)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.learn.caution import HeldOutAnswers, threshold_for_share, thresholds_for_costs
+from lvqstream.learn.caution import HeldOutAnswers, needed_probabilities
 from lvqstream.learn.intervals import fit_errors
 from lvqstream.model import Model, Quantity, RejectRule
 from lvqstream.model.rules import NEVER
@@ -60,7 +60,4 @@ def _thresholds(
         shares=1 / sizes[groups] / len(sizes),
         groups=groups,
     )
-    if model.max_wrong is None:
-        return thresholds_for_costs(answers, model.costs)
-    threshold = threshold_for_share(answers, model.max_wrong, calibrated=True)
-    return np.full(len(quantity.labels), threshold)
+    return needed_probabilities(answers, model.costs, model.max_wrong)

@@ -8,7 +8,7 @@ from scipy.special import logit
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.reliability import NONE
-from lvqstream.learn.caution import HeldOutAnswers, threshold_for_share, thresholds_for_costs
+from lvqstream.learn.caution import HeldOutAnswers, needed_probabilities
 from lvqstream.learn.probability import fit_probability
 from lvqstream.model import Model, VerdictRule
 from lvqstream.model.rules import NEVER
@@ -69,10 +69,7 @@ def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: fl
     wrong = (leaders != truths).astype(int)
     fitted = fit_probability(distances, wrong, shares, len(counts), outliers=False)
     answers = HeldOutAnswers(fitted.rank(distances)[1], leaders, truths, shares, trials)
-    if model.max_wrong is None:
-        needed = thresholds_for_costs(answers, model.costs)
-    else:
-        needed = np.full(classes, threshold_for_share(answers, model.max_wrong, calibrated=True))
+    needed = needed_probabilities(answers, model.costs, model.max_wrong)
     slope, lapse = fitted.scale**-2, fitted.lapse
     unmixed = ((needed - lapse / 2) / max(1 - lapse, 1e-9)).clip(0.5, 1)
     return rule.replace(
