@@ -1,0 +1,110 @@
+"""Which channels of a file or a device to use, and what to call them. Each is a wheel."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.text import counted, quoted
+
+ChannelSpec = int | str | Sequence[int] | None  # 2, "all", [3, 4] or "3,4"
+NamesSpec = str | Sequence[str] | None  # ["FL", "FR"] or "FL,FR"
+
+_LONGEST_NAME = 64
+
+
+class Channel(NamedTuple):
+    """A channel, counted from 1. As text it is its name, or else its number."""
+
+    number: int
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return self.name or str(self.number)
+
+
+@dataclass(frozen=True)
+class ChannelChoice:
+    """The channels that a user asked for. With neither `numbers` nor `every`, there is no wish."""
+
+    numbers: tuple[int, ...] = ()
+    every: bool = False
+    names: tuple[str, ...] = ()  # of `numbers` if there are any, and otherwise from channel 1 on
+
+    @classmethod
+    def parse(cls, channel: ChannelSpec = None, names: NamesSpec = None) -> Self:
+        """Check `--channel` and `--channel-names`, as typed or as Python values."""
+        every = isinstance(channel, str) and channel.strip().casefold() == "all"
+        choice = cls(() if every or channel is None else _numbers(channel), every, _names(names))
+        if choice.numbers and choice.names and len(choice.numbers) != len(choice.names):
+            raise LvqstreamError(
+                f"--channel-names has {counted(len(choice.names), 'name')} for "
+                f"{counted(len(choice.numbers), 'channel')}; give one for each"
+            )
+        return choice
+
+    @property
+    def is_several(self) -> bool:
+        """Whether it asks for a result per channel, though "all" may turn out to be one."""
+        return self.every or len(self.numbers) > 1
+
+    def among(self, count: int, source: str) -> list[Channel]:
+        """The chosen ones of the `count` channels of `source`; none if there is no wish."""
+        if absent := [number for number in self.numbers if number > count]:
+            present = "only channel 1" if count == 1 else f"channels 1 to {count}"
+            raise LvqstreamError(f"{source} has no channel {absent[0]}; it has {present}")
+        if self.every and self.names and len(self.names) != count:
+            first = ",".join(str(number + 1) for number in range(len(self.names)))
+            raise LvqstreamError(
+                f"{source} has {counted(count, 'channel')}, but --channel-names has "
+                f"{counted(len(self.names), 'name')}; give one for each"
+                + (f", or choose some, as in --channel {first}" if len(self.names) < count else "")
+            )
+        return [self.named(n) for n in (range(1, count + 1) if self.every else self.numbers)]
+
+    def named(self, number: int) -> Channel:
+        """Channel `number`, with its name if it was given one."""
+        numbers = self.numbers or range(1, len(self.names) + 1)
+        return Channel(number, dict(zip(numbers, self.names, strict=False)).get(number))
+
+
+def _numbers(channel: int | str | Sequence[int]) -> tuple[int, ...]:
+    if isinstance(channel, str):
+        parts = channel.split(",")
+    else:
+        parts = [str(each) for each in (channel if isinstance(channel, Iterable) else [channel])]
+    if not (parts and all(re.fullmatch(r"\s*0*[1-9][0-9]{0,5}\s*", part) for part in parts)):
+        raise LvqstreamError(
+            f"--channel {quoted(','.join(parts))}: give a number counted from 1, "
+            'several as in 1,2,5,6, or "all"'
+        )
+    numbers = tuple(map(int, parts))
+    if len(set(numbers)) < len(numbers):
+        raise LvqstreamError(f"--channel {quoted(','.join(parts))} has a channel twice")
+    return numbers
+
+
+def _names(given: NamesSpec) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    parts = given.split(",") if isinstance(given, str) else given
+    names = tuple(" ".join(unicodedata.normalize("NFC", str(part)).split()) for part in parts)
+    seen = set()
+    for name in names:
+        fault = ""
+        if not name:
+            raise LvqstreamError("--channel-names has a blank name; write them as in FL,FR,RL,RR")
+        if not name.replace("\u200c", "").isprintable():
+            fault = "is not printable; change it"
+        elif len(name) > _LONGEST_NAME:
+            fault = f"is over {_LONGEST_NAME} characters; shorten it"
+        elif name.isdecimal():
+            fault = "would be taken for a channel's number; add a letter"
+        elif name.casefold() in seen:
+            fault = "is there twice; give each channel its own"
+        if fault:
+            raise LvqstreamError(f"--channel-names: {quoted(name)} {fault}")
+        seen.add(name.casefold())
+    return names
