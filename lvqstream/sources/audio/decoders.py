@@ -56,12 +56,25 @@ class Decoder:
         if self.n_frames == 0:
             raise LvqstreamError(f"{self.path}: holds a header but no sound")
 
-    def frames(self, size: int) -> Iterator[Samples]:
-        """Blocks of at most `size` frames."""
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Lines for the user about what is wrong with the file."""
+        held = f"{self.n_frames / self.sample_rate:.2f} s"
+        if self.damage == "cut short":
+            return (f"{self.path}: the file is cut short; reading the {held} that it holds",)
+        if self.damage == "stale header":
+            return (f"{self.path}: its header was never finished; reading all {held}",)
+        return ()
+
+    def frames(self, size: int, start: int = 0, stop: int | None = None) -> Iterator[Samples]:
+        """Frames `start` to `stop`, or to the end, in blocks of at most `size`."""
         size = min(size, _MOST_VALUES_PER_READ // self.channels)
+        stop = self.n_frames if stop is None else min(stop, self.n_frames)
+        if start >= stop:
+            return iter(())
         if self.layout is None:
-            return _library_frames(self.path, self.n_frames, size)
-        return _wav_frames(self.path, self.layout, size)
+            return _library_frames(self.path, size, start, stop)
+        return _wav_frames(self.path, self.layout, size, start, stop)
 
 
 def open_decoder(path: Path) -> Decoder:
@@ -79,11 +92,13 @@ def open_decoder(path: Path) -> Decoder:
     return _library_decoder(path, layout.damage)
 
 
-def _wav_frames(path: Path, layout: WavLayout, size: int) -> Iterator[Samples]:
+def _wav_frames(
+    path: Path, layout: WavLayout, size: int, start: int, stop: int
+) -> Iterator[Samples]:
     with opened(path) as file:
-        file.seek(layout.start)
-        for done in range(0, layout.n_frames, size):
-            raw = np.empty(min(size, layout.n_frames - done) * layout.frame_bytes, np.uint8)
+        file.seek(layout.start + start * layout.frame_bytes)
+        for done in range(start, stop, size):
+            raw = np.empty(min(size, stop - done) * layout.frame_bytes, np.uint8)
             if file.readinto(raw) < raw.size:  # type: ignore[attr-defined]
                 raise LvqstreamError(f"{path}: became shorter while it was being read")
             yield _decode(raw, layout).reshape(-1, layout.channels)
@@ -157,14 +172,18 @@ def _readable_frames(path: Path, stated: int) -> int:
     return bisect.bisect_left(range(stated), True, key=lambda frame: not reaches(frame))
 
 
-def _library_frames(path: Path, n_frames: int, size: int) -> Iterator[Samples]:
+def _library_frames(path: Path, size: int, start: int, stop: int) -> Iterator[Samples]:
     import soundfile
 
     done = 0
     try:
         with _open_sound(path) as sound:
             dtype = "int16" if sound.subtype == "PCM_16" else "float32"
-            while len(block := sound.read(min(size, n_frames - done), dtype, always_2d=True)):
+            if start and sound.seekable() and sound.subtype.startswith(("PCM", "FLOAT", "DOUBLE")):
+                done = sound.seek(start)
+            while done < start and len(block := sound.read(min(1 << 14, start - done), dtype)):
+                done += len(block)
+            while len(block := sound.read(min(size, stop - done), dtype, always_2d=True)):
                 done += len(block)
                 yield block
     except soundfile.LibsndfileError as error:

@@ -10,13 +10,6 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.channels import only_signal
 from lvqstream.sources.audio.decoders import Decoder, Samples, open_decoder
 
-AUDIO_SUFFIXES = frozenset(
-    {".wav", ".wave", ".bwf", ".w64", ".rf64", ".flac", ".mp3", ".ogg", ".oga", ".opus"}
-    | {".aif", ".aiff", ".aifc", ".caf", ".au"}
-    # These cannot be read, but a folder's recordings must not be skipped silently.
-    | {".m4a", ".aac", ".wma", ".amr"}
-)
-
 
 @dataclass(frozen=True)
 class Audio:
@@ -42,12 +35,7 @@ class Audio:
 def open_audio(path: Path, channel: int | None = None) -> Audio:
     """Check a file and choose its channel: `channel` (from 1), or else its only signal."""
     decoder = open_decoder(path)
-    duration_s = decoder.n_frames / decoder.sample_rate
-    notes = []
-    if decoder.damage == "cut short":
-        notes.append(f"{path}: the file is cut short; reading the {duration_s:.2f} s that it holds")
-    elif decoder.damage == "stale header":
-        notes.append(f"{path}: its header was never finished; reading all {duration_s:.2f} s")
+    notes = list(decoder.notes)
     if channel is None:
         channel = 1 if decoder.channels == 1 else only_signal(decoder) + 1
         if channel > 1:
@@ -56,14 +44,3 @@ def open_audio(path: Path, channel: int | None = None) -> Audio:
         choice = "only channel 1" if decoder.channels == 1 else f"channels 1 to {decoder.channels}"
         raise LvqstreamError(f"{path}: has no channel {channel}; it has {choice}")
     return Audio(path, decoder.sample_rate, decoder.n_frames, channel, notes, decoder)
-
-
-def audio_files(folder: Path) -> list[Path]:
-    """The recordings in and below `folder`, sorted, without hidden files and folders."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in AUDIO_SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
