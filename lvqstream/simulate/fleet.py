@@ -1,24 +1,21 @@
 """Many simulated drives on disk, with manifests for training and for testing."""
 
-import csv
 import os
-import shutil
-import wave
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 
-from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.simulate import limits
-from lvqstream.simulate.acoustics import SAMPLE_RATE
-from lvqstream.simulate.drive import simulate_drive
-from lvqstream.simulate.folder import OwnFolder
+from lvqstream.simulate.drive import SimulatedDrive, simulate_drive
+from lvqstream.simulate.sound.acoustics import SAMPLE_RATE
+from lvqstream.simulate.sound.microphone import microphone_colour
 from lvqstream.simulate.tyres import LABELS, make_tyres
+from lvqstream.simulate.writing import PlannedFile, Progress, write_drives
 
 MANIFESTS = {"train": "train.csv", "test": "test.csv"}
 _COLUMNS = ("file", "label", "speed", "group", "road", "simulated", "depth_mm")
@@ -39,14 +36,6 @@ class _PlannedDrive:
     def group(self) -> str:
         return f"seed{self.seed}-{self.split}-{self.label}-{self.tyre_set:02}"
 
-    @property
-    def audio(self) -> str:
-        return f"{self.group}-drive{self.drive}.wav"
-
-    @property
-    def log(self) -> str:
-        return f"{self.group}-drive{self.drive}.speed.csv"
-
     def generator(self, drive: int) -> np.random.Generator:
         """The random numbers of a drive, counted from 1. Those of "drive" 0 make the tyres."""
         kind = (*LABELS, _UNLABELLED).index(self.label)
@@ -65,71 +54,49 @@ def write_fleet(
     seconds: float = 20.0,
     wear_strength: float = 1.0,
     wet: bool = False,
-    progress: Callable[[int, int], object] | None = None,
+    microphone_db: float = 0.0,
+    progress: Progress | None = None,
     threads: int | None = None,
 ) -> tuple[Path, Path]:
     """Write WAVs, speed logs and two manifests that share no tyre set; return the manifests.
 
     Sets are counted per class (8 and 4 by default), and `drives` per set. With `depths`, the lowest
     and highest in millimetres, each set has a depth drawn evenly between them and no class, and the
-    counts are totals (24 and 12 by default). `progress(done, total)` is called on the caller's
-    thread after each drive. The bytes do not depend on `threads`.
+    counts are totals (24 and 12 by default). `microphone_db` is the size of another car's filter,
+    whose shape the seed decides. `progress(done, total)` is called on the caller's thread after
+    each drive. The bytes do not depend on `threads`.
     """
-    threads = min(os.cpu_count() or 1, 4) if threads is None else threads
-    limits.check_count("threads", threads, 1, 64)
     limits.check_number("seconds", seconds, limits.SHORTEST_DRIVE_S, limits.LONGEST_DRIVE_S)
     limits.check_number("wear strength", wear_strength, 0, limits.STRONGEST_WEAR)
     if depths is not None:
         limits.check_depths(depths)
     plan = _plan(seed, LABELS if depths is None else [_UNLABELLED], train_sets, test_sets, drives)
-    columns = [name for name in _COLUMNS if depths is None or name != "label"]
-    path = Path(folder)
+    path, colour_db = Path(folder), microphone_colour(seed, microphone_db)
 
-    def write_drive(planned: _PlannedDrive) -> list[str]:
+    def simulate(planned: _PlannedDrive) -> list[tuple[SimulatedDrive, dict[str, object]]]:
         rng = planned.generator(0)
         wear = planned.label if depths is None else rng.uniform(*depths)
         tyres = make_tyres(wear, rng, wear_strength=wear_strength)
-        drive = simulate_drive(tyres, planned.generator(planned.drive), seconds=seconds, wet=wet)
-        with own.writing(planned.audio) as scratch:
-            _write_wav(scratch, drive.samples)
-        with own.writing(planned.log) as scratch:
-            log = zip(drive.times_s.tolist(), drive.speed_kmh.tolist(), strict=True)
-            _write_table(scratch, ("time_s", "speed_kmh"), log)
-        row = {
-            "file": planned.audio,
-            "label": planned.label,
-            "speed": planned.log,
-            "group": planned.group,
-            "road": drive.road,
-            "simulated": "yes",
-            "depth_mm": f"{tyres.depth_mm:.2f}",
-        }
-        return [row[name] for name in columns]
+        drive = simulate_drive(
+            tyres, planned.generator(planned.drive), seconds=seconds, wet=wet, colour_db=colour_db
+        )
+        depth = f"{tyres.depth_mm:.2f}"
+        return [(drive, {"label": planned.label, "group": planned.group, "depth_mm": depth})]
 
-    try:
-        _check_disk_space(path, plan, seconds)
-        names = [name for planned in plan for name in (planned.audio, planned.log)]
-        own = OwnFolder(path, [*MANIFESTS.values(), *names])
-        # If this run is interrupted, no manifest may describe a mixture of it and the last.
-        for name in MANIFESTS.values():
-            (path / name).unlink(missing_ok=True)
-        rows: dict[str, list[list[str]]] = {split: [] for split in MANIFESTS}
-        pool = ThreadPoolExecutor(threads)
-        try:
-            for index, row in enumerate(pool.map(write_drive, plan)):
-                rows[plan[index].split].append(row)
-                if progress is not None:
-                    progress(index + 1, len(plan))
-        finally:
-            pool.shutdown(cancel_futures=True)
-        for split, name in MANIFESTS.items():
-            with own.writing(name) as scratch:
-                _write_table(scratch, columns, rows[split])
-        own.sort_ledger()
-    except OSError as error:
-        raise LvqstreamError(
-            f"{error.filename or path}: {error.strerror}; choose a folder that you can write to"
-        ) from error
+    write_drives(
+        path,
+        [
+            PlannedFile(
+                MANIFESTS[each.split], f"{each.group}-drive{each.drive}", partial(simulate, each)
+            )
+            for each in plan
+        ],
+        manifests=list(MANIFESTS.values()),
+        columns=[name for name in _COLUMNS if depths is None or name != "label"],
+        samples_per_file=seconds * SAMPLE_RATE,
+        progress=progress,
+        threads=threads,
+    )
     return path / MANIFESTS["train"], path / MANIFESTS["test"]
 
 
@@ -152,34 +119,3 @@ def _plan(
         for split, sets in zip(MANIFESTS, (train_sets, test_sets), strict=True)
         for label, tyre_set, drive in product(labels, range(sets), range(drives))
     ]
-
-
-def _check_disk_space(path: Path, plan: Sequence[_PlannedDrive], seconds: float) -> None:
-    existing = next(each for each in (path, *path.absolute().parents) if each.exists())
-    if not existing.is_dir():
-        raise LvqstreamError(f"{existing}: is a file; name a folder to write the drives in")
-    earlier = [path / planned.audio for planned in plan]
-    replaced = sum(file.stat().st_size for file in earlier if file.exists())
-    needed = len(plan) * seconds * SAMPLE_RATE * 2 - replaced
-    free = shutil.disk_usage(existing).free
-    if needed > free:
-        raise LvqstreamError(
-            f"{path}: the drives need {needed / 1e6:,.0f} MB and {free / 1e6:,.0f} MB are free; "
-            "ask for fewer or shorter drives"
-        )
-
-
-def _write_wav(path: Path, samples: Floats) -> None:
-    with path.open("wb") as file, wave.open(file, "wb") as wav:
-        wav.setnchannels(1)
-        wav.setsampwidth(2)
-        wav.setframerate(SAMPLE_RATE)
-        wav.setnframes(len(samples))
-        for start in range(0, len(samples), 4 * SAMPLE_RATE):
-            steps = np.rint(samples[start : start + 4 * SAMPLE_RATE] * 32768)
-            wav.writeframesraw(steps.clip(-32768, 32767).astype(np.int16).tobytes())
-
-
-def _write_table(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, lineterminator="\n").writerows([columns, *rows])

@@ -12,6 +12,8 @@ STRONGEST_WEAR = 3.0
 SHALLOWEST_MM = 0.1
 DEEPEST_MM = 12.0
 MOST_DRIVES = 100_000
+MOST_LIFE_DRIVES = 10_000
+STRONGEST_COLOUR_DB = 10.0
 
 
 def check_number(name: str, value: object, low: float, high: float) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
-from lvqstream.simulate.acoustics import OCTAVES_HZ
+from lvqstream.simulate.sound.acoustics import OCTAVES_HZ
 
 
 @dataclass(frozen=True)

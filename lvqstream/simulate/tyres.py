@@ -6,8 +6,8 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
-from lvqstream.simulate.acoustics import OCTAVES_HZ
 from lvqstream.simulate.limits import DEEPEST_MM, SHALLOWEST_MM, STRONGEST_WEAR, check_number
+from lvqstream.simulate.sound.acoustics import OCTAVES_HZ
 
 DEPTHS_MM = {"new": 8.0, "half-worn": 5.0, "worn": 2.0}
 LABELS = tuple(DEPTHS_MM)

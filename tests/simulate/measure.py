@@ -7,10 +7,10 @@ import numpy as np
 from scipy.signal import welch
 
 from lvqstream.simulate import LABELS, ROADS, SAMPLE_RATE, make_tyres, simulate_drive
-from lvqstream.simulate.acoustics import FREQUENCY_HZ
 from lvqstream.simulate.roads import Conditions
-from lvqstream.simulate.rolling import rolling
-from lvqstream.simulate.synthesis import frame_times, render
+from lvqstream.simulate.sound.acoustics import FREQUENCY_HZ
+from lvqstream.simulate.sound.rolling import rolling
+from lvqstream.simulate.sound.synthesis import frame_times, render
 
 OCTAVES_HZ = 1000 * 2.0 ** np.arange(-4, 4)
 # CNOSSOS-EU sound power of a rolling car, A + B·log10(v / 70 km/h).

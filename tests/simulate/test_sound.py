@@ -3,9 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lvqstream.simulate import LABELS, ROADS, SAMPLE_RATE, make_tyres, synthesis
-from lvqstream.simulate.acoustics import FREQUENCY_HZ
-from lvqstream.simulate.background import engine_rpm
+from lvqstream.simulate import LABELS, ROADS, SAMPLE_RATE, make_tyres
+from lvqstream.simulate.sound import synthesis
+from lvqstream.simulate.sound.acoustics import FREQUENCY_HZ
+from lvqstream.simulate.sound.background import engine_rpm
 from tests.simulate import measure
 from tests.simulate.measure import drive_at, level_db, octave_levels, rolling_alone, typical_tyres
 

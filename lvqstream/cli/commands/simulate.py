@@ -1,9 +1,9 @@
 """`lvqstream simulate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from lvqstream.cli import options
 from lvqstream.cli.console import progress, say
@@ -18,6 +18,10 @@ def simulate(
         str | None,
         Option(metavar="LOW,HIGH", help="Tread depths over this range in mm, in place of classes."),
     ] = None,
+    life: Annotated[
+        int | None,
+        Option(min=2, metavar="DRIVES", help="One car's four wheels as they wear, in life.csv."),
+    ] = None,
     train_sets: Annotated[
         int | None,
         Option(
@@ -31,32 +35,51 @@ def simulate(
         int | None,
         Option(min=0, metavar="N", help="Other tyre sets, counted alike.", show_default="4, or 12"),
     ] = None,
-    drives: Annotated[int, Option(min=1, metavar="N", help="Drives per tyre set.")] = 2,
+    drives: Annotated[
+        int | None, Option(min=1, metavar="N", help="Drives per tyre set.", show_default="2")
+    ] = None,
     seconds: Annotated[float, Option(metavar="S", help="The length of a drive.")] = 20.0,
     wear_strength: Annotated[
         float, Option(metavar="X", help="Scales the sound of wear. At 0 it cannot be heard.")
     ] = 1.0,
     wet: Annotated[bool, Option("--wet", help="Drive on wet roads.")] = False,
+    microphone: Annotated[
+        float, Option(metavar="DB", help="Hear it as in another car: a filter of this RMS size.")
+    ] = 0.0,
     jobs: options.Jobs = None,
 ) -> None:
-    """Write simulated wheel-arch recordings with speed logs, train.csv and test.csv."""
-    from lvqstream.simulate import write_fleet
+    """Write simulated wheel-arch recordings with speed logs and manifests."""
+    from lvqstream.simulate import write_fleet, write_life
 
-    with progress() as advance:
-        training, test = write_fleet(
-            folder,
-            seed=seed,
-            depths=None if depths is None else _range(depths),
-            train_sets=train_sets,
-            test_sets=test_sets,
-            drives=drives,
-            seconds=seconds,
-            wear_strength=wear_strength,
-            wet=wet,
-            progress=lambda done, total: advance("Simulating drives", done, total),
-            threads=jobs,
+    if life and (depths, train_sets, test_sets, drives) != (None,) * 4:
+        raise BadParameter(
+            "is one car; leave out --depths, --train-sets, --test-sets and --drives",
+            param_hint="--life",
         )
-    say(f"Wrote simulated drives, listed in {training} and {test}")
+    with progress() as advance:
+        common: dict[str, Any] = {
+            "seed": seed,
+            "seconds": seconds,
+            "wear_strength": wear_strength,
+            "wet": wet,
+            "microphone_db": microphone,
+            "progress": lambda done, total: advance("Simulating drives", done, total),
+            "threads": jobs,
+        }
+        if life:
+            manifests = [write_life(folder, life, **common)]
+        else:
+            manifests = list(
+                write_fleet(
+                    folder,
+                    depths=None if depths is None else _range(depths),
+                    train_sets=train_sets,
+                    test_sets=test_sets,
+                    drives=drives or 2,
+                    **common,
+                )
+            )
+    say(f"Wrote simulated drives, listed in {' and '.join(map(str, manifests))}")
 
 
 def _range(text: str) -> tuple[float, float]:

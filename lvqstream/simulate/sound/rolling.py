@@ -6,7 +6,8 @@ The levels and corners here make the nominal tyre follow the CNOSSOS-EU octave l
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.simulate.acoustics import (
+from lvqstream.simulate.roads import Conditions
+from lvqstream.simulate.sound.acoustics import (
     HOP,
     REFERENCE_KMH,
     SAMPLE_RATE,
@@ -18,8 +19,7 @@ from lvqstream.simulate.acoustics import (
     speed_of_sound,
     wander,
 )
-from lvqstream.simulate.roads import Conditions
-from lvqstream.simulate.synthesis import Pulses, Source, per_frame
+from lvqstream.simulate.sound.synthesis import Pulses, Source, per_frame
 from lvqstream.simulate.tyres import (
     BLOCK_LENGTHS,
     NOMINAL_BAR,

@@ -13,7 +13,7 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lvqstream.arrays import Floats
-from lvqstream.simulate.acoustics import FRAME, HOP, SAMPLE_RATE
+from lvqstream.simulate.sound.acoustics import FRAME, HOP, SAMPLE_RATE
 
 # Its squares sum to 1 at half overlap, so both noise power and pulses come through unchanged.
 _WINDOW = np.sin(np.pi * (np.arange(FRAME) + 0.5) / FRAME).astype(np.float32)

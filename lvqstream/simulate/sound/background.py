@@ -3,7 +3,8 @@
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.simulate.acoustics import (
+from lvqstream.simulate.roads import Conditions
+from lvqstream.simulate.sound.acoustics import (
     HOP,
     REFERENCE_KMH,
     SAMPLE_RATE,
@@ -13,8 +14,7 @@ from lvqstream.simulate.acoustics import (
     power,
     wander,
 )
-from lvqstream.simulate.roads import Conditions
-from lvqstream.simulate.synthesis import Pulses, Source, per_frame
+from lvqstream.simulate.sound.synthesis import Pulses, Source, per_frame
 
 IDLE_RPM = 800.0
 RPM_PER_KMH = np.array([120.0, 66.0, 44.0, 33.0, 26.0, 21.0])  # first gear to sixth

@@ -1,0 +1,1 @@
+"""The sources of sound, and how they become a waveform."""
