@@ -13,6 +13,7 @@ from .sources.manifest import Recording as Recording
 from .sources.speedlog.log import SpeedOptions as SpeedOptions
 from .stream import Decision as Decision
 from .stream import Decisions as Decisions
+from .stream import Evidence as Evidence
 from .stream import Stream as Stream
 from .stream import Verdict as Verdict
 from .study.batch import classify_files as classify_files

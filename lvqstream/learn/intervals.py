@@ -49,6 +49,21 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
     return Errors(offset, slope, float(width * (1 - trend)), float(width * (1 + trend)))
 
 
+def shared_share(errors: Floats, groups: np.ndarray) -> float:
+    """How much of the errors' variance the members of a group have in common. A row per member.
+
+    It is drawn toward a half, the more the fewer groups have several members.
+    """
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    sums = np.zeros((len(sizes), errors.shape[1]))
+    np.add.at(sums, groups, errors)
+    squares, several = np.bincount(groups, np.square(errors).sum(axis=1)), sizes > 1
+    products = (np.square(sums).sum(axis=1) - squares)[several] / (sizes * (sizes - 1))[several]
+    measured = products.sum() / ((squares / sizes)[several].sum() or 1)
+    weight = several.sum() / (several.sum() + _DOUBT_GROUPS / 2)
+    return float(np.clip(weight * measured + (1 - weight) / 2, _LEAST_SHARED, 1 - _LEAST_SHARED))
+
+
 def _evened(quantity: Quantity, values: Floats, shares: Floats) -> Floats:
     """Each third of the range weighs the same, or a fleet of good tyres would flatter worn ones."""
     thirds = np.linspace(quantity.low, quantity.high, 4)[1:-1].searchsorted(values)

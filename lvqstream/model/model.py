@@ -1,7 +1,9 @@
 """Everything that inference needs."""
 
+import hashlib
 import os
 import reprlib
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -105,6 +107,17 @@ class Model(Value, frozen=True):
     @property
     def window_s(self) -> float:
         return self.window_frames * self.front_end.hop_s
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Names what scores a window. New costs, limits and thresholds leave it as it is."""
+        book, front = self.codebook, self.front_end
+        ends = (self.quantity.low, self.quantity.high) if self.quantity else ()
+        sizes = front.sample_rate, self.window_frames, self.spread is not None, *ends
+        digest = hashlib.sha256(b"" if self.quantity else "\0".join(self.labels).encode())
+        for numbers in (sizes, front.edges, book.coefficients, book.omega):
+            digest.update(np.asarray(numbers, "<f8").tobytes())
+        return digest.hexdigest()[:16]
 
     def prototypes_at(self, speeds: np.ndarray, values: np.ndarray) -> np.ndarray:
         """A value model's prototypes, as (speed, value, band)."""

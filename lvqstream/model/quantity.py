@@ -13,7 +13,8 @@ from lvqstream.kernels.estimate import anchor_weights
 from lvqstream.model.value import LARGEST, Value
 
 COVERAGE = 0.9  # of an interval
-_LOGISTIC_REACH = math.log((1 + COVERAGE) / (1 - COVERAGE))  # its half width, in logistic scales
+NORMAL_REACH = 1.645  # its half width, in standard deviations
+_LOGISTIC_REACH = math.log((1 + COVERAGE) / (1 - COVERAGE))  # and in logistic scales
 
 
 class Readings(NamedTuple):
@@ -94,22 +95,28 @@ class Quantity(Value, frozen=True):
         )
 
     def read(self, estimates: Floats, windows: Floats | float = 1.0) -> tuple[Readings, Floats]:
-        """From means of this many windows' estimates: readings, and each stretch's probability.
+        """From means of this many windows' estimates: readings, and each stretch's probability."""
+        return self.around(*self.calibrated(estimates, windows))
 
-        A value beyond the trained range is given as that end, and its interval reaches past it.
-        """
+    def calibrated(self, estimates: Floats, windows: Floats | float) -> tuple[Floats, Floats]:
+        """The centre of the true values for each estimate, and their interval's half width."""
         # Noise falls as 1/n, from one window down to the drives that were held out, and no further.
         longest = max(self.drive_windows, 1 + 1e-6)
         short = ((longest / np.maximum(windows, 1) - 1) / (longest - 1)).clip(min=0)
         window, drive = self.window, self.drive
         centre = short * (window.offset + window.slope * estimates)
         centre += (1 - short) * (drive.offset + drive.slope * estimates)
-        value = centre.clip(self.low, self.high)
-        along = (value - self.low) / (self.high - self.low)
+        along = (centre.clip(self.low, self.high) - self.low) / (self.high - self.low)
         window_width = window.low_width + along * (window.high_width - window.low_width)
         drive_width = drive.low_width + along * (drive.high_width - drive.low_width)
-        width = np.sqrt(short * window_width**2 + (1 - short) * drive_width**2)
+        return centre, np.sqrt(short * window_width**2 + (1 - short) * drive_width**2)
 
+    def around(self, centre: Floats, width: Floats) -> tuple[Readings, Floats]:
+        """Readings of these centres and half widths, and each stretch's probability.
+
+        A value beyond the trained range is given as that end, and its interval reaches past it.
+        """
+        value = centre.clip(self.low, self.high)
         low, high = np.minimum(centre - width, value), np.maximum(centre + width, value)
         if self.low >= 0:  # a quantity that was never negative, such as a depth
             low = low.clip(min=0)

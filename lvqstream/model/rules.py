@@ -116,6 +116,10 @@ class VerdictRule(Value, frozen=True):
 
     The leader is right with the probability (1 − lapse)·σ(slope·margin) + lapse/2. A slope of 0
     says that this is unknown.
+
+    Of the variance of a drive's error, `shared_share` stayed with its group from drive to drive,
+    so more drives do not remove it. `drive_spread` is the RMS by which a drive's mean distances
+    differed from those of its class; 0 if that is unknown, and for a value model.
     """
 
     thresholds: np.ndarray
@@ -125,6 +129,8 @@ class VerdictRule(Value, frozen=True):
     slope: float = 0.0
     lapse: float = 0.0
     least_windows: float = 0.0
+    shared_share: float = 0.5
+    drive_spread: float = 0.0
 
     def __post_init__(self) -> None:
         self._freeze("thresholds", 1)
@@ -132,8 +138,9 @@ class VerdictRule(Value, frozen=True):
         require(0 < self.memory_windows <= LARGEST, "the verdict's memory must be positive")
         require(0 <= self.least_windows <= LARGEST, "the verdict's windows must not be negative")
         require(0 <= self.slope <= LARGEST, "the verdict's slope must not be negative")
-        shares = 0 <= self.familiar_share <= 1 and 0 <= self.lapse <= 1
-        require(shares, "the verdict's shares must be 0 to 1")
+        require(0 <= self.drive_spread <= LARGEST, "the verdict's spread must not be negative")
+        shares = self.familiar_share, self.lapse, self.shared_share
+        require(all(0 <= each <= 1 for each in shares), "the verdict's shares must be 0 to 1")
 
     @classmethod
     def never_deciding(cls, classes: int, prior: float = 0.0, memory: float = 1.0) -> "VerdictRule":

@@ -5,6 +5,7 @@ from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decision, Decisions, Verdict
 from lvqstream.stream.declines import Declines
+from lvqstream.stream.evidence import Evidence
 from lvqstream.stream.frames import Framer, Frames
 from lvqstream.stream.score import ScoreStage
 from lvqstream.stream.stages import Decider
@@ -18,6 +19,7 @@ __all__ = [
     "Decision",
     "Decisions",
     "Declines",
+    "Evidence",
     "Framer",
     "Frames",
     "ScoreStage",

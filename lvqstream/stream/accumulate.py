@@ -14,7 +14,7 @@ from lvqstream.kernels.accumulate import (
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Quantity, VerdictRule
 from lvqstream.model.quantity import Readings
-from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
+from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
 from lvqstream.stream.decide import likeliest
 from lvqstream.stream.decisions import Accumulated, Verdict
 
@@ -82,6 +82,19 @@ class AccumulateStage:
     def driven(self) -> Floats:
         """Per status, the faded count of the windows that were not standing."""
         return self._evidence.driven.copy()
+
+    @property
+    def sums(self) -> Floats:
+        """Per class, the faded sum of its excess distance; or that of a value model's estimates."""
+        return self._evidence.excess[: 1 if self._quantity else None].copy()
+
+    def restore(self, sums: Floats, driven: Floats) -> None:
+        """Go on from the `sums` and `driven` of an earlier drive."""
+        self._evidence.excess[: len(sums)], self._evidence.driven[:] = sums, driven
+        # A standing window adds nothing, and gives the verdict as it is.
+        standing, zero = np.array([OUT_OF_RANGE], np.uint8), np.zeros(1)
+        self.push(np.zeros((1, len(sums))), standing, zero, zero)
+        self._evidence.counts[:] = 0
 
     def verdict(self, labels: tuple[str, ...], window_s: float) -> Verdict:
         if self._latest is None:

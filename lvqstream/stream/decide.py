@@ -39,7 +39,7 @@ class DecideStage:
         quantity: Quantity | None = None,
     ) -> None:
         """`gaps` replace the gate's, for windows that other prototypes have scored."""
-        self._limits, self._recent = gate.limits, Recent.zeros(bands)
+        self._limits, self.recent = gate.limits, Recent.zeros(bands)
         if gaps is not None:
             self._limits = self._limits._replace(gaps=as_input(gaps, float))
         self._reliability, self._thresholds = rule.reliability, rule.thresholds
@@ -49,7 +49,7 @@ class DecideStage:
         """A window whose fault is not `USABLE` keeps that fault as its status."""
         nearest, reliability = rank(scores.distances, self._reliability)
         familiarity = Familiarity.zeros(len(nearest))
-        gate(scores, nearest, self._limits, self._recent, familiarity)
+        gate(scores, nearest, self._limits, self.recent, familiarity)
         unfamiliar, faulty = familiarity.causes != FAMILIAR, scores.faults != USABLE
         if self._quantity is None:
             readings = Readings.blank(len(nearest))

@@ -152,6 +152,8 @@ class Declines:
     def _out_of_range(self, speeds: Floats, windows: Windows, stretches: int) -> str:
         (low, high), unit = self._model.speed_range, self._model.speed_unit
         answers = f"the model answers from {low:.4g} to {high:.4g} {unit}"
+        if not len(speeds) and self._latest[0] != OUT_OF_RANGE:
+            return answers  # the evidence is an earlier drive's
         if not speeds.any():
             return f"standing; {answers}"
         if low <= speeds.min() and speeds.max() <= high:  # as when a fold's range is narrower

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from lvqstream.errors import require
 from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.declines import Declines
+from lvqstream.stream.evidence import Evidence
 from lvqstream.stream.frames import Frames
 from lvqstream.stream.score import ScoreStage
 
@@ -45,6 +47,26 @@ class Decider:
 
     def finish(self) -> Decisions:
         return self.push(Frames.empty(0, self._model.front_end.n_bands), last=True)
+
+    @property
+    def evidence(self) -> Evidence:
+        drive, recent = self._accumulate, self._decide.recent
+        return Evidence(
+            self._model.fingerprint, drive.sums, drive.driven, recent.whitened, recent.numbers
+        )
+
+    def restore(self, evidence: Evidence) -> None:
+        """Go on from an earlier drive's evidence. Call it before the first frames."""
+        require(
+            evidence.model == self._model.fingerprint,
+            "this evidence was gathered with another model; start without it",
+        )
+        recent = self._decide.recent
+        given = evidence.sums, evidence.recent, evidence.recent_numbers
+        own = self._accumulate.sums, recent.whitened, recent.numbers
+        require([*map(len, given)] == [*map(len, own)], "the evidence does not fit the model")
+        recent.whitened[:], recent.numbers[:] = evidence.recent, evidence.recent_numbers
+        self._accumulate.restore(evidence.sums, evidence.windows)
 
     @property
     def counts(self) -> dict[str, int]:

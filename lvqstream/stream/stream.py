@@ -7,6 +7,7 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.stream.decisions import Decisions, Verdict
+from lvqstream.stream.evidence import Evidence
 from lvqstream.stream.frames import Framer
 from lvqstream.stream.stages import Decider
 
@@ -15,20 +16,26 @@ class Stream:
     """Classifies one channel of one drive. Decisions do not depend on how the audio is cut.
 
     Audio at a `sample_rate` other than the model's is resampled. Use one stream per thread.
+    With the `evidence` of an earlier drive on the same wheel, its verdict carries over.
 
     >>> stream = Stream(model)
     >>> for decision in stream.push(samples, speed=80.0):
     ...     print(decision.time_s, decision.label, decision.status)
     """
 
-    def __init__(self, model: Model, *, sample_rate: int | None = None) -> None:
+    def __init__(
+        self, model: Model, *, sample_rate: int | None = None, evidence: Evidence | None = None
+    ) -> None:
         self.model, self._sample_rate = model, sample_rate
-        self.reset()
+        self.reset(evidence)
 
-    def reset(self) -> None:
-        """Start a new drive at time 0."""
+    def reset(self, evidence: Evidence | None = None) -> None:
+        """Start a new drive at time 0, from nothing or from `evidence`."""
+        decider = Decider(self.model)
+        if evidence is not None:
+            decider.restore(evidence)
+        self._decider = decider
         self._framer = Framer(self.model.front_end, self._sample_rate, reuse=True)
-        self._decider = Decider(self.model)
         self._finished = False
         self.levels: Floats | None = None
         """The band levels in dB of the latest frame."""
@@ -73,6 +80,11 @@ class Stream:
     @property
     def verdict(self) -> Verdict:
         return self._decider.verdict
+
+    @property
+    def evidence(self) -> Evidence:
+        """What the verdict rests on, as of the last whole window."""
+        return self._decider.evidence
 
     @property
     def why(self) -> str | None:

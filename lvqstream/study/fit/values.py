@@ -7,7 +7,7 @@ from scipy.special import logit
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.learn.caution import HeldOutAnswers, needed_probabilities
-from lvqstream.learn.intervals import fit_errors
+from lvqstream.learn.intervals import fit_errors, shared_share
 from lvqstream.model import Model, Quantity, RejectRule
 from lvqstream.model.rules import NEVER
 from lvqstream.stream import AccumulateStage
@@ -41,6 +41,8 @@ def with_drive_errors(model: Model, drives: Sequence[HeldOutDrive], memory_windo
         drive=fit_errors(model.quantity, estimates, values, groups),
         drive_windows=max(1.0, float(np.median(windows))),
     )
+    centres, widths = quantity.calibrated(estimates, windows)
+    rule = rule.replace(shared_share=shared_share(np.c_[(values - centres) / widths], groups))
     needed = _thresholds(model, quantity, quantity.read(estimates, windows)[1], values, groups)
     margins = logit(needed.clip(1e-9, 1)).clip(max=NEVER)
     return model.replace(quantity=quantity, verdict=rule.replace(thresholds=margins))

@@ -9,6 +9,7 @@ from scipy.special import logit
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.caution import HeldOutAnswers, needed_probabilities
+from lvqstream.learn.intervals import shared_share
 from lvqstream.learn.probability import fit_probability
 from lvqstream.model import Model, VerdictRule
 from lvqstream.model.rules import NEVER
@@ -46,6 +47,7 @@ def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: fl
     """A group counts once per class, however long it was driven."""
     classes, prior = len(model.labels), prior_windows(drives, memory_windows)
     rule = undeciding_rule(model, drives, memory_windows).replace(prior_windows=prior)
+    rule = _with_scatter(rule, drives)
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed)
@@ -77,6 +79,28 @@ def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: fl
     )
 
 
+def _with_scatter(rule: VerdictRule, drives: Sequence[HeldOutDrive]) -> VerdictRule:
+    """`rule`, with how far the drives of a class differ, and how much of that a group shares."""
+    heard = [drive for drive in drives if is_familiar(drive.statuses).any()]
+    truths = np.array([drive.truth for drive in heard])
+    if (freedom := len(heard) - len(set(truths))) < 1:
+        return rule
+    errors = np.array([_contrasts(drive).mean(axis=0) for drive in heard])
+    for k in set(truths):
+        errors[truths == k] -= errors[truths == k].mean(axis=0)
+    trials = np.array([drive.group for drive in heard]) * errors.shape[1] + truths
+    return rule.replace(
+        drive_spread=float(np.sqrt(np.square(errors).mean(axis=1).sum() / freedom)),
+        shared_share=shared_share(errors, trials),
+    )
+
+
+def _contrasts(drive: HeldOutDrive) -> Floats:
+    """Of each familiar window, its distances less their mean."""
+    distances = drive.distances[is_familiar(drive.statuses)]
+    return distances - distances.mean(axis=1, keepdims=True)
+
+
 def prior_windows(drives: Sequence[HeldOutDrive], memory_windows: float) -> float:
     """σ²(within a drive) / σ²(between drives of a class): how many windows count as one drive.
 
@@ -84,12 +108,10 @@ def prior_windows(drives: Sequence[HeldOutDrive], memory_windows: float) -> floa
     """
     means, counts, classes, squares = [], [], [], 0.0
     for drive in drives:
-        distances = drive.distances[is_familiar(drive.statuses)]
-        if len(distances):
-            contrasts = distances - distances.mean(axis=1, keepdims=True)
+        if len(contrasts := _contrasts(drive)):
             means.append(contrasts.mean(axis=0))
             squares += np.sum((contrasts - means[-1]) ** 2)
-            counts.append(len(distances))
+            counts.append(len(contrasts))
             classes.append(drive.truth)
     if not counts:
         return 1.0

@@ -1,0 +1,97 @@
+"""Versioned JSON files: a model, a drive's evidence, a fleet's history."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.output import atomic_path
+
+T = TypeVar("T")
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+class _Checked(msgspec.Struct):
+    sha256: str
+    content: msgspec.Raw
+
+
+@dataclass(frozen=True)
+class FileKind:
+    format: str
+    version: int  # the one that is written, and the newest that is read
+    noun: str
+    advice: str  # what to do about a damaged one
+    max_bytes: int
+
+    def read(self, path: str | os.PathLike[str], convert: Callable[[int, str], T]) -> T:
+        """What `convert` makes of the file's version and text."""
+        try:
+            with Path(path).open("rb") as file:
+                content = file.read(self.max_bytes + 1)
+        except OSError as error:
+            raise LvqstreamError(
+                f"{path}: cannot read the {self.noun}: {error.strerror}"
+            ) from error
+        require(
+            len(content) <= self.max_bytes,
+            f"{path}: a {self.noun} has at most {self.max_bytes >> 20} MB",
+        )
+        try:
+            text = content.decode("utf-8-sig")
+            header = msgspec.json.decode(text, type=_Header)
+            require(header.format == self.format and header.version >= 1, "its format is unknown")
+            if header.version <= self.version:
+                return convert(header.version, text)
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise LvqstreamError(
+                f"{path}: not a {self.noun}, or a damaged one ({error}); {self.advice}"
+            ) from error
+        raise LvqstreamError(
+            f"{path}: written by a newer lvqstream ({self.noun} format {header.version}; this one "
+            f"reads up to {self.version}); upgrade lvqstream"
+        )
+
+    def read_checked(self, path: str | os.PathLike[str], kind: type[T]) -> T:
+        """The content that `write_checked` wrote, if not a digit of it has changed."""
+
+        def convert(version: int, text: str) -> T:
+            file = msgspec.json.decode(text, type=_Checked)
+            require(file.sha256 == _checksum(file.content), "its checksum is wrong")
+            return msgspec.json.decode(file.content, type=kind, dec_hook=as_array)
+
+        return self.read(path, convert)
+
+    def write_checked(self, path: str | os.PathLike[str], content: object) -> None:
+        encoded = msgspec.Raw(msgspec.json.encode(content, enc_hook=np.ndarray.tolist))
+        header = {"format": self.format, "version": self.version, "sha256": _checksum(encoded)}
+        text = msgspec.json.encode(header | {"content": encoded}) + b"\n"
+        require(
+            len(text) <= self.max_bytes,
+            f"{path}: would pass the limit of {self.max_bytes >> 20} MB for a {self.noun}",
+        )
+        with atomic_path(Path(path)) as scratch:
+            scratch.write_bytes(text)
+
+
+def _checksum(content: msgspec.Raw) -> str:
+    """White space is left out, so that an editor may indent the file."""
+    return hashlib.sha256(msgspec.json.format(content, indent=-1)).hexdigest()
+
+
+def as_array(kind: type, content: Any) -> np.ndarray:
+    """msgspec's hook for fields that are arrays."""
+    try:
+        return np.array(content, np.float64)
+    except OverflowError as error:
+        raise ValueError("a number is too large") from error

@@ -1,0 +1,67 @@
+"""What a stream has heard, in a form that another stream can go on from."""
+
+import math
+import os
+import time
+
+import msgspec
+import numpy as np
+
+from lvqstream.errors import require
+from lvqstream.model.value import Value
+from lvqstream.status import STATUSES
+from lvqstream.stored import FileKind
+
+MEMORY_DAYS = 7.0  # over which saved evidence fades by 1/e: tyres wear and get swapped unheard
+_FILE = FileKind("lvqstream-evidence", 1, "file of evidence", "start without it", 1 << 20)
+_DAY_S = 86400
+
+
+class Evidence(Value, frozen=True):
+    """The running sums behind a verdict, and those of the gate.
+
+    >>> stream.evidence.save("front-left.json")
+    >>> stream = Stream(model, evidence=Evidence.load("front-left.json"))
+    """
+
+    model: str  # its fingerprint
+    sums: np.ndarray  # faded, of each class's excess distance or of a value model's estimates
+    windows: np.ndarray  # per status, the faded count of the windows that were not standing
+    recent: np.ndarray  # the gate's running mean of the whitened residual
+    recent_numbers: np.ndarray
+
+    def __post_init__(self) -> None:
+        for name in ("sums", "windows", "recent", "recent_numbers"):
+            self._freeze(name, 1)
+        counts = len(self.windows) == len(STATUSES) and np.all(self.windows >= 0)
+        require(counts, "the evidence needs a count for each status")
+
+    def aged(self, days: float) -> "Evidence":
+        """As it stands after this long unheard. It fades by 1/e in a week."""
+        require(days >= 0, f"evidence ages by 0 days or more, not {days!r}")
+        if not days:
+            return self
+        left = math.exp(-days / MEMORY_DAYS)
+        # Counts fade, and so does the mean of a class's lead. The gate's last seconds are over.
+        return self.replace(
+            sums=self.sums * (left if len(self.sums) == 1 else left**2),
+            windows=self.windows * left,
+            recent=0 * self.recent,
+            recent_numbers=0 * self.recent_numbers,
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        _FILE.write_checked(path, _Saved(time.time(), self))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, days: float | None = None) -> "Evidence":
+        """Saved evidence, aged by `days`, or else by the whole days since it was saved."""
+        saved = _FILE.read_checked(path, _Saved)
+        if days is None:  # a clock that went back gives no reason to trust old evidence more
+            days = abs(time.time() - saved.unix_time_s) // _DAY_S
+        return saved.evidence.aged(days)
+
+
+class _Saved(msgspec.Struct):
+    unix_time_s: float
+    evidence: Evidence
