@@ -95,14 +95,15 @@ def _capture(sounddevice: Any, pipe: BinaryIO, requests: queue.Queue[dict[str, A
 
 
 def _serve(pipe: BinaryIO) -> None:
-    requests: queue.Queue[dict[str, Any]] = queue.Queue()
-    threading.Thread(target=_follow_parent, args=[requests], daemon=True).start()
     _report(pipe, started=True)
     try:
         import sounddevice
     except Exception as error:  # OSError without the library, PortAudioError if it cannot start
         _report(pipe, failure=str(error), missing=isinstance(error, OSError | ImportError))
         return
+    # On Windows, loading a library can hang while another thread waits on a piped standard input.
+    requests: queue.Queue[dict[str, Any]] = queue.Queue()
+    threading.Thread(target=_follow_parent, args=[requests], daemon=True).start()
     _report(pipe, devices=_inputs(sounddevice))
     while _capture(sounddevice, pipe, requests):
         pass
