@@ -24,6 +24,11 @@ class Channel(NamedTuple):
     def __str__(self) -> str:
         return self.name or str(self.number)
 
+    @property
+    def title(self) -> str:
+        """For a sentence: `FL`, or `channel 1`."""
+        return self.name or f"channel {self.number}"
+
 
 @dataclass(frozen=True)
 class ChannelChoice:

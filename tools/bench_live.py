@@ -67,7 +67,7 @@ def _resident_mb() -> float:
 def _growth_mb(model: Model, rate: int) -> float:
     """The live path from arriving blocks to decisions, with a sound card whose clock drifts."""
     feed, clock, stream = SpeedFeed(), CaptureClock(rate), Stream(model, sample_rate=rate)
-    timeline, samples = Timeline(feed, rate), _noise(round(BLOCK_S * rate))
+    timeline, samples = Timeline(feed, rate), _noise(round(BLOCK_S * rate))[:, None]
     clock_s = time.monotonic() - 2 * HOURS * 3600
     resident_mb = []
     for _ in range(HOURS):
@@ -77,7 +77,7 @@ def _growth_mb(model: Model, rate: int) -> float:
             for block in clock.push(samples, clock_s + 0.003 * (index % 7)):
                 piece = timeline.join(block)
                 stream.report_speed(piece.times_s, piece.speeds)
-                list(stream.push(piece.samples))
+                list(stream.push(piece.samples[:, 0]))
         resident_mb.append(_resident_mb())
     growth_mb, counts = max(resident_mb) - resident_mb[0], stream.counts
     print(

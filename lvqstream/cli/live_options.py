@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
 
+from lvqstream.cli.channel_options import ChannelOptions
 from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
@@ -47,7 +48,6 @@ class LiveOptions:
         None
     )
     device: Annotated[str | None, _audio("D", "A number or part of a name from `devices`.")] = None
-    channel: Annotated[int, _audio("N", "The channel to use, counted from 1.", min=1)] = 1
     sample_rate: Annotated[
         int | None,
         _audio("HZ", "Open the device at this rate and no other.", min=1000, max=768_000),
@@ -56,12 +56,12 @@ class LiveOptions:
         float | None, Option(metavar="S", help="Stop after this long.", show_default="until Ctrl-C")
     ] = None
 
-    def inputs(self) -> "Inputs":
+    def inputs(self, channels: ChannelOptions) -> "Inputs":
         """Options that do not go together are wrong usage."""
         from lvqstream.live.inputs import Inputs
 
         try:
-            return Inputs(**asdict(self))
+            return Inputs(**asdict(self), **asdict(channels))
         except LvqstreamError as error:
             raise BadParameter(str(error)) from error
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from lvqstream.channel_choice import ChannelChoice, ChannelSpec, NamesSpec
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.microphone import Microphone
 from lvqstream.live.feeds.feed import ConstantSpeed, SpeedFeed
@@ -23,7 +24,8 @@ class Inputs:
     bitrate: int | None = None
     log_unit: str | None = None  # of a bare number, the lines or the signal
     device: int | str | None = None
-    channel: int = 1
+    channel: ChannelSpec = None  # the first
+    channel_names: NamesSpec = None
     sample_rate: int | None = None
     seconds: float | None = None
 
@@ -39,6 +41,12 @@ class Inputs:
             raise LvqstreamError("--dbc, --signal and --bitrate go with --can, not with --speed")
         if self.seconds is not None and not 0 < self.seconds < 1e9:
             raise LvqstreamError("--seconds must be a positive number")
+        if len(self.choice.names) > 1 and self.channel is None:
+            raise LvqstreamError("--channel-names names several channels; add --channel all")
+
+    @property
+    def choice(self) -> ChannelChoice:
+        return ChannelChoice.parse(self.channel, self.channel_names)
 
     def open(
         self, cleanup: ExitStack, unit: str, preferred_rate: int
@@ -47,8 +55,8 @@ class Inputs:
         feed = self._feed(unit)
         cleanup.callback(feed.close)
         microphone = Microphone(
+            self.choice,
             self.device,
-            channel=self.channel,
             sample_rate=self.sample_rate,
             preferred_rate=preferred_rate,
         )

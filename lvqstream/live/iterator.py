@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any, Self
 
+from lvqstream.errors import LvqstreamError
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.listener import Listener
 from lvqstream.live.saving.files import DriveFiles
@@ -21,8 +22,9 @@ def listen(
     """Open a microphone and start deciding. With `record`, save the drive in that folder.
 
     Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
-    `dbc` and `signal`. The others are `device`, `channel`, `sample_rate`, `seconds`, `bitrate`
-    and `log_unit`, as for the command.
+    `dbc` and `signal`. The others are `device`, `channel`, `channel_names`, `sample_rate`,
+    `seconds`, `bitrate` and `log_unit`, as for the command. With `channel="all"` or a list, each
+    decision's `channel` says whose it is, and `verdicts` has one for each.
 
     >>> with listen(model, speed=80, seconds=60) as drive:
     ...     for decision in drive:
@@ -54,8 +56,17 @@ class DecisionIterator(Iterator[Decision]):
             raise
 
     @property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Each channel's verdict, by its name or else its number."""
+        return {str(stream.channel): stream.verdict for stream in self.listener.streams}
+
+    @property
     def verdict(self) -> Verdict:
-        return self.listener.verdict
+        """The verdict of the only channel."""
+        first, *others = self.verdicts.values()
+        if others:
+            raise LvqstreamError("each channel of this drive has its own verdict; read `verdicts`")
+        return first
 
     @property
     def files(self) -> DriveFiles | None:

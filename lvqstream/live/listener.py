@@ -1,26 +1,25 @@
-"""The thread that classifies a microphone's audio and queues the decisions."""
+"""The thread that classifies each channel of a microphone and queues the decisions."""
 
-import math
 import os
 import queue
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from lvqstream.arrays import Floats
+from lvqstream.live.channel_stream import ChannelStream
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.files import DriveFiles, prepare_folder
 from lvqstream.live.timeline import Piece
 from lvqstream.model import Model
-from lvqstream.stream import Decision, Decisions, Stream
+from lvqstream.stream import Decision, Stream
 
 MOST_WAITING = 100_000  # decisions: a day of 1 s windows, or 17 minutes of single frames
 
 _POLL_S = 0.1
-_SMOOTHING_S = 0.5
 
 
 def _compile(model: Model) -> None:
@@ -41,20 +40,15 @@ class Listener(CaptureLoop):
             prepare_folder(Path(record))
         _compile(model)
         self.model = model
-        self.levels: Floats | None = None
-        """The band levels in dB, smoothed for display."""
-        self.why: str | None = None
-        """Why the latest window was declined."""
-        self.estimate = math.nan
-        """A value model's nearest prototype to the latest window, even if that was declined."""
         self._waiting: queue.Queue[Decision] = queue.Queue(MOST_WAITING)
         self._abandoned = False
         with ExitStack() as cleanup:
             super().__init__(inputs, cleanup, model.speed_unit, model.front_end.sample_rate)
-            self._stream = Stream(model, sample_rate=self.sample_rate)
-            self.verdict, self.counts = self._stream.verdict, self._stream.counts
+            self.streams = [ChannelStream(model, each, self.sample_rate) for each in self.channels]
             if record is not None:
-                self.files = DriveFiles(Path(record), ["drive"], self.sample_rate, model.speed_unit)
+                self.files = DriveFiles(
+                    Path(record), ["drive"], self.channels, self.sample_rate, model.speed_unit
+                )
                 cleanup.callback(self.files.close)
             self._start(cleanup)
 
@@ -79,24 +73,16 @@ class Listener(CaptureLoop):
         super().close(raise_failure=raise_failure)
 
     def _process(self, piece: Piece) -> None:
-        stream = self._stream
-        if piece.times_s:
-            stream.report_speed(piece.times_s, piece.speeds)
-        self._publish(stream.push(piece.samples))
-        if stream.levels is not None and np.isfinite(stream.levels).all():
-            before = stream.levels if self.levels is None else self.levels
-            share = min(1.0, len(piece.samples) / self.sample_rate / _SMOOTHING_S)
-            self.levels = before + share * (stream.levels - before)
+        self._publish(
+            stream.push(samples, piece.times_s, piece.speeds)
+            for stream, samples in zip(self.streams, piece.samples.T, strict=True)
+        )
 
     def _finish(self) -> None:
-        self._publish(self._stream.finish())
+        self._publish(stream.finish() for stream in self.streams)
 
-    def _publish(self, decisions: Decisions) -> None:
-        if not decisions:
-            return
-        self.verdict, self.counts = self._stream.verdict, self._stream.counts
-        self.why, self.estimate = self._stream.why, float(decisions.estimate[-1])
-        for decision in decisions:
+    def _publish(self, by_channel: Iterable[list[Decision]]) -> None:
+        for decision in sorted(chain(*by_channel), key=lambda each: each.time_s):
             # With the queue full, audio waits in the microphone's buffer and is then a dropout.
             while self._waiting.full() and not self._abandoned:
                 self._ended.wait(_POLL_S)

@@ -3,7 +3,7 @@
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import ExitStack
 from typing import Self
 
@@ -14,9 +14,11 @@ from lvqstream.live.capture.clock import Block
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.live.timeline import Piece, Timeline
+from lvqstream.status import SILENT_SWING
 
 _PEAK_FALL_DB_PER_S = 20.0
 _QUIETEST_DB = -120.0
+_COMPARE_AT_S = 1.0  # some inputs begin with zeros
 
 
 class CaptureLoop(ABC):
@@ -31,10 +33,11 @@ class CaptureLoop(ABC):
         """Open the inputs, to be closed by `cleanup`. Speeds are converted to `unit`."""
         self._microphone, self.feed = inputs.open(cleanup, unit, preferred_rate)
         self.device, self.sample_rate = self._microphone.device, self._microphone.sample_rate
+        self.channels = self._microphone.channels
         self.files: DriveFiles | None = None
         self.timeline = Timeline(self.feed, self.sample_rate)
-        self.peak_db = _QUIETEST_DB
-        """The recent peak level re full scale."""
+        self.peaks_db = np.full(len(self.channels), _QUIETEST_DB)
+        """Each channel's recent peak level re full scale."""
         self._seconds = inputs.seconds
         self._notes: deque[str] = self.feed.notes
         self._ended = threading.Event()
@@ -66,7 +69,7 @@ class CaptureLoop(ABC):
             self.wait()
 
     def take_notes(self) -> list[str]:
-        """Lines for the user since the last call, on lost audio and missing speed."""
+        """Lines for the user since the last call, such as on lost audio and missing speed."""
         return [self._notes.popleft() for _ in range(len(self._notes))]
 
     def __enter__(self) -> Self:
@@ -106,16 +109,30 @@ class CaptureLoop(ABC):
             if self.files is not None:
                 self.files.write(piece)
             self._process(piece)
-            self._update_peak(piece)
+            self._update_peaks(piece)
+            if start_s <= _COMPARE_AT_S < timeline.time_s:
+                self._report_copies(piece)
             self._report_losses(start_s, lost_before_s)
             self._report_missing_speed()
             if timeline.samples == wanted:
                 return
 
-    def _update_peak(self, piece: Piece) -> None:
-        peak = float(np.fmax.reduce(np.abs(piece.samples), initial=10 ** (_QUIETEST_DB / 20)))
+    def _update_peaks(self, piece: Piece) -> None:
+        peaks = np.fmax.reduce(np.abs(piece.samples), initial=10 ** (_QUIETEST_DB / 20))
         fall_db = _PEAK_FALL_DB_PER_S * len(piece.samples) / self.sample_rate
-        self.peak_db = max(20 * math.log10(min(peak, 10.0)), self.peak_db - fall_db)
+        self.peaks_db = np.maximum(20 * np.log10(np.minimum(peaks, 10.0)), self.peaks_db - fall_db)
+
+    def _report_copies(self, piece: Piece) -> None:
+        """A mono microphone often poses as stereo, and would pass for two wheels."""
+        alike = defaultdict(list)
+        for channel, samples in zip(self.channels, piece.samples.T, strict=True):
+            if samples.max() > samples.min() + SILENT_SWING:
+                alike[samples.tobytes()].append(channel.title)
+        for titles in alike.values():
+            if len(titles) > 1:
+                self._notes.append(
+                    f"{' and '.join(titles)} carry the very same signal; check the device's routing"
+                )
 
     def _report_losses(self, start_s: float, lost_before_s: float) -> None:
         if self.timeline.lost_s > lost_before_s:

@@ -1,27 +1,29 @@
-"""Collecting training data: a WAV, its speed log and a row in the folder's manifest."""
+"""Collecting training data: a WAV, its speed log, and a manifest row for each channel."""
 
 import math
 import os
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lvqstream.arrays import Floats
+from lvqstream.channel_choice import Channel
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.faults import block_fault
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.coverage import Coverage
-from lvqstream.live.saving.earlier import count_earlier
+from lvqstream.live.saving.description import Description, printable
+from lvqstream.live.saving.earlier import EarlierRecordings
 from lvqstream.live.saving.files import DriveFiles, prepare_folder
-from lvqstream.live.saving.manifest_row import append_row, bytes_to_append
+from lvqstream.live.saving.manifest_row import Row, add_columns, append_rows, check_rows
 from lvqstream.live.timeline import Piece
-from lvqstream.sources.manifest import label_key
 from lvqstream.sources.speedlog.readings import SpeedOptions
 from lvqstream.sources.units import canonical_unit
 from lvqstream.status import CLIPPED, DROPOUT, SILENT, USABLE
-from lvqstream.text import quoted
 
 MANIFEST = "manifest.csv"
 
@@ -33,75 +35,113 @@ _NARROWEST_RANGE = {"km/h": 10.0, "mph": 10.0, "kn": 1.0, "m/s": 1.0, "rpm": 10.
 def record(
     folder: str | os.PathLike[str],
     *,
-    label: str,
-    group: str,
+    label: str | Sequence[str] | None = None,
+    group: str | Sequence[str],
+    columns: Mapping[str, object] | None = None,
     speed_unit: str = "km/h",
     **inputs: Any,
 ) -> "Recorder":
-    """Open a microphone and start recording into `folder`. The keywords are those of `listen`.
+    """Open a microphone and start recording into `folder`. Other keywords are those of `listen`.
+
+    `columns` go into the manifest, beside `label` or in its place. Each of those values, the label
+    and the group is one for all channels, or a list with one for each.
 
     >>> record("drives", label="worn", group="set-3", speed=80, seconds=60).wait()
+    >>> columns = {"depth_mm": [7.1, 7.0, 6.2, 6.4], "odometer_km": 12500}
+    >>> record("car", group="set-3", columns=columns, channel="all", speed=80, seconds=60).wait()
     """
-    return Recorder(Path(folder), label, group, speed_unit, Inputs(**inputs))
+    description = Description(label, group, list((columns or {}).items()), speed_unit)
+    return Recorder(Path(folder), description, speed_unit, Inputs(**inputs))
 
 
-class Recorder(CaptureLoop):
-    """A running recording. `coverage` counts the seconds with both a sound and a speed."""
+class RecordedChannel:
+    """One channel's manifest row. `coverage` counts the seconds with both a sound and a speed."""
 
-    files: DriveFiles
-
-    def __init__(self, folder: Path, label: str, group: str, unit: str, inputs: Inputs) -> None:
-        for option, text in {"label": label, "group": group, "speed-unit": unit}.items():
-            printable = " ".join(text.split()).replace("\u200c", "").isprintable()
-            if not (label_key(text) and printable):
-                raise LvqstreamError(f"--{option} {quoted(text)} is blank or not printable")
-        self.label, self.group, self.unit = " ".join(label.split()), " ".join(group.split()), unit
-        self.manifest = folder / MANIFEST
+    def __init__(self, channel: Channel, row: Row, unit: str) -> None:
+        self.channel, self.row = channel, row
         self.coverage = Coverage(_NARROWEST_RANGE.get(canonical_unit(unit), 0.1))
         self.unusable_s = dict.fromkeys([*_FAULT_NAMES.values(), "without a speed"], 0.0)
         self.listed = False
         """Whether the manifest has its row."""
-        self._tried_listing = False
-        self._row = {"label": self.label, "group": self.group, "file": "", "speed": ""}
 
+    def count(self, samples: Floats, seconds: float, speed: float) -> None:
+        if (fault := block_fault(samples)) != USABLE:
+            self.unusable_s[_FAULT_NAMES[fault]] += seconds
+        elif math.isnan(speed):
+            self.unusable_s["without a speed"] += seconds
+        else:
+            self.coverage.add(speed, seconds)
+
+
+class Recorder(CaptureLoop):
+    """A running recording, with the state of each channel in `recorded`."""
+
+    files: DriveFiles
+
+    def __init__(self, folder: Path, description: Description, unit: str, inputs: Inputs) -> None:
+        printable("--speed-unit", unit)
+        self.unit, self.manifest = unit, folder / MANIFEST
+        self._listing_failed = False
+
+        # What can be refused is refused before the microphone opens, and not after the drive.
+        expected = description.rows(_expected_channels(inputs, description.most_values))
         prepare_folder(folder)
-        # A manifest that cannot take the row is refused now, not after the drive.
-        bytes_to_append(self.manifest, self._row, unit)
+        notes = check_rows(self.manifest, expected, unit)
         dbc = Path(inputs.dbc) if inputs.dbc else None
         options = SpeedOptions(unit, dbc=dbc, signal=inputs.signal)
-        notes = count_earlier(self.manifest, label, options, self.coverage)
+        earlier = EarlierRecordings(self.manifest, expected, options)
         block_fault(np.zeros(1))  # compiles its kernel before audio starts to arrive
         with ExitStack() as cleanup:
             super().__init__(inputs, cleanup, unit)
-            self._notes.extend(notes)
-            self.files = DriveFiles(folder, [label, group], self.sample_rate, unit)
+            self._notes.extend(notes + earlier.notes)
+            rows = description.rows(self.channels)
+            # Now, a second before any row, since this replaces a file that others may append to.
+            add_columns(self.manifest, list(rows[0]), unit)
+            words = [_shared(rows, "label"), _shared(rows, "group")]
+            self.files = DriveFiles(folder, words, self.channels, self.sample_rate, unit)
             cleanup.callback(self.files.close)
-            self._row |= {"file": self.files.audio.name, "speed": self.files.log.name}
+            names = {"file": self.files.audio.name, "speed": self.files.log.name}
+            self.recorded = [
+                RecordedChannel(channel, row | names, unit)
+                for channel, row in zip(self.channels, rows, strict=True)
+            ]
+            for each in self.recorded:
+                earlier.count(each.row, each.coverage)
             self._start(cleanup)
 
     def _process(self, piece: Piece) -> None:
-        seconds = len(piece.samples) / self.sample_rate
-        if fault := self._fault(piece):
-            self.unusable_s[fault] += seconds
-        else:
-            self.coverage.add(self.timeline.speed, seconds)
-        # The row is written early, so that it is there however the recording ends.
-        if not self._tried_listing and self.coverage.total_s >= _LIST_AFTER_S:
-            self._tried_listing = True
+        for each, samples in zip(self.recorded, piece.samples.T, strict=True):
+            each.count(samples, len(samples) / self.sample_rate, self.timeline.speed)
+        # The rows are written early, so that they are there however the recording ends.
+        if not self._listing_failed and any(
+            each.coverage.total_s >= _LIST_AFTER_S and not each.listed for each in self.recorded
+        ):
             try:
-                self._add_to_manifest()
+                self._add_to_manifest(_LIST_AFTER_S / 2)  # together, where they are about level
             except LvqstreamError as error:
+                self._listing_failed = True
                 self._notes.append(f"{error}; trying again at the end")
 
-    def _fault(self, piece: Piece) -> str | None:
-        if (fault := block_fault(piece.samples)) != USABLE:
-            return _FAULT_NAMES[fault]
-        return "without a speed" if math.isnan(self.timeline.speed) else None
-
-    def _add_to_manifest(self) -> None:
-        append_row(self.manifest, self._row, self.unit)
-        self.listed = True
+    def _add_to_manifest(self, least_s: float) -> None:
+        due = [each for each in self.recorded if each.coverage.total_s > least_s]
+        if due := [each for each in due if not each.listed]:
+            append_rows(self.manifest, [each.row for each in due], self.unit)
+        for each in due:
+            each.listed = True
 
     def _finish(self) -> None:
-        if self.coverage.total_s and not self.listed:
-            self._add_to_manifest()
+        longest_s = max(each.coverage.total_s for each in self.recorded)
+        # A dead input may crackle for a moment, and is not listed for that.
+        self._add_to_manifest(min(longest_s, _LIST_AFTER_S) / 2)
+
+
+def _expected_channels(inputs: Inputs, most_values: int) -> list[Channel]:
+    """Only the device can say how many "all" are, but names or values show what is expected."""
+    choice = inputs.choice
+    count = (len(choice.names) or max(2, most_values)) if choice.every else 1
+    return [choice.named(number) for number in choice.numbers or range(1, count + 1)]
+
+
+def _shared(rows: list[Row], heading: str) -> str:
+    first, *others = {row.get(heading, "") for row in rows}
+    return "" if others else first

@@ -16,7 +16,7 @@ _TOO_LATE_S = 1.0  # a reading this much older than its block is dropped
 class Piece(NamedTuple):
     """A block, and the readings that came with it, timed in seconds from the first sample."""
 
-    samples: Floats
+    samples: Floats  # a column for each channel
     times_s: list[float]
     speeds: list[float]
 
@@ -57,7 +57,7 @@ class Timeline:
             self._last_speed = readings[self._last_us]
 
         self.samples += len(block.samples)
-        self.lost_samples += int(np.isnan(block.samples).sum())
+        self.lost_samples += int(np.isnan(block.samples).any(axis=1).sum())
         fresh = self.time_s <= expiry_s(self._last_us / 1e6)
         self.speed = self._last_speed if fresh else math.nan
         return Piece(block.samples, [us / 1e6 for us in readings], list(readings.values()))

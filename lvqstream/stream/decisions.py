@@ -29,6 +29,7 @@ class Decision(NamedTuple):
     value: float | None = None  # of a value model, with its 90% interval from `low` to `high`
     low: float | None = None
     high: float | None = None
+    channel: str | None = None  # from `listen`: the channel's name, or else its number
 
 
 class Verdict(NamedTuple):

@@ -2,7 +2,6 @@
 
 import os
 import pty
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,12 +10,12 @@ from matplotlib.figure import Figure
 
 import lvqstream
 from lvqstream.cli.views import rows
-from lvqstream.cli.views.listening import ListenView
 from lvqstream.model import Quantity
 from lvqstream.report import plot_verdict
 from lvqstream.report.readings import reading_text
 from lvqstream.stream import Decision, Stream
 from tests.cli.running import run, table
+from tests.cli.views.screens import cells, listen_screen
 from tests.factories import RATE
 from tests.recordings import OPTIONS, whine, write_manifest
 
@@ -152,17 +151,20 @@ def test_the_picture_shows_the_values_against_the_limits(folder, tmp_path, name)
 @pytest.mark.parametrize("name", ["limits.json", "plain.json"])
 def test_the_live_view_shows_the_value_and_its_prototype(folder, name):
     model = lvqstream.load(folder / name)
-    stream, named = Stream(model), SimpleNamespace(name="test")
-    decisions = stream.push(sound(6.5), 70)
-    drive = SimpleNamespace(
-        **{"model": model, "verdict": stream.verdict, "levels": stream.levels, "why": None},
-        **{"device": named, "feed": named, "sample_rate": RATE, "peak_db": -20.0},
-        timeline=SimpleNamespace(time_s=1.5, speed=70.0, lost_samples=0),
-        estimate=decisions.estimate[-1],
-    )
-    view = ListenView(drive)
-    view.add(list(decisions))
-    screen = "\n".join(line.plain for line in view.lines(80, 23))
+    screen = listen_screen(model, [sound(6.5)], rate=RATE, speed=70.0)
     for shown in ("Decision  6.", "Verdict   6.", "●", "▁ 2.0 mm to █ 8.0 mm", "prototype of 6."):
         assert shown in screen
     assert screen.count("|") == len(model.quantity.limits)
+
+
+@pytest.mark.parametrize("name", ["limits.json", "plain.json"])
+def test_the_live_view_shows_each_wheels_value_in_its_column(folder, name):
+    model = lvqstream.load(folder / name)
+    sounds = [sound(6.5), sound(2.5), np.zeros_like(sound(1)), sound(4.5)]
+    screen = listen_screen(model, sounds, rate=RATE, speed=70.0)
+    first, second, dead, fourth = cells(screen, "Verdict")
+    depths = [float(each.removesuffix(" mm")) for each in (first, second, fourth)]
+    assert depths == pytest.approx([6.5, 2.5, 4.5], abs=0.4)
+    assert dead == "undecided"
+    assert screen.count("●") == 3
+    assert screen.count("|") == 4 * len(model.quantity.limits)

@@ -19,7 +19,7 @@ def model_file(tmp_path_factory):
 @pytest.fixture
 def fake_microphone(monkeypatch):
     microphone = FakeMicrophone()
-    monkeypatch.setattr("lvqstream.live.inputs.Microphone", lambda *_, **__: microphone)
+    monkeypatch.setattr("lvqstream.live.inputs.Microphone", microphone.open)
     return microphone
 
 

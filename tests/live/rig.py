@@ -22,6 +22,10 @@ from tests.factories import hum
 
 RATE = 48000
 STEREO = "front-left,front-right"
+FRONT_REAR = f"{STEREO},rear-left,rear-right"
+AUX = "aux0,aux1,aux2,aux3"
+WHEELS = {"FL": "new", "FR": "worn", "RL": "half-worn", "RR": "worn"}
+ALL_WHEELS = "--channel", "all", "--channel-names", ",".join(WHEELS)
 WINDOW_S = 0.256  # of `hum_model`
 DBC = """VERSION ""
 BS_:
@@ -44,18 +48,32 @@ def pcm(label, seconds=7):
     return np.round(hum(label, seconds, rate=RATE) * 32768).astype(np.int16)
 
 
+def hums(labels, seconds=4):
+    """A column for each label, and no two alike."""
+    return np.column_stack([hum(each, seconds, seed=i, rate=RATE) for i, each in enumerate(labels)])
+
+
 class FakeMicrophone:
-    """Gives `samples` at once, timed by a fake clock, and then raises `failure` if there is one."""
+    """Gives `samples` at once, timed by a fake clock, and then raises `failure` if there is one.
+
+    Several inputs are the columns of `samples`.
+    """
 
     device, sample_rate = Device(0, "fake", "none", 1, RATE, is_default=True), RATE
 
     def __init__(self):
         self.samples, self.failure = hum("worn", 4, rate=RATE), None
 
+    def open(self, choice, *_, **__):
+        inputs = self.samples.reshape(len(self.samples), -1)
+        self.channels = choice.among(inputs.shape[1], "the fake") or [choice.named(1)]
+        self._chosen = inputs[:, [channel.number - 1 for channel in self.channels]]
+        return self
+
     def blocks(self):
         start_s, size = time.monotonic(), RATE // 50
         for end in range(size, len(self.samples) + 1, size):
-            yield Block(self.samples[end - size : end], start_s + end / RATE)
+            yield Block(self._chosen[end - size : end], start_s + end / RATE)
         if self.failure:
             raise self.failure
 
@@ -245,7 +263,7 @@ def assert_unbroken(audio, played):
     """The recording is the looped sound, without a sample lost, repeated or changed."""
     heard = soundfile.read(audio)[0] * 32768
     assert not np.isnan(heard).any()
-    heard = np.trim_zeros(heard, "f").astype(np.int16)
-    start = np.tile(played, 2).tobytes().index(heard[:64].tobytes()) // 2
-    assert np.array_equal(heard, np.resize(np.roll(played, -start), len(heard)))
+    heard = heard[np.nonzero(heard)[0][0] :].astype(np.int16)
+    start = np.r_[played, played].tobytes().index(heard[:64].tobytes()) // played[0].nbytes
+    assert np.array_equal(heard, np.resize(np.roll(played, -start, axis=0), heard.shape))
     return len(heard) / RATE

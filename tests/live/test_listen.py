@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from lvqstream.channel_choice import ChannelChoice
 from lvqstream.live import SpeedFeed, listen, listener
 from lvqstream.live.capture import microphone
 from tests.cli.running import table
@@ -96,7 +97,7 @@ def test_speed_is_matched_to_the_capture_of_audio_that_arrives_late(
         took_s = time.monotonic() - before_s
         time.sleep(1)
         os.kill(pid, signal.SIGCONT)
-        until(lambda: drive.listener.timeline.speed == 40 and drive.listener.peak_db < -40)
+        until(lambda: drive.listener.timeline.speed == 40 and drive.listener.peaks_db[0] < -40)
     muted_s = np.flatnonzero(soundfile.read(drive.files.audio)[0])[-1] / RATE
     log = table(drive.files.log.read_text())
     changed_s = next(float(row["time_s"]) for row in log if row["speed_kmh"] == "40.0")
@@ -114,7 +115,7 @@ def test_each_channel_is_heard_alone(server):
 
 @pytest.mark.realtime
 def test_a_rate_that_the_device_refuses_gives_way_to_one_that_it_takes(server):
-    opened = microphone.Microphone(preferred_rate=700_000)
+    opened = microphone.Microphone(ChannelChoice(), preferred_rate=700_000)
     opened.close()
     assert opened.sample_rate == opened.device.sample_rate
 

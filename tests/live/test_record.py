@@ -38,10 +38,11 @@ def test_a_manifest_that_cannot_take_the_row_is_refused_before_the_drive(
 )
 def test_recording_finds_the_same_faults_as_a_stream(fake_microphone, tmp_path, cycle, fault):
     samples = fake_microphone.samples = np.resize(np.float32(cycle), RATE)
-    recorder = record(tmp_path, label="worn", group="a", speed=80)
-    recorder.wait()
-    unusable_s = {name: seconds for name, seconds in recorder.unusable_s.items() if seconds}
+    drive = record(tmp_path, label="worn", group="a", speed=80)
+    drive.wait()
+    (recorded,) = drive.recorded
+    unusable_s = {name: seconds for name, seconds in recorded.unusable_s.items() if seconds}
     assert unusable_s == pytest.approx({fault: 1.0} if fault else {})
-    assert recorder.listed == (fault is None)
+    assert recorded.listed == (fault is None)
     statuses = set(Stream(hum_model()).push(samples, speed=80).status)
     assert statuses == {{"lost": "dropout", None: "unfamiliar"}.get(fault, fault)}

@@ -8,21 +8,24 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from lvqstream.cli.channel_options import ChannelOptions
 from lvqstream.cli.console import say
 from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
 from lvqstream.cli.options import ModelFile, open_model, say_caveats
 from lvqstream.cli.views.rows import columns, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
-from lvqstream.output import check_output
+from lvqstream.output import check_output, spreadsheet_text
 
 if TYPE_CHECKING:
     from lvqstream.live.listener import Listener
+    from lvqstream.stream import Decision
 
 
 def listen(
     model_file: ModelFile,
     *,
     live: LiveOptions,
+    channels: ChannelOptions,
     output: Annotated[
         Path | None,
         Option("--output", "-o", metavar="FILE.csv", help="Write each decision as it is made."),
@@ -35,7 +38,7 @@ def listen(
     from lvqstream.live.listener import Listener
     from lvqstream.live.saving.files import prepare_folder
 
-    inputs = live.inputs()
+    inputs = live.inputs(channels)
     model = open_model(model_file)
     if record is not None:
         prepare_folder(record)  # the output may be meant to go in it
@@ -58,11 +61,10 @@ def _check_growing_output(output: Path, inputs: list[Path]) -> None:
 
 
 def _follow(drive: "Listener", output: Path | None) -> None:
-    from lvqstream.cli.views.listening import ListenView
-    from lvqstream.cli.views.screen import showing
+    from lvqstream.cli.views.live.listening import ListenView
+    from lvqstream.cli.views.live.screen import showing
 
-    name = str(drive.files.audio) if drive.files else drive.device.name
-    view = ListenView(drive)
+    view, rows = ListenView(drive), _Rows(drive)
     writes_csv = output is not None or not sys.stdout.isatty()
     with ExitStack() as cleanup:
         show = cleanup.enter_context(showing(drive, view.lines))
@@ -72,7 +74,7 @@ def _follow(drive: "Listener", output: Path | None) -> None:
             if output is not None:
                 file = output.open("w", encoding="utf-8", errors="backslashreplace", newline="")
                 cleanup.enter_context(file)
-            write_csv(file, [columns(drive.model)])
+            write_csv(file, [rows.header])
             return file
 
         # An earlier output is replaced only once there is a decision to put in its place.
@@ -80,7 +82,7 @@ def _follow(drive: "Listener", output: Path | None) -> None:
         for decisions in drive.batches():
             if decisions and writes_csv:
                 table = table or open_csv()
-                write_csv(table, decision_rows(drive.model, name, decisions))
+                write_csv(table, map(rows.of, decisions))
                 table.flush()
             view.add(decisions)
             show()
@@ -88,14 +90,46 @@ def _follow(drive: "Listener", output: Path | None) -> None:
             open_csv()
 
 
+class _Rows:
+    """The CSV that `classify` would write for the drive's recording."""
+
+    def __init__(self, drive: "Listener") -> None:
+        from lvqstream.cli.views.live.screen import names_channels
+        from lvqstream.live.saving.files import as_saved
+
+        self._model, named = drive.model, names_channels(drive)
+        self._name = str(drive.files.audio) if drive.files else drive.device.name
+        self.header = columns(drive.model) + ("channel", "channel_name") * named
+        in_file = as_saved(drive.channels) if drive.files else drive.channels
+        self._channel_cells: dict[str | None, tuple[str, ...]] = {
+            str(channel): (str(number), spreadsheet_text(name or "")) * named
+            for channel, (number, name) in zip(drive.channels, in_file, strict=True)
+        }
+
+    def of(self, decision: "Decision") -> tuple[str, ...]:
+        (cells,) = decision_rows(self._model, self._name, [decision])
+        return cells + self._channel_cells[decision.channel]
+
+
 def _print_summary(drive: "Listener") -> None:
+    from lvqstream.cli.views.live.screen import names_channels
+
     for note in drive.take_notes():
         say(note)
     if not (time_s := drive.timeline.time_s):
         return
-    counts = ", ".join(f"{count} {status}" for status, count in drive.counts.items() if count)
     lost = f"; {drive.timeline.lost_s:.2f} s lost" if drive.timeline.lost_samples else ""
-    say(f"Listened for {time_s:.1f} s{lost}. Windows: {counts or 'none'}.")
+    named = names_channels(drive)
+    windows = [
+        ", ".join(f"{count} {status}" for status, count in stream.counts.items() if count) or "none"
+        for stream in drive.streams
+    ]
+    say(f"Listened for {time_s:.1f} s{lost}. Windows:" + ("" if named else f" {windows[0]}."))
+    if named:
+        for channel, counts in zip(drive.channels, windows, strict=True):
+            say(f"  {channel.title}: {counts}")
     if drive.files is not None:
         say(f"Saved {drive.files.audio} and {drive.files.log.name}")
-    say(f"Verdict: {verdict_text(drive.model, drive.verdict)}")
+    for stream in drive.streams:
+        whose = f" for {stream.channel.title}" if named else ""
+        say(f"Verdict{whose}: {verdict_text(drive.model, stream.verdict)}")

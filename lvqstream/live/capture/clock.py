@@ -26,10 +26,10 @@ _MARGIN_S = 0.1
 
 
 class Block(NamedTuple):
-    """Samples, NaN where they were lost, and `time.monotonic()` at the capture of the last."""
+    """Audio, and when it was captured."""
 
-    samples: Floats
-    end_clock_s: float
+    samples: Floats  # a column for each channel; NaN where they were lost
+    end_clock_s: float  # `time.monotonic()` at the capture of the last
 
 
 class _Arrival(NamedTuple):
@@ -112,4 +112,5 @@ class CaptureClock:
         while lost > 0:
             count = min(lost, math.ceil(_SPAN_S * self._rate))
             lost -= count
-            yield Block(np.full(count, np.nan, np.float32), floor_s + (end - lost) / self._rate)
+            gap = np.full((count, *caught_up.samples.shape[1:]), np.nan, np.float32)
+            yield Block(gap, floor_s + (end - lost) / self._rate)

@@ -1,4 +1,4 @@
-"""One channel of an audio input, as consecutive blocks with their times of capture."""
+"""Channels of an audio input, as consecutive blocks with their times of capture."""
 
 import math
 import time
@@ -7,6 +7,7 @@ from contextlib import ExitStack
 
 import numpy as np
 
+from lvqstream.channel_choice import ChannelChoice
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.clock import Block, CaptureClock
 from lvqstream.live.capture.opening import OpenInput
@@ -26,9 +27,9 @@ class Microphone:
 
     def __init__(
         self,
+        choice: ChannelChoice,
         device: int | str | None = None,
         *,
-        channel: int = 1,
         sample_rate: int | None = None,
         preferred_rate: int = 48000,
     ) -> None:
@@ -40,9 +41,10 @@ class Microphone:
             first = preferred_rate if preferred_rate >= 44100 else 48000
             rates = dict.fromkeys([first, self.device.sample_rate, *_USUAL_RATES])
             opened = OpenInput(
-                self._portaudio, self.device, channel, [sample_rate] if sample_rate else list(rates)
+                self._portaudio, self.device, choice, [sample_rate] if sample_rate else list(rates)
             )
             self._name, self.sample_rate = opened.name, opened.sample_rate
+            self.channels = opened.channels
             self._route = RouteWatch(self._portaudio.pid, opened.source)
             cleanup.callback(self._route.close)
             self._cleanup = cleanup.pop_all()
@@ -58,7 +60,7 @@ class Microphone:
                 if self._stop_clock_s < math.inf:
                     return
                 raise self._gone(error) from None
-            samples = np.frombuffer(content, np.float32)
+            samples = np.frombuffer(content, np.float32).reshape(len(self.channels), -1).T
             for block in clock.push(samples, clock_s, after_loss=kind == AUDIO_AFTER_LOSS):
                 time.sleep(max(0.0, block.end_clock_s + HOLD_BACK_S - time.monotonic()))
                 if block.end_clock_s > self._route.moved_clock_s - _MOVE_UNCERTAINTY_S:

@@ -19,7 +19,7 @@ import time
 from typing import Any, BinaryIO
 
 PACKET = struct.Struct("<BdI")  # kind, time.monotonic() when it was made, bytes that follow
-REPORT, AUDIO, AUDIO_AFTER_LOSS = range(3)  # a JSON object; float32 samples of one channel
+REPORT, AUDIO, AUDIO_AFTER_LOSS = range(3)  # a JSON object; float32 samples, channel by channel
 
 BLOCKS_PER_S = 50
 _DRIVER_BUFFER_S = 0.2
@@ -52,7 +52,7 @@ def _inputs(sounddevice: Any) -> list[dict[str, Any]]:
 def _capture(sounddevice: Any, pipe: BinaryIO, requests: queue.Queue[dict[str, Any]]) -> bool:
     """Serve the next request. False if the device has gone."""
     request = requests.get()
-    channel, channels = request["channel"], request["channels"]
+    places, channels = request["places"], request["channels"]
     blocks: queue.Queue[tuple[int, float, bytes] | None] = queue.Queue()
     overrun = False
 
@@ -63,7 +63,9 @@ def _capture(sounddevice: Any, pipe: BinaryIO, requests: queue.Queue[dict[str, A
             overrun = True
             return
         kind = AUDIO_AFTER_LOSS if overrun or status.input_overflow else AUDIO
-        blocks.put((kind, clock_s, memoryview(data).cast("f")[channel - 1 :: channels].tobytes()))
+        samples = memoryview(data).cast("f")
+        chosen = b"".join(samples[place - 1 :: channels].tobytes() for place in places)
+        blocks.put((kind, clock_s, chosen))
         overrun = False
 
     refusals = []

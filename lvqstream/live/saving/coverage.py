@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _MOST_RANGES = 14
@@ -34,16 +35,31 @@ class Coverage:
 
     def ranges(self) -> list[SpeedRange]:
         """From the lowest speed to the highest, with the empty ranges between."""
-        if not (seconds := dict(self._seconds)):
-            return []
-        speeds = [speed for speed, _ in seconds]
-        lowest, highest = min(speeds), max(speeds)
-        widths = (self._narrowest * k * 10**n for n in itertools.count() for k in (1, 2, 5))
-        width = next(width for width in widths if highest - lowest <= (_MOST_RANGES - 1) * width)
-        sums: dict[tuple[int, bool], float] = defaultdict(float)
-        for (speed, earlier), duration_s in seconds.items():
-            sums[math.floor(speed / width + 1e-9), earlier] += duration_s
-        return [
-            SpeedRange(step * width, (step + 1) * width, sums[step, False], sums[step, True])
-            for step in range(min(sums)[0], max(sums)[0] + 1)
-        ]
+        return self.side_by_side([self])[0]
+
+    @staticmethod
+    def side_by_side(
+        coverages: Sequence["Coverage"], most: int = _MOST_RANGES
+    ) -> list[list[SpeedRange]]:
+        """The same ranges for each, wide enough that `most` of them will do."""
+        most = max(3, min(most, _MOST_RANGES))
+        tables = [dict(each._seconds) for each in coverages]
+        if not (speeds := [speed for table in tables for speed, _ in table]):
+            return [[] for _ in tables]
+        lowest, highest, narrowest = min(speeds), max(speeds), coverages[0]._narrowest
+        widths = (narrowest * k * 10**n for n in itertools.count() for k in (1, 2, 5))
+        width = next(width for width in widths if highest - lowest <= (most - 1) * width)
+
+        def step_of(speed: float) -> int:
+            return math.floor(speed / width + 1e-9)
+
+        def ranges(table: dict[tuple[float, bool], float]) -> list[SpeedRange]:
+            sums: dict[tuple[int, bool], float] = defaultdict(float)
+            for (speed, earlier), duration_s in table.items():
+                sums[step_of(speed), earlier] += duration_s
+            return [
+                SpeedRange(step * width, (step + 1) * width, sums[step, False], sums[step, True])
+                for step in range(step_of(lowest), step_of(highest) + 1)
+            ]
+
+        return [ranges(table) for table in tables]

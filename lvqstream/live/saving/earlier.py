@@ -1,5 +1,6 @@
-"""What a manifest already holds for a label, so that a new recording can fill the gaps."""
+"""What a manifest already holds of the same kind, so that a new recording can fill the gaps."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -8,34 +9,59 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.holding import held_for_s
 from lvqstream.live.saving.coverage import Coverage
+from lvqstream.live.saving.manifest_row import Row
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.manifest import Recording, label_key, read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions, speed_log_for
 
 
-def count_earlier(
-    manifest: Path, label: str, options: SpeedOptions, coverage: Coverage
-) -> list[str]:
-    """Add the label's recordings to `coverage`. Problems are returned as notes, not raised."""
-    if not manifest.exists():
-        return []
-    try:
-        rows = read_manifest(manifest, unit=options.unit)
-    except LvqstreamError as error:
-        return [f"earlier recordings are not counted: {str(error).splitlines()[0]}"]
-    notes = []
-    for row in rows:
-        if label_key(row.label) == label_key(label):
+def kind_of(row: Row) -> str:
+    """The column that says which recordings count together: the label, or else the group."""
+    return "label" if "label" in row else "group"
+
+
+class EarlierRecordings:
+    """The seconds at each speed, for the labels of `rows`. Problems become `notes`, not errors."""
+
+    def __init__(self, manifest: Path, rows: list[Row], options: SpeedOptions) -> None:
+        self.notes: list[str] = []
+        self._kind = kind_of(rows[0])
+        self._seconds = {
+            label_key(row[self._kind]): defaultdict[float, float](float) for row in rows
+        }
+        if not manifest.exists():
+            return
+        try:
+            recordings = read_manifest(manifest, unit=options.unit, labelled=False)
+        except LvqstreamError as error:
+            self.notes.append(f"earlier recordings are not counted: {str(error).splitlines()[0]}")
+            return
+        # The channels of a file share their speeds, so its log is read once.
+        keys_of: dict[Recording, list[str]] = defaultdict(list)
+        for each in recordings:
+            if (key := label_key(getattr(each, self._kind) or "")) in self._seconds:
+                keys_of[_drive(each)].append(key)
+        for recording, keys in keys_of.items():
             try:
-                speeds, spans_s = _spans(row, options)
+                self._add(*_spans(recording, options), keys)
             except LvqstreamError as error:
-                notes.append(f"an earlier recording is not counted: {error}")
-                continue
-            counted = ~np.isnan(speeds) & (spans_s > 0)
-            distinct, which = np.unique(speeds[counted], return_inverse=True)
-            for speed, seconds in zip(distinct, np.bincount(which, spans_s[counted]), strict=True):
-                coverage.add(float(speed), float(seconds), earlier=True)
-    return notes
+                self.notes.append(f"an earlier recording is not counted: {error}")
+
+    def _add(self, speeds: Floats, spans_s: Floats, keys: list[str]) -> None:
+        counted = ~np.isnan(speeds) & (spans_s > 0)
+        distinct, which = np.unique(speeds[counted], return_inverse=True)
+        for speed, seconds in zip(distinct, np.bincount(which, spans_s[counted]), strict=True):
+            for key in keys:
+                self._seconds[key][float(speed)] += float(seconds)
+
+    def count(self, row: Row, coverage: Coverage) -> None:
+        for speed, seconds in self._seconds[label_key(row[self._kind])].items():
+            coverage.add(speed, seconds, earlier=True)
+
+
+def _drive(row: Recording) -> Recording:
+    """`row` without what sets one channel apart from the next."""
+    return Recording(row.path, "", "", row.speed, offset=row.offset, channel=1)
 
 
 def _spans(row: Recording, options: SpeedOptions) -> tuple[Floats, Floats]:

@@ -7,15 +7,17 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from lvqstream.channel_choice import Channel
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.saving.wav import GrowingWav
 from lvqstream.live.timeline import Piece
 from lvqstream.sources.units import canonical_unit
 
+_LONGEST_WORD = 24
 _SYNC_S = 0.5  # in a car, a recording often ends with a power cut
 
 
@@ -36,16 +38,41 @@ def prepare_folder(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
 
 
-class DriveFiles:
-    """A new pair of files, `audio` and `log`, named by `words` and the time."""
+def as_saved(channels: Sequence[Channel]) -> list[Channel]:
+    """The channels as the WAV numbers them. Where that differs, a name keeps the input's number."""
+    moved = len(channels) > 1 and any(c.number != place for place, c in enumerate(channels, 1))
+    return [
+        Channel(place, each.name or (f"input {each.number}" if moved else None))
+        for place, each in enumerate(channels, 1)
+    ]
 
-    def __init__(self, folder: Path, words: list[str], sample_rate: int, unit: str) -> None:
-        slugs = (re.sub(r"\W+", "-", word)[:24].strip("-") for word in words)
+
+def _channel_word(channels: Sequence[Channel]) -> str:
+    """`FL-FR` or `ch3-4`, their count if that is too long, and nothing for a bare channel 1."""
+    word = "-".join(map(str, channels))
+    if not channels[0].name:
+        word = "" if word == "1" else f"ch{word}"
+    return word if len(word) <= _LONGEST_WORD or len(channels) == 1 else f"{len(channels)}ch"
+
+
+class DriveFiles:
+    """A new pair of files, `audio` and `log`, named by `words`, the channels and the time."""
+
+    def __init__(
+        self,
+        folder: Path,
+        words: list[str],
+        channels: Sequence[Channel],
+        sample_rate: int,
+        unit: str,
+    ) -> None:
+        words = [*words, _channel_word(channels)]
+        slugs = (re.sub(r"\W+", "-", word)[:_LONGEST_WORD].strip("-") for word in words)
         stem = "_".join([*filter(None, slugs), time.strftime("%Y%m%d-%H%M%S")])
         self._rate, self._synced = sample_rate, 0
         with _writing(folder):
             self._create(folder, stem)
-        self._wav = GrowingWav(self._audio_file, sample_rate)
+        self._wav = GrowingWav(self._audio_file, channels, sample_rate)
         self._rows = csv.writer(self._log_file, lineterminator="\n")
         self._rows.writerow(["time_s", f"speed_{canonical_unit(unit).replace('km/h', 'kmh')}"])
 

@@ -3,13 +3,24 @@
 import signal
 import time
 
+import numpy as np
 import pytest
 import soundfile
 
 from lvqstream.sources.audio import open_audio
 from tests.cli.running import run, table
 from tests.factories import hum_model
-from tests.live.rig import RATE, WINDOW_S, recorded
+from tests.live.rig import (
+    ALL_WHEELS,
+    AUX,
+    FRONT_REAR,
+    RATE,
+    WHEELS,
+    WINDOW_S,
+    assert_unbroken,
+    hums,
+    recorded,
+)
 
 
 @pytest.mark.realtime
@@ -174,3 +185,31 @@ def test_the_output_is_never_an_input(model_file, tmp_path):
 
 def test_no_source_of_speed_is_wrong_usage(model_file):
     assert "--speed" in run("listen", model_file, status=2).stderr
+
+
+@pytest.mark.realtime
+@pytest.mark.parametrize("positions", [FRONT_REAR, AUX])
+def test_four_wheels_are_decided_and_saved_in_their_true_order(
+    server, start, model_file, tmp_path, positions
+):
+    played = np.round(32768 * hums(WHEELS.values())).astype(np.int16)
+    server.replace_microphone(positions, played)
+    live = start("listen", model_file, "--speed", 80, *ALL_WHEELS, "--record", tmp_path / "drive")
+    live.until(lambda: live.out.count("accepted") > 40)
+    live.send(signal.SIGINT)
+    live.ends(0)
+    for name, label in WHEELS.items():
+        assert f"Verdict for {name}: {label}," in live.err
+    assert_unbroken(recorded(tmp_path / "drive")[0], played)
+
+
+def test_every_output_names_its_channel(fake_microphone, model_file):
+    fake_microphone.samples = hums(WHEELS.values(), 2)
+    done = run("listen", model_file, "--speed", 80, "--channel", "3,1", "--channel-names", "=R,F")
+    named = {(row["channel"], row["channel_name"], row["label"]) for row in table(done.stdout)}
+    assert named == {("3", "'=R", "half-worn"), ("1", "F", "new")}
+    for line in ("  =R: 8 accepted", "Verdict for =R: half-worn", "Verdict for F: new"):
+        assert line in done.stderr
+    done = run("listen", model_file, "--speed", 80, "--channel", "all")
+    assert [row["channel"] for row in table(done.stdout)] == list("1234") * 8
+    assert "Verdict for channel 2: worn" in done.stderr

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 import soundfile
 
+import lvqstream
 from lvqstream.live import record
 from lvqstream.sources.manifest import read_manifest
 from tests.cli.running import run, table
-from tests.live.rig import RATE, until
+from tests.factories import hum
+from tests.live.rig import ALL_WHEELS, RATE, WHEELS, hums, until
 
 
 @pytest.mark.realtime
@@ -79,3 +81,66 @@ def test_a_full_disk_ends_the_recording_and_keeps_what_fitted(worn, tmp_path):
     assert "cannot write" in done.stderr
     (audio,) = tmp_path.glob("*.wav")
     assert soundfile.info(audio).duration > 0.9
+
+
+def record_wheels(folder, *options, status=0):
+    return run("record", folder, *ALL_WHEELS, "--speed", 80, *options, status=status)
+
+
+def test_four_wheels_make_one_file_and_a_row_each(fake_microphone, tmp_path):
+    fake_microphone.samples = hums(WHEELS.values(), 2)
+    for columns in (
+        ["depth_mm=7.1, 2,4.5,1.9", "car=van 7", 'note="wet, cold"'],
+        ["depth=7,0;1,9;4,4;1,8", "odometer_km=900", "note=dry"],
+    ):
+        options = [word for column in columns for word in ("--column", column)]
+        done = record_wheels(tmp_path, "--group", "a", *options)
+    assert '"car" stays blank' in done.stderr
+    assert "  RR: depth 1,8, group a" in done.stderr
+    assert done.stdout.split()[-3:] == ["2.0", "+", "8.0"]  # the group's four wheels before
+
+    rows = read_manifest(tmp_path / "manifest.csv", value="depth_mm")
+    assert [row.value for row in rows] == [7.1, 2, 4.5, 1.9, 7, 1.9, 4.4, 1.8]
+    assert [row.channel for row in rows] == [1, 2, 3, 4] * 2
+    written = table((tmp_path / "manifest.csv").read_text())
+    assert [row["channel_name"] for row in written] == list(WHEELS) * 2
+    assert [(row["car"], row["note"], row["odometer_km"] or "") for row in written[::4]] == [
+        ("van 7", "wet, cold", ""),
+        ("", "dry", "900"),
+    ]
+    (path,) = {row.path for row in rows[:4]}
+    np.testing.assert_array_equal(soundfile.read(path)[0], fake_microphone.samples)
+
+
+def test_a_manifest_of_wheels_trains_a_model_as_it_is(fake_microphone, tmp_path):
+    for group, labels in enumerate(
+        [["new", "worn", "new", "worn"], ["worn", "worn", "new", "new"]]
+    ):
+        fake_microphone.samples = hums(labels, 3)
+        record_wheels(tmp_path, "--group", group, "--label", ",".join(labels))
+    model = lvqstream.train(tmp_path / "manifest.csv").model
+    for label in ("new", "worn"):
+        heard = lvqstream.Stream(model).push(hum(label, 2, seed=9, rate=RATE), 80)
+        assert set(heard.nearest) == {label}
+
+
+def test_a_dead_wheel_is_named_and_the_others_are_listed(fake_microphone, tmp_path):
+    fake_microphone.samples = hums(WHEELS.values(), 2) * np.float32([1, 1, 0, 1])
+    done = record_wheels(tmp_path, "--label", "new", "--group", "a", status=1)
+    assert "no row for RL" in done.stderr
+    assert "--channel 1,2,4" in done.stderr
+    assert [row.channel for row in read_manifest(tmp_path / "manifest.csv")] == [1, 2, 4]
+
+
+def test_one_channels_label_may_hold_a_comma(fake_microphone, tmp_path):
+    run("record", tmp_path, "--label", "worn, wet", "--group", "1,2", "--speed", 80, "--seconds", 1)
+    (row,) = table((tmp_path / "manifest.csv").read_text())
+    assert list(row) == ["file", "label", "speed", "group"]
+    assert (row["label"], row["group"]) == ("worn, wet", "1,2")
+
+
+@pytest.mark.parametrize("value", ["7,1", "7,1 mm", "12,500", "12,500.5", "May 3, 2027"])
+def test_one_value_with_a_comma_is_not_shared_out_between_two_wheels(tmp_path, value):
+    options = "--channel", "1,2", "--group", "a", "--speed", 80, "--device", "none such"
+    done = run("record", tmp_path, *options, "--column", f"x={value}", status=2)
+    assert "may be one" in done.stderr

@@ -10,8 +10,9 @@ import soundfile
 from lvqstream.model import Gate
 from tests import needs
 from tests.cli.running import COMMAND
+from tests.cli.views.screens import cells
 from tests.factories import hum_model
-from tests.live.rig import until
+from tests.live.rig import ALL_WHEELS, FRONT_REAR, WHEELS, hums, until
 
 pytestmark = pytest.mark.realtime
 
@@ -62,6 +63,22 @@ def test_listen_says_why_it_declines(worn, tmux, tmp_path):
     print(screen_with(tmux, *words, "format version"))
     tmux("send-keys", "C-c")
     screen_with(tmux, "Verdict: undecided (too faint")
+
+
+def test_both_commands_show_four_wheels_side_by_side(server, tmux, model_file, tmp_path):
+    server.replace_microphone(FRONT_REAR, np.round(32768 * hums(WHEELS.values())).astype(np.int16))
+    open_terminal(tmux, "listen", model_file, "--speed", 80, *ALL_WHEELS)
+    screen = screen_with(tmux, "Verdict   new               worn              half-worn", " Hz\n")
+    assert list(WHEELS) in map(str.split, screen.splitlines())
+    assert screen.count("Level") == 1
+    tmux("send-keys", "C-c")
+    screen_with(tmux, "Verdict for RL: half-worn")
+
+    options = "--group", "a", "--column", "depth_mm=8,2,5,1.5", "--speed", 85
+    open_terminal(tmux, "record", tmp_path, *options, *ALL_WHEELS)
+    assert cells(screen_with(tmux, "depth_mm", "80–90"), "depth_mm") == ["8", "2", "5", "1.5"]
+    tmux("send-keys", "C-c")
+    screen_with(tmux, "RR: depth_mm 1.5")
 
 
 def test_record_shows_the_seconds_at_each_speed_beside_earlier_ones(worn, tmux, tmp_path):

@@ -5,14 +5,13 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from lvqstream.channel_choice import ChannelChoice
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.microphone import Microphone
-from tests.live.rig import RATE, STEREO
+from tests.live.rig import AUX, FRONT_REAR, RATE, STEREO
 
 pytestmark = pytest.mark.realtime
 
-FRONT_REAR = f"{STEREO},rear-left,rear-right"
-AUX = "aux0,aux1,aux2,aux3"
 UNREACHABLE = f"{STEREO},front-center,rear-center"  # no stream through ALSA has a rear centre
 PEAK = 0.25
 
@@ -26,17 +25,21 @@ def plug_tones(server, positions):
     return inputs
 
 
+def opened(channel):
+    return Microphone(ChannelChoice.parse(channel))
+
+
 def shares(channel, inputs):
-    """How much of each input's tone the channel holds."""
-    heard = np.empty(0)
-    with closing(Microphone(channel=channel)) as microphone:
+    """How much of each input's tone each chosen channel holds, a row for each."""
+    with closing(opened(channel)) as microphone:
+        heard = np.empty((0, len(microphone.channels)))
         for block in microphone.blocks():
             heard = np.r_[heard, block.samples]
             last = heard[-RATE // 10 :]
-            begun = len(heard) > RATE // 2 and last[:50].any()
+            begun = len(heard) > RATE // 2 and last[:50].any(axis=0).all()
             if np.isfinite(last).all() and (begun or len(heard) > 5 * RATE):
                 break
-    return np.abs(np.fft.rfft(last))[50 * np.arange(1, inputs + 1)] / (PEAK * len(last) / 2)
+    return np.abs(np.fft.rfft(last.T))[:, 50 * np.arange(1, inputs + 1)] / (PEAK * len(last) / 2)
 
 
 @pytest.fixture
@@ -58,8 +61,28 @@ def no_pactl(monkeypatch, tmp_path):
 )
 def test_each_channel_holds_its_own_input_alone(server, positions):
     inputs = plug_tones(server, positions)
-    heard = [shares(channel, inputs) for channel in range(1, inputs + 1)]
+    heard = [shares(channel, inputs)[0] for channel in range(1, inputs + 1)]
     np.testing.assert_allclose(heard, np.eye(inputs), atol=1e-3)
+    np.testing.assert_allclose(shares("all", inputs), np.eye(inputs), atol=1e-3)
+
+
+@pytest.mark.parametrize("positions", [FRONT_REAR, AUX])
+def test_several_channels_come_in_the_order_asked_for(server, positions):
+    inputs = plug_tones(server, positions)
+    np.testing.assert_allclose(shares("4,1,3", inputs), np.eye(inputs)[[3, 0, 2]], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "positions",
+    [
+        f"rear-left,rear-right,{STEREO}",
+        f"{FRONT_REAR},front-center,lfe,side-left,side-right",
+        f"{AUX},aux4,aux5,aux6,aux7,aux8,aux9",
+    ],
+)
+def test_all_channels_keep_the_devices_order_under_other_maps(server, positions):
+    inputs = plug_tones(server, positions)
+    np.testing.assert_allclose(shares("all", inputs), np.eye(inputs), atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +92,7 @@ def test_each_channel_holds_its_own_input_alone(server, positions):
 def test_an_input_that_the_device_lacks_is_not_made_up(server, positions, channel, message):
     plug_tones(server, positions)
     with pytest.raises(LvqstreamError, match=f"no channel {channel}; it has {message}"):
-        Microphone(channel=channel)
+        opened(channel)
 
 
 @pytest.mark.parametrize("positions", [UNREACHABLE, "aux0,aux0,aux1,aux1"])
@@ -81,14 +104,16 @@ def test_inputs_that_the_server_must_mix_are_refused_and_the_card_is_named(serve
     )
     (server.folder / "asound.conf").write_text('pcm.!default { type pulse; device "card" }')
     with pytest.raises(LvqstreamError, match=f'channel 1 alone: .*{positions}.*--device "hw:2,1"'):
-        Microphone(channel=1)
+        opened(1)
+    with pytest.raises(LvqstreamError, match=r'each channel alone: .*--device "hw:2,1"'):
+        opened("all")
 
 
 @pytest.mark.parametrize("positions", ["mono", STEREO, FRONT_REAR])
 def test_without_pactl_the_first_two_inputs_still_come_alone(server, no_pactl, positions):
     inputs = plug_tones(server, positions)
     no_pactl()
-    heard = [shares(channel, inputs) for channel in (1, 2)[:inputs]]
+    heard = [shares(channel, inputs)[0] for channel in (1, 2)[:inputs]]
     np.testing.assert_allclose(heard, np.eye(inputs)[:2], atol=1e-3)
 
 
@@ -96,4 +121,6 @@ def test_without_pactl_a_later_input_is_refused(server, no_pactl):
     plug_tones(server, AUX)
     no_pactl()
     with pytest.raises(LvqstreamError, match=r"channel 3 alone: .*`pactl`.*hw:"):
-        Microphone(channel=3)
+        opened(3)
+    with pytest.raises(LvqstreamError, match=r"each channel alone: .*`pactl`.*hw:"):
+        opened("all")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from lvqstream import Stream
+from lvqstream.channel_choice import Channel
 from lvqstream.live import SpeedFeed
 from lvqstream.live.capture.clock import Block
 from lvqstream.live.feeds.can_bus import FrameAge
@@ -21,7 +22,7 @@ from tests.factories import hum, hum_model
 def test_readings_that_come_late_or_out_of_order_replay_exactly(tmp_path, rate):
     rng, model, feed = np.random.default_rng(0), hum_model(window_frames=1), SpeedFeed()
     timeline, live = Timeline(feed, rate), Stream(model, sample_rate=rate)
-    files = DriveFiles(tmp_path, [], rate, "km/h")
+    files = DriveFiles(tmp_path, [], [Channel(1)], rate, "km/h")
     samples = hum("new", 20, rate=rate)
     samples[3 * rate : 4 * rate] = np.nan
     began_s, end, decisions = time.monotonic() - 100, 0, []
@@ -31,10 +32,10 @@ def test_readings_that_come_late_or_out_of_order_replay_exactly(tmp_path, rate):
         for _ in range(0 if 8 < end / rate < 13 else rng.poisson(0.7)):
             speed = rng.uniform(10, 130) if rng.random() < 0.9 else math.nan
             feed.put(speed, age_s=time.monotonic() - end_clock_s + rng.exponential(0.03))
-        piece = timeline.join(Block(block, end_clock_s))
+        piece = timeline.join(Block(block[:, None], end_clock_s))
         files.write(piece)
         live.report_speed(piece.times_s, piece.speeds)
-        decisions += live.push(piece.samples)
+        decisions += live.push(piece.samples[:, 0])
     decisions += live.finish()
     files.close()
 
@@ -50,14 +51,14 @@ def test_a_reading_that_is_long_out_of_date_is_not_revived():
     feed = SpeedFeed()
     feed.put(80, age_s=5)
     timeline = Timeline(feed, 8000)
-    timeline.join(Block(np.zeros(160, np.float32), time.monotonic()))
+    timeline.join(Block(np.zeros((160, 1), np.float32), time.monotonic()))
     assert math.isnan(timeline.speed)
 
 
 @pytest.mark.parametrize("unit", ["km/h", "KPH", "m/s", "mph", "rpm", "Hz", "mm/s", "U/min", "%"])
 def test_a_log_reads_back_in_its_own_unit(tmp_path, unit):
-    files = DriveFiles(tmp_path, [], 8000, unit)
-    files.write(Piece(np.zeros(8), [0.0, 1.234], [1.234, 1499.999]))
+    files = DriveFiles(tmp_path, [], [Channel(1)], 8000, unit)
+    files.write(Piece(np.zeros((8, 1)), [0.0, 1.234], [1.234, 1499.999]))
     files.close()
     assert read_log(files.log, SpeedOptions(unit)).speeds.tolist() == [1.234, 1499.999]
 

@@ -1,0 +1,1 @@
+"""What `listen` and `record` show while they run, and when they end."""
