@@ -1,36 +1,64 @@
 """The work behind `lvqstream classify`."""
 
+import io
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from functools import partial
-from tempfile import SpooledTemporaryFile
-from threading import Event
-from typing import IO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Lock
+from typing import IO, NamedTuple
 
+from lvqstream.channel_choice import ChannelChoice
 from lvqstream.cli.console import plain, print_table, progress, say
 from lvqstream.cli.views import rows
+from lvqstream.cli.views.row_ends import RowEnds
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
-from lvqstream.parallel import Progress
+from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.stream import Stream
+from lvqstream.stream import Decisions, Verdict
 from lvqstream.study.batch import OpenRecording, map_recordings
+from lvqstream.study.batch.classifying import RecordingStream
 
-_SPOOL_BYTES = 1 << 18  # a file's rows wait in memory up to this, and on disk beyond
+_SPOOL_CHARACTERS = 1 << 16  # a recording's rows wait in memory up to this, and on disk beyond
 _LONG_BYTES = 1 << 29  # of audio: about a second's work; more gets a progress bar
 
 
-@dataclass
-class _Finished:
-    """One file's rows, kept until the files before it have been written."""
+class _Spool:
+    """Text that waits for its turn. It keeps no file open, as thousands may wait at once."""
 
-    text: IO[str]
-    stream: Stream
+    def __init__(self, batch: "Batch") -> None:
+        self._batch, self._path, self.text = batch, Path(), io.StringIO(newline="")
+
+    def spill(self) -> None:
+        if self.text.tell() > _SPOOL_CHARACTERS:
+            self._path = self._path if self._path.name else self._batch.scratch_file()
+            with self._path.open("a", encoding="utf-8", errors="backslashreplace", newline="") as f:
+                f.write(self.text.getvalue())
+            self.text = io.StringIO(newline="")
+
+    def move_to(self, out: IO[str]) -> None:
+        if self._path.name:
+            with self._path.open(encoding="utf-8", newline="") as file:
+                shutil.copyfileobj(file, out)
+            self._path.unlink()
+        out.write(self.text.getvalue().encode(errors="backslashreplace").decode())
+
+
+class _Finished(NamedTuple):
+    rows: _Spool
+    verdict: Verdict
     notes: list[str]
+
+
+class Tally(NamedTuple):
+    classified: list[Recording]  # one for each channel
+    failures: int
 
 
 @dataclass
@@ -39,26 +67,39 @@ class Batch:
 
     model: Model
     logs: SpeedOptions
+    channels: ChannelChoice
+    ends: RowEnds
     summary: bool
     table: bool
     stopping: Event = field(default_factory=Event)
-    shares: dict[int, float] = field(default_factory=dict)  # of each file in progress, by its id
-    done: int = 0  # files
+    _shares: dict[object, float] = field(default_factory=dict)  # read so far, of each file
+    _files: int = 0
+    _read: float = 0.0  # the sum of the shares
+    _advance: Progress = quiet
+    _lock: Lock = field(default_factory=Lock)
+    _scratch: TemporaryDirectory[str] | None = None
+    _spills: int = 0
 
-    def run(self, recordings: list[Recording], out: IO[str], jobs: int) -> int:
-        """Write every file's results in order, and return how many files failed."""
+    def run(self, recordings: list[Recording], out: IO[str], jobs: int) -> Tally:
+        """Write every recording's results in order."""
+        classified: list[Recording] = []
         failures, verdicts, said = 0, [], set()
-        size = sum(each.path.stat().st_size for each in recordings if each.path.is_file())
+        files = {each.source: each.path for each in recordings}.values()
+        size, self._files = sum(path.stat().st_size for path in files if path.is_file()), len(files)
         show = size > _LONG_BYTES and sys.stderr.isatty() and (self.summary or not out.isatty())
         with ExitStack() as stack:
-            advance = stack.enter_context(progress()) if show else None
+            stack.callback(self._remove_scratch)
+            self._advance = stack.enter_context(progress()) if show else quiet
             pool = stack.enter_context(ThreadPoolExecutor(jobs))
             stack.callback(self.stopping.set)
-            work = partial(self._classify, advance, len(recordings))
-            results = map_recordings(work, recordings, self.logs, executor=pool, ahead=8 * jobs)
-            for index, (recording, result) in enumerate(results):
-                self.shares.pop(id(recording), None)
-                self.done = index + 1
+            for recording, result in map_recordings(
+                lambda opened: _RowWriter(self, opened),
+                recordings,
+                self.logs,
+                channels=self.channels,
+                executor=pool,
+                ahead=8 * jobs,
+            ):
                 if isinstance(result, LvqstreamError):
                     say(f"error: {result}")
                     failures += 1
@@ -67,44 +108,79 @@ class Batch:
                     said.add(note)
                     say(note)
                 if self.table and self.summary:
-                    verdicts.append((recording.name, result.stream.verdict))
-                elif not self.table and index == failures:  # the first file that succeeded
-                    rows.write_csv(out, [rows.columns(self.model, summary=self.summary)])
-                with result.text as text:
-                    text.seek(0)
-                    shutil.copyfileobj(text, out)
+                    verdicts.append((recording, result.verdict))
+                elif not self.table and not classified:
+                    own = rows.columns(self.model, summary=self.summary)
+                    rows.write_csv(out, [[*own, *self.ends.header]])
+                classified.append(recording)
+                result.rows.move_to(out)
         if verdicts:
-            print_table(*rows.verdict_table(self.model, verdicts), text=3)
-        return failures
+            self._print_verdicts(verdicts)
+        return Tally(classified, failures)
 
-    def _classify(self, advance: Progress | None, total: int, opened: OpenRecording) -> _Finished:
-        name, stream = opened.recording.name, opened.stream(self.model)
-        with ExitStack() as on_error:
-            text = on_error.enter_context(
-                SpooledTemporaryFile(
-                    _SPOOL_BYTES, "w+", encoding="utf-8", errors="backslashreplace", newline=""
-                )
-            )
-            if self.table and not self.summary:
-                text.write(f"{plain(name)}\n")
-                text.writelines(rows.decision_lines(self.model, [], header=True))
-            for decisions in opened.decide(stream):
-                if self.stopping.is_set():
-                    break
-                if advance:
-                    self.shares[id(opened.recording)] = stream.time_s / opened.audio.duration_s
-                    advance("Classifying", self.done + sum(self.shares.copy().values()), total)
-                if self.summary:
-                    continue
-                if self.table:
-                    text.write("".join(rows.decision_lines(self.model, decisions)))
-                else:
-                    rows.write_csv(text, rows.decision_rows(self.model, name, decisions))
-            on_error.pop_all()  # from here, `run` closes the text
-        if self.summary and not self.table:
-            rows.write_csv(
-                text, [rows.summary_row(self.model, name, stream.verdict, stream.counts)]
-            )
-        elif self.table and not self.summary:
-            text.write(f"Verdict: {rows.verdict_text(self.model, stream.verdict)}\n\n")
-        return _Finished(text, stream, opened.notes)
+    def scratch_file(self) -> Path:
+        with self._lock:
+            self._scratch = self._scratch or TemporaryDirectory(prefix="lvqstream-")
+            self._spills += 1
+            return Path(self._scratch.name, str(self._spills))
+
+    def _remove_scratch(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def show_progress(self, opened: OpenRecording, time_s: float) -> None:
+        audio, source = opened.audio, opened.recording.source
+        share = (audio.start_s + time_s) * audio.sample_rate / audio.decoder.n_frames
+        with self._lock:
+            self._read += share - self._shares.get(source, 0.0)
+            self._shares[source] = share
+            self._advance("Classifying", self._read, self._files)
+
+    def _print_verdicts(self, verdicts: list[tuple[Recording, Verdict]]) -> None:
+        header, lines = rows.verdict_table(self.model, [(each.name, v) for each, v in verdicts])
+        for (recording, _), line in zip(verdicts, lines, strict=True):
+            channel = recording.channel_name or str(recording.channel or "")
+            line[1:1] = [channel] * self.ends.channels + [recording.span] * self.ends.segments
+        header[1:1] = ["channel"] * self.ends.channels + ["segment"] * self.ends.segments
+        print_table(header, lines, text=len(header))
+
+
+class _RowWriter:
+    """Makes one recording's rows."""
+
+    def __init__(self, batch: Batch, opened: OpenRecording) -> None:
+        self._batch, self._opened, self._model = batch, opened, batch.model
+        self._running, self._rows = RecordingStream(batch.model, opened), _Spool(batch)
+        self._ends = batch.ends.cells(opened)
+        if batch.table and not batch.summary:
+            self._rows.text.write(f"{plain(opened.recording.title)}\n")
+            self._rows.text.writelines(rows.decision_lines(self._model, [], header=True))
+
+    def push(self, samples: Samples) -> None:
+        if self._batch.stopping.is_set():
+            raise LvqstreamError("stopped")  # ends the pass; nobody is left to read this
+        self._write(self._running.push(samples))
+        self._batch.show_progress(self._opened, self._running.stream.time_s)
+
+    def finish(self) -> _Finished:
+        self._write(self._running.finish())
+        batch, stream, text = self._batch, self._running.stream, self._rows.text
+        verdict = stream.verdict
+        if batch.summary and not batch.table:
+            own = rows.summary_row(self._model, self._opened.recording.name, verdict, stream.counts)
+            rows.write_csv(text, [[*own, *self._ends]])
+        elif batch.table and not batch.summary:
+            channel = self._opened.recording.channel_title
+            whose = f" for {plain(channel)}" if channel else ""
+            text.write(f"Verdict{whose}: {rows.verdict_text(self._model, verdict)}\n\n")
+        return _Finished(self._rows, verdict, self._opened.notes)
+
+    def _write(self, decisions: Decisions) -> None:
+        if self._batch.summary:
+            return
+        if self._batch.table:
+            self._rows.text.writelines(rows.decision_lines(self._model, decisions))
+        else:
+            own = rows.decision_rows(self._model, self._opened.recording.name, decisions)
+            rows.write_csv(self._rows.text, ([*row, *self._ends] for row in own))
+        self._rows.spill()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,10 +10,11 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Model, Quantity
+from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.study.batch import OpenRecording, options_for
-from lvqstream.study.corpus.features import read_features, truths_of
+from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings, options_for
+from lvqstream.study.corpus.features import FeatureReader, truths_of
 from lvqstream.study.corpus.values import fitted_classes, values_of
 from lvqstream.study.scores.value_conclusion import amount, digits
 
@@ -44,6 +46,23 @@ def shown_labels(model: Model) -> tuple[str, ...]:
     return tuple(f"{digits(low, quantity)} to {amount(high, quantity)}" for low, high in edges)
 
 
+class _Sampler:
+    """Makes the levels and speeds of some of a recording's windows."""
+
+    def __init__(self, model: Model, opened: OpenRecording) -> None:
+        reader = FeatureReader(fitted_classes(model), [model.front_end], model.min_speed, opened)
+        self._reader, self._window_frames = reader, model.window_frames
+
+    def push(self, samples: Samples) -> None:
+        self._reader.push(samples)
+
+    def finish(self) -> tuple[Floats, Floats]:
+        [features] = self._reader.finish()
+        levels, speeds = features.pooled(self._window_frames)
+        rows = np.arange(0, len(speeds), 1 + len(speeds) // _ROWS_PER_RECORDING)
+        return levels[rows], speeds[rows]
+
+
 def measure_spectra(
     model: Model, recordings: Sequence[Recording], speed_options: SpeedOptions | None = None
 ) -> Spectra:
@@ -53,15 +72,16 @@ def measure_spectra(
     truths = np.array(truths_of(recordings, labels))
     if model.quantity is not None:
         truths = np.digitize(values_of(recordings), part_edges(model.quantity)[1:-1])
-    parts = []
+    shown: list[int] = []
     for truth in np.unique(truths).tolist():
         own = np.flatnonzero(truths == truth)
-        for index in own[:: math.ceil(len(own) / _RECORDINGS_PER_CLASS)]:
-            opened = OpenRecording.open(recordings[index], options)
-            [features] = read_features(opened, labels, [model.front_end], model.min_speed)
-            levels, speeds = features.pooled(model.window_frames)
-            rows = np.arange(0, len(speeds), 1 + len(speeds) // _ROWS_PER_RECORDING)
-            parts.append(Spectra(levels[rows], speeds[rows], np.full(len(rows), truth)))
+        shown += own[:: math.ceil(len(own) / _RECORDINGS_PER_CLASS)].tolist()
+    reader = partial(_Sampler, model)
+    sampled = all_or_errors(map_recordings(reader, [recordings[i] for i in shown], options))
+    parts = [
+        Spectra(levels, speeds, np.full(len(speeds), truths[index]))
+        for index, (levels, speeds) in zip(shown, sampled, strict=True)
+    ]
     return Spectra(
         levels=np.concatenate([part.levels for part in parts]),
         speeds=np.concatenate([part.speeds for part in parts]),

@@ -71,7 +71,7 @@ def undecided_table(outcomes: Outcomes, *, measured: bool = False) -> Table:
     ]
     drives.sort(key=lambda pair: -list(REASONS).index(pair[1].reason or ""))
     rows = [
-        [each.name, f"{each.value:g}" if measured else each.label, verdict.why or ""]
+        [each.title, f"{each.value:g}" if measured else each.label, verdict.why or ""]
         for each, verdict in drives
     ]
     return ["recording", "measured" if measured else "class", "why"], rows

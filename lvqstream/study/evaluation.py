@@ -12,20 +12,22 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model, TrainingRecord
 from lvqstream.model.training import SIMULATED
 from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.audio.decoders import Samples
+from lvqstream.sources.audio.fingerprint import Fingerprint
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import (
+    Classifier,
     OpenRecording,
     Recordings,
     Result,
-    classify_recording,
     map_recordings,
     options_for,
 )
 from lvqstream.study.corpus.features import truths_of
-from lvqstream.study.corpus.identity import Known, identify
+from lvqstream.study.corpus.identity import Known
 from lvqstream.study.corpus.values import fitted_classes, measured_recordings, values_of
 from lvqstream.study.scores.assessment import Assessment, assess
-from lvqstream.study.scores.baselines import Baselines
+from lvqstream.study.scores.baselines import BaselineReader, Baselines
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.scores.value_conclusion import amount
@@ -100,7 +102,7 @@ def evaluate(
     truths_of(rows, fitted_classes(model))  # an unknown label is refused before any work
     trained, scored = Known(model.training.recordings + model.training.calibration), Known()
     results = map_recordings(
-        partial(_score, model),
+        partial(_Scorer, model),
         rows,
         options_for(model.speed_unit, speed_options),
         executor=executor,
@@ -119,7 +121,7 @@ def evaluate(
         scored.add(identity)
         notes += result.notes
         if reason := trained.overlap(identity):
-            overlap[row.name] = reason
+            overlap[row.title] = reason
             seen.append(outcome)
         else:
             held_out.append(outcome)
@@ -140,10 +142,25 @@ def evaluate(
     )
 
 
-def _score(model: Model, opened: OpenRecording) -> _Scored:
-    result, baselines = classify_recording(model, opened), Baselines.of(model)
-    estimates = baselines.read(model, opened) if baselines and model.quantity else {}
-    return _Scored(result, identify(opened.recording, opened.audio), estimates)
+class _Scorer:
+    """Makes a recording's decisions, identity and baselines, from one reading of it."""
+
+    def __init__(self, model: Model, opened: OpenRecording) -> None:
+        self._opened, self._fingerprint = opened, Fingerprint()
+        self._classifier = Classifier(model, opened)
+        baselines = Baselines.of(model) if model.quantity else None
+        self._baselines = BaselineReader(baselines, model, opened) if baselines else None
+
+    def push(self, samples: Samples) -> None:
+        self._fingerprint.push(samples)
+        self._classifier.push(samples)
+        if self._baselines:
+            self._baselines.push(samples)
+
+    def finish(self) -> _Scored:
+        identity = self._opened.identity(str(self._fingerprint))
+        estimates = self._baselines.finish() if self._baselines else {}
+        return _Scored(self._classifier.finish(), identity, estimates)
 
 
 def _was_heard(model: Model, result: Result) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from lvqstream.errors import require
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model, Training
 from lvqstream.model.model import MAX_CLASSES
 from lvqstream.parallel import Progress, quiet
@@ -16,13 +16,8 @@ from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.sources.tables.quantities import split_quantity
 from lvqstream.sources.units import canonical_unit
-from lvqstream.study.batch import (
-    Recordings,
-    all_or_errors,
-    listed_recordings,
-    map_recordings,
-    options_for,
-)
+from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.batch.opening import OpenFile
 from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
@@ -183,7 +178,7 @@ def read_corpora(
         quantity, labels = quantity_of(settings.value, rows, settings.limits), ONE_CLASS
     costs = settings.costs(labels if quantity is None else quantity.labels)
     options = options_for(unit, speed_options)
-    rates = _sample_rates(rows, options, progress)
+    rates = _sample_rates(rows, progress)
     front_ends = settings.front_ends(min(rates))
     window_frames = frames_in(settings.window_s, front_ends[0])
     by_front_end = read_all_features(
@@ -245,14 +240,14 @@ def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
     return labels
 
 
-def _sample_rates(rows: list[Recording], options: SpeedOptions, progress: Progress) -> list[int]:
-    # Only the headers matter here: no speed log is read, and any channel will do.
-    rows = [replace(row, speed=0.0, channel=row.channel or 1) for row in rows]
-    rates = map_recordings(
-        lambda opened: opened.audio.sample_rate,
-        rows,
-        options,
-        progress=progress,
-        stage="Checking files",
-    )
-    return all_or_errors(rates)
+def _sample_rates(rows: list[Recording], progress: Progress) -> list[int]:
+    """Of each file. Those that cannot be opened are refused together, before any work."""
+    files, rates, errors = {row.source: row for row in rows}.values(), [], []
+    for done, row in enumerate(files):
+        progress("Checking files", done, len(files))
+        try:
+            rates.append(OpenFile(row, SpeedOptions()).decoder.sample_rate)
+        except LvqstreamError as error:
+            errors.append(str(error))
+    require(not errors, "\n".join(errors))
+    return rates

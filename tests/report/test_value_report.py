@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -13,8 +14,8 @@ import lvqstream
 from lvqstream import LvqstreamError, Settings, report
 from lvqstream.sources.manifest import read_manifest
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.study.batch import OpenRecording
-from lvqstream.study.corpus.features import read_features
+from lvqstream.study.batch import OpenRecording, read_one
+from lvqstream.study.corpus.features import FeatureReader
 from lvqstream.study.corpus.values import ONE_CLASS
 from tests.cli.running import run
 from tests.cli.test_imports import imported_by
@@ -102,7 +103,8 @@ def test_evaluate_runs_the_baselines_on_each_recording(model, found):
     by_hand = []
     for row in rows:
         opened = OpenRecording.open(row, SpeedOptions())
-        [features] = read_features(opened, ONE_CLASS, [model.front_end], model.min_speed)
+        reader = partial(FeatureReader, ONE_CLASS, [model.front_end], model.min_speed)
+        [features] = read_one(reader, opened)
         by_hand.append(
             np.mean(features.frames.levels @ weights[:-2]) + [row.speed, 1] @ weights[-2:]
         )

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources import manifest
+from lvqstream.sources.limits import MAX_MANIFEST_BYTES
 from lvqstream.sources.manifest import Recording, read_manifest
 from tests.needs import shared
 
@@ -175,7 +175,7 @@ def test_a_manifest_past_the_limits_is_refused(read, folder):
     with pytest.raises(LvqstreamError, match="limit of 100000 rows"):
         read("file,label,speed\n" + "a.wav,x,1\n" * 100_001)
     with (folder / "m.csv").open("wb") as file:
-        file.truncate(manifest.MAX_MANIFEST_BYTES + 1)
+        file.truncate(MAX_MANIFEST_BYTES + 1)
     with pytest.raises(LvqstreamError, match="limit of 32 MiB"):
         read_manifest(folder / "m.csv")
 

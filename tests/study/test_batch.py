@@ -2,13 +2,20 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import lvqstream
+from lvqstream.errors import require
 from lvqstream.parallel import ordered_map
-from lvqstream.sources.manifest import read_manifest
+from lvqstream.sources.audio.decoders import Decoder
+from lvqstream.sources.manifest import Recording, read_manifest
+from lvqstream.sources.speedlog.log import SpeedLog
+from lvqstream.study.batch import opening, passes, stream_recordings
+from tests.factories import RATE, hum, hum_model
 
 
 @contextmanager
@@ -20,11 +27,15 @@ def dask():
         yield client.get_executor()
 
 
-@pytest.mark.parametrize(
+EXECUTORS = pytest.mark.parametrize(
     "start",
     [lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(2, get_context("spawn")), dask],
     ids=["threads", "processes", "dask"],
 )
+WHEELS = {"FL": "new", "FR": "worn", "RL": "half-worn", "RR": "worn"}
+
+
+@EXECUTORS
 def test_any_executor_gives_the_same_results_in_the_same_order(whines, start):
     model, rows = lvqstream.load(whines / "model.json"), read_manifest(whines / "test.csv")
     rows.insert(3, replace(rows[0], path=whines / "absent.wav"))
@@ -36,6 +47,91 @@ def test_any_executor_gives_the_same_results_in_the_same_order(whines, start):
     for result, alone in zip(results, expected, strict=True):
         assert result.verdict == alone.verdict
         np.testing.assert_array_equal(result.decisions.distances, alone.decisions.distances)
+
+
+@pytest.fixture
+def car(tmp_path):
+    """Two files of four wheels, and a row for each wheel, sorted by wheel."""
+    for drive in range(2):
+        wheels = [hum(label, 3, seed=4 * drive + k) for k, label in enumerate(WHEELS.values())]
+        soundfile.write(tmp_path / f"{drive}.wav", np.column_stack(wheels), RATE)
+    return [
+        Recording(tmp_path / f"{drive}.wav", f"{drive}", "", 60, channel=k, channel_name=name)
+        for k, name in enumerate(WHEELS, 1)
+        for drive in range(2)
+    ]
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """The name of the file of each reading."""
+    names, frames = [], Decoder.frames
+
+    def counted(decoder, *arguments):
+        names.append(decoder.path.name)
+        return frames(decoder, *arguments)
+
+    monkeypatch.setattr(Decoder, "frames", counted)
+    return names
+
+
+def test_the_rows_of_a_file_share_one_pass_and_keep_their_order(car, reads):
+    results = list(lvqstream.classify_files(hum_model(), car))
+    assert reads == ["0.wav", "1.wav"]
+    assert [result.recording for result in results] == car
+    for row, result in zip(car, results, strict=True):
+        stream = lvqstream.Stream(hum_model())
+        samples = soundfile.read(row.path)[0][:, row.channel - 1]
+        alone = lvqstream.Decisions.join([stream.push(samples, 60), stream.finish()])
+        np.testing.assert_array_equal(result.decisions.distances, alone.distances)
+        assert result.verdict.label == WHEELS[row.channel_name]
+
+
+def test_all_channels_give_a_named_result_each(car, reads):
+    row = replace(car[0], channel=None, channel_name=None)
+    results = lvqstream.classify_files(hum_model(), [row], channel="all", channel_names=[*WHEELS])
+    assert {each.recording.channel_name: each.verdict.label for each in results} == WHEELS
+    assert reads == ["0.wav"]
+
+
+def test_an_error_names_its_channel_and_spares_the_others(car):
+    rows = [car[0], replace(car[0], channel=5, channel_name="spare")]
+    good, bad = lvqstream.classify_files(hum_model(), rows)
+    assert good.verdict.label == "new"
+    assert bad.error == f"{car[0].path} (spare): has no channel 5; it has channels 1 to 4"
+
+
+def test_rows_too_far_apart_get_passes_of_their_own(car, reads, monkeypatch):
+    monkeypatch.setattr(passes, "_REACH", 2)
+    assert [result.recording for result in lvqstream.classify_files(hum_model(), car)] == car
+    assert len(reads) == 4
+
+
+def test_a_dead_channel_does_not_keep_the_log_from_the_others(car, monkeypatch):
+    def placed_by_channel_2(audio, log, offset, options):
+        require(audio.channel == 2, "cannot tell")
+        return SpeedLog(np.array([0.0, 2.0]), np.array([61.0, 61.0]))
+
+    monkeypatch.setattr(opening, "speed_log_for", placed_by_channel_2)
+    rows = [replace(row, speed=Path("log.csv")) for row in car[::2]]
+    results = lvqstream.classify_files(hum_model(), rows)
+    assert [result.decisions.speed[0] for result in results] == [61] * 4
+
+
+def summary(streamed):
+    return streamed.stream.verdict.label, streamed.identity.fingerprint
+
+
+@EXECUTORS
+def test_streams_are_summarised_file_by_file_with_a_fingerprint_each(car, start):
+    rows = [*car, replace(car[0], start_s=1), replace(car[0], name="again")]
+    with start() as executor:
+        found = list(stream_recordings(summary, hum_model(), rows, executor=executor))
+    assert [row for row, _ in found] == [*car[::2], *rows[-2:], *car[1::2]]
+    assert [label for _, (label, _) in found] == [WHEELS[row.channel_name] for row, _ in found]
+    fingerprints = [fingerprint for _, (_, fingerprint) in found]
+    assert len(set(fingerprints)) == len(rows) - 1
+    assert fingerprints[0] == fingerprints[5]
 
 
 def test_work_runs_only_so_far_ahead_of_its_reader():

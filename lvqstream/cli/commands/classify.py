@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from lvqstream.cli import files, options
+from lvqstream.cli.channel_options import ChannelOptions
 from lvqstream.cli.console import say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
@@ -32,48 +33,53 @@ def classify(
             metavar="NUMBER|LOG", help="A constant speed or a speed log. A manifest has its own."
         ),
     ] = None,
-    channel: options.Channel = None,
-    summary: Annotated[bool, Option("--summary", help="One verdict per file.")] = False,
+    summary: Annotated[bool, Option("--summary", help="One verdict per file and channel.")] = False,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE.csv", help="Write CSV to this file.")
     ] = None,
     plot: Annotated[
-        Path | None, Option(metavar="FILE.png", help="Draw the drive (one recording only).")
+        Path | None, Option(metavar="FILE.png", help="Draw the drive, from one file only.")
     ] = None,
     jobs: options.Jobs = None,
     *,
+    channels: ChannelOptions,
     logs: LogOptions,
 ) -> None:
     """Classify recordings: a table on a terminal, CSV in a pipe or a file."""
     from lvqstream.cli.batch import Batch
+    from lvqstream.cli.views.row_ends import RowEnds
 
+    choice = channels.choice()
     model = options.open_model(model_file)
     speed_options = logs.speed_options(model.speed_unit)
     listed = _recordings(audio, speed, model.speed_unit, logs.log_unit)
-    recordings = files.with_defaults(listed, channel, logs)
-    if plot and len(recordings) != 1:
-        raise typer.BadParameter("draws one recording at a time", param_hint="--plot")
+    recordings = files.with_defaults(listed, None, logs)
+    if plot and len({each.source for each in recordings}) != 1:
+        raise typer.BadParameter("draws one file at a time", param_hint="--plot")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
     files.check_outputs([output, plot], recordings, inputs=[model_file, logs.dbc, *audio])
     options.say_caveats(model)
 
-    batch = Batch(model, speed_options, summary, table=output is None and sys.stdout.isatty())
+    ends = RowEnds(recordings, channels=choice.is_several or bool(choice.names))
+    table = output is None and sys.stdout.isatty()
+    batch = Batch(model, speed_options, choice, ends, summary, table)
     with ExitStack() as stack:
         out: IO[str] = sys.stdout
         if output:
             scratch = stack.enter_context(atomic_path(output))
             text = scratch.open("a", encoding="utf-8", errors="backslashreplace", newline="")
             out = stack.enter_context(text)
-        failures = batch.run(recordings, out, options.threads(jobs))
-        if failures == len(recordings):
+        classified, failures = batch.run(recordings, out, options.threads(jobs))
+        if not classified:
             raise typer.Exit(1)  # inside the block, so that an earlier output stays
     if plot:
         from lvqstream.report import drive_picture
 
-        drive_picture(model, recordings[0], plot, speed_options=speed_options)
+        drive_picture(model, classified, plot, speed_options=speed_options)
     if failures:
-        say(f"{failures} of {len(recordings)} files failed; the others were classified")
+        what = "recordings" if ends.channels or ends.segments else "files"
+        say(f"{failures} of {failures + len(classified)} {what} failed; the others were classified")
         raise typer.Exit(1)
 
 

@@ -29,6 +29,7 @@ _SUMMARY_COLUMNS = (
     "why",
 )
 _VALUE_COLUMNS = ("value", "low", "high")
+OWN_COLUMNS = {*_DECISION_COLUMNS, *_SUMMARY_COLUMNS, *_VALUE_COLUMNS}
 
 
 def columns(model: "Model", *, summary: bool = False) -> tuple[str, ...]:

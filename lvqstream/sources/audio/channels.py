@@ -4,10 +4,11 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.decoders import Decoder
+from lvqstream.sources.audio.memory import Sound
 from lvqstream.status import SILENT_SWING
 
 
-def only_signal(decoder: Decoder) -> int:
+def only_signal(decoder: Decoder | Sound) -> int:
     """The index of the one channel with a signal. The others must be silent or copies of it."""
     # An editor's 16-bit export adds dither to silence, and to each of two copies.
     # A 24-bit recording may lie wholly below that dither, so look again with no tolerance.
@@ -17,7 +18,7 @@ def only_signal(decoder: Decoder) -> int:
     return 0
 
 
-def _only_signal(decoder: Decoder, tolerance: float) -> int | None:
+def _only_signal(decoder: Decoder | Sound, tolerance: float) -> int | None:
     low, high = np.full(decoder.channels, np.inf), np.full(decoder.channels, -np.inf)
     differs = np.zeros(decoder.channels, bool)
     chosen = None

@@ -1,14 +1,18 @@
-"""One channel of an audio file, read in blocks."""
+"""One channel of an audio file, or a segment of it, read in blocks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.channels import only_signal
 from lvqstream.sources.audio.decoders import Decoder, Samples, open_decoder
+from lvqstream.sources.audio.memory import Sound
+
+_ROUNDING_S = 1.0  # players show a length to the second, so an end may lie this far past it
 
 
 @dataclass(frozen=True)
@@ -20,27 +24,58 @@ class Audio:
     n_samples: int
     channel: int  # counted from 1
     notes: list[str]  # lines for the user
-    _decoder: Decoder
+    decoder: Decoder | Sound
+    first: int = 0  # the file's frame at which a segment starts
+
+    @classmethod
+    def of(cls, decoder: Decoder | Sound, channel: int | None = None) -> Self:
+        """The decoder's `channel` (from 1), or else its only signal."""
+        path, notes, count = decoder.path, list(decoder.notes), decoder.channels
+        if channel is None:
+            channel = 1 if count == 1 else only_signal(decoder) + 1
+            if channel > 1:
+                notes.append(f"{path}: channel 1 is silent; using channel {channel}")
+        elif not 1 <= channel <= count:
+            choice = "only channel 1" if count == 1 else f"channels 1 to {count}"
+            raise LvqstreamError(f"{path}: has no channel {channel}; it has {choice}")
+        return cls(path, decoder.sample_rate, decoder.n_frames, channel, notes, decoder)
 
     @property
     def duration_s(self) -> float:
         return self.n_samples / self.sample_rate
 
+    @property
+    def start_s(self) -> float:
+        """The time in the file of the first sample."""
+        return self.first / self.sample_rate
+
+    @property
+    def stop(self) -> int:
+        """The file's frame after the last one."""
+        return self.first + self.n_samples
+
+    def segment(self, start_s: float | None, end_s: float | None) -> Self:
+        """The part between these times in the file. None stands for its start, or its end."""
+        start_s, length_s = start_s or 0.0, self.decoder.n_frames / self.sample_rate
+        if not (start_s >= 0 and (end_s is None or end_s > start_s)):
+            raise LvqstreamError(f"{self.path}: a segment starts at 0 or later, and before its end")
+        # Where the file is known to have broken off, a note says so and what is there is used.
+        overruns = end_s is not None and end_s > length_s + _ROUNDING_S and not self.decoder.notes
+        if start_s >= length_s or overruns:
+            raise LvqstreamError(
+                f"{self.path}: the file lasts only {length_s:.1f} s; give a segment's start and "
+                "end as times in the file, in seconds or as m:ss"
+            )
+        first = round(start_s * self.sample_rate)
+        stop = round((length_s if end_s is None else min(end_s, length_s)) * self.sample_rate)
+        return replace(self, first=first, n_samples=stop - first)
+
     def blocks(self, size: int = 1 << 18) -> Iterator[Samples]:
         """Blocks of at most `size` samples: int16 for 16-bit PCM, else float32 of full scale 1."""
-        for frames in self._decoder.frames(size):
+        for frames in self.decoder.frames(size, self.first, self.stop):
             yield np.ascontiguousarray(frames[:, self.channel - 1])
 
 
 def open_audio(path: Path, channel: int | None = None) -> Audio:
     """Check a file and choose its channel: `channel` (from 1), or else its only signal."""
-    decoder = open_decoder(path)
-    notes = list(decoder.notes)
-    if channel is None:
-        channel = 1 if decoder.channels == 1 else only_signal(decoder) + 1
-        if channel > 1:
-            notes.append(f"{path}: channel 1 is silent; using channel {channel}")
-    elif not 1 <= channel <= decoder.channels:
-        choice = "only channel 1" if decoder.channels == 1 else f"channels 1 to {decoder.channels}"
-        raise LvqstreamError(f"{path}: has no channel {channel}; it has {choice}")
-    return Audio(path, decoder.sample_rate, decoder.n_frames, channel, notes, decoder)
+    return Audio.of(open_decoder(path), channel)

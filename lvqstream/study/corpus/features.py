@@ -11,12 +11,13 @@ from lvqstream.arrays import Bools, Floats, join
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, TrainingRecord
 from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.audio.decoders import Samples
+from lvqstream.sources.audio.fingerprint import Fingerprint
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.status import USABLE
-from lvqstream.stream import Framer, Frames
-from lvqstream.study.batch import BLOCK, OpenRecording, all_or_errors, map_recordings
-from lvqstream.study.corpus.identity import identify
+from lvqstream.stream import Frames
+from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
 
@@ -66,53 +67,52 @@ def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[
     return [classes[label_key(each.label)] for each in recordings]
 
 
-def read_frames(opened: OpenRecording, front_ends: Sequence[FrontEnd]) -> list[Frames]:
-    """A recording's frames under each front end, from one pass over the file."""
-    try:
-        framers = [Framer(front_end, opened.audio.sample_rate) for front_end in front_ends]
-    except LvqstreamError as error:
-        raise LvqstreamError(f"{opened.audio.path}: {error}") from error
-    parts = [[Frames.empty(0, front_end.n_bands)] for front_end in front_ends]
-    for framer in framers:
-        if opened.log:
-            framer.speed.report(opened.log.times_s, opened.log.speeds)
-    for block in opened.audio.blocks(BLOCK):
-        for framer, frames in zip(framers, parts, strict=True):
-            frames.extend(framer.push(block, opened.constant))
-    for framer, frames in zip(framers, parts, strict=True):
-        frames.extend(framer.push(np.empty(0, np.float32), last=True))
-    return [join(frames) for frames in parts]
-
-
 def usable_frames(frames: Frames, min_speed: float | None) -> Bools:
     """No fault, and a known speed that counts as moving."""
     usable: Bools = (frames.faults == USABLE) & np.isfinite(frames.speeds)
     return usable if min_speed is None else usable & (frames.speeds >= min_speed)
 
 
-def read_features(
-    opened: OpenRecording,
-    labels: tuple[str, ...],
-    front_ends: Sequence[FrontEnd],
-    min_speed: float | None,
-) -> list[RecordingFeatures]:
-    """A recording's features under each front end. They share one array of faults and of speeds."""
-    [truth] = truths_of([opened.recording], labels)
-    by_front_end = read_frames(opened, front_ends)
-    identity = identify(opened.recording, opened.audio)
-    faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
-    usable = usable_frames(by_front_end[0], min_speed)
-    return [
-        RecordingFeatures(
-            recording=opened.recording,
-            truth=truth,
-            frames=frames._replace(faults=faults, speeds=speeds),
-            usable=usable,
-            identity=identity,
-            notes=opened.notes,
-        )
-        for frames in by_front_end
-    ]
+class FeatureReader:
+    """Makes a recording's features under each front end. They share their faults and speeds."""
+
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        front_ends: Sequence[FrontEnd],
+        min_speed: float | None,
+        opened: OpenRecording,
+    ) -> None:
+        [self._truth] = truths_of([opened.recording], labels)
+        self._opened, self._min_speed = opened, min_speed
+        self._framers = [opened.framer(front_end) for front_end in front_ends]
+        self._parts = [[Frames.empty(0, front_end.n_bands)] for front_end in front_ends]
+        self._fingerprint = Fingerprint()
+
+    def push(self, samples: Samples) -> None:
+        self._fingerprint.push(samples)
+        for framer, frames in zip(self._framers, self._parts, strict=True):
+            frames.extend(framer.push(samples, self._opened.constant))
+
+    def finish(self) -> list[RecordingFeatures]:
+        by_front_end = [
+            join([*frames, *framer.push(np.empty(0, np.float32), last=True)])
+            for framer, frames in zip(self._framers, self._parts, strict=True)
+        ]
+        identity = self._opened.identity(str(self._fingerprint))
+        faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
+        usable = usable_frames(by_front_end[0], self._min_speed)
+        return [
+            RecordingFeatures(
+                recording=self._opened.recording,
+                truth=self._truth,
+                frames=frames._replace(faults=faults, speeds=speeds),
+                usable=usable,
+                identity=identity,
+                notes=self._opened.notes,
+            )
+            for frames in by_front_end
+        ]
 
 
 def read_all_features(
@@ -126,7 +126,7 @@ def read_all_features(
 ) -> list[list[RecordingFeatures]]:
     """For each front end, the features of each recording."""
     truths_of(recordings, labels)  # an unknown label is refused before any work
-    work = partial(read_features, labels=labels, front_ends=front_ends, min_speed=min_speed)
+    work = partial(FeatureReader, labels, front_ends, min_speed)
     results = map_recordings(
         work, recordings, options, executor=executor, progress=progress, stage="Reading recordings"
     )

@@ -13,7 +13,7 @@ from lvqstream.model import Model, Quantity
 from lvqstream.model.model import MAX_CLASSES
 from lvqstream.model.value import LARGEST
 from lvqstream.sources.manifest import Recording, label_key
-from lvqstream.study.batch import Recordings, listed_recordings
+from lvqstream.study.batch import Recordings, recordings_for
 from lvqstream.text import listed, quoted, some
 
 # A value model is fitted as one class, so that no stretch narrows its speeds or its folds.
@@ -31,9 +31,9 @@ def named(labels: Sequence[str]) -> str:
 
 def measured_recordings(model: Model, source: Recordings) -> list[Recording]:
     """The rows of a manifest with what `model` is scored against: their labels, or their values."""
+    rows = recordings_for(model, source, measured=True)
     if model.quantity is None:
-        return [replace(row, value=None) for row in listed_recordings(source, model.speed_unit)]
-    rows = listed_recordings(source, model.speed_unit, value=model.quantity.name)
+        return [replace(row, value=None) for row in rows]
     values_of(rows, model.quantity)
     return rows
 
@@ -41,7 +41,7 @@ def measured_recordings(model: Model, source: Recordings) -> list[Recording]:
 def values_of(recordings: Sequence[Recording], quantity: Quantity | None = None) -> Floats:
     """Each recording's value, which must be in the unit of `quantity` if both state one."""
     lacking = [
-        each.name
+        each.title
         for each in recordings
         if not (isinstance(each.value, Real) and abs(each.value) < math.sqrt(LARGEST))
     ]

@@ -38,7 +38,7 @@ def contradicted_labels(outcomes: Outcomes) -> list[str]:
         if (share := 1 - counts[truth] / counts.sum()) >= _CONTRADICTING:
             first, other = outcomes.recordings[own[0]], int(counts.argmax())
             words = (
-                f"{first.group or first.name} is labelled {quoted(labels[truth])} but sounds "
+                f"{first.group or first.title} is labelled {quoted(labels[truth])} but sounds "
                 f"{quoted(labels[other])} in {counts[other]} of {counts.sum()} windows"
             )
             suspects.append((-share, words))
@@ -59,13 +59,13 @@ def _contradicted_values(outcomes: Outcomes) -> list[str]:
         outcomes.recordings, outcomes.summaries, values, strict=True
     ):
         if 0 < _FAR_OUT * (high - low) < max(low - given, given - high):
-            words = f"{recording.name} is given as {given:g}, where most are {low:g} to {high:g}"
+            words = f"{recording.title} is given as {given:g}, where most are {low:g} to {high:g}"
             suspects.append((-np.inf, words))
             continue
         if verdict.value is None:
             continue
         assert verdict.low is not None and verdict.high is not None
         if (widths := abs(verdict.value - given) / (verdict.high - verdict.low)) > _WIDTHS:
-            words = f"{recording.name} is given as {given:g} but sounds like {verdict.value:.3g}"
+            words = f"{recording.title} is given as {given:g} but sounds like {verdict.value:.3g}"
             suspects.append((-widths, words))
     return [f"{CHECK_VALUES}: {some([words for _, words in sorted(suspects)])}."] * bool(suspects)

@@ -1,14 +1,15 @@
 """Ridge regression and a constant: what a value model has to beat."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Bools, Floats
 from lvqstream.model import Model
-from lvqstream.stream import Framer, Frames
-from lvqstream.study.batch import BLOCK, OpenRecording
+from lvqstream.sources.audio.decoders import Samples
+from lvqstream.stream import Frames
+from lvqstream.study.batch import OpenRecording
 from lvqstream.study.corpus.features import RecordingFeatures, usable_frames
 
 RIDGE, CONSTANT = "ridge regression", "a constant"
@@ -29,33 +30,36 @@ class Baselines(NamedTuple):
 
     def estimates(self, features: RecordingFeatures, low: float, high: float) -> dict[str, float]:
         """Each baseline's value for a recording, within the trained range; NaN if unusable."""
-        frames, usable = features.frames, features.usable
-        return self._estimates([(frames.levels[usable], frames.speeds[usable])], low, high)
+        return self.of_sums(_sums(features.frames, features.usable), low, high)
 
-    def read(self, model: Model, opened: OpenRecording) -> dict[str, float]:
-        """The same from the recording's file, in constant memory."""
-        assert model.quantity is not None
-        batches = (
-            (frames.levels[usable], frames.speeds[usable])
-            for frames in _frames(model, opened)
-            for usable in [usable_frames(frames, model.min_speed)]
-        )
-        return self._estimates(batches, model.quantity.low, model.quantity.high)
-
-    def _estimates(
-        self, batches: Iterable[tuple[Floats, Floats]], low: float, high: float
-    ) -> dict[str, float]:
-        sums = np.zeros(len(self.weights))
-        for levels, speeds in batches:
-            sums += np.r_[levels.sum(axis=0, dtype=float), speeds.sum(), len(speeds)]
+    def of_sums(self, sums: Floats, low: float, high: float) -> dict[str, float]:
+        """The same from the sums of its usable frames' levels and speeds, and their count."""
         ridge = np.clip(sums @ self.weights / sums[-1], low, high) if sums[-1] else np.nan
         return {RIDGE: float(ridge), CONSTANT: self.constant}
 
 
-def _frames(model: Model, opened: OpenRecording) -> Iterator[Frames]:
-    framer = Framer(model.front_end, opened.audio.sample_rate, reuse=True)
-    if opened.log:
-        framer.speed.report(opened.log.times_s, opened.log.speeds)
-    for block in opened.audio.blocks(BLOCK):
-        yield from framer.push(block, opened.constant)
-    yield from framer.push(np.empty(0, np.float32), last=True)
+class BaselineReader:
+    """Makes a value model's baselines for one recording, in constant memory."""
+
+    def __init__(self, baselines: Baselines, model: Model, opened: OpenRecording) -> None:
+        self._baselines, self._model, self._speed = baselines, model, opened.constant
+        self._framer = opened.framer(model.front_end, reuse=True)
+        self._sums = np.zeros(len(baselines.weights))
+
+    def push(self, samples: Samples) -> None:
+        self._add(self._framer.push(samples, self._speed))
+
+    def finish(self) -> dict[str, float]:
+        self._add(self._framer.push(np.empty(0, np.float32), last=True))
+        quantity = self._model.quantity
+        assert quantity is not None
+        return self._baselines.of_sums(self._sums, quantity.low, quantity.high)
+
+    def _add(self, batches: Iterable[Frames]) -> None:
+        for frames in batches:
+            self._sums += _sums(frames, usable_frames(frames, self._model.min_speed))
+
+
+def _sums(frames: Frames, usable: Bools) -> Floats:
+    levels, speeds = frames.levels[usable], frames.speeds[usable]
+    return np.r_[levels.sum(axis=0, dtype=float), speeds.sum(), len(speeds)]

@@ -38,10 +38,12 @@ def number_bins(numbers: Floats, most: int) -> Bins:
 
 
 def manifest_bins(recordings: Sequence[Recording]) -> dict[str, Bins]:
-    """The groups, and each further column that varies."""
+    """The groups, the channels, and each further column that varies."""
     columns = {}
     if any(recording.group for recording in recordings):
         columns["group"] = categories([recording.group or "" for recording in recordings])
+    if len(set(channels := [recording.channel_title for recording in recordings])) > 1:
+        columns["channel"] = categories(channels)
     for name in dict.fromkeys(name for recording in recordings for name in recording.extra):
         bins, names = column_bins([recording.extra.get(name, "") for recording in recordings])
         if 1 < len(names) <= MAX_CATEGORIES:

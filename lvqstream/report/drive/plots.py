@@ -1,61 +1,64 @@
-"""The picture of one drive."""
+"""The plots of one drive."""
 
 import math
-import os
-import textwrap
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import to_hex
-from matplotlib.figure import Figure
 
 from lvqstream.arrays import Bools, Floats, runs
-from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model, Quantity
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.rules import NEVER
-from lvqstream.output import atomic_path
 from lvqstream.report import style
-from lvqstream.report.readings import amount, reading_text, stretch_text
 from lvqstream.sources.audio import Audio
-from lvqstream.sources.manifest import Recording
-from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.values import split_heading
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, has_signal, is_familiar
-from lvqstream.stream import Decisions, Framer, Verdict
-from lvqstream.study.batch import OpenRecording, classify_recording, options_for
-from lvqstream.text import probability
+from lvqstream.stream import Decisions, Framer
 
 _COLUMNS = 600  # of the spectrogram, however long the drive
-_HEADING_CHARACTERS = 105
 _FITS_UNDER_COLOUR_BAR = 11  # characters
 _VALUE_MARGIN = 0.1  # of the trained range, shown beyond each end
 
 
+class Spectrogram:
+    """The model's band levels over time, without removing each frame's mean level."""
+
+    def __init__(self, model: Model, audio: Audio) -> None:
+        self._front_end = front_end = model.front_end.replace(calibrated=True)
+        self._framer, self._start_s = Framer(front_end, audio.sample_rate), audio.start_s
+        self._per_column = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
+        self._sums = np.zeros((_COLUMNS + 1, front_end.n_bands))
+        self._counts, self._done = np.zeros((_COLUMNS + 1, 1)), 0
+
+    def push(self, samples: Samples) -> None:
+        for levels, faults, _, _ in self._framer.push(samples):
+            sounding = np.flatnonzero(has_signal(faults))
+            np.add.at(self._sums, (self._done + sounding) // self._per_column, levels[sounding])
+            np.add.at(self._counts, (self._done + sounding) // self._per_column, 1)
+            self._done += len(faults)
+
+    def plot(self, ax: Axes) -> QuadMesh:
+        columns, counts = max(1, math.ceil(self._done / self._per_column)), self._counts
+        means = (self._sums / np.where(counts, counts, np.nan))[:columns]
+        low, high = np.nanpercentile(means, [2, 99.8]) if counts.any() else (-100, 0)
+        times_s = self._start_s + np.arange(columns + 1) * self._per_column * self._front_end.hop_s
+        ax.set(ylabel="Frequency (Hz)")
+        edges_hz = self._front_end.edges_hz
+        return ax.pcolormesh(times_s, edges_hz, means.T, cmap="magma", vmin=low, vmax=high)
+
+
 def plot_spectrogram(ax: Axes, model: Model, audio: Audio) -> QuadMesh:
     """The model's band levels over time, without removing each frame's mean level."""
-    front_end = model.front_end.replace(calibrated=True)
-    framer, done = Framer(front_end, audio.sample_rate), 0
-    per_column = 1 + int(audio.duration_s / front_end.hop_s) // _COLUMNS
-    sums, counts = np.zeros((_COLUMNS + 1, front_end.n_bands)), np.zeros((_COLUMNS + 1, 1))
+    spectrogram = Spectrogram(model, audio)
     for block in audio.blocks():
-        for levels, faults, _, _ in framer.push(block):
-            sounding = np.flatnonzero(has_signal(faults))
-            np.add.at(sums, (done + sounding) // per_column, levels[sounding])
-            np.add.at(counts, (done + sounding) // per_column, 1)
-            done += len(faults)
-    columns = max(1, math.ceil(done / per_column))
-    means = (sums / np.where(counts, counts, np.nan))[:columns]
-    low, high = np.nanpercentile(means, [2, 99.8]) if counts.any() else (-100, 0)
-    times_s = np.arange(columns + 1) * per_column * front_end.hop_s
-    ax.set(ylabel="Frequency (Hz)")
-    return ax.pcolormesh(times_s, front_end.edges_hz, means.T, cmap="magma", vmin=low, vmax=high)
+        spectrogram.push(block)
+    return spectrogram.plot(ax)
 
 
 def plot_speed(ax: Axes, model: Model, decisions: Decisions) -> None:
@@ -155,7 +158,7 @@ def _plot_values(ax: Axes, quantity: Quantity, decisions: Decisions, window_s: f
     name, unit = style.text(quantity.name, 30), style.text(quantity.unit)
     names_unit = not unit or split_heading(quantity.name)[1] == quantity.unit
     ax.set(ylabel=name if names_unit else f"{name} ({unit})", ylim=(bottom, top))
-    _value_legend(ax)
+    value_legend(ax)
 
 
 def _plot_stretches(ax: Axes, quantity: Quantity, bottom: float, top: float) -> None:
@@ -175,55 +178,5 @@ def _plot_stretches(ax: Axes, quantity: Quantity, bottom: float, top: float) -> 
             name.set_in_layout(len(label) > _FITS_UNDER_COLOUR_BAR)
 
 
-def _value_legend(ax: Axes) -> None:
+def value_legend(ax: Axes) -> None:
     ax.legend(ncols=5, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1, borderpad=0.1)
-
-
-def _heading(model: Model, name: str, verdict: Verdict) -> str:
-    """The verdict, and below it why there is none, or a value's stretch."""
-    answer, why = style.text(verdict.label or "undecided"), verdict.why or ""
-    if model.quantity and verdict.value is not None:
-        answer, why = style.text(reading_text(model.quantity, verdict), 80), stretch_text(verdict)
-    elif verdict.label and verdict.probability is not None:
-        answer += f", probability {probability(verdict.probability)}"
-    words = f"{style.text(name, 50)}: {answer}"
-    if model.training.caveats:
-        words += f"  (model {' and '.join(model.training.caveats)})"
-    why = style.text(why, 300)
-    lines = words, why[:1].upper() + why[1:]
-    return "\n".join(textwrap.fill(line, _HEADING_CHARACTERS) for line in lines if line)
-
-
-def drive_picture(
-    model: Model,
-    recording: Recording,
-    path: str | os.PathLike[str],
-    *,
-    speed_options: SpeedOptions | None = None,
-) -> None:
-    """Write spectrogram, speed, decisions and verdict as one picture."""
-    path = Path(path)
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
-    opened = OpenRecording.open(recording, options_for(model.speed_unit, speed_options))
-    result = classify_recording(model, opened)
-    assert result.verdict is not None
-    rows = min(len(model.labels) or 1, style.MOST_CLASSES_NAMED) + 1
-    heights = [2.4, 1.1, 0.25 * rows, 1.1]
-    if model.quantity:
-        codes = result.decisions.status_code
-        heights = [1.6, 0.8, 0.2 * (rows - 1 + len(np.unique(codes[~is_familiar(codes)]))), 2.6]
-    with style.plot_style(), atomic_path(path) as scratch:
-        figure = Figure((10, sum(heights) + 1.3), layout="constrained")
-        axes = figure.subplots(4, sharex=True, height_ratios=heights)
-        mesh = plot_spectrogram(axes[0], model, opened.audio)
-        figure.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
-        for ax, plot in zip(axes[1:], (plot_speed, plot_decisions, plot_verdict), strict=True):
-            plot(ax, model, result.decisions)
-        if model.quantity and recording.value is not None:
-            measured = f"measured: {style.text(amount(model.quantity, recording.value))}"
-            axes[-1].axhline(recording.value, color=style.WRONG, ls="--", lw=1.2, label=measured)
-            _value_legend(axes[-1])
-        axes[-1].set(xlabel="Time (s)", xlim=(0, opened.audio.duration_s))
-        figure.suptitle(_heading(model, opened.audio.path.name, result.verdict), size=11)
-        figure.savefig(scratch, dpi=110)

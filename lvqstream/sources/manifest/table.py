@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Literal, TypeVar
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES, MAX_MANIFEST_CELLS, MAX_MANIFEST_ROWS
+from lvqstream.sources.manifest.recording import Recording, label_key
 from lvqstream.sources.paths import Finder
 from lvqstream.sources.speed import speed_or_log
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
@@ -28,31 +28,11 @@ _HEADINGS = {
     "group": ("group", "groups"),
     "offset": ("offset", "offsets", "speedoffset", "speedoffsets", "offsetsec", "offsetseconds"),
     "channel": ("channel",),
+    "channel name": ("channelname",),
     "speed unit": ("speedunit", "speedunits", "unit", "units"),
 }
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 _MOST_FAULTS_SHOWN = 100
-
-
-@dataclass(frozen=True)
-class Recording:
-    """One row of a manifest."""
-
-    path: Path
-    name: str  # the file as written
-    label: str
-    speed: float | Path  # in the model's unit, or a log
-    group: str | None = None
-    offset: float | Literal["auto"] | None = None
-    channel: int | None = None
-    extra: dict[str, str] = field(default_factory=dict, hash=False)
-    value: float | None = None  # the measured quantity, such as tread depth
-    value_unit: str = ""
-
-
-def label_key(text: str) -> str:
-    """`text` without letter case and spaces, for comparing labels."""
-    return "".join(unicodedata.normalize("NFC", text).casefold().replace("\u200b", "").split())
 
 
 def read_manifest(
@@ -225,7 +205,12 @@ class _RowReader:
         name = self._cell(cells, "file")
         value_unit = self._values.unit if self._values else ""
         return Recording(
-            path, name, label, speed, group or None, offset, channel, extra, value, value_unit
+            *(path, name, label, speed, group or None, offset, channel, extra, value, value_unit),
+            channel_name=self._name("channel name", self._cell(cells, "channel name"), False)
+            or None,
+            line=line,
+            where=where,
+            delimiter=self._table.delimiter,
         )
 
     def _cell(self, cells: list[str], role: str) -> str:

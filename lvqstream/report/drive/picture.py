@@ -1,0 +1,128 @@
+"""The picture of a drive: its plots above each other, and its wheels side by side."""
+
+import math
+import os
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure, SubFigure
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+from lvqstream.output import atomic_path
+from lvqstream.report import style
+from lvqstream.report.drive import plots
+from lvqstream.report.readings import amount, reading_text, stretch_text
+from lvqstream.sources.audio.decoders import Samples
+from lvqstream.sources.manifest import Recording
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.status import is_familiar
+from lvqstream.study.batch import (
+    Classifier,
+    OpenRecording,
+    Result,
+    all_or_errors,
+    map_recordings,
+    options_for,
+    recordings_for,
+)
+from lvqstream.text import probability
+
+MOST_PANELS = 16
+_HEADING_CHARACTERS = 105
+
+
+class _Panel(NamedTuple):
+    result: Result
+    spectrogram: plots.Spectrogram
+    ends_s: tuple[float, float]
+
+
+class _PanelReader:
+    def __init__(self, model: Model, opened: OpenRecording) -> None:
+        audio, self._classifier = opened.audio, Classifier(model, opened)
+        self._spectrogram = plots.Spectrogram(model, audio)
+        self._ends_s = audio.start_s, audio.start_s + audio.duration_s
+
+    def push(self, samples: Samples) -> None:
+        self._classifier.push(samples)
+        self._spectrogram.push(samples)
+
+    def finish(self) -> _Panel:
+        return _Panel(self._classifier.finish(), self._spectrogram, self._ends_s)
+
+
+def drive_picture(
+    model: Model,
+    recording: Recording | Sequence[Recording],
+    path: str | os.PathLike[str],
+    *,
+    speed_options: SpeedOptions | None = None,
+) -> None:
+    """Write spectrogram, speed, decisions and verdict as one picture, a panel per recording."""
+    path = Path(path)
+    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
+    rows = recordings_for(model, [recording] if isinstance(recording, Recording) else recording)
+    if not 1 <= len(rows) <= MOST_PANELS:
+        raise LvqstreamError(
+            f"{path}: a picture holds 1 to {MOST_PANELS} channels or segments, not {len(rows)}; "
+            "choose some"
+        )
+    options = options_for(model.speed_unit, speed_options)
+    panels = all_or_errors(map_recordings(partial(_PanelReader, model), rows, options))
+    heights = np.max([_heights(model, panel.result) for panel in panels], axis=0).tolist()
+    across = min(len(panels), 2)  # four wheels then lie as they do on the car
+    down = math.ceil(len(panels) / across)
+    with style.plot_style(), atomic_path(path) as scratch:
+        figure = Figure((10 * across, (sum(heights) + 1.3) * down), layout="constrained")
+        places = figure.subfigures(down, across, squeeze=False, wspace=0.03, hspace=0.04)
+        for place, panel in zip(places.ravel(), panels, strict=False):
+            _draw(place, model, panel, heights)
+        figure.savefig(scratch, dpi=110)
+
+
+def _heights(model: Model, result: Result) -> list[float]:
+    rows = min(len(model.labels) or 1, style.MOST_CLASSES_NAMED)
+    if model.quantity is None:
+        return [2.4, 1.1, 0.25 * (rows + 1), 1.1]
+    codes = result.decisions.status_code
+    return [1.6, 0.8, 0.2 * (rows + len(np.unique(codes[~is_familiar(codes)]))), 2.6]
+
+
+def _draw(place: SubFigure, model: Model, panel: _Panel, heights: list[float]) -> None:
+    axes = place.subplots(len(heights), sharex=True, height_ratios=heights)
+    mesh = panel.spectrogram.plot(axes[0])
+    place.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
+    below = plots.plot_speed, plots.plot_decisions, plots.plot_verdict
+    for ax, plot in zip(axes[1:], below, strict=True):
+        plot(ax, model, panel.result.decisions)
+    if model.quantity and (value := panel.result.recording.value) is not None:
+        measured = f"measured: {style.text(amount(model.quantity, value))}"
+        axes[-1].axhline(value, color=style.WRONG, ls="--", lw=1.2, label=measured)
+        plots.value_legend(axes[-1])
+    axes[-1].set(xlabel="Time (s)", xlim=panel.ends_s)
+    place.suptitle(_heading(model, panel.result), size=11)
+
+
+def _heading(model: Model, result: Result) -> str:
+    """The verdict, and below it why there is none, or a value's stretch."""
+    recording, verdict = result.recording, result.verdict
+    assert verdict is not None
+    answer, why = style.text(verdict.label or "undecided"), verdict.why or ""
+    if model.quantity and verdict.value is not None:
+        answer, why = style.text(reading_text(model.quantity, verdict), 80), stretch_text(verdict)
+    elif verdict.label and verdict.probability is not None:
+        answer += f", probability {probability(verdict.probability)}"
+    name = style.text(Path(recording.path).name, 50) + style.text(recording.titled(""), 100)
+    words = f"{name}: {answer}"
+    if model.training.caveats:
+        words += f"  (model {' and '.join(model.training.caveats)})"
+    why = style.text(why, 300)
+    lines = words, why[:1].upper() + why[1:]
+    return "\n".join(textwrap.fill(line, _HEADING_CHARACTERS) for line in lines if line)

@@ -1,0 +1,161 @@
+"""Running recordings through a `Stream` each."""
+
+import math
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Generic, NamedTuple, TypeVar
+
+from lvqstream.channel_choice import ChannelChoice, ChannelSpec, NamesSpec
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model, TrainingRecord
+from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.audio.decoders import Samples
+from lvqstream.sources.audio.fingerprint import Fingerprint
+from lvqstream.sources.manifest import Recording
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.stream import Decisions, Stream, Verdict
+from lvqstream.study.batch.listing import Recordings, recordings_for
+from lvqstream.study.batch.opening import OpenRecording, options_for
+from lvqstream.study.batch.passes import map_recordings, read_one
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Result:
+    """One recording's answers, or the `error` that prevented them."""
+
+    recording: Recording
+    decisions: Decisions
+    verdict: Verdict | None
+    notes: list[str]
+    error: str | None = None
+
+
+class Streamed(NamedTuple):
+    """A recording that has been through a stream."""
+
+    recording: Recording
+    stream: Stream  # finished
+    notes: list[str]
+    identity: TrainingRecord  # with the fingerprint of this channel and segment
+
+
+class RecordingStream:
+    """A recording's stream. Its decisions are timed on the file's clock."""
+
+    def __init__(self, model: Model, opened: OpenRecording) -> None:
+        self.opened, self.stream = opened, opened.stream(model)
+
+    def push(self, samples: Samples) -> Decisions:
+        return self._timed(self.stream.push(samples, self.opened.constant))
+
+    def finish(self) -> Decisions:
+        last, model, audio = self.stream.finish(), self.stream.model, self.opened.audio
+        if not any(self.stream.counts.values()):
+            least_s = (math.ceil(model.window_frames / 2) + 1) * model.front_end.hop_s
+            raise LvqstreamError(
+                f"{audio.path}: too short: it lasts {audio.duration_s:.3g} s "
+                f"and a decision needs {least_s:.3g} s"
+            )
+        return self._timed(last)
+
+    def _timed(self, decisions: Decisions) -> Decisions:
+        start_s = self.opened.audio.start_s
+        return replace(decisions, time_s=decisions.time_s + start_s) if start_s else decisions
+
+
+class Classifier:
+    """The reader that keeps every decision."""
+
+    def __init__(self, model: Model, opened: OpenRecording) -> None:
+        self._running = RecordingStream(model, opened)
+        self._parts: list[Decisions] = []
+
+    def push(self, samples: Samples) -> None:
+        self._parts.append(self._running.push(samples))
+
+    def finish(self) -> Result:
+        decisions = Decisions.join([*self._parts, self._running.finish()])
+        opened, verdict = self._running.opened, self._running.stream.verdict
+        return Result(opened.recording, decisions, verdict, opened.notes)
+
+
+class _Summariser(Generic[T]):
+    """The reader that keeps only what `summarise` makes of the finished stream."""
+
+    def __init__(
+        self, summarise: Callable[[Streamed], T], model: Model, opened: OpenRecording
+    ) -> None:
+        self._summarise, self._running = summarise, RecordingStream(model, opened)
+        self._fingerprint = Fingerprint()
+
+    def push(self, samples: Samples) -> None:
+        self._running.push(samples)
+        self._fingerprint.push(samples)
+
+    def finish(self) -> T:
+        self._running.finish()
+        opened, stream = self._running.opened, self._running.stream
+        identity = opened.identity(str(self._fingerprint))
+        return self._summarise(Streamed(opened.recording, stream, opened.notes, identity))
+
+
+def classify_recording(model: Model, opened: OpenRecording) -> Result:
+    return read_one(partial(Classifier, model), opened)
+
+
+def classify_files(
+    model: Model,
+    recordings: Recordings,
+    *,
+    channel: ChannelSpec = None,
+    channel_names: NamesSpec = None,
+    executor: Executor | None = None,
+    speed_options: SpeedOptions | None = None,
+) -> Iterator[Result]:
+    """A result per recording and channel, in order. A bad file gives a result with an `error`.
+
+    `channel` is a number, several or "all". It applies to the recordings that name none.
+    """
+    results = map_recordings(
+        partial(Classifier, model),
+        recordings_for(model, recordings),
+        options_for(model.speed_unit, speed_options),
+        channels=ChannelChoice.parse(channel, channel_names),
+        executor=executor,
+    )
+    return (
+        Result(row, Decisions.none(model), verdict=None, notes=[], error=str(result))
+        if isinstance(result, LvqstreamError)
+        else replace(result, recording=row)  # not the copy that another process sent back
+        for row, result in results
+    )
+
+
+def stream_recordings(
+    summarise: Callable[[Streamed], T],
+    model: Model,
+    recordings: Recordings,
+    *,
+    channels: ChannelChoice | None = None,
+    executor: Executor | None = None,
+    speed_options: SpeedOptions | None = None,
+    progress: Progress = quiet,
+) -> Iterator[tuple[Recording, T | LvqstreamError]]:
+    """Each recording with what `summarise` makes of its finished stream, or with its error.
+
+    They come file by file, and no decisions are kept. `summarise` runs on the executor.
+    """
+    return map_recordings(
+        partial(_Summariser, summarise, model),
+        recordings_for(model, recordings),
+        options_for(model.speed_unit, speed_options),
+        channels=channels or ChannelChoice(),
+        in_order=False,
+        executor=executor,
+        progress=progress,
+        stage="Classifying recordings",
+    )

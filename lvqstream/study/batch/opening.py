@@ -1,0 +1,141 @@
+"""Opening recordings. Those of one file share its decoder and its aligned speed log."""
+
+import os
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import FrontEnd, Model, TrainingRecord
+from lvqstream.sources.audio import Audio
+from lvqstream.sources.audio.decoders import open_decoder
+from lvqstream.sources.audio.fingerprint import fingerprint_of
+from lvqstream.sources.manifest.recording import Recording, Speeds
+from lvqstream.sources.speedlog.log import SpeedLog, SpeedOptions, speed_log_for
+from lvqstream.stream import Framer, Stream
+
+
+class OpenFile:
+    """The file of some recordings. What concerns all of it is worked out once."""
+
+    def __init__(self, recording: Recording, options: SpeedOptions) -> None:
+        self.decoder = recording.sound or open_decoder(Path(recording.path))
+        self._options = options
+        self._channels: dict[int | None, Audio | LvqstreamError] = {}
+        self._logs: dict[Hashable, SpeedLog | LvqstreamError] = {}
+        self._fingerprints: dict[int, str] = {}
+
+    def open(self, recording: Recording, others: Sequence[Recording] = ()) -> "OpenRecording":
+        """The channels of `others` may place the log if the recording's own cannot."""
+        audio = self._whole(recording.channel).segment(recording.start_s, recording.end_s)
+        speed = recording.speed
+        if isinstance(speed, str | os.PathLike):
+            log = self._log(Path(speed), recording, others)
+        elif isinstance(speed, Speeds):
+            log = SpeedLog(speed.times_s, speed.speeds)
+        else:
+            return OpenRecording(recording, audio, constant=speed, log=None, file=self)
+        return OpenRecording(recording, audio, constant=None, log=_within(log, audio), file=self)
+
+    def fingerprints(self, channel: int) -> tuple[str, ...]:
+        """Of the whole of this channel, and of all channels together if there are others."""
+        if channel not in self._fingerprints:
+            self._fingerprints[channel] = fingerprint_of(self._whole(channel).blocks())
+        return self._fingerprints[channel], *self._of_all_channels
+
+    @cached_property
+    def _of_all_channels(self) -> list[str]:
+        interleaved = (frames.ravel() for frames in self.decoder.frames(1 << 18))
+        return [fingerprint_of(interleaved)] if self.decoder.channels > 1 else []
+
+    def _whole(self, channel: int | None) -> Audio:
+        if channel not in self._channels:
+            try:
+                self._channels[channel] = Audio.of(self.decoder, channel)
+            except LvqstreamError as error:
+                self._channels[channel] = error
+        if isinstance(audio := self._channels[channel], LvqstreamError):
+            raise audio.with_traceback(None)
+        return audio
+
+    def _log(self, path: Path, recording: Recording, others: Sequence[Recording]) -> SpeedLog:
+        """A log has one place in a file, whichever channel and segment it is used for."""
+        key = path, recording.offset
+        if key not in self._logs:
+            for channel in dict.fromkeys(each.channel for each in (recording, *others)):
+                try:
+                    audio = self._whole(channel)
+                    self._logs[key] = speed_log_for(audio, path, recording.offset, self._options)
+                    break
+                except LvqstreamError as error:
+                    self._logs.setdefault(key, error)
+        if isinstance(log := self._logs[key], LvqstreamError):
+            raise log.with_traceback(None)
+        return log
+
+
+def _within(log: SpeedLog, audio: Audio) -> SpeedLog:
+    """The readings that bear on a segment, timed from its start."""
+    if audio.n_samples == audio.decoder.n_frames:
+        return log
+    ends_s = audio.start_s, audio.start_s + audio.duration_s
+    first, stop = log.times_s.searchsorted(ends_s, side="right")
+    rows = slice(max(0, first - 1), stop + 1)
+    return replace(log, times_s=log.times_s[rows] - audio.start_s, speeds=log.speeds[rows])
+
+
+@dataclass(frozen=True)
+class OpenRecording:
+    """A recording's audio, with a constant speed or a log that is timed from its first sample."""
+
+    recording: Recording
+    audio: Audio
+    constant: float | None
+    log: SpeedLog | None
+    file: OpenFile
+
+    @classmethod
+    def open(cls, recording: Recording, options: SpeedOptions) -> "OpenRecording":
+        return OpenFile(recording, options).open(recording)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.audio.notes + (self.log.notes if self.log else [])
+
+    def stream(self, model: Model) -> Stream:
+        """A stream at this recording's rate that knows its speed log."""
+        try:
+            stream = Stream(model, sample_rate=self.audio.sample_rate)
+        except LvqstreamError as error:
+            raise LvqstreamError(f"{self.audio.path}: {error}") from error
+        if self.log:
+            stream.report_speed(self.log.times_s, self.log.speeds)
+        return stream
+
+    def framer(self, front_end: FrontEnd, *, reuse: bool = False) -> Framer:
+        """The first half of such a stream."""
+        try:
+            framer = Framer(front_end, self.audio.sample_rate, reuse=reuse)
+        except LvqstreamError as error:
+            raise LvqstreamError(f"{self.audio.path}: {error}") from error
+        if self.log:
+            framer.speed.report(self.log.times_s, self.log.speeds)
+        return framer
+
+    def identity(self, fingerprint: str) -> TrainingRecord:
+        """What a model keeps of the recording, given the fingerprint of its own samples."""
+        recording = self.recording
+        return TrainingRecord(
+            name=recording.titled(Path(recording.path).name),
+            label=recording.label,
+            group=recording.group,
+            seconds=round(self.audio.duration_s, 3),
+            fingerprint=fingerprint,
+            value=None if recording.value is None else float(recording.value),
+        )
+
+
+def options_for(unit: str, options: SpeedOptions | None) -> SpeedOptions:
+    """How to read logs into a model's unit."""
+    return replace(options or SpeedOptions(), unit=unit)
