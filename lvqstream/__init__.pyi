@@ -16,6 +16,7 @@ from .stream import Decisions as Decisions
 from .stream import Evidence as Evidence
 from .stream import Stream as Stream
 from .stream import Verdict as Verdict
+from .study.adaptation import adapt as adapt
 from .study.batch import classify_files as classify_files
 from .study.evaluation import evaluate as evaluate
 from .study.recalibration import recalibrate as recalibrate

@@ -23,7 +23,7 @@ def select(table: Table, rows: slice | Bools | Ints) -> Table:
     return type(table)(*columns)
 
 
-def assign(table: Table, rows: Ints, values: Table) -> None:
+def assign(table: Table, rows: Ints | int, values: Table) -> None:
     """Overwrite some rows of a named tuple of arrays, or of such tuples."""
     for column, own in zip(table, values, strict=True):
         if isinstance(column, tuple):

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from lvqstream import __version__
+from lvqstream.cli.commands.adapt import adapt
 from lvqstream.cli.commands.calibrate import calibrate
 from lvqstream.cli.commands.classify import classify
 from lvqstream.cli.commands.demo import demo
@@ -49,6 +50,7 @@ def _options(
 _COMMANDS: dict[str, list] = {
     "Try it": [demo, simulate],
     "Recordings": [train, classify, evaluate, calibrate, inspect],
+    "Other cars, and many drives": [adapt],
     "Live": [devices, listen, record],
     "Firmware": [export, verify],
 }

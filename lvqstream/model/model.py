@@ -33,6 +33,9 @@ class Model(Value, frozen=True):
     Below `min_speed` the vehicle counts as standing, and scores leave those windows out. With
     `max_wrong`, the thresholds were set for that share of wrong answers instead of by `costs`.
 
+    Margin training moves a prototype off its class's mean spectrum. `class_residuals` has that
+    mean less the prototype, a row per class, which `adapt` must not take for a new microphone.
+
     With a `quantity` it is a value model, and its labels are the stretches between limits. Without
     limits it has no labels, and its costs and thresholds have one entry that is not used.
     """
@@ -52,6 +55,7 @@ class Model(Value, frozen=True):
     max_wrong: float | None = None
     min_speed: float | None = None
     training: Training = Training()
+    class_residuals: np.ndarray = msgspec.field(default_factory=lambda: np.empty(0))
 
     def __post_init__(self) -> None:
         book, stretches = self.codebook, max(1, len(self.labels))
@@ -74,6 +78,11 @@ class Model(Value, frozen=True):
         require(np.isin(self.gate.gaps[:, 0], range(classes)).all(), "a gap's class is unknown")
         fits = self.spread is None or self.spread.prototypes.shape == (classes, bands)
         require(fits, "the spread does not fit the classes and bands")
+        self._freeze("class_residuals", 1, 2)
+        fits = self.class_residuals.shape in ((0,), (classes, bands))
+        require(fits, "the class residuals do not fit the classes and bands")
+        adapted = self.training.adaptation
+        require(not adapted or len(adapted.correction_db) == bands, "the correction does not fit")
         require(self.max_wrong is None or 0 < self.max_wrong < 1, "max_wrong must be 0 to 1")
         require(len(book.basis.low) == 1, "speed must be the one context factor")
         projected = book.coefficients[..., 0].size * book.omega.shape[0] * book.omega.shape[1]

@@ -96,7 +96,10 @@ class Quantity(Value, frozen=True):
 
     def read(self, estimates: Floats, windows: Floats | float = 1.0) -> tuple[Readings, Floats]:
         """From means of this many windows' estimates: readings, and each stretch's probability."""
-        return self.around(*self.calibrated(estimates, windows))
+        centre, width = self.calibrated(estimates, windows)
+        below = probability_below(self.limits, centre[:, None], width[:, None])
+        readings = self.bounded(centre, centre - width, centre + width)
+        return readings, np.diff(below, prepend=0, append=1, axis=1)
 
     def calibrated(self, estimates: Floats, windows: Floats | float) -> tuple[Floats, Floats]:
         """The centre of the true values for each estimate, and their interval's half width."""
@@ -111,16 +114,15 @@ class Quantity(Value, frozen=True):
         drive_width = drive.low_width + along * (drive.high_width - drive.low_width)
         return centre, np.sqrt(short * window_width**2 + (1 - short) * drive_width**2)
 
-    def around(self, centre: Floats, width: Floats) -> tuple[Readings, Floats]:
-        """Readings of these centres and half widths, and each stretch's probability.
-
-        A value beyond the trained range is given as that end, and its interval reaches past it.
-        """
+    def bounded(self, centre: Floats, low: Floats, high: Floats) -> Readings:
+        """A value beyond the trained range is given as that end. Its interval reaches past it."""
         value = centre.clip(self.low, self.high)
-        low, high = np.minimum(centre - width, value), np.maximum(centre + width, value)
+        low, high = np.minimum(low, value), np.maximum(high, value)
         if self.low >= 0:  # a quantity that was never negative, such as a depth
             low = low.clip(min=0)
-        # The errors are taken as logistic, whose tails are heavier than a Gaussian's.
-        scaled = _LOGISTIC_REACH * (self.limits - centre[:, None]) / width[:, None]
-        below = (1 + np.tanh(scaled / 2)) / 2
-        return Readings(value, low, high), np.diff(below, prepend=0, append=1, axis=1)
+        return Readings(value, low, high)
+
+
+def probability_below(points: Floats, centre: Floats, width: Floats) -> Floats:
+    """The errors are taken as logistic, whose tails are heavier than a Gaussian's."""
+    return (1 + np.tanh(_LOGISTIC_REACH * (points - centre) / width / 2)) / 2

@@ -1,8 +1,10 @@
 """The record of what a model was trained on."""
 
+import numpy as np
 from msgspec import field
 
-from lvqstream.model.value import Value
+from lvqstream.errors import require
+from lvqstream.model.value import LARGEST, Value
 
 NOT_VALIDATED = "not validated on unseen groups"
 CONFOUNDED = "possibly hearing a manifest column in place of the class"
@@ -20,6 +22,22 @@ class TrainingRecord(Value, frozen=True):
     value: float | None = None
 
 
+class Adaptation(Value, frozen=True):
+    """How the prototypes were moved to another car or microphone since training.
+
+    The rules allow for `doubt`: the variance of the correction's error over that of a drive's.
+    """
+
+    recordings: tuple[TrainingRecord, ...]
+    correction_db: np.ndarray  # per band
+    seconds: float  # that the latest correction rests on
+    doubt: float
+
+    def __post_init__(self) -> None:
+        self._freeze("correction_db", 1)
+        require(0 <= self.doubt <= LARGEST, "the doubt must not be negative")
+
+
 class Training(Value, frozen=True):
     """`held_out` maps the names of scores to their figures, measured as `split` says."""
 
@@ -35,6 +53,15 @@ class Training(Value, frozen=True):
     # A value model's baselines: weights on a window's mean levels, its speed and 1; and a constant.
     ridge: tuple[float, ...] = ()
     median_value: float | None = None
+    adaptation: Adaptation | None = None
+
+    @property
+    def adapted_on(self) -> tuple[TrainingRecord, ...]:
+        return self.adaptation.recordings if self.adaptation else ()
+
+    @property
+    def doubt(self) -> float:
+        return self.adaptation.doubt if self.adaptation else 0.0
 
     @property
     def caveats(self) -> list[str]:

@@ -1,5 +1,7 @@
 # The names that `__init__.py` imports on first use. Type checkers read this file too.
 
+from .correction import correction_picture as correction_picture
+from .correction import plot_correction as plot_correction
 from .drive import drive_picture as drive_picture
 from .drive import plot_decisions as plot_decisions
 from .drive import plot_spectrogram as plot_spectrogram

@@ -45,6 +45,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         "Verdict": f"{_verdict_words(model)}; evidence fades over {memory_s:.0f} s of driving",
         "Trained on": f"{counted(len(training.recordings), 'recording')}, "
         f"{counted(groups, 'group')}, {minutes:.1f} minutes",
+        "Adapted on": _adaptation_words(model),
         "Held out": training.split,
         "Caution": "; ".join(training.caveats),
     }
@@ -64,6 +65,17 @@ def _quantity_facts(quantity: Quantity, window_s: float) -> dict[str, str]:
         f"{widths(quantity.window)} for a window, and {widths(quantity.drive)} for "
         f"{quantity.drive_windows * window_s:.0f} s of driving or more",
     }
+
+
+def _adaptation_words(model: Model) -> str:
+    if (adapted := model.training.adaptation) is None:
+        return ""
+    return (
+        f"{counted(len(adapted.recordings), 'recording')}, which moved the prototypes by "
+        f"{adapted.correction_db.std():.1f} dB RMS"
+    ) + f"; allows for errors {(1 + adapted.doubt) ** 0.5:.2f} times training's" * bool(
+        adapted.doubt
+    )
 
 
 def _prototype_words(model: Model) -> str:

@@ -1,14 +1,20 @@
 """What the pictures share: colours, legends, axis labels and the escaping of labels."""
 
+import os
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
 
+from lvqstream.errors import require
 from lvqstream.model import Model, Quantity
+from lvqstream.output import atomic_path
 from lvqstream.sources.values import split_heading
 from lvqstream.study.scores.values import ValueAssessment
 
@@ -68,3 +74,18 @@ def plot_style() -> Iterator[None]:
     with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a browser has more fonts
         yield
+
+
+def check_picture(path: str | os.PathLike[str]) -> None:
+    known = Path(path).suffix[1:].lower() in FigureCanvasBase.get_supported_filetypes()
+    require(known, f"{path}: a picture's name must end in .png, .svg or .pdf")
+
+
+@contextmanager
+def picture(path: str | os.PathLike[str], size: tuple[float, float]) -> Iterator[Figure]:
+    """A figure of `size` inches to draw on, which is then written to `path`."""
+    check_picture(path)
+    with plot_style(), atomic_path(Path(path)) as scratch:
+        figure = Figure(size, layout="constrained")
+        yield figure
+        figure.savefig(scratch, dpi=110)

@@ -22,6 +22,7 @@ from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.corpus.values import named
 from lvqstream.study.fit import gate as gates
 from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
+from lvqstream.study.fit.residuals import class_residuals
 from lvqstream.study.fit.values import with_drive_errors, with_window_errors
 from lvqstream.study.fit.verdicts import HeldOutDrive, fit_verdict
 from lvqstream.study.scores.outcomes import Outcomes, numbered
@@ -70,6 +71,8 @@ def calibrate(
     if model.gate.gap_widening > 1:
         inside = gaps[(gaps[:, 1] < high) & (gaps[:, 2] > low)]
         model = model.replace(gate=model.gate.replace(gaps=inside))
+    if model.quantity is None:
+        model = model.replace(class_residuals=class_residuals(model, corpus))
     return _with_verdicts(model, corpus, windows, decided, memory_s)
 
 

@@ -1,0 +1,73 @@
+"""`lvqstream adapt`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from lvqstream.cli import files, options
+from lvqstream.cli.console import print_table, progress, say
+from lvqstream.cli.log_options import LogOptions
+from lvqstream.cli.training import Output
+from lvqstream.cli.views import summary
+from lvqstream.text import hertz
+
+if TYPE_CHECKING:
+    from lvqstream.study.adaptation import Adapted
+
+_MOST_ROWS, _HALF_BAR = 16, 20
+
+
+def adapt(
+    model_file: options.ModelFile,
+    manifest: options.Manifest,
+    output: Output,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw the correction.")
+    ] = None,
+    channel: options.Channel = None,
+    jobs: options.Jobs = None,
+    *,
+    logs: LogOptions,
+) -> None:
+    """Move a model to another car or microphone, from a few minutes of known class or value."""
+    from lvqstream.report import correction, style
+    from lvqstream.study import adaptation
+
+    model = options.open_model(model_file)
+    recordings = files.read_measured(manifest, model, channel, logs)
+    files.check_outputs([output, plot], recordings, inputs=[manifest, logs.dbc, model_file])
+    if plot:
+        style.check_picture(plot)
+    with progress() as advance:
+        adapted = adaptation.adapt(
+            model,
+            recordings,
+            speed_options=logs.speed_options(model.speed_unit),
+            jobs=options.threads(jobs),
+            progress=advance,
+        )
+    adapted.model.save(output)
+    summary.say_notes(adapted.notes)
+    first, *others = correction.correction_lines(adapted)
+    summary.print_lines(first, style="bold")
+    _print_curve(adapted)
+    summary.print_lines(*others)
+    print_table(*correction.more_driving(adapted), title="What more driving would give")
+    if plot:
+        correction.correction_picture(adapted, plot)
+    options.say_caveats(adapted.model)
+    say(f"Wrote {output}" + (f" and {plot}" if plot else ""))
+
+
+def _print_curve(adapted: "Adapted") -> None:
+    import numpy as np
+
+    centres_hz, curve_db = adapted.model.front_end.centres_hz, adapted.correction_db
+    rows, largest_db = [], max(1.0, abs(curve_db).max())
+    for bands in np.array_split(np.arange(len(curve_db)), min(_MOST_ROWS, len(curve_db))):
+        level_db = curve_db[bands].mean()
+        bar = "#" * round(_HALF_BAR * abs(level_db) / largest_db)
+        sides = (bar * (level_db < 0)).rjust(_HALF_BAR), (bar * (level_db > 0)).ljust(_HALF_BAR)
+        rows.append([hertz(centres_hz[bands].mean()), f"{level_db:+z.1f}", "|".join(sides)])
+    print_table(["Hz", "dB", ""], rows, title="The correction", text=0)

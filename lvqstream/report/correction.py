@@ -1,0 +1,84 @@
+"""What `adapt` found, in words and as a curve."""
+
+import os
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullFormatter, ScalarFormatter
+
+from lvqstream.model import Model
+from lvqstream.report import style
+from lvqstream.report.readings import amount
+from lvqstream.study.adaptation import Adapted
+from lvqstream.text import counted, hertz
+
+_MORE_ROADS, _MORE_GROUPS = 5, 3
+
+
+def correction_lines(adapted: Adapted) -> list[str]:
+    """What was done and what it costs, most important first."""
+    model, basis, curve_db = adapted.model, adapted.basis, adapted.correction_db
+    peak = abs(curve_db - curve_db.mean()).argmax()
+    level = f", on top of {curve_db.mean():+.1f} dB of level" * model.front_end.calibrated
+    answers = "Its intervals are" if model.quantity else "Its verdicts allow for errors"
+    return [
+        f"Moved the prototypes by {curve_db.std():.1f} dB RMS, most at "
+        f"{hertz(model.front_end.centres_hz[peak])} Hz "
+        f"({curve_db[peak] - curve_db.mean():+.1f} dB){level}.",
+        f"This rests on {basis.windows * model.window_s:.0f} s of driving, worth "
+        f"{counted(round(basis.groups), 'group')} and {counted(round(basis.roads), 'road')}. "
+        f"{answers} {(1 + model.training.doubt) ** 0.5:.2f} times as wide as on the car of "
+        "training, since what is peculiar to those is now taken for the car's.",
+        f"A wrong {'value' if model.quantity else 'label'} that all these recordings share cannot "
+        "be noticed, and would shift every answer. To check, run `lvqstream evaluate` on other "
+        "groups on this car.",
+    ]
+
+
+def more_driving(adapted: Adapted) -> tuple[list[str], list[list[str]]]:
+    """A table of how wide the errors would be after more driving."""
+    model, now = adapted.model, adapted.basis
+    per_road = round(now.windows / now.roads)
+    roads = now._replace(
+        roads=now.roads + _MORE_ROADS, windows=now.windows + _MORE_ROADS * per_road
+    )
+    doubts = {
+        "As it is": now.doubt(model),
+        "Twice as long on the same roads": now._replace(windows=2 * now.windows).doubt(model),
+        f"{_MORE_ROADS} more roads": roads.doubt(model),
+        "Those roads, and 1 more group": roads._replace(groups=now.groups + 1).doubt(model),
+        f"Those roads, and {_MORE_GROUPS} more groups": roads._replace(
+            groups=now.groups + _MORE_GROUPS
+        ).doubt(model),
+        "On the car of training": 0.0,
+    }
+    header = ["Driving (a group is a set of tyres)", "Errors"] + ["Interval"] * bool(model.quantity)
+    rows = [[name, f"{(1 + k) ** 0.5:.2f}×", *_interval(model, k)] for name, k in doubts.items()]
+    return header, rows
+
+
+def _interval(model: Model, doubt: float) -> list[str]:
+    if (quantity := model.quantity) is None:
+        return []
+    width = (quantity.drive.low_width + quantity.drive.high_width) / 2
+    return [f"±{amount(quantity, width * ((1 + doubt) / (1 + model.training.doubt)) ** 0.5)}"]
+
+
+def plot_correction(ax: Axes, adapted: Adapted) -> None:
+    """The curve that was added to every prototype, over what each recording alone asks for."""
+    centres_hz = adapted.model.front_end.centres_hz
+    ax.axhline(0, color=style.MUTED, linewidth=0.8)
+    own = ax.plot(centres_hz, adapted.own_curves_db.T, color=style.MUTED, linewidth=0.8, alpha=0.7)
+    [line] = ax.plot(centres_hz, adapted.correction_db, color=style.RIGHT, linewidth=2.2)
+    ax.set(xscale="log", xlabel="Frequency (Hz)", ylabel="Against the model's sound (dB)")
+    ticks = [step * 10**power for power in range(6) for step in (1, 2, 5)]
+    ax.set_xticks([tick for tick in ticks if centres_hz[0] <= tick <= centres_hz[-1]])
+    ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    ax.legend([line, own[0]], ["Correction", "One recording"])
+
+
+def correction_picture(adapted: Adapted, path: str | os.PathLike[str]) -> None:
+    with style.picture(path, (7.5, 4.2)) as figure:
+        plot_correction(ax := figure.subplots(), adapted)
+        ax.set_title(
+            "The other car or microphone" + " (simulated)" * adapted.model.training.simulated
+        )

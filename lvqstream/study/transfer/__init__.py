@@ -1,0 +1,1 @@
+"""Moving a model to another car or microphone: the correction, its doubt, and its checks."""
