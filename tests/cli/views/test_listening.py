@@ -39,6 +39,8 @@ def test_channels_beyond_the_last_line_are_counted():
 def test_a_reason_stands_once_with_the_channels_that_share_it():
     screen = screen_of(["new", None, "worn", None], (80, 23))
     assert cells(screen, "Verdict") == ["new", "undecided", "worn", "undecided"]
+    lowest_bars = screen.splitlines()[-3][10:].split()
+    assert len(lowest_bars) == 2  # a dead input has no spectrum
     assert cells(screen, "Why") == ["2, 4: the input is dead: check the cable, mute and channel"]
 
 

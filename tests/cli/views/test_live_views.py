@@ -78,7 +78,7 @@ def test_both_commands_show_four_wheels_side_by_side(server, tmux, model_file, t
     open_terminal(tmux, "record", tmp_path, *options, *ALL_WHEELS)
     assert cells(screen_with(tmux, "depth_mm", "80–90"), "depth_mm") == ["8", "2", "5", "1.5"]
     tmux("send-keys", "C-c")
-    screen_with(tmux, "RR: depth_mm 1.5")
+    assert "Row " not in screen_with(tmux, "RR: depth_mm 1.5")  # the view leaves no line behind
 
 
 def test_record_shows_the_seconds_at_each_speed_beside_earlier_ones(worn, tmux, tmp_path):

@@ -47,7 +47,9 @@ def verdict_cells(model: "Model", verdict: "Verdict") -> list[Text]:
         details = [
             "" if verdict.value is None else f"{verdict.low:{form}} to {verdict.high:{form}}"
         ]
-        details += [stretch_name(quantity, verdict)] if model.labels else []
+        if model.labels:
+            stretch = stretch_name(quantity, verdict)
+            details.append(f"{verdict.nearest}?" if stretch.startswith("maybe") else stretch)
     elif verdict.label is None or verdict.probability is None:
         details = [""]
     else:

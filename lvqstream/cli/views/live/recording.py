@@ -98,7 +98,7 @@ def _side_by_side(drive: "Recorder", columns: Columns, own: list[str], height: i
     lines = columns.head()
     lines += [line(plain(name), (Text(plain(r.row[name])) for r in recorded)) for name in own]
     lines.append(line("Unusable", map(_unusable_cell, recorded)))
-    what = "seconds now + earlier" if earlier else "seconds"
+    what = "seconds" + _now_and_earlier(recorded[0]) * earlier
     lines.append(field("Recorded", (f"{what}, by speed in {plain(drive.unit)}", "dim")))
     tables = Coverage.side_by_side(coverages, most=height - len(lines))
     longest_s = max(map(_longest_s, tables))
@@ -111,6 +111,10 @@ def _side_by_side(drive: "Recorder", columns: Columns, own: list[str], height: i
     for ranges in zip(*tables, strict=True):
         lines.append(line(f"{ranges[0].low:g}–{ranges[0].high:g}".rjust(9), map(cell, ranges)))
     return lines
+
+
+def _now_and_earlier(recorded: "RecordedChannel") -> str:
+    return f" now + earlier with the same {kind_of(recorded.row)}"
 
 
 def _longest_s(ranges: list[SpeedRange]) -> float:
@@ -162,5 +166,5 @@ def _print_speeds_of_each(recorded: list["RecordedChannel"], unit: str) -> None:
         ]
         for ranges in zip(*Coverage.side_by_side(coverages), strict=True)
     ]
-    title = "Seconds" + f" now + earlier with the same {kind_of(recorded[0].row)}" * earlier
+    title = "Seconds" + _now_and_earlier(recorded[0]) * earlier
     print_table([f"speed ({unit})", *(each.channel.title for each in recorded)], rows, title=title)

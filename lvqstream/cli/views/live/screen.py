@@ -55,6 +55,11 @@ def showing(
             drawn_s = time.monotonic()
             width, height = out.size
             shown = lines(width, height - 1)[: height - 1]
+            # The terminal echoes "^C" at the cursor. If that wrapped, the top line would stay.
+            if len(shown) < height - 1:
+                shown.append(Text())
+            elif shown:
+                shown[-1].truncate(max(1, width - 2), overflow="ellipsis")
             for line in shown:
                 line.truncate(width, overflow="ellipsis")
             view.update(Text("\n").join(shown), refresh=True)

@@ -34,6 +34,8 @@ class SpectrumPlot:
     ) -> tuple[str, list[Text]]:
         """The prototype's name, if there is one, and the rows followed by the frequency axis."""
         centres_hz, levels = self._model.front_end.centres_hz, stream.levels
+        if latest and latest.status == "silent":
+            levels = None  # without their mean, its levels would pass for white noise
         if columns >= len(centres_hz):
             columns -= columns % len(centres_hz)  # bars of one width
         edges = np.arange(columns + 1) * len(centres_hz) // columns
