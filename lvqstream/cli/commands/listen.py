@@ -12,6 +12,7 @@ from lvqstream.cli.channel_options import ChannelOptions
 from lvqstream.cli.console import say
 from lvqstream.cli.live_options import LiveOptions, stopped_by_signals
 from lvqstream.cli.options import ModelFile, open_model, say_caveats
+from lvqstream.cli.views.row_ends import CHANNEL_COLUMNS
 from lvqstream.cli.views.rows import columns, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output, spreadsheet_text
@@ -99,7 +100,7 @@ class _Rows:
 
         self._model, named = drive.model, names_channels(drive)
         self._name = str(drive.files.audio) if drive.files else drive.device.name
-        self.header = columns(drive.model) + ("channel", "channel_name") * named
+        self.header = columns(drive.model) + CHANNEL_COLUMNS * named
         in_file = as_saved(drive.channels) if drive.files else drive.channels
         self._channel_cells: dict[str | None, tuple[str, ...]] = {
             str(channel): (str(number), spreadsheet_text(name or "")) * named

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lvqstream.sources.manifest import Recording
     from lvqstream.study.batch import OpenRecording
 
-_CHANNEL_COLUMNS = ("channel", "channel_name")
+CHANNEL_COLUMNS = ("channel", "channel_name")
 _SEGMENT_COLUMNS = ("start_s", "end_s")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")  # no formula, and it should stay a number
 
@@ -27,7 +27,7 @@ class RowEnds:
     @property
     def header(self) -> list[str]:
         """A carried column that has the name of one of ours gets the prefix `manifest_`."""
-        ours = {*OWN_COLUMNS, *_CHANNEL_COLUMNS, *_SEGMENT_COLUMNS}
+        ours = {*OWN_COLUMNS, *CHANNEL_COLUMNS, *_SEGMENT_COLUMNS}
         taken, carried = ours | {name.casefold() for name in self._carried}, []
         for name in self._carried:
             if name.casefold() in ours:
@@ -35,7 +35,7 @@ class RowEnds:
                     name = f"manifest_{name}"
                 taken.add(name.casefold())
             carried.append(spreadsheet_text(name))
-        return [*_CHANNEL_COLUMNS * self.channels, *_SEGMENT_COLUMNS * self.segments, *carried]
+        return [*CHANNEL_COLUMNS * self.channels, *_SEGMENT_COLUMNS * self.segments, *carried]
 
     def cells(self, opened: "OpenRecording") -> list[str]:
         recording, audio, cells = opened.recording, opened.audio, []

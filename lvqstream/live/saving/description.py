@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from lvqstream.channel_choice import Channel
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.saving.files import as_saved
-from lvqstream.live.saving.manifest_row import Row, is_channel_name
+from lvqstream.live.saving.manifest_row import Row
 from lvqstream.sources.manifest import find_columns, label_key
 from lvqstream.sources.units import words
 from lvqstream.sources.values import find_value
@@ -36,9 +36,10 @@ class Description:
         heading = printable("--column", given)
         if not words(heading):
             raise LvqstreamError(f"--column {quoted(given)} needs a letter in its name")
-        if is_channel_name(heading):
+        roles = find_columns([heading], unit)
+        if "channel name" in roles:
             raise LvqstreamError(f"--column {quoted(heading)}: give these with --channel-names")
-        if find_columns([heading], unit) or words(heading)[0] == "offset":
+        if roles or words(heading)[0] == "offset":
             raise LvqstreamError(
                 f"--column {quoted(heading)} has a meaning of its own in a manifest; "
                 "choose another name"

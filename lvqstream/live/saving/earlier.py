@@ -37,15 +37,18 @@ class EarlierRecordings:
             self.notes.append(f"earlier recordings are not counted: {str(error).splitlines()[0]}")
             return
         # The channels of a file share their speeds, so its log is read once.
-        keys_of: dict[Recording, list[str]] = defaultdict(list)
+        drives = defaultdict(list)
         for each in recordings:
-            if (key := label_key(getattr(each, self._kind) or "")) in self._seconds:
-                keys_of[_drive(each)].append(key)
-        for recording, keys in keys_of.items():
+            if self._key(each) in self._seconds:
+                drives[each.source, each.speed, each.offset, each.start_s, each.end_s].append(each)
+        for channels in drives.values():
             try:
-                self._add(*_spans(recording, options), keys)
+                self._add(*_spans(channels[0], options), list(map(self._key, channels)))
             except LvqstreamError as error:
                 self.notes.append(f"an earlier recording is not counted: {error}")
+
+    def _key(self, recording: Recording) -> str:
+        return label_key(getattr(recording, self._kind) or "")
 
     def _add(self, speeds: Floats, spans_s: Floats, keys: list[str]) -> None:
         counted = ~np.isnan(speeds) & (spans_s > 0)
@@ -59,15 +62,11 @@ class EarlierRecordings:
             coverage.add(speed, seconds, earlier=True)
 
 
-def _drive(row: Recording) -> Recording:
-    """`row` without what sets one channel apart from the next."""
-    return Recording(row.path, "", "", row.speed, offset=row.offset, channel=1)
-
-
 def _spans(row: Recording, options: SpeedOptions) -> tuple[Floats, Floats]:
-    """Each speed reading, and for how many seconds of the recording it holds."""
-    audio = open_audio(row.path, row.channel)
+    """Each speed reading, and for how many seconds of the row's audio it holds."""
+    whole = open_audio(row.path, row.channel)
+    audio = whole.segment(row.start_s, row.end_s)
     if not isinstance(row.speed, Path):
-        return np.array([row.speed]), np.array([audio.duration_s])
-    log = speed_log_for(audio, row.speed, row.offset, options)
-    return log.speeds, held_for_s(log.times_s, audio.duration_s)
+        return np.array([row.speed], float), np.array([audio.duration_s])
+    log = speed_log_for(whole, row.speed, row.offset, options)
+    return log.speeds, held_for_s(log.times_s - audio.start_s, audio.duration_s)

@@ -15,7 +15,6 @@ from lvqstream.output import atomic_path, spreadsheet_text
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES
 from lvqstream.sources.manifest import find_columns
 from lvqstream.sources.tables.table import read_table
-from lvqstream.sources.units import words
 from lvqstream.sources.values import find_value, split_heading
 from lvqstream.text import listed, quoted
 
@@ -36,14 +35,9 @@ def check_rows(manifest: Path, rows: Sequence[Row], unit: str) -> list[str]:
     for cells in [list(rows[0]), *(list(row.values()) for row in rows)]:
         layout.encoded("".join(cells))
     return [
-        f"{quoted(heading)} stays blank, though every earlier row has it; "
-        f"{'--channel-names' if is_channel_name(heading) else '--column'} would fill it"
-        for heading in layout.left_out
+        f"{quoted(heading)} stays blank, though every earlier row has it; {option} would fill it"
+        for heading, option in layout.left_out
     ]
-
-
-def is_channel_name(heading: str) -> bool:
-    return "".join(words(heading)) == "channelname"
 
 
 def add_columns(manifest: Path, headings: Sequence[str], unit: str) -> None:
@@ -139,12 +133,14 @@ class _Layout:
                 raise LvqstreamError(f"{self._path}, line {line}: {overflow}")
 
     @property
-    def left_out(self) -> list[str]:
-        """The further columns that all earlier rows fill, and the new ones would not."""
+    def left_out(self) -> list[tuple[str, str]]:
+        """The columns that all earlier rows fill and the new ones would not, with their options."""
+        options = {index: "--column" for index, heading in enumerate(self._further) if heading}
+        options |= dict.fromkeys(self._roles.get("channel name", []), "--channel-names")
         return [
-            heading
-            for index, heading in enumerate(self._further)
-            if heading and self._rows and index not in self._places.values()
+            (self._table.header[index], option)
+            for index, option in options.items()
+            if self._rows and index not in self._places.values()
             if all(cells[index].strip() for _, cells in self._rows)
         ]
 

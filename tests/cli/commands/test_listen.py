@@ -213,3 +213,16 @@ def test_every_output_names_its_channel(fake_microphone, model_file):
     done = run("listen", model_file, "--speed", 80, "--channel", "all")
     assert [row["channel"] for row in table(done.stdout)] == list("1234") * 8
     assert "Verdict for channel 2: worn" in done.stderr
+
+
+@pytest.mark.parametrize("chosen", [ALL_WHEELS, ("--channel", "4,3")])
+def test_classify_on_the_recording_repeats_every_wheel(
+    fake_microphone, model_file, tmp_path, chosen
+):
+    fake_microphone.samples = hums(WHEELS.values(), 2)
+    live = run("listen", model_file, "--speed", 80, *chosen, "--record", tmp_path).stdout
+    audio, log = recorded(tmp_path)
+    names = ",".join(WHEELS) if chosen == ALL_WHEELS else "input 4,input 3"
+    options = "--speed", log, "--channel", "all", "--channel-names", names
+    again = run("classify", model_file, audio, *options).stdout
+    assert sorted(again.splitlines()) == sorted(live.splitlines())

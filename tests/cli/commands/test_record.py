@@ -132,6 +132,14 @@ def test_a_dead_wheel_is_named_and_the_others_are_listed(fake_microphone, tmp_pa
     assert [row.channel for row in read_manifest(tmp_path / "manifest.csv")] == [1, 2, 4]
 
 
+def test_forgotten_names_are_pointed_out(fake_microphone, tmp_path):
+    fake_microphone.samples = hums(WHEELS.values(), 1)
+    options = "--label", "new", "--group", "a"
+    assert "stays blank" not in record_wheels(tmp_path, *options).stderr
+    done = run("record", tmp_path, *options, "--channel", "all", "--speed", 80)
+    assert "--channel-names would fill it" in done.stderr
+
+
 def test_one_channels_label_may_hold_a_comma(fake_microphone, tmp_path):
     run("record", tmp_path, "--label", "worn, wet", "--group", "1,2", "--speed", 80, "--seconds", 1)
     (row,) = table((tmp_path / "manifest.csv").read_text())
