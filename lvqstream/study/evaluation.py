@@ -101,6 +101,7 @@ def evaluate(
     rows = measured_recordings(model, recordings)
     truths_of(rows, fitted_classes(model))  # an unknown label is refused before any work
     trained, scored = Known(model.training.recordings + model.training.calibration), Known()
+    adapted = Known(model.training.adapted_on)
     results = map_recordings(
         partial(_Scorer, model),
         rows,
@@ -120,7 +121,7 @@ def evaluate(
             continue
         scored.add(identity)
         notes += result.notes
-        if reason := trained.overlap(identity):
+        if reason := adapted.overlap(identity, "adapted on") or trained.overlap(identity):
             overlap[row.title] = reason
             seen.append(outcome)
         else:
@@ -134,7 +135,7 @@ def evaluate(
         held_out=assessed(outcomes) if held_out else None,
         seen=assessed(_outcomes(model, seen)) if seen else None,
         outcomes=outcomes,
-        unseen_groups=grouped and trained.all_grouped,
+        unseen_groups=grouped and trained.all_grouped and adapted.all_grouped,
         overlap=overlap,
         duplicates=duplicates,
         notes=notes,

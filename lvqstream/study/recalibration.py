@@ -90,7 +90,7 @@ def recalibrate(
             rows, labels, [model.front_end], options, model.min_speed, executor, progress
         )
         kept, left_out = sift(read, labels, model.front_end.hop_s)
-        known = Known(before.recordings)
+        known = Known(before.recordings + before.adapted_on)
         seen: list[RecordingFeatures] = []
         unseen: list[RecordingFeatures] = []
         for features in (read[index] for index in kept):
@@ -112,7 +112,7 @@ def recalibrate(
                 names = some([features.identity.name for features in seen])
                 left_out.append(f"Left out of the thresholds, as they were in training: {names}.")
             seen = []
-            _require_every_class(unseen, labels)
+            _require_every_class(model, unseen, labels)
             fewest = min(groups_per_class(unseen, len(labels)))
             validated = known.all_grouped and fewest >= VALIDATING_GROUPS
         corpus = Corpus.of(model, seen + unseen)
@@ -133,6 +133,7 @@ def recalibrate(
     identities = [features.identity for features in corpus.recordings]
     record = before.replace(
         calibration=tuple(each for each in identities if not known.original(each)),
+        adaptation=before.adaptation and before.adaptation.replace(doubt=0.0),  # now measured
         unseen_groups=validated,
         split="; ".join(descriptions),
         warnings=tuple(dict.fromkeys([*before.warnings, *left_out])),
@@ -177,13 +178,22 @@ def with_new_limits(model: Model, limits: Sequence[float]) -> Model:
 
 
 def _can_cross_validate(model: Model, seen: list[RecordingFeatures]) -> bool:
+    if model.training.adaptation:  # its recipe would not give these prototypes again
+        return False
     if model.quantity is None:
         return len({features.truth for features in seen}) == len(model.labels)
     return len({features.recording.value for features in seen}) >= VALIDATING_GROUPS
 
 
-def _require_every_class(unseen: list[RecordingFeatures], labels: tuple[str, ...]) -> None:
+def _require_every_class(
+    model: Model, unseen: list[RecordingFeatures], labels: tuple[str, ...]
+) -> None:
     if absent := [label for k, label in enumerate(labels) if all(t.truth != k for t in unseen)]:
+        require(
+            not model.training.adaptation,
+            "an adapted model needs new recordings of every class or value from its own car. To "
+            "change only costs or limits, calibrate the model that it came from, and adapt again",
+        )
         raise LvqstreamError(
             f"every recording{named(absent)} was in training, and too few to hold out again; "
             "give unseen recordings of every class or value, or the whole training manifest too"

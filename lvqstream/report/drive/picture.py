@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import SubFigure
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
-from lvqstream.output import atomic_path
 from lvqstream.report import style
 from lvqstream.report.drive import plots
 from lvqstream.report.readings import amount, reading_text, stretch_text
@@ -65,9 +63,7 @@ def drive_picture(
     speed_options: SpeedOptions | None = None,
 ) -> None:
     """Write spectrogram, speed, decisions and verdict as one picture, a panel per recording."""
-    path = Path(path)
-    if path.suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise LvqstreamError(f"{path}: a picture's name must end in .png, .svg or .pdf")
+    style.check_picture(path)
     rows = recordings_for(model, [recording] if isinstance(recording, Recording) else recording)
     if not 1 <= len(rows) <= MOST_PANELS:
         raise LvqstreamError(
@@ -79,12 +75,10 @@ def drive_picture(
     heights = np.max([_heights(model, panel.result) for panel in panels], axis=0).tolist()
     across = min(len(panels), 2)  # four wheels then lie as they do on the car
     down = math.ceil(len(panels) / across)
-    with style.plot_style(), atomic_path(path) as scratch:
-        figure = Figure((10 * across, (sum(heights) + 1.3) * down), layout="constrained")
+    with style.picture(path, (10 * across, (sum(heights) + 1.3) * down)) as figure:
         places = figure.subfigures(down, across, squeeze=False, wspace=0.03, hspace=0.04)
         for place, panel in zip(places.ravel(), panels, strict=False):
             _draw(place, model, panel, heights)
-        figure.savefig(scratch, dpi=110)
 
 
 def _heights(model: Model, result: Result) -> list[float]:
