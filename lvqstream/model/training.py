@@ -20,6 +20,7 @@ class TrainingRecord(Value, frozen=True):
     seconds: float
     fingerprint: str  # of the samples, so that a renamed copy is recognised
     value: float | None = None
+    cut_from: tuple[str, ...] = ()  # of a segment: the fingerprints of its whole channel and file
 
 
 class Adaptation(Value, frozen=True):

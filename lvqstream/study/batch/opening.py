@@ -133,6 +133,7 @@ class OpenRecording:
             seconds=round(self.audio.duration_s, 3),
             fingerprint=fingerprint,
             value=None if recording.value is None else float(recording.value),
+            cut_from=self.file.fingerprints(self.audio.channel) if recording.is_segment else (),
         )
 
 

@@ -40,7 +40,7 @@ class Known:
 
     def add(self, identity: TrainingRecord) -> None:
         self._sounds.add(identity.fingerprint, identity)
-        for fingerprint in [identity.fingerprint]:
+        for fingerprint in identity.cut_from or [identity.fingerprint]:
             self._files.add(fingerprint, identity)
         if identity.group is None:
             self.all_grouped = False
@@ -55,7 +55,7 @@ class Known:
         """Why a recording is not held out from the known ones, if it is not."""
         if original := self.original(identity):
             return f"its audio was {used}, as {original.name}"
-        for fingerprint in [identity.fingerprint]:
+        for fingerprint in identity.cut_from or [identity.fingerprint]:
             if other := self._files.find(fingerprint):
                 return f"its file was {used}, as {other.name}"
         if identity.group is not None and label_key(identity.group) in self._groups:
