@@ -91,6 +91,7 @@ def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
             rows=book.omega.shape[1],
             diagonal=book.omega.ndim == 2,
             spread_rows=len(tables.spread(model)[0]),
+            uses_speed=model.uses_speed,
         ),
         Entry("power_floor", "power", POWER_FLOOR / density),
         Entry("density_db", "level", 10 * math.log10(density)),

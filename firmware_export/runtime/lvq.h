@@ -8,6 +8,7 @@
  *
  * Every push takes `speed`, in the model's unit. It applies to the whole block and holds for 3 s
  * after it. NULL keeps the last speed until that expires, and not-a-number says it is unknown.
+ * A model that was trained without speeds ignores it, so give NULL.
  * Every push returns the number of windows that it completed; the last is in stream->decision. */
 #ifndef LVQ_H
 #define LVQ_H

@@ -31,7 +31,10 @@ static LVQ_NEVER_INLINE void lvq_hold_speed(const lvq_model *model, lvq_stream *
 static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples,
                                  const lvq_real *speed)
 {
-    if (speed != NULL) {
+    if (model->settings->uses_speed == 0u) {
+        stream->speed.value = model->settings->basis_low;
+        stream->speed.known = true;
+    } else if (speed != NULL) {
         lvq_hold_speed(model, stream, *speed);
         stream->speed_lasts--;
     } else if (samples <= stream->speed_lasts) {

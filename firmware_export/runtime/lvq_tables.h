@@ -26,6 +26,7 @@ typedef struct {
     uint32_t rows;         /* of the metric */
     uint32_t diagonal;     /* 1: a row of the metric is one number, for its own band */
     uint32_t spread_rows;  /* of the spread's metric */
+    uint32_t uses_speed;   /* 0: every frame is taken to be at `basis_low` */
     lvq_real power_floor;  /* added to a band's mean power */
     lvq_real density_db;   /* from that power to its density */
     lvq_real lowest_speed; /* the model answers from here */

@@ -36,7 +36,7 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
     lvq_decision *decision = &stream->decision;
     lvq_wide least = LVQ_ZERO;
     lvq_blank_decision(stream, lvq_window_fault(window->faults, stream->window_frames));
-    if (window->speeds > 0u) {
+    if ((model->settings->uses_speed != 0u) && (window->speeds > 0u)) {
         decision->speed = (lvq_real)lvq_mean(window->speed_sum.total, window->speeds);
         decision->has_speed = true;
     }

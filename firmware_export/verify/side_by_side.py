@@ -103,14 +103,15 @@ class SideBySide:
                 strict=True,
             )
         )
+        speed = self._constant_speed if self._model.uses_speed else None
         changes = np.flatnonzero(lost[1:] != lost[:-1]) + 1
         for start, end in pairwise(sorted({0, len(samples), *readings, *changes})):
             if start in readings:
                 self._probe.report_speed(readings[start])
             if lost[start]:
-                self._probe.push_lost(end - start, self._constant_speed)
+                self._probe.push_lost(end - start, speed)
             else:
-                self._probe.push(samples[start:end], self._constant_speed)
+                self._probe.push(samples[start:end], speed)
         self._done += len(samples)
 
         floats = np.where(lost, np.nan, samples * 2.0 ** (1 - 8 * samples.itemsize))

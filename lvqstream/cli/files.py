@@ -1,10 +1,13 @@
 """Listing a command's recordings, and checking its outputs before any work starts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from typer import BadParameter
+
+from lvqstream.cli.console import say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
 from lvqstream.output import check_output, real_path
@@ -12,6 +15,8 @@ from lvqstream.output import check_output, real_path
 if TYPE_CHECKING:
     from lvqstream.model import Model
     from lvqstream.sources.manifest import Recording
+
+_MANIFEST_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".xlsx", ".xls", ".ods")
 
 
 def with_defaults(
@@ -29,21 +34,54 @@ def with_defaults(
     ]
 
 
-def read_labelled(
-    manifest: Path, unit: str, channel: int | None, logs: LogOptions, value: str | None = None
-) -> list["Recording"]:
-    """A manifest's recordings, with speeds in `unit`, and labels or else the column `value`."""
-    from lvqstream.sources.manifest import read_manifest
-
-    return with_defaults(read_manifest(manifest, unit=unit, value=value), channel, logs)
-
-
 def read_measured(
     manifest: Path, model: "Model", channel: int | None, logs: LogOptions
 ) -> list["Recording"]:
     """A manifest's recordings with what `model` is scored against: labels, or its values."""
-    value = model.quantity.name if model.quantity else None
-    return read_labelled(manifest, model.speed_unit, channel, logs, value)
+    from lvqstream.study.batch import recordings_for
+
+    return with_defaults(recordings_for(model, manifest, measured=True), channel, logs)
+
+
+def read_unlabelled(
+    paths: Sequence[Path], speed: str | None, model: "Model", logs: LogOptions
+) -> Iterator["Recording"]:
+    """The recordings of files, folders and manifests. `speed` is for all but the manifests."""
+    from lvqstream.sources.audio import audio_files
+    from lvqstream.sources.manifest import Recording
+    from lvqstream.sources.speed import speed_or_log
+    from lvqstream.study.batch import recordings_for
+
+    others = [path for path in paths if not is_manifest(path)]
+    if speed is not None and not model.uses_speed:
+        say("Note: this model was trained without speeds, so --speed is ignored.")
+        speed = None
+    if speed is None and model.uses_speed and not all(path.is_dir() for path in others):
+        raise BadParameter("give a number or a speed log", param_hint="--speed")
+    if speed is not None and not others:
+        raise BadParameter("a manifest has its own speeds", param_hint="--speed")
+    given = None if speed is None else speed_or_log(speed, model.speed_unit, logs.log_unit)
+    count = 0
+    for path in paths:
+        if is_manifest(path):
+            yield from recordings_for(model, path)
+        elif given is None and path.is_dir():
+            yield from (replace(each, name=str(each.path)) for each in recordings_for(model, path))
+        else:
+            found = audio_files(path) if path.is_dir() else [path]
+            if not found:
+                raise LvqstreamError(f"{path}: holds no recordings")
+            yield from (Recording(file, str(file), "", given) for file in found)
+            count += len(found)
+    if count > 1 and isinstance(given, Path):
+        say(
+            f"Note: {given} gives the speed of all {count} recordings, which is right only if they "
+            "were made at the same time. A manifest gives each its own log."
+        )
+
+
+def is_manifest(path: Path) -> bool:
+    return path.suffix.lower() in _MANIFEST_SUFFIXES and not path.is_dir()
 
 
 def check_outputs(

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model that train wrote.")]
 Manifest = Annotated[
     Path,
-    Argument(metavar="MANIFEST", help="A table of file, speed, and label or a measured value."),
+    Argument(
+        metavar="MANIFEST",
+        help="A table of file, speed, and label or a measured value; or a folder per label.",
+    ),
 ]
 Channel = Annotated[
     int | None, Option(min=1, metavar="N", help="The channel to use, counted from 1.")

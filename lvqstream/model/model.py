@@ -25,6 +25,7 @@ FORMAT, VERSION = "lvqstream-model", 2
 MAX_CLASSES = 256
 MAX_WINDOW_FRAMES = 1 << 16
 MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook
+NOMINAL_SPEED = 1.0  # what a model that uses no speed is fitted and run at; 0 would be standing
 
 
 class Model(Value, frozen=True):
@@ -35,6 +36,7 @@ class Model(Value, frozen=True):
 
     Margin training moves a prototype off its class's mean spectrum. `class_residuals` has that
     mean less the prototype, a row per class, which `adapt` must not take for a new microphone.
+    Without `uses_speed` it was trained on no speeds, needs none and ignores any that it is given.
 
     With a `quantity` it is a value model, and its labels are the stretches between limits. Without
     limits it has no labels, and its costs and thresholds have one entry that is not used.
@@ -54,6 +56,7 @@ class Model(Value, frozen=True):
     quantity: Quantity | None = None
     max_wrong: float | None = None
     min_speed: float | None = None
+    uses_speed: bool = True
     training: Training = Training()
     class_residuals: np.ndarray = msgspec.field(default_factory=lambda: np.empty(0))
 
@@ -89,6 +92,8 @@ class Model(Value, frozen=True):
         require(projected <= MAX_PROJECTED, "the codebook is too large")
         low, high = self.speed_range
         require(-LARGEST <= low <= high <= LARGEST, "the speed range is empty")
+        nominal = low <= NOMINAL_SPEED <= high and self.min_speed is None
+        require(self.uses_speed or nominal, "a model that uses no speed has limits on it")
         require(
             1 <= self.window_frames <= MAX_WINDOW_FRAMES,
             f"a window holds 1 to {MAX_WINDOW_FRAMES} frames",
@@ -106,9 +111,10 @@ class Model(Value, frozen=True):
 
     def __repr__(self) -> str:
         low, high = self.speed_range
+        speeds = f"at {low:g} to {high:g} {self.speed_unit}" if self.uses_speed else "without speed"
         answers = self.quantity.name if self.quantity else self.labels
         return (
-            f"<Model of {reprlib.repr(answers)} at {low:g} to {high:g} {self.speed_unit}: "
+            f"<Model of {reprlib.repr(answers)} {speeds}: "
             f"{self.front_end.n_bands} bands at {self.front_end.sample_rate} Hz, "
             f"windows of {self.window_s:.3g} s>"
         )

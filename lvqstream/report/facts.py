@@ -31,7 +31,9 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
     facts = {
         **(_quantity_facts(quantity, model.window_s) if quantity else {}),
         "Classes": ", ".join(model.labels),
-        "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}",
+        "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}"
+        if model.uses_speed
+        else "any speed: it was trained without one",
         "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
         "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz"
         + ", with their spread in a window" * (model.spread is not None),

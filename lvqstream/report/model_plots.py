@@ -75,8 +75,7 @@ def plot_differences(ax: Axes, model: Model, speed: float | None = None) -> None
     differences, hz = prototypes - prototypes.mean(axis=0), model.front_end.centres_hz
     ax.axhline(0, color=style.MUTED, linewidth=0.6)
     lines = [ax.plot(hz, row, color=style.colour(k))[0] for k, row in enumerate(differences)]
-    at = f"{speed:.4g} {style.text(model.speed_unit)}"
-    ax.set(xlabel="Frequency (Hz)", ylabel=f"Difference at {at} (dB)")
+    ax.set(xlabel="Frequency (Hz)", ylabel=style.difference_label(model, speed))
     style.class_legend(ax, lines, shown_labels(model))
 
 

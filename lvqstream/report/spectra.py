@@ -1,7 +1,6 @@
 """Measured spectra to set beside the prototypes."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -11,9 +10,15 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Model, Quantity
 from lvqstream.sources.audio.decoders import Samples
-from lvqstream.sources.manifest import Recording
+from lvqstream.sources.manifest import Recordings
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings, options_for
+from lvqstream.study.batch import (
+    OpenRecording,
+    all_or_errors,
+    map_recordings,
+    options_for,
+    recordings_for,
+)
 from lvqstream.study.corpus.features import FeatureReader, truths_of
 from lvqstream.study.corpus.values import fitted_classes, values_of
 from lvqstream.study.scores.value_conclusion import amount, digits
@@ -64,10 +69,13 @@ class _Sampler:
 
 
 def measure_spectra(
-    model: Model, recordings: Sequence[Recording], speed_options: SpeedOptions | None = None
+    model: Model, recordings: Recordings, speed_options: SpeedOptions | None = None
 ) -> Spectra:
     """An even sample of the recordings' windows."""
-    options = options_for(model.speed_unit, speed_options)
+    options, recordings = (
+        options_for(model.speed_unit, speed_options),
+        recordings_for(model, recordings, measured=True),
+    )
     labels = fitted_classes(model)
     truths = np.array(truths_of(recordings, labels))
     if model.quantity is not None:

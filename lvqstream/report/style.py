@@ -54,6 +54,11 @@ def class_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> Non
         ax.legend(handles, names, ncols=columns, handlelength=1.2, columnspacing=1.2, **place)
 
 
+def difference_label(model: Model, speed: float) -> str:
+    at = f" at {speed:.4g} {text(model.speed_unit)}" if model.uses_speed else ""
+    return f"Difference{at} (dB)"
+
+
 def speed_label(model: Model) -> str:
     return f"Speed ({text(model.speed_unit)})"
 

@@ -115,6 +115,5 @@ def plot_value_prototypes(ax: Axes, model: Model, speed: float | None = None) ->
     lines = LineCollection(curves, array=values, cmap="viridis", linewidths=1.3)
     ax.add_collection(lines)
     ax.autoscale_view()
-    at = f"{speed:.4g} {style.text(model.speed_unit)}"
-    ax.set(xlabel="Frequency (Hz)", ylabel=f"Difference at {at} (dB)")
+    ax.set(xlabel="Frequency (Hz)", ylabel=style.difference_label(model, speed))
     return lines

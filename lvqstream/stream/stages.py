@@ -43,6 +43,8 @@ class Decider:
         length = model.window_frames * model.front_end.hop
         first_samples = np.arange(first * length, self._windows * length, length)
         time_s = first_samples / model.front_end.sample_rate
+        if not model.uses_speed:
+            scores = scores._replace(speed=np.full(len(time_s), np.nan))
         return Decisions.of(model.labels, time_s, scores, decided, verdicts)
 
     def finish(self) -> Decisions:

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
+from lvqstream.model.model import NOMINAL_SPEED
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.evidence import Evidence
 from lvqstream.stream.frames import Framer
@@ -45,7 +46,7 @@ class Stream:
 
         Samples are floats with full scale at 1, int16 or int32. NaN stands for lost audio.
         `speed`, in the model's unit, applies to the whole block. Without it, the last speed holds
-        for 3 s.
+        for 3 s. A model that was trained without speeds ignores it.
         """
         return self._push(samples, speed, last=False)
 
@@ -54,7 +55,8 @@ class Stream:
 
         Each holds until the next, for at most 3 s. NaN says that the speed is unknown.
         """
-        self._framer.speed.report(times_s, speeds)
+        if self.model.uses_speed:
+            self._framer.speed.report(times_s, speeds)
 
     def finish(self) -> Decisions:
         """End the drive. Returns what was still open, if it fills half a window."""
@@ -65,6 +67,7 @@ class Stream:
     def _push(self, samples: ArrayLike, speed: float | None, *, last: bool) -> Decisions:
         if self._finished:
             raise LvqstreamError("this drive has finished; call reset() to start another")
+        speed = speed if self.model.uses_speed else NOMINAL_SPEED
         parts = []
         for frames in self._framer.push(samples, speed, last=last):
             self.levels = frames.levels[-1].copy()

@@ -105,6 +105,19 @@ class Settings:
             return convert(STANDING_KMH, "km/h", self.speed_unit)
         return self.min_speed
 
+    def check_for_no_speed(self) -> None:
+        """Refuse what only speeds give a meaning."""
+        given = {
+            "--min-speed": self.min_speed is not None,
+            "--degree": self.degree,
+            "--basis network": self.basis == "network",
+            "--shrinkage": self.shrinkage,
+            "--metric-degree": self.metric_degree,
+            "--speed-unit": self.speed_unit != Settings.speed_unit,
+        }
+        for option, is_given in given.items():
+            require(not is_given, f'{option} needs speeds; add a "speed" column, or leave it out')
+
     def costs(self, labels: tuple[str, ...]) -> Costs:
         costs = Costs.uniform(max(1, len(labels)), reject=self.reject_cost, error=self.error_cost)
         if self.cost_table is None:

@@ -12,11 +12,11 @@ from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model, Training
 from lvqstream.model.model import MAX_CLASSES
 from lvqstream.parallel import Progress, quiet
-from lvqstream.sources.manifest import Recording, label_key
+from lvqstream.sources.manifest import Recording, Recordings, Wanted, label_key, read_recordings
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.sources.tables.quantities import split_quantity
 from lvqstream.sources.units import canonical_unit
-from lvqstream.study.batch import Recordings, listed_recordings, options_for
+from lvqstream.study.batch import options_for
 from lvqstream.study.batch.opening import OpenFile
 from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
@@ -119,7 +119,12 @@ def train(
     progress: Progress = quiet,
 ) -> Trained:
     """Choose a model on held-out data, fit it to all the data, and calibrate when it answers."""
-    settings = settings or Settings()
+    settings = Settings() if settings is None else settings
+    require(
+        isinstance(settings, Settings),
+        "the second argument is a Settings; labels go in the table of recordings, as in "
+        '{"audio": arrays, "sample_rate": 48000, "label": labels}',
+    )
     with workers(jobs) as executor:
         corpora, warnings = read_corpora(recordings, settings, speed_options, executor, progress)
         first = corpora[0]
@@ -169,8 +174,11 @@ def read_corpora(
     """A corpus for each candidate front end, and what had to be left out."""
     settings = replace(settings, speed_unit=canonical_unit(settings.speed_unit))
     unit, min_speed = settings.speed_unit, settings.standing_speed
-    rows = listed_recordings(recordings, unit, value=settings.value)
+    rows = read_recordings(recordings, Wanted(unit, value=settings.value, speeds="optional"))
     require(rows, "there are no recordings to train on")
+    if rows[0].speed is None:
+        settings.check_for_no_speed()
+        min_speed = None
     if settings.value is None:
         rows = [replace(row, value=None) for row in rows]
         quantity, labels = None, _labels(rows)

@@ -47,3 +47,12 @@ def test_verify_compares_at_the_converted_speed(commands):
 def test_a_unit_that_cannot_be_converted_is_refused(commands, name):
     done = run(*commands[name], "--speed", 900, "--log-unit", "rpm", status=1)
     assert '"rpm" cannot be converted' in done.stderr
+
+
+def test_verify_takes_a_segment_and_its_speed_from_a_manifest(commands, model_file, tmp_path):
+    manifest = tmp_path / "m.csv"
+    manifest.write_text("file,speed,start,end\nworn.wav,10,,0.4\nworn.wav,60,0.45,1\n")
+    command = "verify", model_file, tmp_path / "fw", manifest, "--target", "host", "--json"
+    done = run(*command, "--line", 3, "--cc", f"{needs.program('gcc')} -O0")
+    assert json.loads(done.stdout)["statuses"] == {"accepted": 2}
+    assert "no recording in line 9" in run(*command, "--line", 9, status=1).stderr

@@ -31,9 +31,10 @@ def export(
     kind = "fixed point" if fixed else "single precision"
     quantity = model.quantity
     values = "" if quantity is None else f", giving {quantity.name}"
+    speeds = f"speeds in {model.speed_unit}" if model.uses_speed else "no speed"
     for line in (
         f"{header}: the model in {kind}, for audio at {model.front_end.sample_rate} Hz "
-        f"and speeds in {model.speed_unit}{values}",
+        f"and {speeds}{values}",
         f"{example}: a whole program that uses it",
         f"{note}: how to integrate it, with its flash and RAM",
         f"{output}: also the runtime, in {len(runtime)} headers",
@@ -43,4 +44,4 @@ def export(
         say(f"This model was {caveat}.")
     say_if_old_gate(model)
     paths = shlex.join([str(model_file), str(output)])
-    say(plain(f"Next: lvqstream verify {paths} AUDIO --speed NUMBER|LOG"))
+    say(plain(f"Next: lvqstream verify {paths} AUDIO" + " --speed NUMBER|LOG" * model.uses_speed))

@@ -112,6 +112,7 @@ def train(
     logs: LogOptions,
 ) -> None:
     """Train a model on labelled or measured recordings, and score it on held-out ones."""
+    from lvqstream.sources.manifest import Wanted, read_recordings
     from lvqstream.study.settings import Settings
 
     check_costs_or_share(command)
@@ -121,7 +122,8 @@ def train(
     if limits is not None and value is None:
         raise typer.BadParameter("needs --value and a column's name", param_hint="--limits")
     speed_options = logs.speed_options(speed_unit)
-    recordings = files.read_labelled(manifest, speed_options.unit, channel, logs, value)
+    wanted = Wanted(speed_options.unit, value=value, speeds="optional")
+    recordings = files.with_defaults(read_recordings(manifest, wanted), channel, logs)
     given["limits"] = () if limits is None else read_limits(limits, recordings[0].value_unit)
     settings = Settings(**given)
     files.check_outputs([output, report], recordings, inputs=[manifest, logs.dbc, cost_table])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, BadParameter, Option
 
-from lvqstream.cli import options
+from lvqstream.cli import files, options
 from lvqstream.cli.console import print_table, progress, say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
@@ -26,8 +26,16 @@ class Target(StrEnum):
 def verify(
     model_file: options.ModelFile,
     folder: Annotated[Path, Argument(metavar="DIR", help="The folder that export wrote.")],
-    audio_file: Annotated[Path, Argument(metavar="AUDIO", help="A recording to compare on.")],
-    speed: Annotated[str, Option(metavar="NUMBER|LOG", help="A steady speed, or a speed log.")],
+    audio_file: Annotated[Path, Argument(metavar="AUDIO", help="A recording, or a manifest.")],
+    speed: Annotated[
+        str | None, Option(metavar="NUMBER|LOG", help="A steady speed, or a speed log.")
+    ] = None,
+    line: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="The manifest's line to compare on.", show_default="its first row"
+        ),
+    ] = None,
     target: Annotated[
         Target | None,
         Option(help="Where the C runs.", show_default="cortex-m4f, or cortex-m3 if fixed"),
@@ -50,20 +58,23 @@ def verify(
     """Compile an export, run it on a recording and compare its decisions with Python's."""
     if seconds is not None and not seconds > 0:
         raise BadParameter("give more than 0", param_hint="--seconds")
-    offset = logs.offset()
+    if line is not None and not files.is_manifest(audio_file):
+        raise BadParameter("needs a manifest in place of the recording", param_hint="--line")
+    if audio_file.is_dir():
+        raise LvqstreamError(f"{audio_file}: is a folder, not a file")
 
     from firmware_export import verify as firmware
-    from lvqstream.sources.manifest import Recording
-    from lvqstream.sources.speed import speed_or_log
     from lvqstream.study.batch import OpenRecording
 
     model = options.open_model(model_file)
     speed_options = logs.speed_options(model.speed_unit)
-    given = speed_or_log(speed, model.speed_unit, logs.log_unit)
-    opened = OpenRecording.open(
-        Recording(audio_file, str(audio_file), "", given, offset=offset, channel=channel),
-        speed_options,
-    )
+    listed = files.read_unlabelled([audio_file], speed, model, logs)
+    rows = [row for row in files.with_defaults(listed, channel, logs) if line in (None, row.line)]
+    if not rows:
+        raise LvqstreamError(f"{audio_file}: lists no recording in line {line}")
+    if rows[0].where:
+        say(f"Comparing on {rows[0].title}, from {rows[0].where}")
+    opened = OpenRecording.open(rows[0], speed_options)
     for note in opened.notes:
         say(note)
     audio = opened.audio

@@ -103,7 +103,8 @@ def _class_lines(model: "Model", decisions: Iterable["Decision"], header: bool) 
     unit = plain(model.speed_unit)
 
     def line(time: str, speed: str, label: str, status: str, nearest: str, reliability: str) -> str:
-        left = f"{time:>9}  {speed:>{max(7, len(unit))}}  {label:{width}}"
+        speed = f"{speed:>{max(7, len(unit))}}  " * model.uses_speed
+        left = f"{time:>9}  {speed}{label:{width}}"
         return f"{left}  {status:18}  {nearest:{width}}  {reliability:>11}\n"
 
     if header:
@@ -134,7 +135,8 @@ def _value_lines(
     label_width = max((len(f"likely {label}") for label in model.labels), default=0)
 
     def line(time: str, speed: str, value: str, label: str, likely: str) -> str:
-        text = f"{time:>9}  {speed:>{max(6, len(unit))}}  {value}"
+        speed = f"{speed:>{max(6, len(unit))}}  " * model.uses_speed
+        text = f"{time:>9}  {speed}{value}"
         if model.labels and label:
             text += f"{' ' * (width - cell_len(value))}  {label:{label_width}}  {likely:>11}"
         return f"{text}\n"

@@ -144,7 +144,7 @@ def print_trained(trained: "Trained") -> None:
         print_value_breakdowns(model, scores.values, most=2)
     if trained.baselines:
         rows = [(name, percent(score)) for name, score in trained.baselines.items()]
-        title = "Baselines on the same folds (all speeds, no reject)"
+        title = f"Baselines on the same folds ({'all speeds, ' * model.uses_speed}no reject)"
         print_table(["", "balanced accuracy per window"], rows, title=title)
     print_model(model)
     print_warnings(model)

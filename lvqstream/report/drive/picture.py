@@ -3,12 +3,13 @@
 import math
 import os
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 from lvqstream.errors import LvqstreamError
@@ -20,6 +21,7 @@ from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.status import is_familiar
+from lvqstream.stream import Decisions
 from lvqstream.study.batch import (
     Classifier,
     OpenRecording,
@@ -81,20 +83,25 @@ def drive_picture(
             _draw(place, model, panel, heights)
 
 
+def _below(model: Model) -> list[Callable[[Axes, Model, Decisions], None]]:
+    """The plots under the spectrogram."""
+    return [*[plots.plot_speed] * model.uses_speed, plots.plot_decisions, plots.plot_verdict]
+
+
 def _heights(model: Model, result: Result) -> list[float]:
     rows = min(len(model.labels) or 1, style.MOST_CLASSES_NAMED)
     if model.quantity is None:
-        return [2.4, 1.1, 0.25 * (rows + 1), 1.1]
+        return [2.4, *[1.1] * model.uses_speed, 0.25 * (rows + 1), 1.1]
     codes = result.decisions.status_code
-    return [1.6, 0.8, 0.2 * (rows + len(np.unique(codes[~is_familiar(codes)]))), 2.6]
+    rows += len(np.unique(codes[~is_familiar(codes)]))
+    return [1.6, *[0.8] * model.uses_speed, 0.2 * rows, 2.6]
 
 
 def _draw(place: SubFigure, model: Model, panel: _Panel, heights: list[float]) -> None:
     axes = place.subplots(len(heights), sharex=True, height_ratios=heights)
     mesh = panel.spectrogram.plot(axes[0])
     place.colorbar(mesh, ax=axes[0], label="dB re full scale²/Hz", pad=0.01, aspect=12)
-    below = plots.plot_speed, plots.plot_decisions, plots.plot_verdict
-    for ax, plot in zip(axes[1:], below, strict=True):
+    for ax, plot in zip(axes[1:], _below(model), strict=True):
         plot(ax, model, panel.result.decisions)
     if model.quantity and (value := panel.result.recording.value) is not None:
         measured = f"measured: {style.text(amount(model.quantity, value))}"

@@ -53,6 +53,7 @@ class Recording:
     value_unit: str = ""
     _: KW_ONLY
     channel_name: str | None = None
+    log_unit: str | None = None  # the unit that the manifest states for the row's speed
     start_s: float | None = None  # of a segment, in the file
     end_s: float | None = None
     sound: Sound | None = None  # read in place of `path`, which is then only a name

@@ -1,5 +1,6 @@
 """The loop over recordings: one pass per file, on any `concurrent.futures.Executor`."""
 
+from lvqstream.sources.manifest import Recordings
 from lvqstream.study.batch.classifying import (
     Classifier,
     Result,
@@ -8,7 +9,7 @@ from lvqstream.study.batch.classifying import (
     classify_recording,
     stream_recordings,
 )
-from lvqstream.study.batch.listing import Recordings, listed_recordings, recordings_for
+from lvqstream.study.batch.listing import recordings_for
 from lvqstream.study.batch.opening import OpenRecording, options_for
 from lvqstream.study.batch.passes import Reader, all_or_errors, map_recordings, read_one
 
@@ -22,7 +23,6 @@ __all__ = [
     "all_or_errors",
     "classify_files",
     "classify_recording",
-    "listed_recordings",
     "map_recordings",
     "options_for",
     "read_one",

@@ -13,10 +13,10 @@ from lvqstream.model import Model, TrainingRecord
 from lvqstream.parallel import Progress, quiet
 from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.audio.fingerprint import Fingerprint
-from lvqstream.sources.manifest import Recording
+from lvqstream.sources.manifest import Recording, Recordings
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.stream import Decisions, Stream, Verdict
-from lvqstream.study.batch.listing import Recordings, recordings_for
+from lvqstream.study.batch.listing import recordings_for
 from lvqstream.study.batch.opening import OpenRecording, options_for
 from lvqstream.study.batch.passes import map_recordings, read_one
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, Model, TrainingRecord
+from lvqstream.model.model import NOMINAL_SPEED
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.audio.decoders import open_decoder
 from lvqstream.sources.audio.fingerprint import fingerprint_of
@@ -35,7 +36,8 @@ class OpenFile:
         elif isinstance(speed, Speeds):
             log = SpeedLog(speed.times_s, speed.speeds)
         else:
-            return OpenRecording(recording, audio, constant=speed, log=None, file=self)
+            constant = NOMINAL_SPEED if speed is None else speed
+            return OpenRecording(recording, audio, constant=constant, log=None, file=self)
         return OpenRecording(recording, audio, constant=None, log=_within(log, audio), file=self)
 
     def fingerprints(self, channel: int) -> tuple[str, ...]:

@@ -159,6 +159,8 @@ def _read_file(
             if isinstance(file, LvqstreamError):
                 raise file.with_traceback(None)
             chosen = [own] if own else choice.among(file.decoder.channels, f"{row.path}:")
+            if len(chosen) == 1 and row.channel_name:  # as when each wheel has a file
+                chosen = [chosen[0]._replace(name=row.channel_name)]
             by_row.append([_Part(row, channel) for channel in chosen] or [_Part(row, None)])
         except LvqstreamError as error:
             by_row.append([_Part(row, own)])

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lvqstream.sources.manifest import label_key
 from lvqstream.status import CLIPPED, DROPOUT
 from lvqstream.study.corpus.corpus import SPEED_MARGIN, Corpus
-from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, group_key, groups_per_class
+from lvqstream.study.corpus.folds import VALIDATING_GROUPS, full_spans, groups_of, groups_per_class
 from lvqstream.study.corpus.speeds import wide_gaps
 from lvqstream.text import counted, listed, quoted, some
 
@@ -21,10 +22,30 @@ _NO_GROUPS = (
 
 def misleading(corpus: Corpus) -> list[str]:
     """Reasons to trust a held-out score less, each with what to do."""
-    checks = _few_groups, _unshared_speeds, wide_gaps, confounding_columns, _faulty_audio
-    if corpus.quantity is not None:
-        return [w for check in (_thin_values, wide_gaps, _faulty_audio) for w in check(corpus)]
+    own = [_thin_values] if corpus.quantity else [_few_groups, _unshared_speeds]
+    checks = [*own, _joined_groups, _no_speed, wide_gaps, confounding_columns, _faulty_audio]
     return [warning for check in checks for warning in check(corpus)]
+
+
+def _no_speed(corpus: Corpus) -> Iterator[str]:
+    if not corpus.uses_speed:
+        yield (
+            "No speeds were given, so the model is static and cannot tell standing from moving. If "
+            "the speed varies, give it: the model then follows it, and declines at other speeds."
+        )
+
+
+def _joined_groups(corpus: Corpus) -> Iterator[str]:
+    names: dict[object, dict[str, str]] = defaultdict(dict)
+    for features, key in zip(corpus.recordings, groups_of(corpus.recordings), strict=True):
+        if (group := features.recording.group) is not None:
+            names[key].setdefault(label_key(group), group)
+    if joined := [list(each.values()) for each in names.values() if len(each) > 1]:
+        others = f" The same goes for {len(joined) - 1} more such." if joined[1:] else ""
+        yield (
+            f"The groups {listed(joined[0], 4)} have segments of the same file, so they are held "
+            f"out together and count as one.{others}"
+        )
 
 
 def _few_groups(corpus: Corpus) -> Iterator[str]:
@@ -77,14 +98,15 @@ def _unshared_speeds(corpus: Corpus) -> Iterator[str]:
 def confounding_columns(corpus: Corpus) -> Iterator[str]:
     """A warning for each manifest column whose values give a class away."""
     recordings = corpus.recordings if corpus.quantity is None else []
+    keys = groups_of(recordings)
     for column in dict.fromkeys(
         name for features in recordings for name in features.recording.extra
     ):
         classes, groups = defaultdict(set), defaultdict(set)
-        for features in recordings:
+        for features, key in zip(recordings, keys, strict=True):
             value = features.recording.extra.get(column, "")
             classes[value].add(features.truth)
-            groups[value].add(group_key(features.recording))
+            groups[value].add(key)
         for k, label in enumerate(corpus.labels):
             values = [value for value, own in classes.items() if k in own]
             # A value that stays within one group is held out with it, and so cannot leak.

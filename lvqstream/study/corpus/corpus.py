@@ -61,6 +61,10 @@ class Corpus:
             quantity=model.quantity,
         )
 
+    @property
+    def uses_speed(self) -> bool:
+        return self.recordings[0].recording.speed is not None
+
     @cached_property
     def values(self) -> Floats:
         """Each recording's measured value, or NaN."""

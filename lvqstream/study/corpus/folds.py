@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.study.corpus.features import RecordingFeatures
+from lvqstream.study.corpus.groups import group_keys
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import quoted
 
@@ -43,15 +42,15 @@ class Split:
     unseen_groups: bool
 
 
-def group_key(recording: Recording) -> Hashable:
-    """What recordings that resemble each other share: their group, or else their file."""
-    return Path(recording.path) if recording.group is None else label_key(recording.group)
+def groups_of(recordings: Sequence[RecordingFeatures]) -> list[Hashable]:
+    return group_keys([features.recording for features in recordings])
 
 
 def groups_per_class(recordings: Sequence[RecordingFeatures], classes: int) -> list[int]:
     """How many named groups each class has."""
     named = [features for features in recordings if features.recording.group is not None]
-    return [len({group_key(t.recording) for t in named if t.truth == k}) for k in range(classes)]
+    truths = [k for _, k in set(zip(groups_of(named), (t.truth for t in named), strict=True))]
+    return [truths.count(k) for k in range(classes)]
 
 
 def full_spans(recordings: Sequence[RecordingFeatures]) -> list[Span]:
@@ -66,8 +65,8 @@ def split(
     spans = full_spans(recordings)
     keys: dict[Literal["group", "recording"], list[Hashable]] = {}
     if all(features.recording.group is not None for features in recordings):
-        keys["group"] = [group_key(features.recording) for features in recordings]
-    keys["recording"] = [Path(features.recording.path) for features in recordings]
+        keys["group"] = groups_of(recordings)
+    keys["recording"] = [features.recording.source for features in recordings]
     for kind, unit_keys in keys.items():
         units = defaultdict(list)
         for index, key in enumerate(unit_keys):
@@ -84,7 +83,10 @@ def split(
                 )
                 for test in tests
             ]
-            description = f"{len(units)} {kind}s in {len(folds)} folds, each held out once"
+            cut = kind == "recording" and any(each.recording.is_segment for each in recordings)
+            description = (
+                f"{len(units)} {'file' if cut else kind}s in {len(folds)} folds, each held out once"
+            )
             validated = kind == "group" and counts.min() >= VALIDATING_GROUPS
             return Split(kind, folds, description, bool(validated))
     if labels == ONE_CLASS:  # blocks of one recording would only show that it can be recognised

@@ -42,7 +42,9 @@ def baselines(validation: CrossValidation, chosen: Trial) -> dict[str, float]:
         lda = fit_lda(rows)
         by_lda |= {span: _lda_answers(corpus, span, lengths[span], lda) for span in fold.test}
     else:
-        answers[LDA] = np.concatenate([by_lda[span] for span in lengths])
+        answers[LDA if corpus.uses_speed else "LDA"] = np.concatenate(
+            [by_lda[span] for span in lengths]
+        )
     return {name: balanced_accuracy(corpus, windows, each) for name, each in answers.items()}
 
 

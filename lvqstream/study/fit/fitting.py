@@ -110,6 +110,7 @@ def fit_model(
         reject=RejectRule.accepting_all(classes),
         verdict=VerdictRule.never_deciding(classes),
         min_speed=corpus.min_speed,
+        uses_speed=corpus.uses_speed,
     )
 
 

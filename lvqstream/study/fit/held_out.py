@@ -10,7 +10,7 @@ from lvqstream.arrays import Bools, Floats, Ints, join, select
 from lvqstream.kernels.score import Scores
 from lvqstream.status import USABLE
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Span, group_key
+from lvqstream.study.corpus.folds import Span, groups_of
 from lvqstream.study.scores.outcomes import numbered
 
 _FEW_BLOCKS = 8
@@ -40,7 +40,7 @@ class HeldOut:
         index = np.repeat(np.arange(len(spans)), [len(each.scores.faults) for each in spans])
         recordings = np.array([each.span.recording for each in spans])
         truths = np.array([features.truth for features in corpus.recordings])[recordings]
-        groups = numbered([group_key(each.recording) for each in corpus.recordings])[recordings]
+        groups = numbered(groups_of(corpus.recordings))[recordings]
         starts = [each.span.start for each in spans]
         blocks = numbered(list(zip(groups, starts, strict=True)))
         trials = blocks

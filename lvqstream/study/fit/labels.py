@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from lvqstream.status import was_judged
-from lvqstream.study.corpus.folds import group_key
+from lvqstream.study.corpus.groups import group_key
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.text import quoted, some
 

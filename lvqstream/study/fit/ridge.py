@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from lvqstream.arrays import Floats
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Span, Split, group_key
+from lvqstream.study.corpus.folds import Span, Split, groups_of
 from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 from lvqstream.study.scores.outcomes import numbered
 
@@ -20,7 +20,7 @@ def fit_baselines(corpus: Corpus, spans: Sequence[Span]) -> Baselines:
     """On window means, with the penalty chosen on held-out groups."""
     rows = corpus.rows(spans, corpus.window_frames)
     values = corpus.values[rows.recording]
-    groups = numbered([group_key(each.recording) for each in corpus.recordings])[rows.recording]
+    groups = numbered(groups_of(corpus.recordings))[rows.recording]
     scaler = StandardScaler()
     table, ridge = scaler.fit_transform(rows.with_speed.astype(float)), Ridge()
     if (folds := min(5, len(np.unique(groups)))) > 1:

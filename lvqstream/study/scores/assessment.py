@@ -202,7 +202,9 @@ def assess(
         wrong_verdicts_at_most=share_at_most(wrong[given], groups[given]),
         window_confusion=windows.confusion.tolist(),
         drive_confusion=drives.confusion.tolist(),
-        by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed],
+        by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed]
+        if outcomes.has_speeds
+        else [],
         by_column=by_column,
         window_reliability=window_reliability(outcomes) if measure == "probability" else [],
         drive_reliability=drive_reliability(outcomes),

@@ -11,7 +11,7 @@ from lvqstream.model.quantity import Readings
 from lvqstream.sources.manifest import Recording
 from lvqstream.status import was_judged
 from lvqstream.stream import Decisions, Verdict
-from lvqstream.study.corpus.folds import group_key
+from lvqstream.study.corpus.groups import group_keys
 
 
 def numbered(keys: Sequence[Hashable]) -> Ints:
@@ -85,7 +85,11 @@ class Outcomes:
     @property
     def groups(self) -> Ints:
         """A number for each recording's group."""
-        return numbered([group_key(recording) for recording in self.recordings])
+        return numbered(group_keys(self.recordings))
+
+    @property
+    def has_speeds(self) -> bool:
+        return self.recordings[0].speed is not None
 
     @property
     def measured(self) -> Floats:

@@ -177,7 +177,9 @@ def assess_values(outcomes: Outcomes, quantity: Quantity) -> ValueAssessment:
             for name, estimates in outcomes.baselines.items()
         },
         limits=limit_scores(outcomes, quantity),
-        by_speed=[ValueSlice(name, scores, drives=None) for name, scores in by_speed],
+        by_speed=[ValueSlice(name, scores, drives=None) for name, scores in by_speed]
+        if outcomes.has_speeds
+        else [],
         by_value=slices(*number_bins(measured, most=8)),
         by_column={name: slices(*binned) for name, binned in columns.items()},
     )

@@ -157,3 +157,56 @@ def test_outputs_harm_no_other_file(here):
     with private.open("a") as log:
         classify("worn.wav", "--speed", "60", "-o", "/dev/stdout", stdout=log)
     assert private.read_text() == 2 * before
+
+
+@pytest.fixture
+def car(here):
+    """car.wav, whose four wheels are of these classes."""
+    labels = ["new", "worn", "half-worn", "worn"]
+    wheels = [hum(label, 4, seed=k) for k, label in enumerate(labels)]
+    soundfile.write("car.wav", np.column_stack(wheels), RATE)
+    return labels
+
+
+def test_every_channel_gets_rows_under_its_number_and_name(car):
+    every = "car.wav", "--speed", 60, "--channel", "all", "--channel-names", "FL,FR,RL,=RR"
+    rows = table(classify(*every, "--summary", "--plot", "car.svg").stdout)
+    assert [(row["channel"], row["channel_name"], row["label"]) for row in rows] == list(
+        zip("1234", ["FL", "FR", "RL", "'=RR"], car, strict=True)
+    )
+    assert "car.wav (RL): half-worn" in Path("car.svg").read_text()
+    alone = classify("car.wav", "--speed", 60, "--channel", 3).stdout.splitlines()
+    third = [line for line in classify(*every).stdout.splitlines() if line.endswith(",3,RL")]
+    assert third == [f"{line},3,RL" for line in alone[1:]]
+
+
+def test_names_that_do_not_fit_a_file_fail_only_that_file(car):
+    names = "--channel", "all", "--channel-names", "FL,FR,RL,RR"
+    done = classify("worn.wav", "car.wav", "--speed", 60, *names, "--summary", status=1)
+    assert "worn.wav: has 1 channel, but --channel-names has 4 names" in done.stderr
+    assert len(table(done.stdout)) == 4
+
+
+def test_a_manifests_other_columns_are_carried_as_text(car):
+    Path("m.csv").write_text(
+        "file,speed,channel,start,label,Status,manifest_Status,=x,°C\n"
+        "car.wav,60,2,0:01,old,ok,b,=1+1,-5.5\n",
+        encoding="utf-8",
+    )
+    Path("n.csv").write_text("file,speed,road\nworn.wav,60,-1+1\n")
+    for extra in ([], ["--summary"]):
+        first, *_, last = table(classify("m.csv", "n.csv", *extra).stdout)
+        assert (first["label"], first["status"]) == ("worn", "accepted")
+        assert list(first.items())[-10:] == [
+            *[("channel", "2"), ("channel_name", ""), ("start_s", "1.0000"), ("end_s", "4.0000")],
+            *[("manifest_label", "old"), ("manifest_manifest_Status", "ok")],
+            *[("manifest_Status", "b"), ("'=x", "'=1+1"), ("°C", "-5.5"), ("road", "")],
+        ]
+        assert (last["road"], last["°C"], last["channel"]) == ("'-1+1", "", "1")
+
+
+def test_rows_that_wait_on_disk_come_out_the_same(car, monkeypatch):
+    every = "car.wav", "--speed", 60, "--channel", "all"
+    expected = classify(*every).stdout
+    monkeypatch.setattr("lvqstream.cli.batch._SPOOL_CHARACTERS", 100)
+    assert classify(*every).stdout == expected

@@ -206,3 +206,31 @@ def test_any_rows_give_recordings_or_our_error(read, rows, delimiter):
 @pytest.mark.real_data
 def test_the_public_manifests_are_taken_as_they_are(name, unit, rows):
     assert len(read_manifest(shared(f"data/{name}/manifest.csv"), unit=unit)) == rows
+
+
+def test_a_row_keeps_its_line_its_channels_name_and_every_other_column(read):
+    [row] = read("title\nfile,label,speed,channel,Channel name,note,note\n\na.wav,x,1,2,FR,a,b\n")
+    assert (row.line, row.channel_name, row.extra) == (4, "FR", {"note": "a", "note 2": "b"})
+    assert (row.title, row.where[-13:]) == ("a.wav (FR)", "m.csv, line 4")
+
+
+def test_speeds_may_be_absent_only_where_they_are_optional(read):
+    assert read("file,label,road\na.wav,x,wet\n", speeds="optional")[0].speed is None
+    with pytest.raises(LvqstreamError, match='no "speed" column'):
+        read("file,label\na.wav,x\n")
+    with pytest.raises(LvqstreamError, match="line 3: the speed is blank"):
+        read("file,label,speed\na.wav,x,1\nc.wav,x,\n", speeds="optional")
+
+
+@pytest.mark.parametrize(
+    "column", ["Velocity,80", "km/h,80", "rpm,900", "Vehicle speed,80", "v_kmh,80", "gps,80.csv"]
+)
+def test_a_speed_under_another_heading_never_gives_a_static_model(read, column):
+    heading, cell = column.split(",")
+    with pytest.raises(LvqstreamError, match=f'"{heading}" looks like one; head it "speed"'):
+        read(f"file,label,{heading}\na.wav,x,{cell}\n", speeds="optional")
+
+
+def test_ignored_speeds_are_an_ordinary_column(read):
+    [row] = read("file,label,speed\na.wav,x,fast\n", speeds="ignored")
+    assert (row.speed, row.extra) == (None, {"speed": "fast"})

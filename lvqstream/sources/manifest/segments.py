@@ -1,0 +1,163 @@
+"""A manifest's `start` and `end`: times in the file, in seconds or on a clock."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.sources.manifest.sheet import Row, Sheet
+from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.sources.units import words
+from lvqstream.text import quoted
+
+ROLES = ("start", "end", "duration")
+
+_HEADING = re.compile(r"(?:segment |t )?(start|begin|end|stop|duration)(?: ?time)?(?: in)?( .+)?")
+_SECONDS_IN = {
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
+    **dict.fromkeys(["ms", "msec", "milliseconds"], 0.001),
+    **dict.fromkeys(["min", "mins", "minute", "minutes"], 60.0),
+    **dict.fromkeys(["h", "hour", "hours"], 3600.0),
+}
+_IN_MINUTES, _IN_HOURS = ("mss", "mmss", "minsec"), ("hmmss", "hhmmss", "hms", "hmm", "hhmm")
+_COUNTS = ("sample", "samples", "frame", "frames", "index")
+_CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?\s*(?:([AP])\.?M\.?)?", re.I)
+# Spreadsheets put a time without a date on a day in 1899 or 1900, so those are no dates.
+_DATE = re.compile(r"(?!.*\b(1899|1900)\b)\d{1,4}([-/.])\w{1,9}\2\d{2,4}(\b|T)")
+_DAY_FRACTION = re.compile(r"0[.,]\d{0,3}[1-9]\d{5,}")
+_FORMS = "give seconds or m:ss, or rename the column if it is no time in the file"
+
+
+def _role_and_unit(heading: str) -> tuple[str, str] | None:
+    if match := _HEADING.fullmatch(" ".join(words(heading))):
+        unit = (match[2] or "").replace(" ", "")
+        if unit in ("", *_SECONDS_IN, *_IN_MINUTES, *_IN_HOURS, *_COUNTS):
+            return match[1].replace("begin", "start"), unit
+    return None
+
+
+def segment_columns(sheet: Sheet, but: Sequence[int]) -> dict[str, list[int]]:
+    """The columns of each role. One that holds only dates or words, such as towns, has none."""
+    found: dict[str, list[int]] = {}
+    for index, heading in enumerate(sheet.header):
+        if index not in but and (headed := _role_and_unit(heading)):
+            cells = [cell for row in sheet.rows if (cell := row.cells[index].strip())]
+            if not (cells and all(map(_is_date_or_word, cells))):
+                found.setdefault(headed[0], []).append(index)
+    # Without a start, these are something else: a count of stops, or the length of the file.
+    stop, duration = found.pop("stop", None), found.pop("duration", None)
+    if "start" in found and "end" not in found and (stop or duration):
+        found["end" if stop else "duration"] = stop or duration or []
+    return found
+
+
+def _is_date_or_word(cell: str) -> bool:
+    is_word = cell[0].isalpha() and not re.search(r"\d", cell)
+    return (is_word and cell.casefold() not in ("start", "end")) or bool(_DATE.match(cell))
+
+
+class _Clock(NamedTuple):
+    """A time with colons, as a count of its first field in sixtieths: 1:30 is 90."""
+
+    sixtieths: float
+    three_fields: bool
+    may_be_minutes: bool  # a spreadsheet takes 1:30 for hours and minutes, and saves 01:30:00
+
+    @classmethod
+    def of(cls, text: str) -> "_Clock | None":
+        if not (match := _CLOCK.fullmatch(text)):
+            return None
+        first, second, third = int(match[1]), int(match[2]), int(match[3] or 0)
+        if match[5]:
+            first = first % 12 + 12 * (match[5].upper() == "P")
+        fraction = float((match[4] or "0").replace(",", "."))
+        rest = (third + fraction) / 60 if match[3] else fraction
+        return cls(60 * first + second + rest, bool(match[3]), match[3] == "00" and not match[4])
+
+
+class Segments:
+    """Reads the rows' times. `length_s` gives the length of a row's file, if it can be read."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        columns: dict[str, int],
+        cell: Callable[[Row, str], str],
+        length_s: Callable[[Row], float | None],
+    ) -> None:
+        self._cell, self._delimiter = cell, sheet.delimiter
+        self._units: dict[str, str] = {}
+        for role in (role for role in ROLES if role in columns):
+            heading = sheet.header[columns[role]]
+            _, self._units[role] = _role_and_unit(heading) or ("", "")
+            fault = f"{sheet.where}: {quoted(heading)} counts samples; {_FORMS}"
+            require(self._units[role] not in _COUNTS, fault)
+        stated = set(self._units.values())
+        cells = [(row, text) for row in sheet.rows for role in ROLES if (text := cell(row, role))]
+        self._mark = decimal_mark(text for _, text in cells if ":" not in text)
+        if not any(stated) and _are_fractions_of_a_day([text for _, text in cells]):
+            raise LvqstreamError(
+                f"{sheet.where}: the segments' times look like a spreadsheet's fractions of a day; "
+                'format them as times, or head the column "start (s)" if they are seconds'
+            )
+        # One heading that states the clock settles it for the other too.
+        self._hours = bool(stated.intersection(_IN_HOURS))
+        self._resaved = bool(stated.intersection(_IN_MINUTES))
+        if not (self._hours or self._resaved):
+            self._resaved = _were_minutes(cells, length_s)
+
+    def read(self, row: Row) -> tuple[float | None, float | None]:
+        """The row's start and end in seconds. None stands for the file's own."""
+        start_s, end_s, duration_s = (self._seconds(row, role) for role in ROLES)
+        if duration_s is not None:
+            end_s = (start_s or 0) + duration_s
+        if end_s is not None and end_s <= (start_s or 0):
+            raise LvqstreamError(
+                f"the segment ends at {end_s:g} s, which is not after its start at {start_s or 0:g}"
+                " s; leave the end blank for the end of the file"
+            )
+        return start_s, end_s
+
+    def _seconds(self, row: Row, role: str) -> float | None:
+        text = self._cell(row, role)
+        if text.casefold() in ("", role):
+            return None
+        unit = self._units[role]
+        if clock := _Clock.of(text):
+            resaved = self._resaved and clock.may_be_minutes
+            in_hours = not resaved if clock.three_fields else unit in ("hmm", "hhmm")
+            return round(clock.sixtieths * (60 if in_hours else 1), 9)
+        digits, suffix = split_quantity(text)
+        # Under "m:ss", 1.30 may well be a minute and a half.
+        scale = _SECONDS_IN.get(suffix.casefold() or unit or "s")
+        if digits and not digits.startswith("-"):
+            number = to_number(digits, self._mark, below_1000=False, delimiter=self._delimiter)
+            if scale or not (number or suffix):
+                return number * (scale or 0)
+        raise LvqstreamError(f"the {role} {quoted(text)} is not understood; {_FORMS}")
+
+
+def _are_fractions_of_a_day(cells: list[str]) -> bool:
+    below_one = all(re.fullmatch(r"0([.,]\d*)?", cell) for cell in cells)
+    return below_one and any(map(_DAY_FRACTION.fullmatch, cells))
+
+
+def _were_minutes(cells: list[tuple[Row, str]], length_s: Callable[[Row], float | None]) -> bool:
+    """Whether times such as 01:30:00 were typed as m:ss, judged by the lengths of their files."""
+    clocks = [(row, text, _Clock.of(text)) for row, text in cells]
+    long = [(row, text, clock) for row, text, clock in clocks if clock and clock.three_fields]
+    if not all(clock.may_be_minutes for *_, clock in long):
+        return False
+    past_end = [
+        (60 * clock.sixtieths > length + 1, row, text, clock.sixtieths)
+        for row, text, clock in long
+        if clock.sixtieths and (length := length_s(row)) is not None
+    ]
+    # A majority, so that one mistyped hour does not shrink all the other segments.
+    if not past_end or 2 * sum(past for past, *_ in past_end) > len(past_end):
+        return bool(past_end)
+    _, row, text, count = next(each for each in past_end if not each[0])
+    raise LvqstreamError(
+        f"{row.where}: {quoted(text)} may be {count:g} min, or {count:g} s that a spreadsheet took "
+        'for minutes; head the column "start (h:mm:ss)" for the first, or "start (m:ss)"'
+    )

@@ -1,0 +1,32 @@
+"""Which recordings resemble each other, and so are held out together and count once."""
+
+from collections.abc import Hashable, Sequence
+
+from lvqstream.sources.manifest import Recording, label_key
+
+
+def group_key(recording: Recording) -> Hashable:
+    """Its group, or else its file."""
+    return recording.source if recording.group is None else label_key(recording.group)
+
+
+def group_keys(recordings: Sequence[Recording]) -> list[Hashable]:
+    """`group_key` of each, but groups that have segments of the same file become one.
+
+    Whole channels of a file join no groups: each is a wheel with a tyre of its own.
+    """
+    keys = [group_key(each) for each in recordings]
+    cut = {each.source for each in recordings if each.is_segment}
+    joined: dict[Hashable, Hashable] = {}
+    first: dict[Hashable, Hashable] = {}
+
+    def root(key: Hashable) -> Hashable:
+        while (parent := joined.get(key, key)) != key:
+            joined[key] = key = joined.get(parent, parent)
+        return key
+
+    for recording, key in zip(recordings, keys, strict=True):
+        if cut and recording.source in cut:
+            other = root(first.setdefault(recording.source, key))
+            joined[root(key)] = other
+    return [root(key) for key in keys] if joined else keys
