@@ -24,6 +24,9 @@ class LogOptions:
     ] = None
     speed_column: Annotated[str | None, _option("NAME", "The log's column of speeds.")] = None
     time_column: Annotated[str | None, _option("NAME", "The log's column of times.")] = None
+    time_unit: Annotated[
+        str | None, _option("UNIT", "The unit of the log's times: s, ms, us, ns, min, h or hhmmss.")
+    ] = None
     log_unit: Annotated[str | None, _option("UNIT", "The unit of the log's speeds.")] = None
     dbc: Annotated[Path | None, _option("FILE", "The DBC that decodes CAN frames.")] = None
     signal: Annotated[str | None, _option("NAME", "The DBC's speed signal.")] = None
@@ -51,6 +54,7 @@ class LogOptions:
             column=self.speed_column,
             log_unit=self.log_unit,
             time_column=self.time_column,
+            time_unit=self.time_unit,
             dbc=self.dbc,
             signal=self.signal,
         )

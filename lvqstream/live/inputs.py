@@ -66,7 +66,7 @@ class Inputs:
     def _feed(self, unit: str) -> SpeedFeed:
         if self.can is not None and self.dbc is not None:
             from lvqstream.live.feeds.can_bus import CanSpeed
-            from lvqstream.sources.speedlog.dbc import SpeedSignal
+            from lvqstream.sources.speedlog.can.signal import SpeedSignal
 
             signal = SpeedSignal(Path(self.dbc), self.signal, unit, self.log_unit)
             return CanSpeed(self.can, signal, self.bitrate)

@@ -10,9 +10,10 @@ from lvqstream.text import quoted
 Speed = TypeVar("Speed", float, Floats)
 
 _KMH_PER = {"km/h": 1.0, "m/s": 3.6, "mph": 1.609344, "kn": 1.852}
+ROAD_UNITS = tuple(_KMH_PER)
 _SPELLINGS = {
     "km/h": r"k(m|ilomet(er|re)s?)(/|p|per)?(h|hr|hour|u|t|std)|kph|kmh-1|км/ч",
-    "m/s": r"m(et(er|re)s?)?(/|p|per)?s(ec|econd)?|ms-1|м/с",
+    "m/s": r"m(et(er|re)s?)?(/|p|per)?s(ec|econd?)?|ms-1|м/с",
     "mph": r"m(i|iles?)?(/|p|per)(h|hr|hour)(?<!^m/h)",
     "kn": r"kn|kts?|knots?",
     "rpm": r"rpm|(1|r|u|rev|tr)/min|min-1",
@@ -22,7 +23,8 @@ _SOURCES = {"obd", "obd2", "gps", "gnss", "can", "ecu", "vehicle", "log", "file"
 
 def canonical_unit(text: str) -> str:
     """The usual spelling of a known unit (kmh, kph and KM/H are km/h); other text as it is."""
-    compact = re.sub(r"[\s_.^]", "", text).casefold()
+    # Volkswagen's DBC files write "Unit_KiloMeterPerHour" and "Unit_MeterPerSecon".
+    compact = re.sub(r"^unit_|[\s_.^]", "", text.casefold())
     known = (unit for unit, pattern in _SPELLINGS.items() if re.fullmatch(pattern, compact))
     return next(known, text.strip())
 

@@ -10,7 +10,8 @@ from typing import Any
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.clock import MAX_DRIFT
 from lvqstream.live.feeds.feed import SpeedFeed
-from lvqstream.sources.speedlog.dbc import SpeedSignal, import_extra
+from lvqstream.sources.speedlog.can.signal import SpeedSignal
+from lvqstream.sources.speedlog.readings import import_extra
 from lvqstream.text import listed, quoted
 
 _POLL_S = 0.1
@@ -45,6 +46,7 @@ class CanSpeed(SpeedFeed):
         self.notes.extend(signal.notes)
         self._can = import_extra("can")
         self._address, self._signal = address, signal
+        self._told_of_senders = False
         interface, _, channel = address.partition(":")
         if interface not in self._can.VALID_INTERFACES or not channel:
             raise LvqstreamError(
@@ -91,8 +93,12 @@ class CanSpeed(SpeedFeed):
                 frame = bus.recv(_POLL_S)
             except (ValueError, IndexError):  # a garbled line from a serial adapter
                 continue
-            if frame is not None and (speed := self._signal.decode(frame)) is not None:
-                self.put(speed, age_s=age_s(frame.timestamp, time.monotonic()))
+            now_s = time.monotonic()  # some adapters stamp no times
+            if frame is not None and (speed := self._signal.decode(frame, now_s)) is not None:
+                self.put(speed, age_s=age_s(frame.timestamp, now_s))
+                if self._signal.disagreement and not self._told_of_senders:
+                    self._told_of_senders = True
+                    self.notes.append(self._signal.disagreement)
 
     def _reopened(self) -> Any:
         while not self._closing.wait(_RETRY_S):

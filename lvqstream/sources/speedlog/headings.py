@@ -4,17 +4,20 @@ import re
 
 from lvqstream.sources.units import convertible, is_road_unit, split_unit, words
 
+SATELLITE_RANK, VEHICLE_RANK = 3, 5
+
 _SPEED = re.compile(
     r"speed|^spd$|velocit|velocidad|geschw|vitesse|snelheid|hastighet|prędkość|скорость|速"
     r"|^(v|vel|vss|sog|tempo|kmh|kph|mph)$"
 )
 _ANOTHER_SPEED = re.compile(
     r"(wind|air|fan|turbo|pump|shaft|wiper|vert|climb|lateral|yaw|steer|angular|accura|uncert"
-    r"|err|valid|qual|stat|limit|max|avg|aver|mean|durchschn|moyenne|trip|cruise|target|diff"
-    r"|count|checksum|warn|unit|source).*|set|setpoint|acc|min|minimum|north|east|down|up|[xyz]"
+    r"|err|valid|qual|stat|limit|m[aá]x|макс|最[高大]|trip|cruise|target|diff|count|checksum|warn"
+    r"|avg|aver|mean|durchschn|mittl|moyen|m[eé]di[ao]|promedio|gemiddeld|medel|średni|средн|平均"
+    r"|unit|source).*|crc|set|setpoint|acc|min|minimum|north|east|down|up|[xyz]"
 )
 _ENGINE = {"engine", "eng", "motor", "rpm"}
-_VEHICLE = {"obd", "obd2", "vehicle", "veh", "vehiclespeed", "vss", "can", "ecu", "car"}
+_VEHICLE = {"obd", "obd2", "vehicle", "veh", "vehiclespeed", "vss", "can", "canbus", "ecu", "car"}
 _SATELLITE = {"gps", "gnss", "sog"}
 _WHEEL = {"wheel", "whl", "ws", "fl", "fr", "rl", "rr"}
 _TIME = re.compile(
@@ -40,8 +43,10 @@ def speed_rank(name: str, unit: str | None, model_unit: str) -> int:
     if _WHEEL.intersection(parts) and not _VEHICLE.intersection(parts):
         return 1
     if _SATELLITE.intersection(parts):
-        return 3
-    return (5 if _VEHICLE.intersection(parts) else 4) if named else 2
+        return SATELLITE_RANK
+    if named and _VEHICLE.intersection(parts):
+        return VEHICLE_RANK
+    return 4 if named and "calc" not in parts else 2
 
 
 def time_rank(heading: str) -> int:

@@ -1,9 +1,12 @@
 """What every kind of speed log is read into, and the options that steer the reading."""
 
+import importlib
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 from lvqstream.arrays import Floats
+from lvqstream.errors import LvqstreamError
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,8 @@ class SpeedOptions:
     time_column: str | None = None  # --time-column
     dbc: Path | None = None  # --dbc
     signal: str | None = None  # --signal
+    time_unit: str | None = None  # --time-unit
+    bare_unit: str | None = None  # the manifest's, for a log that states none
 
 
 @dataclass(frozen=True)
@@ -26,5 +31,17 @@ class Readings:
     speeds: Floats  # NaN: invalid from here on
     first_s: float  # of the log's rows or frames, with a speed or without
     last_s: float
-    wall_clock: bool  # times of day or dates, which say nothing of where the recording starts
+    wall_clock: bool  # times of day or dates, whose zero is not when the logger was started
     notes: list[str]
+    own_layout: bool = False  # as `record` and `simulate` write it: on the recording's clock
+    thinned: bool = False  # a track, which may leave out points for as long as little changes
+
+
+def import_extra(module: str, extra: str = "can") -> ModuleType:
+    """A module from one of the optional extras, or a message that says what to install."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise LvqstreamError(
+            f"this needs the {module} module; in lvqstream's folder, run: pip install '.[{extra}]'"
+        ) from error

@@ -2,7 +2,9 @@
 
 import math
 import time
+from contextlib import closing
 
+import can
 import numpy as np
 import pytest
 
@@ -10,12 +12,14 @@ from lvqstream import Stream
 from lvqstream.channel_choice import Channel
 from lvqstream.live import SpeedFeed
 from lvqstream.live.capture.clock import Block
-from lvqstream.live.feeds.can_bus import FrameAge
+from lvqstream.live.feeds.can_bus import CanSpeed, FrameAge
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.live.timeline import Piece, Timeline
 from lvqstream.sources.audio import open_audio
+from lvqstream.sources.speedlog.can.signal import SpeedSignal
 from lvqstream.sources.speedlog.log import SpeedOptions, read_log, speed_log_for
 from tests.factories import hum, hum_model
+from tests.sources.speedlog.test_can_signal import J1939, frame
 
 
 @pytest.mark.parametrize("rate", [8000, 44100])
@@ -69,3 +73,16 @@ def test_a_frames_age_follows_a_drifting_adapter_clock_and_shows_a_backlog():
     assert max(ages) < 1e-6
     assert age_s(36_000 * 0.9995, 77.0 + 36_002) == pytest.approx(2, abs=0.01)
     assert age_s(5.0, 77.0 + 36_003) == 0  # the adapter's clock was set back
+
+
+def test_a_live_bus_follows_the_sender_with_a_speed_and_tells_of_one_that_disagrees(tmp_path):
+    (tmp_path / "a.dbc").write_text(J1939)
+    feed = CanSpeed(f"virtual:{tmp_path}", SpeedSignal(tmp_path / "a.dbc", "Speed"))
+    with closing(feed), can.Bus(interface="virtual", channel=str(tmp_path)) as bus:
+        for sender, raw in [(0, 0x5000), (33, 0xFFFF), (0, 0x5100), (33, 0)]:
+            bus.send(frame(raw, 0x18FEF100 | sender))
+        deadline_s = time.monotonic() + 30
+        while not feed.notes and time.monotonic() < deadline_s:
+            time.sleep(0.01)
+    np.testing.assert_equal([speed for _, speed in feed.take(0, math.inf)], [80, 81, math.nan])
+    assert '--signal "Speed@0x00"' in feed.notes[0]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.speedlog.dbc import SpeedSignal
+from lvqstream.sources.speedlog.can.signal import SpeedSignal
 from lvqstream.sources.speedlog.log import SpeedOptions, read_log
 from tests.needs import shared
 
@@ -56,13 +56,49 @@ def test_every_format_gives_speeds_timed_from_its_first_frame(tmp_path, dbc, suf
     np.testing.assert_allclose(log.speeds, [36, np.nan, 54])
 
 
-def test_relative_asc_stamps_are_summed(tmp_path, dbc):
-    head = (
-        "date Fri May 22 07:00:25 2026\nbase hex  timestamps relative\nno internal events logged\n"
-    )
-    (tmp_path / "a.asc").write_text(head + "   0.500000 1  100  Rx   d 2 E8 03\n" * 3)
-    log = read_log(tmp_path / "a.asc", SpeedOptions(dbc=dbc, signal="VehicleSpeed"))
-    assert list(log.times_s) == [0.5, 1, 1.5]
+ASC = "date Fri May 22 07:00:25 2026\n// version 9\nbase {} timestamps {}\n"
+TEN_MPS = "Rx   d 2 E8 03"
+TEXT_LOGS = {
+    "relative ASC": ASC.format("hex", "relative")
+    + f"  0.25 1  100  {TEN_MPS}\n  0.50 L1 12 Rx 2 00 00\n  0.25 1  Statistic: D 0\n" * 3,
+    "ASC from before zero": ASC.format("hex", "absolute")
+    + "".join(f"  {t}.0 1  100  {TEN_MPS}\n" for t in (-2, -1, 0)),
+    "ASC with names": ASC.format("hex", "absolute")
+    + "".join(f"  {t}.0 1  ACC  {TEN_MPS}  Length = 0 BitCount = 0 ID = 256\n" for t in range(3)),
+    "decimal ASC": ASC.format("dec", "absolute")
+    + "".join(f"  {t}.0 1  256  Rx d 2 232 3\n" for t in range(3)),
+    "candump's screen": "".join(f" (00{t}.000000)  can0  100   [2]  E8 03\n" for t in range(3)),
+    "TRC 1.0": ";####\n" + "".join(f"   {t + 1})  {t}000   0100  2  E8 03\n" for t in range(3)),
+    "SavvyCAN": "Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3\n"
+    + "".join(f"{t}000900,00000100,false,Rx,0,2,E8,03,00,\n" for t in range(3)),
+    "older SavvyCAN": "Time Stamp,ID,Extended,Bus,LEN,D1,D2\n"
+    + "".join(f"{t}000900,00000100,false,0,2,E8,03\n" for t in range(3)),
+}
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("kind", TEXT_LOGS)
+def test_every_text_log_keeps_all_its_frames_and_their_times(tmp_path, dbc, kind, newline):
+    (tmp_path / "a.txt").write_text(TEXT_LOGS[kind], newline=newline)
+    log = read_log(tmp_path / "a.txt", SpeedOptions(dbc=dbc, signal="VehicleSpeed"))
+    np.testing.assert_allclose([log.times_s - log.first_s, log.speeds], [[0, 1, 2], [36] * 3])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("  can0  100   [2]  E8 03\n", "without times in seconds.*candump -l"),
+        ("".join(f"(000.0{n % 3}) can0 100 [2] E8 03\n" for n in range(50)), "do not rise"),
+        (ASC.format("hex", "absolute") + f"  0.0 1  Motion  {TEN_MPS}\n", "with numeric IDs"),
+        ("(0.0) can0 101#5000\n", 'marks Gnss.Speed as invalid.*"SpeedValid"'),
+        ("(0.0) can0 101#1401\n", "usual in m/s.*--log-unit"),
+    ],
+)
+def test_a_log_that_will_not_do_is_explained(tmp_path, dbc, text, message):
+    (tmp_path / "a.log").write_text(text)
+    signal = "Gnss.Speed" if "101#" in text else "VehicleSpeed"
+    with pytest.raises(LvqstreamError, match=message):
+        read_log(tmp_path / "a.log", SpeedOptions(dbc=dbc, signal=signal))
 
 
 def test_a_log_cut_anywhere_in_its_last_line_keeps_the_rest(tmp_path, dbc):
@@ -82,8 +118,9 @@ def test_damage_inside_a_log_is_not_passed_over(tmp_path, dbc):
 
 def test_one_id_with_two_meanings_on_two_buses_is_refused(tmp_path, dbc):
     path = write(tmp_path / "a.asc", [frame(256, 1000), frame(256, 5, 0.1, channel=1)])
-    with pytest.raises(LvqstreamError, match="differs between the buses"):
+    with pytest.raises(LvqstreamError, match=r'differs between the buses.*"VehicleSpeed@0"'):
         read_log(path, SpeedOptions(dbc=dbc, signal="VehicleSpeed"))
+    assert list(read_log(path, SpeedOptions(dbc=dbc, signal="VehicleSpeed@0")).speeds) == [36]
 
 
 def test_other_frames_give_none(dbc):
@@ -132,7 +169,7 @@ def test_a_missing_or_broken_dbc_is_explained(tmp_path):
 
 @pytest.mark.parametrize(("module", "extra"), [("cantools", "can"), ("asammdf", "mdf")])
 def test_a_missing_extra_says_what_to_install(tmp_path, dbc, monkeypatch, module, extra):
-    (tmp_path / "a.mf4").write_bytes(b"MDF     4.11    ")
+    write(tmp_path / "a.mf4", DRIVE)
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(LvqstreamError, match=rf"pip install '\.\[{extra}\]'"):
         read_log(tmp_path / "a.mf4", SpeedOptions(dbc=dbc, signal="VehicleSpeed"))

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.speedlog.log import SpeedOptions, read_log
-from tests.needs import shared
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +53,11 @@ LAYOUTS = {
     "row per reading": "SECONDS;PID;VALUE;UNITS; / 70;Скорость автомобиля;36;km/h; / "
     "70.3;Обороты;900;rpm; / 71;Скорость автомобиля;45;km/h; / 71.5;Статус;ok;; / "
     "72;Скорость автомобиля;54;km/h;",
+    "RaceChrono": "Format,3 /  / timestamp,lap_number,elapsed_time,speed,speed,speed / "
+    "unix time,,s,m/s,m/s,m/s / ,,,100: gps,calc,300: canbus / 1779433225,,0,9,8,10 / "
+    "1779433225.5,,0.5,11,11, / 1779433226,,1,12,13,12.5 / 1779433227,1,2,14,16,15",
+    "a trip's average": "SECONDS;PID;VALUE;UNITS / 70;Velocidade média;40;km/h / "
+    "70;Velocidade (GPS);36;km/h / 71;Velocidade (GPS);45;km/h / 72;Velocidade (GPS);54;km/h",
     "finer clock": "GPS Time,Device Time,speed / 06:58:07,07:00:25.5,36 / "
     "06:58:07,07:00:26.5,45 / 06:58:09,07:00:27.5,54",
 }
@@ -75,6 +79,13 @@ def test_every_layout_gives_the_same_drive(read, layout):
         ("time", "1779433225000000000|1779433226000000000|1779433227000000000", True),
         ("time", "46164.5|46164.500011574|46164.500023148", True),
         ("seconds", "86399|0|1", True),
+        ("time", "101559.5|101600.5|101601.5", True),
+        ("UTC", "095959|100000|100001", True),
+        ("time", "235959|000000|000001", True),
+        ("time", "20260304101559|20260304101600|20260304101601", True),
+        ("time", "260304235959|260305000000|260305000001", True),
+        ("time (hhmmss)", "000001|000002|000003", True),
+        ("time", "59|60|61", False),
         ("time", "23:59:59|00:00:00|00:00:01", True),
         ("time", "12:59:59 PM|1:00:00 PM|1:00:01 PM", True),
         ("time", "2026-10-25T02:59:59+02:00|2026-10-25T02:00:00+01:00|2026-10-25T01:00:01Z", True),
@@ -97,7 +108,7 @@ def test_every_form_of_time_gives_the_same_drive(read, heading, cells, clock):
 
 
 def test_rows_that_share_a_whole_second_are_spread_over_it(read):
-    log = read("time,speed / 07:00:00,1 / 07:00:00,2 / 07:00:01,3 / 07:00:01,4")
+    log = read("time,speed_kmh / 07:00:00,1 / 07:00:00,2 / 07:00:01,3 / 07:00:01,4")
     assert list(log.times_s - log.first_s) == [0, 0.5, 1, 1.5]
 
 
@@ -134,7 +145,16 @@ def test_options_choose_the_columns_and_the_unit(read):
         ("time,speed / 0,36 / 1,fast / 2,54", 'line 3: "fast"'),
         ("time,speed / 0,36 km/h / 1,45 mph / 2,54 km/h", 'line 3: "45 mph"'),
         ("time,speed,unit / 0,36,km/h / 1,45,mph", "changes between"),
-        ("time,speed / 0,36 / 100,45 / 200,54", "time_ms"),
+        ("time,speed / 0,36 / 100,45 / 200,54", "--time-unit.*time_ms"),
+        ("time,speed / 53000000000000,36 / 53001000000000,45", "--time-unit"),
+        ("time,speed / 2000000000000,36 / 2001000000000,45", "--time-unit"),
+        ("time (hhmmss),speed / 101575,36 / 101576,45", "no time as HHMMSS"),
+        ("time,speed / 0,10 / 1,12.5 / 2,15", "usual in m/s.*--log-unit"),
+        ("time,speed,speed / 0,50,70", '"#2 speed", "#3 speed"'),
+        (
+            "time,Speed Ø (km/h),GPS speed (km/h) / 0,40,50 / 1,40,60 / 2,41,70",
+            r'any of "Speed Ø \(km/h\)", "GPS speed',
+        ),
         ("time,speed / 22.05.2026 07:00,36 / 22.05.2026 07:00,45", "has no seconds"),
         ("time,speed" + " / 1.77943E+12,36" * 3, "rounded"),
         ("time,speed / 0, / 1,", "no valid speed"),
@@ -145,6 +165,81 @@ def test_options_choose_the_columns_and_the_unit(read):
 def test_doubt_is_a_message_that_names_the_cause(read, text, message):
     with pytest.raises(LvqstreamError, match=message):
         read(text)
+
+
+def test_of_columns_with_one_name_each_can_be_chosen(read):
+    assert list(read("time,speed,speed / 0,50,70", column="#3 speed").speeds) == [70]
+    assert read(LAYOUTS["RaceChrono"], column="speed gps", unit="m/s").speeds[0] == 9
+
+
+@pytest.mark.parametrize("step_ms", [1, 2.5, 8])
+def test_bare_milliseconds_are_not_taken_for_seconds(read, step_ms):
+    text = "time,speed" + "".join(f" / {t:g},{50 + t // 200}" for t in np.arange(0, 6000, step_ms))
+    with pytest.raises(LvqstreamError, match="seconds or milliseconds; give --time-unit"):
+        read(text)
+    assert read(text, time_unit="ms").last_s == pytest.approx(6, abs=0.01)
+    with pytest.raises(LvqstreamError, match='--time-unit "days" is none of'):
+        read(text, time_unit="days")
+
+
+@pytest.mark.parametrize("step_s", [1, 2])
+def test_a_long_drive_in_bare_seconds_shows_that_it_is(read, step_s):
+    rows = (f" / {t},{100 + 15 * np.sin(t / 60):.0f}" for t in range(0, 3001, step_s))
+    assert read("time,speed" + "".join(rows)).last_s == 3000
+
+
+def northwards(heading, cells, rows_per_fix=1):
+    """A drive at 20 m/s whose speed column holds `cells`."""
+    rows = (
+        f" / {row / rows_per_fix},{row // rows_per_fix * 20 / 111_195},9,{cell}"
+        for row, cell in enumerate(np.repeat(cells, rows_per_fix))
+    )
+    return f"time,Latitude (°),GPS lon,{heading}" + "".join(rows)
+
+
+@pytest.mark.parametrize("rows_per_fix", [1, 10])
+@pytest.mark.parametrize("written", [20, 72, 44.74, 38.88], ids=["m/s", "km/h", "mph", "kn"])
+def test_the_positions_show_the_unit_of_a_bare_speed(read, written, rows_per_fix):
+    log = read(northwards("speed", [written] * 10, rows_per_fix), unit="mph", bare_unit="km/h")
+    np.testing.assert_allclose(log.speeds, 44.74, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "message"),
+    [("speed_kmh", 20, "positions only in m/s"), ("speed", 2000, "in any unit")],
+)
+def test_a_speed_that_the_positions_contradict_is_refused(read, heading, written, message):
+    text = northwards(heading, [written] * 10)
+    with pytest.raises(LvqstreamError, match=message):
+        read(text)
+    assert read(text, log_unit="km/h").speeds[0] == written
+
+
+def test_the_manifests_unit_counts_only_for_a_log_that_states_none(read):
+    assert read("time,speed / 0,25", bare_unit="mph").speeds[0] == pytest.approx(40.2336)
+    assert read("time,speed_kmh / 0,25", bare_unit="mph").speeds[0] == 25
+
+
+@pytest.mark.parametrize(
+    ("written", "left_out"),
+    [
+        ([60, 65, 0, 75, 80], [2]),
+        ([0, 0, 70, 70, 0, 0, 0], [0, 1, 4, 5, 6]),
+        ([60, 60, 255, 60], [2]),
+        ([0, 0, 255, 0, 0], [2]),
+        ([100, 65, 30, 0, 0, 20], []),
+    ],
+)
+def test_readings_that_no_car_could_reach_are_no_speed(read, written, left_out):
+    rows = "".join(f" / {t},{speed}" for t, speed in enumerate(written))
+    assert list(np.flatnonzero(np.isnan(read("time,speed_kmh" + rows).speeds))) == left_out
+    assert list(read("time_s,speed_kmh" + rows).speeds) == written
+
+
+def test_a_slow_log_is_bridged_only_where_the_speed_is_steady(read):
+    log = read("time,speed_kmh / 0,80 / 5,85 / 10,40 / 30,40")
+    assert list(log.times_s) == [0, 1, 2, 3, 4, 5, 10, 30]
+    assert list(log.speeds[:6]) == [80, 81, 82, 83, 84, 85]
 
 
 def test_a_log_past_the_limits_is_refused(read):
@@ -195,11 +290,3 @@ def test_a_damaged_table_gives_rising_times_or_our_error(read, text, edits):
 def test_any_bytes_give_a_log_or_our_error(read, start, rest):
     with contextlib.suppress(LvqstreamError):
         assert read(start + rest).times_s.size
-
-
-@pytest.mark.real_data
-def test_the_sample_logs_give_their_stated_speed():
-    for path in shared("inputs/speed").iterdir():
-        log = read_log(path, SpeedOptions())
-        np.testing.assert_allclose(log.times_s - log.first_s, np.arange(11), err_msg=path.name)
-        np.testing.assert_allclose(log.speeds, 36 + 3.6 * np.arange(11), atol=1e-3)

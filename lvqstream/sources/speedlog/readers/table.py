@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
@@ -9,13 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.limits import MAX_TABLE_BYTES
-from lvqstream.sources.speedlog.choice import Series, candidates, choose, named
 from lvqstream.sources.speedlog.headings import mentions_speed, time_rank
+from lvqstream.sources.speedlog.readers.choice import Speeds, candidates, choose, named, numbered
+from lvqstream.sources.speedlog.readers.columns import (
+    position_indices,
+    read_positions,
+    speed_series,
+)
+from lvqstream.sources.speedlog.readers.times import Clock, check_seconds, read_times
 from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
-from lvqstream.sources.speedlog.times import read_times
 from lvqstream.sources.tables.columns import Column
 from lvqstream.sources.tables.table import Table, read_table
 from lvqstream.sources.units import words
@@ -60,26 +65,23 @@ def _known_columns(cells: list[str], options: SpeedOptions) -> int:
 
 def _read_column_per_quantity(table: Table, options: SpeedOptions) -> Readings:
     time_indices = _time_indices(table, options)
-    units_line, units = _units_row(table, time_indices[0])
-    headings = [
-        f"{name} ({unit})" if unit else name for name, unit in zip(table.header, units, strict=True)
-    ]
+    headings, heading_rows = _headings(table, time_indices[0])
     keys = _keys(table.header)
     others = [index for index, name in enumerate(table.header) if name and not time_rank(name)]
     others = [index for index in others if index not in time_indices]
     found = candidates(table.path, {i: headings[i] for i in others}, options)
     unit_indices = [i for i in others if keys[i] in ("unit", "units", "speedunit")][:1]
-    columns = _columns(table, [*time_indices, *found, *unit_indices], headings, units_line)
-    times_s, wall_clock = _finest_clock([columns[index] for index in time_indices])
+    axes = position_indices(table.header)
+    columns = _columns(table, [*time_indices, *found, *unit_indices, *axes], headings, heading_rows)
+    time_column, clock = _finest_clock([columns[index] for index in time_indices], options)
 
     app = next((app for app, needed in _PHONE_LAYOUTS.items() if needed <= set(keys)), None)
     row_units = columns[unit_indices[0]].cells if unit_indices else None
-    series = [Series(columns[index], times_s, row_units, app) for index in found]
-    chosen, speeds, notes = choose(series, options)
-    # In our own layout a blank means no speed. In a logger's, it means no new reading.
-    own_layout = len(others) == 1 and "time_s" in map(str.casefold, table.header)
-    keep = ~np.isnan(times_s) & (own_layout | ~np.isnan(speeds))
-    return _readings(chosen.times_s[keep], speeds[keep], times_s, wall_clock, notes)
+    series = [speed_series(columns[i], clock.times_s, options, row_units, app) for i in found]
+    positions = read_positions([columns[index] for index in axes], clock.times_s)
+    chosen = choose(table.path, series, options, positions)
+    own_layout = bool(re.fullmatch(r"time_s\nspeed_.+", "\n".join(table.header).strip(), re.I))
+    return _readings(chosen, clock, time_column, own_layout=own_layout)
 
 
 def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
@@ -89,8 +91,8 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
     unit_index = next((keys.index(key) for key in ("units", "unit") if key in keys), None)
     time_index = _time_indices(table, options)[0]
     wanted = [time_index, name_index, value_index, *([] if unit_index is None else [unit_index])]
-    columns = _columns(table, wanted, table.header, None)
-    times_s, wall_clock = read_times(columns[time_index])
+    columns = _columns(table, wanted, table.header, [])
+    clock = read_times(columns[time_index], options.time_unit)
 
     values = columns[value_index]
     units = [""] * len(values.cells) if unit_index is None else columns[unit_index].cells
@@ -104,20 +106,26 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
         rows = rows_of[headings[index]]
         cells, lines = [values.cells[row] for row in rows], [values.lines[row] for row in rows]
         column = replace(values, heading=headings[index], cells=cells, lines=lines)
-        series.append(Series(column, times_s[rows]))
-    chosen, speeds, notes = choose(series, options)
-    keep = ~np.isnan(chosen.times_s + speeds)
-    since_midnight = {"seconds", "pid"} <= set(keys)  # Car Scanner
-    return _readings(
-        chosen.times_s[keep], speeds[keep], times_s, wall_clock or since_midnight, notes
+        series.append(speed_series(column, clock.times_s[rows], options))
+    if {"seconds", "pid"} <= set(keys):  # Car Scanner counts from midnight
+        clock = clock._replace(wall_clock=True)
+    return _readings(choose(table.path, series, options), clock, columns[time_index])
+
+
+def _readings(chosen: Speeds, clock: Clock, times: Column, *, own_layout: bool = False) -> Readings:
+    if clock.unit_assumed:
+        check_seconds(times.where, chosen.times_s, chosen.values)
+    # In our own layout a blank means no speed. In a logger's, it means no new reading.
+    keep = ~np.isnan(chosen.times_s) & (own_layout | ~np.isnan(chosen.values))
+    return Readings(
+        chosen.times_s[keep],
+        chosen.values[keep],
+        float(np.nanmin(clock.times_s)),
+        float(np.nanmax(clock.times_s)),
+        clock.wall_clock,
+        chosen.notes,
+        own_layout=own_layout,
     )
-
-
-def _readings(
-    times_s: Floats, speeds: Floats, all_times_s: Floats, wall_clock: bool, notes: list[str]
-) -> Readings:
-    first_s, last_s = float(np.nanmin(all_times_s)), float(np.nanmax(all_times_s))
-    return Readings(times_s, speeds, first_s, last_s, wall_clock, notes)
 
 
 def _time_indices(table: Table, options: SpeedOptions) -> list[int]:
@@ -133,32 +141,41 @@ def _time_indices(table: Table, options: SpeedOptions) -> list[int]:
         problem = "cannot tell which column is the time"
     raise LvqstreamError(
         f"{table.path}: {problem} among {listed(table.header)}; "
-        "choose it with --time-column, or start the log with a header such as time_s,speed_kmh"
+        "choose it with --time-column, or start the log with a header such as seconds,speed_kmh"
     )
 
 
-def _units_row(table: Table, time_index: int) -> tuple[int | None, list[str]]:
-    """The line and cells of a row of units directly below the header, if there is one."""
-    for line, cells in islice(table.rows(), 1):
-        units = [cell.strip().strip("[]()") for cell in cells[: len(table.header)]]
-        if not re.search(r"\d", units[time_index]) and not any(
-            re.fullmatch(r"[-+]?[\d.,]+", unit) and unit != "1" for unit in units
+def _headings(table: Table, time_index: int) -> tuple[list[str], list[list[str]]]:
+    """Each column's full heading, and the rows below the header that went into them.
+
+    A row of units may follow the header. RaceChrono adds one of sources, such as "100: gps".
+    """
+    rows = []
+    for _, cells in islice(table.rows(), 2):
+        if re.search(r"\d", cells[time_index]) or any(
+            re.fullmatch(r"[-+]?[\d.,]+", cell.strip()) and cell.strip() != "1" for cell in cells
         ):
-            return line, ["" if unit == "-" else unit for unit in units]
-    return None, [""] * len(table.header)
+            break
+        rows.append(cells)
+    units, sources = [*rows, *[[""] * len(table.header)] * 2][:2]
+    counts, headings = Counter(table.header), []
+    for name, unit, source in zip(table.header, units, sources, strict=False):
+        if counts[name] > 1:
+            name = f"{name} {source.rpartition(':')[2].strip()}".strip()
+        unit = unit.strip().strip("[]()")
+        headings.append(name if unit in ("", "-") else f"{name} ({unit})")
+    return numbered(headings), rows
 
 
 def _columns(
-    table: Table, indices: Iterable[int], headings: list[str], units_line: int | None
+    table: Table, indices: Iterable[int], headings: list[str], heading_rows: list[list[str]]
 ) -> dict[int, Column]:
     """The wanted columns alone, since a logger may write hundreds."""
     cells_of: dict[int, list[str]] = {index: [] for index in indices}
     appends = [(index, cells.append) for index, cells in cells_of.items()]
-    lines, width, units = array("q"), len(table.header), None
+    lines, width = array("q"), len(table.header)
     for line, cells in table.rows():
-        if line == units_line:
-            units = cells
-        if cells == units or cells[0].startswith("#"):
+        if cells in heading_rows or cells[0].startswith("#"):
             continue
         if len(cells) > width and (overflow := table.overflow(cells)):
             raise LvqstreamError(f"{table.path}, line {line}: {overflow}")
@@ -173,16 +190,16 @@ def _columns(
     }
 
 
-def _finest_clock(columns: list[Column]) -> tuple[Floats, bool]:
+def _finest_clock(columns: list[Column], options: SpeedOptions) -> tuple[Column, Clock]:
     """Of several time columns, the first with the most distinct times."""
-    if len(columns) == 1:
-        return read_times(columns[0])
     readable, errors = [], []
     for column in columns:
         try:
-            readable.append(read_times(column))
+            readable.append((column, read_times(column, options.time_unit)))
         except LvqstreamError as error:
             errors.append(error)
     if not readable:
         raise errors[0]
-    return max(readable, key=lambda read: np.unique(read[0]).size)
+    return max(
+        readable, key=lambda read: (np.unique(read[1].times_s).size, not read[1].unit_assumed)
+    )

@@ -3,16 +3,23 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
+from lvqstream.sources.speedlog.speed_unit import at_times
 from lvqstream.sources.tables.columns import Column
 from lvqstream.sources.units import words
+from lvqstream.text import quoted
 
 DAY_S = 86400.0
+PACKED = "hhmmss"
 
+_UNITS = f"s, ms, us, ns, min, h or {PACKED}"
+_ASK = f'give --time-unit ({_UNITS}), or put the unit in the heading, as in "time_ms"'
+_UNIX_2100 = 4.1e9
 _PER_SECOND = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds", "sekunden"], 1.0),
     **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], 1e3),
@@ -25,47 +32,103 @@ _CLOCK = re.compile(r"(?<!\d)(\d{1,3}):(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?!\d)"
 _MINUTES_SECONDS = re.compile(r"(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 
 
-def read_times(column: Column) -> tuple[Floats, bool]:
-    """Seconds for each cell (NaN where it has none), and whether they are clock times."""
+class Clock(NamedTuple):
+    times_s: Floats  # NaN where a row has none
+    wall_clock: bool
+    unit_assumed: bool = False  # bare numbers, read as seconds
+
+
+def read_times(column: Column, unit: str | None = None) -> Clock:
+    """Seconds for each cell. `unit` is that of numbers, in place of what the heading says."""
+    if unit is not None and unit.casefold() not in (*_PER_SECOND, PACKED):
+        raise LvqstreamError(f"--time-unit {quoted(unit)} is none of {_UNITS}")
     filled = [cell for cell in column.cells[:1000] + column.cells[-1000:] if cell.strip()]
     if 2 * sum(":" in cell for cell in filled) > len(filled):
-        times_s, wall_clock = _from_iso(column) or _from_text(column)
+        clock = Clock(*(_from_iso(column) or _from_text(column)))
     else:
-        times_s, wall_clock = _from_numbers(column)
-    if np.isnan(times_s).all():
+        clock = _from_numbers(column, [unit.casefold()] if unit else words(column.heading))
+    if np.isnan(clock.times_s).all():
         raise LvqstreamError(f"{column.where}: holds no times; choose another with --time-column")
-    return times_s, wall_clock
+    return clock
 
 
-def _from_numbers(column: Column) -> tuple[Floats, bool]:
+def check_seconds(where: str, times_s: Floats, speeds: Floats) -> None:
+    """Refuse bare times that would make as good a drive if they were milliseconds.
+
+    No speed changes by a tenth of its top within 100 ms, except rarely. Within 100 s it does.
+    """
+    known = ~np.isnan(times_s + speeds)
+    if not known.any() or np.ptp(times_s[known]) < 2000 or _step(times_s) < 0.5:
+        return
+    changes = np.abs(at_times(times_s + 100, times_s, speeds) - speeds)
+    if np.mean(changes[known] > 0.1 * np.abs(speeds[known]).max()) < 0.02:
+        raise LvqstreamError(
+            f"{where}: states no unit, and its times could be seconds or milliseconds; {_ASK}"
+        )
+
+
+def _from_numbers(column: Column, clues: list[str]) -> Clock:
     values = column.numbers(below_1000=False, suffixes=lambda text: text in ("s", "sec"))
     known = values[~np.isnan(values)]
     if known.size == 0:
-        return values, False
-    typical = float(np.sort(known)[known.size // 2])
-    steps = np.diff(np.sort(known))
-    step = float(np.sort(steps[steps > 0])[np.count_nonzero(steps) // 2]) if steps.any() else 0.0
+        return Clock(values, False)
+    typical, step = float(np.sort(known)[known.size // 2]), _step(known)
     if known.size > 2 and typical > 1e9 and not step:
         raise LvqstreamError(f"{column.where}: a spreadsheet has rounded these times to one value")
-    units = [_PER_SECOND[word] for word in words(column.heading) if word in _PER_SECOND]
+    units = [_PER_SECOND[word] for word in clues if word in _PER_SECOND]
+    unix = 1000.0 ** min(3, int(np.log10(typical / 1e9) // 3)) if typical > 1e9 else None
+    if PACKED in clues:
+        if (times_s := _unpacked(values % 1e6)) is None:
+            raise LvqstreamError(f"{column.where}: holds numbers that are no time as HHMMSS")
+        return Clock(times_s, True)
     if units:
         per_second = units[-1]
-    elif typical > 1e9:  # Unix time, whose size tells its unit
-        per_second = 1000.0 ** min(3, int(np.log10(typical / 1e9) // 3))
+    elif unix and typical / unix < _UNIX_2100 and step / unix <= 600:  # its size tells its unit
+        per_second = unix
     elif 36526 < typical < 73051 and 0 < step < 1e-4:  # a spreadsheet's days, 2000 to 2100
-        return values * DAY_S, True
+        return Clock(values * DAY_S, True)
+    elif (times_s := _found_packed(values)) is not None:
+        return Clock(times_s, True)
     elif step >= 10:
         raise LvqstreamError(
-            f"{column.where}: rows are {step:g} apart, which does not look like seconds; "
-            'put the unit in the heading, as in "time_ms" or "time_s"'
+            f"{column.where}: rows are {step:g} apart, which does not look like seconds; {_ASK}"
         )
     else:
         per_second = 1.0
     times_s = values / per_second
     leaps = np.abs(np.diff(known)) > 0.9 * DAY_S * per_second
     if leaps.any() and known.max() <= DAY_S * per_second:  # seconds since midnight
-        return _unwrapped(times_s, DAY_S), True
-    return times_s, typical / per_second > 1e9
+        return Clock(_unwrapped(times_s, DAY_S), True)
+    return Clock(times_s, typical / per_second > 1e9, not units and not unix)
+
+
+def _step(values: Floats) -> float:
+    """The usual distance between distinct values; 0 if there is only one."""
+    steps = np.diff(np.unique(values[~np.isnan(values)]))
+    return float(np.sort(steps)[steps.size // 2]) if steps.size else 0.0
+
+
+def _unpacked(values: Floats) -> Floats | None:
+    """HHMMSS as seconds; None if any value is no time of day."""
+    hours, minutes, seconds = values // 10000, values // 100 % 100, values % 100
+    if ((values < 0) | (hours > 23) | (minutes > 59) | (seconds >= 61)).any():
+        return None
+    return _unwrapped(3600 * hours + 60 * minutes + seconds, DAY_S)
+
+
+def _found_packed(values: Floats) -> Floats | None:
+    """The seconds of HHMMSS, with or without a date in front, if the values show that form.
+
+    They then skip from 59 to 100. Within one minute, either reading gives the same steps.
+    """
+    dated = np.nanmin(values) > 1e10
+    times_s = _unpacked(values % 1e6 if dated else values)
+    if times_s is None or not 0 < (step := _step(times_s)) < 20:
+        return None
+    known = ~np.isnan(values)
+    new_minute = np.diff(values[known] // 100) != 0
+    on_time = np.abs(np.diff(times_s[known]))[new_minute] <= max(3 * step, 2)
+    return times_s if on_time.any() else None
 
 
 def _from_iso(column: Column) -> tuple[Floats, bool] | None:

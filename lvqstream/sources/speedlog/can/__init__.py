@@ -1,0 +1,1 @@
+"""Speed from CAN frames and a DBC, for logs and the live bus alike."""
