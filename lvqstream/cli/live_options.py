@@ -56,14 +56,17 @@ class LiveOptions:
         float | None, Option(metavar="S", help="Stop after this long.", show_default="until Ctrl-C")
     ] = None
 
-    def inputs(self, channels: ChannelOptions) -> "Inputs":
+    def inputs(self, channels: ChannelOptions, *, needs_speed: bool = True) -> "Inputs":
         """Options that do not go together are wrong usage."""
         from lvqstream.live.inputs import Inputs
 
         try:
-            return Inputs(**asdict(self), **asdict(channels))
+            inputs = Inputs(**asdict(self), **asdict(channels))
+            if needs_speed:
+                inputs.require_speed()
         except LvqstreamError as error:
             raise BadParameter(str(error)) from error
+        return inputs
 
 
 @contextmanager

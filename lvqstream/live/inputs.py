@@ -12,6 +12,11 @@ from lvqstream.live.feeds.feed import ConstantSpeed, SpeedFeed
 from lvqstream.live.feeds.lines import LineSpeed
 from lvqstream.sources.speed import NotANumber, parse_speed
 
+_ONE_WAY = (
+    "give the speed in one way: --speed NUMBER, --speed - for lines on standard input, "
+    "or --can INTERFACE:CHANNEL with --dbc and --signal"
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs:
@@ -30,11 +35,8 @@ class Inputs:
     seconds: float | None = None
 
     def __post_init__(self) -> None:
-        if (self.speed is None) == (self.can is None):
-            raise LvqstreamError(
-                "give the speed in one way: --speed NUMBER, --speed - for lines on standard "
-                "input, or --can INTERFACE:CHANNEL with --dbc and --signal"
-            )
+        if self.speed is not None and self.can is not None:
+            raise LvqstreamError(_ONE_WAY)
         if self.can is not None and self.dbc is None:
             raise LvqstreamError("--can needs --dbc FILE, which says where the speed is")
         if self.can is None and (self.dbc or self.signal or self.bitrate):
@@ -48,11 +50,20 @@ class Inputs:
     def choice(self) -> ChannelChoice:
         return ChannelChoice.parse(self.channel, self.channel_names)
 
+    @property
+    def has_speed(self) -> bool:
+        return self.speed is not None or self.can is not None
+
+    def require_speed(self) -> None:
+        """Only a model that was trained without speeds can do without."""
+        if not self.has_speed:
+            raise LvqstreamError(_ONE_WAY)
+
     def open(
         self, cleanup: ExitStack, unit: str, preferred_rate: int
     ) -> tuple[Microphone, SpeedFeed]:
         """The feed opens first, so that the first sample already has a speed."""
-        feed = self._feed(unit)
+        feed = self._feed(unit) if self.has_speed else SpeedFeed()
         cleanup.callback(feed.close)
         microphone = Microphone(
             self.choice,

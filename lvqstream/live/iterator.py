@@ -22,9 +22,10 @@ def listen(
     """Open a microphone and start deciding. With `record`, save the drive in that folder.
 
     Give `speed` (a number, a `SpeedFeed`, or "-" for lines on standard input), or else `can`,
-    `dbc` and `signal`. The others are `device`, `channel`, `channel_names`, `sample_rate`,
-    `seconds`, `bitrate` and `log_unit`, as for the command. With `channel="all"` or a list, each
-    decision's `channel` says whose it is, and `verdicts` has one for each.
+    `dbc` and `signal`, unless the model was trained without speeds. The others are `device`,
+    `channel`, `channel_names`, `sample_rate`, `seconds`, `bitrate` and `log_unit`, as for the
+    command. With `channel="all"` or a list, each decision's `channel` says whose it is, and
+    `verdicts` has one for each.
 
     >>> with listen(model, speed=80, seconds=60) as drive:
     ...     for decision in drive:

@@ -36,6 +36,8 @@ class Listener(CaptureLoop):
         self, model: Model, inputs: Inputs, record: str | os.PathLike[str] | None = None
     ) -> None:
         """Open the inputs and start deciding. With `record`, save the drive in that folder."""
+        if model.uses_speed:
+            inputs.require_speed()
         if record is not None:
             prepare_folder(Path(record))
         _compile(model)

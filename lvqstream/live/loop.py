@@ -34,6 +34,7 @@ class CaptureLoop(ABC):
         self._microphone, self.feed = inputs.open(cleanup, unit, preferred_rate)
         self.device, self.sample_rate = self._microphone.device, self._microphone.sample_rate
         self.channels = self._microphone.channels
+        self.has_speed = inputs.has_speed
         self.files: DriveFiles | None = None
         self.timeline = Timeline(self.feed, self.sample_rate)
         self.peaks_db = np.full(len(self.channels), _QUIETEST_DB)
@@ -113,7 +114,8 @@ class CaptureLoop(ABC):
             if start_s <= _COMPARE_AT_S < timeline.time_s:
                 self._report_copies(piece)
             self._report_losses(start_s, lost_before_s)
-            self._report_missing_speed()
+            if self.has_speed:
+                self._report_missing_speed()
             if timeline.samples == wanted:
                 return
 

@@ -79,6 +79,7 @@ class Recorder(CaptureLoop):
     files: DriveFiles
 
     def __init__(self, folder: Path, description: Description, unit: str, inputs: Inputs) -> None:
+        inputs.require_speed()
         printable("--speed-unit", unit)
         self.unit, self.manifest = unit, folder / MANIFEST
         self._listing_failed = False

@@ -18,6 +18,7 @@ from tests.factories import hum_model
         ({"speed": "900 rpm"}, "cannot be converted"),
         ({"speed": "-", "log_unit": "rpm"}, "cannot be converted"),
         ({"speed": 80, "can": "slcan:x"}, "in one way"),
+        ({}, "in one way"),
         ({"can": "slcan:x"}, "needs --dbc"),
         ({"speed": 80, "seconds": 0}, "positive"),
     ],

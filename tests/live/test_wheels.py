@@ -65,6 +65,8 @@ def test_chosen_inputs_keep_their_numbers_as_names_in_the_manifest(wheels, tmp_p
         ({"columns": {"depth": [1, 2, 3, 4], "age": [1, 2]}}, "2 values for 4 channels"),
         ({"columns": {"depth": {"FL": 1}}}, "give a list"),
         ({"columns": {"Speed": 80}}, "meaning of its own"),
+        ({"columns": {"Start time": "8:30"}}, "meaning of its own"),  # it would cut the drive
+        ({"label": "new", "speed": None}, "give the speed"),
         ({"columns": {"channel_name": "FL"}}, "--channel-names"),
         ({"columns": {"depth_mm": 1, "Depth (mm)": 2}}, "twice"),
         ({}, "say what is being recorded"),

@@ -39,13 +39,15 @@ def listen(
     from lvqstream.live.listener import Listener
     from lvqstream.live.saving.files import prepare_folder
 
-    inputs = live.inputs(channels)
     model = open_model(model_file)
+    inputs = live.inputs(channels, needs_speed=model.uses_speed)
     if record is not None:
         prepare_folder(record)  # the output may be meant to go in it
     if output is not None:
         _check_growing_output(output, [model_file, *filter(None, [live.dbc])])
     say_caveats(model)
+    if inputs.has_speed and not model.uses_speed:
+        say("Note: this model was trained without speeds, so the speed changes no decision.")
     drive = Listener(model, inputs, record)
     try:
         with stopped_by_signals(drive):

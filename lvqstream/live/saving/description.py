@@ -8,6 +8,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.live.saving.files import as_saved
 from lvqstream.live.saving.manifest_row import Row
 from lvqstream.sources.manifest import find_columns, label_key
+from lvqstream.sources.manifest.segments import may_head_a_segment
 from lvqstream.sources.units import words
 from lvqstream.sources.values import find_value
 from lvqstream.text import counted, quoted
@@ -39,7 +40,7 @@ class Description:
         roles = find_columns([heading], unit)
         if "channel name" in roles:
             raise LvqstreamError(f"--column {quoted(heading)}: give these with --channel-names")
-        if roles or words(heading)[0] == "offset":
+        if roles or may_head_a_segment(heading) or words(heading)[0] == "offset":
             raise LvqstreamError(
                 f"--column {quoted(heading)} has a meaning of its own in a manifest; "
                 "choose another name"

@@ -32,7 +32,9 @@ class EarlierRecordings:
         if not manifest.exists():
             return
         try:
-            recordings = read_manifest(manifest, unit=options.unit, labelled=False)
+            recordings = read_manifest(
+                manifest, unit=options.unit, labelled=False, speeds="optional"
+            )
         except LvqstreamError as error:
             self.notes.append(f"earlier recordings are not counted: {str(error).splitlines()[0]}")
             return

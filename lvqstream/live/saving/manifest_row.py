@@ -14,6 +14,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.output import atomic_path, spreadsheet_text
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES
 from lvqstream.sources.manifest import find_columns
+from lvqstream.sources.manifest.segments import may_head_a_segment
 from lvqstream.sources.tables.table import read_table
 from lvqstream.sources.values import find_value, split_heading
 from lvqstream.text import listed, quoted
@@ -135,7 +136,11 @@ class _Layout:
     @property
     def left_out(self) -> list[tuple[str, str]]:
         """The columns that all earlier rows fill and the new ones would not, with their options."""
-        options = {index: "--column" for index, heading in enumerate(self._further) if heading}
+        options = {
+            index: "--column"
+            for index, heading in enumerate(self._further)
+            if heading and not may_head_a_segment(heading)
+        }
         options |= dict.fromkeys(self._roles.get("channel name", []), "--channel-names")
         return [
             (self._table.header[index], option)

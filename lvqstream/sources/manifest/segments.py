@@ -36,6 +36,10 @@ def _role_and_unit(heading: str) -> tuple[str, str] | None:
     return None
 
 
+def may_head_a_segment(heading: str) -> bool:
+    return _role_and_unit(heading) is not None
+
+
 def segment_columns(sheet: Sheet, but: Sequence[int]) -> dict[str, list[int]]:
     """The columns of each role. One that holds only dates or words, such as towns, has none."""
     found: dict[str, list[int]] = {}

@@ -226,3 +226,11 @@ def test_classify_on_the_recording_repeats_every_wheel(
     options = "--speed", log, "--channel", "all", "--channel-names", names
     again = run("classify", model_file, audio, *options).stdout
     assert sorted(again.splitlines()) == sorted(live.splitlines())
+
+
+def test_a_model_without_speeds_needs_none_and_misses_none(fake_microphone, tmp_path):
+    hum_model(uses_speed=False, speed_range=(1.0, 1.0), min_speed=None).save(tmp_path / "m.json")
+    done = run("listen", tmp_path / "m.json", "--record", tmp_path)
+    assert "Verdict: worn" in done.stderr
+    assert "no valid speed" not in done.stderr
+    assert run("classify", tmp_path / "m.json", recorded(tmp_path)[0]).stdout == done.stdout

@@ -48,3 +48,10 @@ def test_a_reason_stands_once_with_the_channels_that_share_it():
 @pytest.mark.parametrize("size", [(1, 1), (12, 5), (30, 40)])
 def test_a_tiny_terminal_does_not_end_the_drive(count, size):
     assert screen_of([None] * count, size).startswith("Time")
+
+
+def test_a_model_without_speeds_shows_its_prototype_and_no_speed():
+    model = hum_model(uses_speed=False, speed_range=(1.0, 1.0), min_speed=None)
+    screen = listen_screen(model, [hum("worn", 2)], rate=RATE, speed=np.nan)
+    assert screen.count("•") > 32
+    assert "speed" not in screen.casefold()

@@ -153,3 +153,14 @@ def test_earlier_recordings_of_the_label_count_where_they_have_a_speed(tmp_path)
     assert "d.csv" in note
     # 72 km/h goes stale after 3 s, and the audio ends before 99 km/h.
     assert coverage.ranges() == [(50, 60, 0, 2 + 2), (60, 70, 0, 0), (70, 80, 0, 3 + 10)]
+
+
+def test_earlier_segments_count_with_their_part_of_the_log(tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros((10 * 8000, 2)), 8000)
+    (tmp_path / "a.csv").write_text("time_s,speed_kmh\n0,55\n2,55\n4,65\n6,75\n8,75\n10,75\n")
+    rows = "1,0,5", "1,7,9", "2,7,9"
+    lines = ["file,label,speed,channel,start,end", *(f"a.wav,worn,a.csv,{row}" for row in rows)]
+    (tmp_path / "manifest.csv").write_text("\n".join(lines))
+    coverage, row = Coverage(10.0), {"label": "worn"}
+    EarlierRecordings(tmp_path / "manifest.csv", [row], SpeedOptions()).count(row, coverage)
+    assert coverage.ranges() == [(50, 60, 0, 4), (60, 70, 0, 1), (70, 80, 0, 2 + 2)]

@@ -114,7 +114,7 @@ def drive_lines(drive: "CaptureLoop", unit: str, width: int) -> list[Text]:
         field("Time", clock, ("  (Ctrl-C ends it)", "dim")),
         field("Input", (name, "bold"), f"{drive.sample_rate} Hz from {plain(drive.device.name)}"),
         *([] if others else [field("Level", meter, f" {peak_db:4.0f} dBFS peak{remark}")]),
-        field("Speed", speed, (f"  from {plain(drive.feed.name)}", "dim")),
+        *[field("Speed", speed, (f"  from {plain(drive.feed.name)}", "dim"))] * drive.has_speed,
     ]
 
 

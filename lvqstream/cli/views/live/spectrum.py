@@ -8,6 +8,7 @@ from rich.text import Text
 
 from lvqstream.arrays import Floats
 from lvqstream.cli.views.live.screen import EIGHTHS, Styled, short
+from lvqstream.model.model import NOMINAL_SPEED
 from lvqstream.report.readings import value_text
 
 if TYPE_CHECKING:
@@ -65,20 +66,21 @@ class SpectrumPlot:
         self, latest: "Decision", estimate: float, levels: Floats
     ) -> tuple[str, Floats] | None:
         """The window's nearest prototype at that window's speed, and its name."""
+        speed = latest.speed if self._model.uses_speed else NOMINAL_SPEED
         if quantity := self._model.quantity:
             value, name = estimate, "nearest prototype"
             if latest.value is not None:
                 value = latest.value
                 name = f"prototype of {short(value_text(quantity, value))}"
-            if math.isnan(value + latest.speed):
+            if math.isnan(value + speed):
                 return None
             values = np.clip([value], quantity.low, quantity.high)
-            return name, self._model.prototypes_at(np.array([latest.speed]), values)[0, 0]
+            return name, self._model.prototypes_at(np.array([speed]), values)[0, 0]
         if latest.nearest is None:
             return None
         codebook = self._model.codebook
         own = codebook.owners == self._model.labels.index(latest.nearest)
-        candidates = codebook.prototypes(np.array([[latest.speed]]))[0, own]
+        candidates = codebook.prototypes(np.array([[speed]]))[0, own]
         nearest = ((candidates - levels) ** 2).sum(axis=1).argmin()
         return f"prototype of {short(latest.nearest)}", candidates[nearest]
 
