@@ -98,9 +98,9 @@ class _Layout:
         self._check(headings)
 
         content, self._encoding = path.read_bytes(), table.encoding
-        if self._encoding in ("utf_16", "utf_32"):  # these would write a second byte-order mark
+        if self._encoding in ("utf-16", "utf-32"):  # these would write a second byte-order mark
             self._encoding += "_le" if content.startswith(codecs.BOM_LE) else "_be"
-        self._text = content.decode(self._encoding)
+        self._text = content.decode(self._encoding, "replace")
 
     def _find(self, heading: str) -> None:
         if role := next(iter(find_columns([heading], self._unit)), None):

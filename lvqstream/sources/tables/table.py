@@ -19,8 +19,13 @@ from lvqstream.sources.limits import (
 
 _DELIMITERS = ",;\t| "
 _HEAD_CHARACTERS = 1 << 18
-# In order of preference. A short table holds too few letters to tell code pages apart by.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"]
+_CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp949", "big5"]
+# A few short labels score much alike in the Latin code pages, where Western is the likeliest,
+# and a lone à scores as a Cyrillic or Greek word. tools/compare_encodings.py measures the result.
+_WEIGHTS: dict[str | None, float] = {"cp1252": 1.5, "cp1251": 0.4, "cp1253": 0.4}
+# What a power cut, DOS and a terminal leave in text, and what would make it pass for binary.
+_STRAY_BYTES = b"\0\x1a\x1b"
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -103,19 +108,27 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
 
 def _read_text(path: Path, max_bytes: int) -> tuple[str, str]:
     """The text, and the encoding that it had."""
-    from charset_normalizer import from_bytes
+    import chardet
 
     with opened(path, max_bytes) as file:
         data = file.read()
     if data.startswith(_WORKBOOKS):
         raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
     _check_lines(path, data)
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False)
-    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
-    if match is None:
+    guesses = chardet.detect_all(
+        data[:4] + data[4:].translate(None, _STRAY_BYTES),  # a byte-order mark may hold NULs
+        ignore_threshold=True,
+        max_bytes=len(data),
+        compat_names=False,
+        include_encodings=_UNICODE + _CODE_PAGES,
+        no_match_encoding=None,
+    )
+    best = max(guesses, key=lambda each: each["confidence"] * _WEIGHTS.get(each["encoding"], 1))
+    if (encoding := best["encoding"]) is None:
         raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
     # Joined files carry byte-order marks inside, and a power cut leaves NULs.
-    return str(match).replace("\ufeff", "").replace("\0", ""), match.encoding
+    text = data.decode(encoding, "replace").replace("\ufeff", "").replace("\0", "")
+    return text, "utf-8" if encoding in ("ascii", "utf-8-sig") else encoding
 
 
 def _check_lines(path: Path, data: bytes) -> None:
