@@ -16,7 +16,11 @@ from llvmlite import binding
 
 from tools.markdown import print_table
 
-TABLES = {"stream": "tools.speed.streaming", "commands": "tools.speed.commands"}
+TABLES = {
+    "stream": "tools.speed.streaming",
+    "commands": "tools.speed.commands",
+    "compressed": "tools.speed.compressed",
+}
 OTHERS = {name: f"tools.bench_{name}" for name in ("live", "estimators", "firmware")}
 
 

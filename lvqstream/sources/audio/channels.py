@@ -10,6 +10,8 @@ from lvqstream.status import SILENT_SWING
 
 def only_signal(decoder: Decoder | Sound) -> int:
     """The index of the one channel with a signal. The others must be silent or copies of it."""
+    if isinstance(decoder, Decoder) and decoder.lossy and _are_coded_copies(decoder):
+        return 0
     # An editor's 16-bit export adds dither to silence, and to each of two copies.
     # A 24-bit recording may lie wholly below that dither, so look again with no tolerance.
     for tolerance in (SILENT_SWING, 0.0):
@@ -40,3 +42,18 @@ def _only_signal(decoder: Decoder | Sound, tolerance: float) -> int | None:
                 f'one with --channel (1 to {decoder.channels}) or the manifest\'s "channel" column'
             )
     return chosen
+
+
+def _are_coded_copies(decoder: Decoder) -> bool:
+    """Whether all channels hold one microphone, and differ only by a lossy coding's noise."""
+    for frames in decoder.frames(1 << 16):
+        if len(frames) < 4096 < decoder.n_frames:  # an end too short to tell by
+            continue
+        block = np.nan_to_num(frames)
+        # The waveform must agree within 15 dB, and its slope within 6 dB: two wheels may share a
+        # loud rumble, but not their treble.
+        for values, share in ((block, 10**-1.5), (np.diff(block, axis=0), 10**-0.6)):
+            noise = np.square(values[:, 1:] - values[:, :1]).sum(axis=0)
+            if (noise > share * np.square(values[:, 0]).sum()).any():
+                return False
+    return True

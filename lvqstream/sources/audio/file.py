@@ -60,7 +60,8 @@ class Audio:
         if not (start_s >= 0 and (end_s is None or end_s > start_s)):
             raise LvqstreamError(f"{self.path}: a segment starts at 0 or later, and before its end")
         # Where the file is known to have broken off, a note says so and what is there is used.
-        overruns = end_s is not None and end_s > length_s + _ROUNDING_S and not self.decoder.notes
+        broke_off = isinstance(self.decoder, Decoder) and self.decoder.damage
+        overruns = end_s is not None and end_s > length_s + _ROUNDING_S and not broke_off
         if start_s >= length_s or overruns:
             raise LvqstreamError(
                 f"{self.path}: the file lasts only {length_s:.1f} s; give a segment's start and "

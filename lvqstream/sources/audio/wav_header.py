@@ -5,10 +5,15 @@ A recorder writes the sizes last. After a power cut or through a pipe they are z
 """
 
 import os
+import re
 import struct
-from dataclasses import dataclass
-from typing import BinaryIO, Literal
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
 
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio.reader import Damage
+from lvqstream.sources.audio.uncompressed import Layout
 from lvqstream.sources.limits import MAX_WAV_CHUNKS
 
 # (format tag, bytes per sample) -> libsndfile's name
@@ -26,26 +31,12 @@ _EXTENSIBLE = 0xFFFE
 # What ffmpeg, arecord, sox and others put for "length unknown".
 _OPEN_ENDED = {0xFFFFFFFF, 0xFFFFFFFE, 0x80000000, 0x7FFFFFFF, *range(0x7FFFEF00, 0x7FFFF001)}
 _APPENDED_TAGS = (b"ID3", b"TAG", b"APETAGEX", b"LIST", b"id3 ")
-
-Damage = Literal["cut short", "stale header"]
-
-
-@dataclass(frozen=True)
-class WavLayout:
-    """Where a WAV file's samples lie and how they are coded."""
-
-    channels: int
-    sample_rate: int
-    subtype: str | None  # None for a compressed coding
-    big_endian: bool
-    frame_bytes: int
-    start: int
-    n_frames: int
-    low_24_bits: bool  # arecord's S24_LE: 24 bits in the low three of four bytes
-    damage: Damage | None
+_LAST_CHUNKS = re.compile(rb"LIST|id3 |ID3 |cue |bext|iXML|axml|_PMX|smpl|PEAK|JUNK")
+_TAIL_BYTES = 1 << 20
+_SLACK_BYTES = 1024  # a finished file may count this much that is neither sound nor a chunk
 
 
-def read_layout(file: BinaryIO) -> WavLayout | None:
+def read_layout(path: Path, file: BinaryIO) -> Layout | None:
     """The layout of a RIFF, RIFX, RF64 or BW64 file; None for anything else."""
     file_bytes = file.seek(0, os.SEEK_END)
     head = _read_at(file, 0, 12)
@@ -69,9 +60,13 @@ def read_layout(file: BinaryIO) -> WavLayout | None:
         sizes = _read_at(file, chunks[b"ds64"][0], 16).ljust(16, b"\0")
         riff_bytes, stated = struct.unpack("<QQ", sizes)
     n_bytes, damage = _true_size(file, order, start, stated, riff_bytes + 8, file_bytes)
+    if re.match(rb"\0?RIFF....WAVE", _read_at(file, start + n_bytes, 13), re.DOTALL):
+        raise LvqstreamError(
+            f"{path}: is several WAV files end to end; give the recordings that it was joined from"
+        )
     subtype = _SUBTYPES.get((subformat if tag == _EXTENSIBLE else tag, width))
     padded = subtype == "PCM_32" and tag != _EXTENSIBLE and bits == 24 and order == "<"
-    return WavLayout(
+    return Layout(
         channels=channels,
         sample_rate=rate,
         subtype=subtype,
@@ -120,29 +115,52 @@ def _true_size(
     present = file_bytes - start
     if stated > present:
         return present, None if stated in _OPEN_ENDED else "cut short"
+    ends = (file_bytes, riff_end)
     # Past 4 GB the stated size is the true one modulo 2³².
     for size in range(stated, present + 1, 1 << 32):
-        if _only_metadata_follows(file, order, start + size, file_bytes):
+        if _only_metadata_follows(file, order, start + size, ends):
             return size, None
-    if stated and start + stated + 1 < riff_end <= file_bytes < 1 << 32:
-        return stated, None  # the header was finished, and counts what follows the sound
-    return present, None if stated in _OPEN_ENDED else "stale header"
+    finished = stated and start + stated + 1 < riff_end <= file_bytes < 1 << 32
+    if finished and _is_padding(file, start + stated, file_bytes):
+        return stated, None
+    end = _start_of_last_chunks(file, order, start + stated, ends)
+    return end - start, None if stated in _OPEN_ENDED else "stale header"
 
 
-def _only_metadata_follows(file: BinaryIO, order: str, end: int, file_bytes: int) -> bool:
-    if file_bytes - end <= 1:
-        return True
-    for position in (end, end + 1):  # with and without a pad byte
-        if _read_at(file, position, 8).startswith(_APPENDED_TAGS):
+def _only_metadata_follows(file: BinaryIO, order: str, end: int, ends: tuple[int, int]) -> bool:
+    return ends[0] - end <= 1 or any(
+        _read_at(file, position, 8).startswith(_APPENDED_TAGS)
+        or _chunks_reach(file, order, position, ends)
+        for position in (end, end + 1)  # with and without a pad byte
+    )
+
+
+def _chunks_reach(file: BinaryIO, order: str, position: int, ends: tuple[int, int]) -> bool:
+    """Sound can look like one chunk's name, but not like chunks that end where the file does."""
+    for _ in range(MAX_WAV_CHUNKS):
+        if (chunk := _chunk_at(file, order, position)) is None:
+            break
+        position += 8 + chunk[1] + chunk[1] % 2
+        if any(0 <= position - end <= 1 for end in ends):
             return True
-        # Sound can look like one chunk's name, but not like chunks that end with the file.
-        for _ in range(MAX_WAV_CHUNKS):
-            if (chunk := _chunk_at(file, order, position)) is None:
-                break
-            position += 8 + chunk[1] + chunk[1] % 2
-            if 0 <= position - file_bytes <= 1:
-                return True
+        if position < ends[0] and not _read_at(file, position, _SLACK_BYTES).strip(b"\0"):
+            return chunk[0].strip().isalnum() and _is_padding(file, position, ends[0])
     return False
+
+
+def _is_padding(file: BinaryIO, position: int, end: int) -> bool:
+    """Whether all but a few bytes up to `end` are zero, as in room that was set aside."""
+    file.seek(position + _SLACK_BYTES)
+    blocks = range(position + _SLACK_BYTES, end, _TAIL_BYTES)
+    return not any(file.read(_TAIL_BYTES).strip(b"\0") for _ in blocks)
+
+
+def _start_of_last_chunks(file: BinaryIO, order: str, earliest: int, ends: tuple[int, int]) -> int:
+    """Where the metadata at the file's end starts, so that it is not played as sound."""
+    tail = max(earliest, ends[0] - _TAIL_BYTES)
+    names = islice(_LAST_CHUNKS.finditer(_read_at(file, tail, _TAIL_BYTES)), 100)
+    starts = (tail + name.start() for name in names)
+    return next((at for at in starts if _chunks_reach(file, order, at, ends)), ends[0])
 
 
 def _is_in_low_bytes(file: BinaryIO, start: int, n_bytes: int) -> bool:

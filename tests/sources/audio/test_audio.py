@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio import audio_files, open_audio
-from tests.needs import shared
 from tests.sources.wavs import RATE, SIGNAL, chunk, samples, wav
 
 WANTED = SIGNAL / 32768
@@ -77,6 +76,10 @@ SOUND_FILES = {
     "chunks after the sound": wav(after=chunk(b"cue ", b"abc") + chunk(b"iXML", b"x" * 500)),
     "cut in a later chunk": wav(after=chunk(b"LIST", b"x" * 500))[:-100],
     "appended tag": wav() + b"TAG" + b"x" * 125,
+    "chunk, then an appended tag": wav(after=chunk(b"cue ", b"abcd")) + b"TAG" + b"x" * 125,
+    "room set aside": wav(after=bytes(9000)),
+    "chunk, then room set aside": wav(after=chunk(b"iXML", b"x" * 5000) + bytes(9000)),
+    "a few stray bytes": wav(after=bytes(range(20))),
     "BW64": rf64(b"BW64", 8002),
     "24 bits low": wav((WIDE << 8).tobytes(), width=4, bits=24),
     "24 bits low, unsigned top": wav((WIDE << 8 & 0xFFFFFF).tobytes(), width=4, bits=24),
@@ -95,6 +98,9 @@ UNFINISHED = {
     "zero": wav(data_size=0, riff_size=0),
     "empty": wav(data_size=0, riff_size=36),
     "half-way": wav(data_size=4000, riff_size=4036),
+    "only the data size": wav(data_size=2000),
+    "both, unequally": wav(data_size=2000, riff_size=4036),
+    "with chunks after the sound": wav(data_size=2000, after=chunk(b"LIST", b"x" * 99)),
     "RF64": rf64(b"RF64", 0),
 }
 
@@ -104,6 +110,61 @@ def test_a_recorder_that_lost_power_loses_no_sound(saved, kind):
     audio = saved(UNFINISHED[kind])
     np.testing.assert_array_equal(samples(audio), WANTED)
     assert "never finished" in audio.notes[0]
+
+
+@pytest.mark.parametrize("stated", [0, 1000])
+@pytest.mark.parametrize(
+    ("kind", "endian"),
+    [("AIFF", "FILE"), ("AIFF", "LITTLE"), ("CAF", "FILE"), ("CAF", "LITTLE"), ("AU", "FILE")],
+)
+def test_other_unfinished_containers_lose_no_sound(tmp_path, kind, endian, stated):
+    soundfile.write(path := tmp_path / "a", SIGNAL[:stated], RATE, "PCM_16", endian, kind)
+    with path.open("ab") as file:
+        file.write(SIGNAL[stated:].astype("<i2" if endian == "LITTLE" else ">i2").tobytes())
+    audio = open_audio(path)
+    np.testing.assert_array_equal(samples(audio), WANTED)
+    assert "never finished" in audio.notes[0]
+
+
+@pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "FLOAT"])
+@pytest.mark.parametrize("kind", ["AIFF", "CAF"])
+def test_their_metadata_is_not_taken_for_sound(tmp_path, kind, subtype):
+    with soundfile.SoundFile(tmp_path / "a", "w", RATE, 1, subtype, format=kind) as file:
+        file.write(WANTED)
+        file.comment = "front left, on the test track"
+    audio = open_audio(tmp_path / "a")
+    np.testing.assert_array_equal(samples(audio), WANTED)
+    assert audio.notes == []
+
+
+def test_an_unfinished_adpcm_wav_is_read_whole(tmp_path, saved):
+    wanted = 0.3 * np.sin(np.arange(20000) / 9)
+    soundfile.write(tmp_path / "b.wav", wanted, RATE, "IMA_ADPCM")
+    head, name, rest = (tmp_path / "b.wav").read_bytes().partition(b"data")
+    audio = saved(head + name + struct.pack("<I", 1024) + rest[4:])
+    np.testing.assert_allclose(samples(audio)[100:20000], wanted[100:], atol=0.02)
+    assert "never finished" in audio.notes[0]
+
+
+def test_a_flac_without_its_length_is_read_whole(tmp_path, saved):
+    soundfile.write(tmp_path / "b.flac", SIGNAL, RATE)
+    data = (tmp_path / "b.flac").read_bytes()
+    np.testing.assert_array_equal(samples(saved(data[:22] + bytes(20) + data[42:])), WANTED)
+
+
+@pytest.mark.parametrize("kind", ["WAV", "AIFF"])
+def test_floats_that_hold_counts_read_like_the_integers(tmp_path, kind):
+    counts = np.concatenate([np.zeros(50000), SIGNAL // 100])
+    soundfile.write(tmp_path / "a", counts, RATE, "FLOAT", format=kind)
+    audio = open_audio(tmp_path / "a")
+    np.testing.assert_array_equal(samples(audio), counts / 32768)
+    assert "counts" in audio.notes[0]
+
+
+@pytest.mark.parametrize("values", [[1, -1, 0], [0, 0, 0], [20, -3.5, 7]])
+def test_other_floats_keep_their_level(saved, values):
+    audio = saved(wav(np.array(values, "<f4").tobytes(), width=4, tag=3))
+    np.testing.assert_array_equal(samples(audio), values)
 
 
 def test_a_cut_file_gives_what_is_there_and_says_so(saved):
@@ -173,7 +234,8 @@ def test_very_quiet_channels_are_not_taken_for_silence(saved):
         (wav(channels=257), 1, "limit of 256"),
         (wav(rate=0), None, "sample rate"),
         (wav(rate=2**31), None, "sample rate"),
-        (b"\0\0\0\x1cftypM4A " + bytes(99), None, "M4A.*ffmpeg -i"),
+        (b"\0\0\0\x1cftypM4A " + bytes(99), None, "M4A file without a usable index"),
+        (wav() + wav(), None, "several WAV files"),
         (b"file,label,speed\n", None, "not a known kind"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -184,10 +246,10 @@ def test_what_cannot_be_read_is_named(saved, data, channel, message):
 
 
 def test_a_folder_lists_recordings_in_any_case_without_hidden_ones(tmp_path):
-    for name in ["b.WAV", "a/c.flac", "._b.WAV", ".trash/d.wav", "b.csv", "e.wav/f.txt"]:
+    for name in ["b.WAV", "a/c.flac", "._b.WAV", ".trash/d.wav", "b.csv", "e.wav/f.txt", "g.MP4"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    assert audio_files(tmp_path) == [tmp_path / "a/c.flac", tmp_path / "b.WAV"]
+    assert audio_files(tmp_path) == [tmp_path / name for name in ("a/c.flac", "b.WAV", "g.MP4")]
 
 
 @settings(max_examples=400)
@@ -206,17 +268,3 @@ def test_a_damaged_header_gives_the_stated_samples_or_our_error(
     with contextlib.suppress(LvqstreamError):
         audio = open_audio(path)
         assert samples(audio).size == audio.n_samples
-
-
-@pytest.mark.real_data
-def test_the_sample_files_give_the_signal_or_the_command_that_converts_them():
-    time_s = np.arange(4801) / 48000
-    wanted = 0.4 * np.sin(2e3 * np.pi * time_s) + 0.2 * np.sin(6.2e3 * np.pi * time_s)
-    for path in audio_files(shared("inputs/wav")):
-        if path.name in ("aac.m4a", "m4a_named_wav.wav", "piped_ffmpeg.flac"):
-            with pytest.raises(LvqstreamError, match="ffmpeg -i"):
-                open_audio(path)
-            continue
-        length = 2400 if path.name.startswith("truncated") else 4801
-        read = samples(open_audio(path))[:4801]
-        np.testing.assert_allclose(read, wanted[:length], atol=0.02, err_msg=path.name)

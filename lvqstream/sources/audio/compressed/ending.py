@@ -1,0 +1,66 @@
+"""Telling whether a file broke off. Each format shows it in its own way, and some do not."""
+
+import re
+from typing import Any
+
+import av
+
+from lvqstream.sources.audio.compressed.source import Source, kind_of
+
+_SLACK_S = 0.5  # a Matroska file need not say how long its last packet is
+_LARGEST_OGG_PAGE = 27 + 255 + 255 * 255
+_LARGEST_MP3_FRAME = 1441
+# After the name: flags that say that both follow, the number of frames, and that of bytes.
+_XING = re.compile(rb"(?:Xing|Info)\0\0\0[\x03\x07\x0b\x0f]....(....)", re.DOTALL)
+# The GUID of the file's properties, their size, the file's GUID, and the file's size.
+_ASF_SIZE = re.compile(rb"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11.{32}(.{8})", re.DOTALL)
+
+
+class Ending:
+    """Watches a source's packets go by."""
+
+    def __init__(self, source: Source, stream: Any) -> None:
+        self._source, self._kind = source, kind_of(stream.container)
+        self._longest_s = (stream.container.duration or 0) / av.time_base
+        self._reached_s, self._first_byte, self._partial = 0.0, -1, False
+        self._frame_bytes: dict[bytes, int] = {}
+
+    def see(self, byte: int, packet: av.Packet) -> None:
+        self._partial = packet.is_corrupt
+        if self._kind == "matroska" and packet.pts is not None:
+            end_s = (packet.pts + (packet.duration or 0)) * packet.time_base
+            self._reached_s = max(self._reached_s, float(end_s))
+        elif self._kind == "mp3":  # these two bytes of a frame's header fix its size
+            usual = self._frame_bytes.setdefault(bytes(packet)[1:3], packet.size)
+            self._partial = packet.size < usual <= _LARGEST_MP3_FRAME
+            self._first_byte = byte if self._first_byte < 0 else self._first_byte
+
+    def is_early(self) -> bool:
+        source, size = self._source, self._source.size
+        match self._kind:
+            case _ if self._partial:
+                return True
+            case "matroska":
+                return self._reached_s < self._longest_s - _SLACK_S
+            case "mp3":  # FFmpeg's own length may be a guess from the first bit rate
+                start = max(0, self._first_byte - _LARGEST_MP3_FRAME)
+                xing = _XING.search(source.read(start, self._first_byte - start))
+                return bool(xing and int.from_bytes(xing[1]) > size)
+            case "asf":
+                stated = _ASF_SIZE.search(source.read(0, 1 << 16))
+                return bool(stated and int.from_bytes(stated[1], "little") > size)
+            case "avi":
+                return int.from_bytes(source.read(4, 4), "little") + 8 > size
+            case "mpegts":
+                return all(size % packet_bytes for packet_bytes in (188, 192, 204))
+            case "ogg":
+                return not _closes_ogg(source.read(size - _LARGEST_OGG_PAGE, _LARGEST_OGG_PAGE))
+        return False
+
+
+def _closes_ogg(tail: bytes) -> bool:
+    # RFC 3533: the flags, 20 bytes, the number of segments, and each one's size. 4 marks the end.
+    page = tail.rpartition(b"OggS\0")[2]
+    if len(page) < 22 or not page[0] & 4:
+        return False
+    return len(page) >= 22 + page[21] + sum(page[22 : 22 + page[21]])

@@ -1,0 +1,67 @@
+"""Taking packets from a source, from its start or from a given place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Discard
+
+from lvqstream.sources.audio.compressed.source import BARE_FORMATS, Source
+from lvqstream.sources.files import opened
+
+Packets = Iterator[tuple[int, av.Packet]]  # each with its byte, or that of its page; 0 if unknown
+
+
+@contextmanager
+def open_track(
+    source: Source, index: int, kind: str, near: tuple[int, int] = (0, 0)
+) -> Iterator[tuple[Any, Packets]]:
+    """A stream and its packets, from the one with the byte and timestamp `near` or a little before.
+
+    A Matroska file, read from its start, gives the other streams' packets too, since it states
+    only the length of the longest.
+    """
+    byte, pts = near
+    bare = kind in BARE_FORMATS
+    with source.container(kind, skip=byte if bare else 0) as container:
+        stream = container.streams[index]
+        if source.index:
+            yield stream, _indexed(source, stream, pts)
+            return
+        if byte or kind != "matroska":
+            for other in container.streams:  # a video's pictures need not be read
+                if other.index != index:
+                    other.discard = Discard.all
+        if byte and not bare:
+            container.seek(pts, stream=stream)
+        yield stream, _demuxed(container)
+
+
+def _demuxed(container: InputContainer) -> Packets:
+    """They end in FFmpeg's error where it cannot be read past."""
+    failures = 0
+    while True:
+        try:
+            for packet in container.demux():
+                if packet.size:
+                    failures = 0
+                    yield packet.pos or 0, packet
+                elif packet.pos is None:  # PyAV's sign of the end
+                    return
+            return
+        except av.FFmpegError:
+            if (failures := failures + 1) > 3:
+                raise
+
+
+def _indexed(source: Source, stream: Any, pts: int) -> Packets:
+    assert source.index
+    with opened(source.path) as file:
+        for byte, tick, duration, data in source.index.packets(file, pts):
+            if data:
+                packet: av.Packet = av.Packet(len(data))  # unlike Packet(data), this is padded
+                packet.update(data)
+                packet.stream, packet.pts, packet.duration = stream, tick, duration
+                yield byte, packet

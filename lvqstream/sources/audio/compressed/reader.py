@@ -1,0 +1,149 @@
+"""A compressed file as one recording: its tracks side by side, and its links one after another."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from functools import lru_cache, partial
+from pathlib import Path
+
+import av
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio.compressed.links import sources_of
+from lvqstream.sources.audio.compressed.source import Source, kind_of
+from lvqstream.sources.audio.compressed.survey import changes_form, survey
+from lvqstream.sources.audio.compressed.track import Track
+from lvqstream.sources.audio.reader import Reader, Samples
+from lvqstream.sources.limits import MAX_AUDIO_TRACKS
+
+Link = tuple[int, int, list[Track]]  # its first frame in the file, its length, and its tracks
+
+
+def open_compressed(path: Path, *, ignore_length: bool = False) -> Reader:
+    """`ignore_length` reads a WAV past the size that its header states."""
+    status = path.stat()
+    version = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return _surveyed(path, ignore_length, version)
+
+
+@lru_cache(maxsize=64)  # a manifest opens a file again for each of its segments and channels
+def _surveyed(path: Path, ignore_length: bool, version: tuple[int, ...]) -> Reader:
+    links: list[Link] = []
+    notes: dict[str, None] = {}
+    channels = rate = n_frames = 0
+    cut_short = False
+    sources = sources_of(path, ignore_length)
+    for source in sources:
+        try:
+            tracks, left_out = _tracks(source)
+        except _NoSound:
+            if not links or source is not sources[-1]:
+                raise
+            cut_short = True
+            break
+        form = sum(track.opening.channels for track in tracks), tracks[0].opening.sample_rate
+        if links and form != (channels, rate):
+            raise changes_form(source, n_frames / rate)
+        (channels, rate), length = form, max(track.n_frames for track in tracks)
+        links.append((n_frames, length, tracks))
+        n_frames += length
+        notes |= dict.fromkeys(left_out)
+        cut_short |= any(track.cut_short for track in tracks)
+    return Reader(
+        channels,
+        rate,
+        n_frames,
+        "cut short" if cut_short else None,
+        partial(_frames, links),
+        lossy=any(track.lossy for track in links[0][2]),
+        notes=(*notes, *_losses(links, rate)),
+    )
+
+
+class _NoSound(LvqstreamError):
+    """A source gives nothing at all."""
+
+
+def _tracks(source: Source) -> tuple[list[Track], list[str]]:
+    """The tracks that can be read together, and a line for each of the others."""
+    path = source.path
+    try:
+        with source.container() as container:
+            kind = kind_of(container)
+            streams = {each.index: bool(each.codec_context) for each in container.streams.audio}
+        if not streams:
+            raise _NoSound(f"{path}: has no sound track; was the microphone switched off?")
+        if len(streams) > MAX_AUDIO_TRACKS:
+            raise LvqstreamError(
+                f"{path}: has {len(streams)} sound tracks, over the limit of {MAX_AUDIO_TRACKS}; "
+                "save the one you need to its own file"
+            )
+        found = [survey(source, index, kind) if known else None for index, known in streams.items()]
+    except av.FFmpegError as error:
+        raise _NoSound(f"{path}: {_what_it_is(source.read(0, 12))}") from error
+    tracks: list[Track] = []
+    left_out = []
+    for number, track in enumerate(found, 1):
+        if track is None:
+            left_out.append(f"sound track {number} cannot be decoded, and is left out")
+        elif tracks and track.opening.sample_rate != tracks[0].opening.sample_rate:
+            left_out.append(f"sound track {number} has another sample rate, and is left out")
+        else:
+            tracks.append(track)
+    if not tracks:
+        raise _NoSound(f"{path}: holds no sound that can be decoded; export it as WAV")
+    return tracks, left_out
+
+
+def _what_it_is(head: bytes) -> str:
+    if head[4:8] == b"ftyp":
+        return (
+            "is an MP4 or M4A file without a usable index, so its sound cannot be found; "
+            "the recording was never finished, or only part of it was copied"
+        )
+    if head[8:] == b"WAVE":
+        return "is a WAV file with a damaged header or an unusual coding; export it as PCM"
+    return "is not a known kind of audio file; export it as WAV"
+
+
+def _losses(links: list[Link], rate: int) -> Iterator[str]:
+    worst = [(first, max(tracks, key=lambda track: track.lost)) for first, _, tracks in links]
+    if lost := sum(track.lost for _, track in worst):
+        first_lost = next(first + track.first_lost for first, track in worst if track.lost)
+        yield (
+            f"{lost / rate:.2f} s of its sound is missing or damaged, first at "
+            f"{first_lost / rate:.2f} s; that counts as lost audio"
+        )
+
+
+def _frames(links: list[Link], size: int, start: int, stop: int) -> Iterator[Samples]:
+    for first, length, tracks in links:
+        if (low := max(start - first, 0)) < (high := min(stop - first, length)):
+            each = (_blocks(track, size, low, high) for track in tracks)
+            try:
+                for blocks in zip(*each, strict=True):
+                    yield blocks[0] if len(blocks) == 1 else np.hstack(blocks)
+            except (av.FFmpegError, EOFError) as error:
+                path = tracks[0].source.path
+                raise LvqstreamError(f"{path}: changed while it was being read") from error
+
+
+def _blocks(track: Track, size: int, start: int, stop: int) -> Iterator[Samples]:
+    """Blocks of one track, with NaN wherever it has no sound."""
+    with closing(track.pieces(start)) as pieces:
+        piece, reached = next(pieces, None), start
+        for low in range(start, stop, size):
+            high = min(low + size, stop)
+            block = np.full((high - low, track.opening.channels), np.nan, np.float32)
+            while piece is not None and piece[0] < high:
+                first, sound = piece
+                begin, end = max(first, low), min(first + len(sound), high)
+                if begin < end:
+                    block[begin - low : end - low] = sound[begin - first : end - first]
+                if (reached := first + len(sound)) >= high:
+                    break
+                piece = next(pieces, None)
+            if piece is None and reached < track.n_frames:
+                raise EOFError
+            # A lossy coding makes flat tops ripple about full scale, which would hide clipping.
+            yield block.clip(-1, 1, out=block) if track.lossy else block

@@ -1,0 +1,86 @@
+"""The bytes that FFmpeg is given."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+from av.container import InputContainer
+
+from lvqstream.sources.audio.compressed.m4a_index import Index
+from lvqstream.sources.files import opened
+
+# Packets end to end. Their times are only counted, and reading can start at any packet's byte.
+BARE_FORMATS = ("mp3", "aac", "ac3", "eac3")
+# FFmpeg also knows playlists and scripts, which name other files and URLs. None of those is here.
+_FORMATS = (
+    *BARE_FORMATS,
+    *("mov", "matroska", "ogg", "avi", "asf", "flv", "mpeg", "mpegts", "mxf"),
+    *("amr", "flac", "wv", "ape", "wav", "caf", "ircam", "nistsphere", "voc"),
+)
+_OPTIONS = {"format_whitelist": ",".join(_FORMATS), "protocol_whitelist": "none"}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or one of several that were joined end to end."""
+
+    path: Path
+    start: int
+    stop: int
+    ignore_length: bool = False  # of a WAV
+    index: Index | None = None  # of a long M4A, which FFmpeg must not load
+
+    @contextmanager
+    def container(self, kind: str | None = None, skip: int = 0) -> Iterator[InputContainer]:
+        """FFmpeg gets the bytes and no name, so it goes by content and can open nothing else."""
+        options = {"ignore_length": str(int(self.ignore_length)), "skip_initial_bytes": str(skip)}
+        if kind == "aac":  # its parser would count bytes as if none were ever skipped
+            options["fflags"] = "+noparse+nofillin"
+        with opened(self.path) as file:
+            view: Any = _View(file, self)
+            with av.open(view, "r", kind, options | _OPTIONS, metadata_errors="replace") as result:
+                yield result
+
+    def read(self, position: int, count: int) -> bytes:
+        with opened(self.path) as file:
+            view = _View(file, self)
+            view.seek(max(0, position))
+            return view.read(count)
+
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
+
+class _View:
+    """A source as a file of its own."""
+
+    def __init__(self, file: BinaryIO, source: Source) -> None:
+        self._file, self._source, self._position = file, source, 0
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._source.size)[whence]
+        if position < 0:
+            return -1
+        self._position = position
+        return position
+
+    def read(self, count: int) -> bytes:
+        if (count := min(count, self._source.size - self._position)) <= 0:
+            return b""
+        at = self._file.seek(self._source.start + self._position)
+        data = self._file.read(count)
+        self._position += len(data)
+        return self._source.index.hidden_from(data, at) if self._source.index else data
+
+
+def kind_of(container: InputContainer) -> str:
+    """FFmpeg's name for the format: "mov" stands for MP4 and M4A too, "matroska" for WebM."""
+    return container.format.name.split(",")[0]

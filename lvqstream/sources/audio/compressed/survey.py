@@ -1,0 +1,101 @@
+"""Decoding a whole track once, to learn its length and its faults. No header can be trusted."""
+
+import re
+from typing import Any
+
+import av
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio.compressed.ending import Ending
+from lvqstream.sources.audio.compressed.packets import open_track
+from lvqstream.sources.audio.compressed.source import BARE_FORMATS, Source, kind_of
+from lvqstream.sources.audio.compressed.timeline import JITTER_S, Timeline
+from lvqstream.sources.audio.compressed.track import Mark, Track
+from lvqstream.sources.limits import MAX_LOST_HOURS
+
+_MARK_S = 10
+_STATE_A_LENGTH = ("mov", "ogg", "avi", "mxf", "flac", "wv", "ape")
+_ITUNES_DELAY = re.compile(r" *[0-9A-F]{8} ([0-9A-F]{8}) ", re.IGNORECASE)
+
+
+def survey(source: Source, index: int, kind: str) -> Track | None:
+    """None if the track holds no sound."""
+    with open_track(source, index, kind) as (stream, packets):
+        codec = stream.codec_context.codec
+        zero_s, delay_s, stated_s = _clock(source, stream)
+        timeline, ending = Timeline(kind, zero_s, delay_s), Ending(source, stream)
+        marks: list[Mark] = []
+        page, due, broken = 0, 0, False
+        try:
+            for byte, packet in packets:
+                ending.see(byte, packet)
+                if packet.stream_index != index:
+                    continue
+                # Several packets may share their page's byte, and only the first can be found.
+                findable = byte > page and (packet.pts is not None or kind in BARE_FORMATS)
+                if findable and timeline.end > due and not timeline.skipped:
+                    marks.append(Mark(byte, packet.pts or 0, timeline.end, timeline.zero_s))
+                    due = timeline.end + _MARK_S * timeline.sample_rate
+                page = max(page, byte)
+                timeline.place(stream, packet)
+                _check(source, timeline)
+        except av.FFmpegError:
+            broken = True
+        timeline.place(stream, None)
+
+    n_frames, rate = timeline.end, timeline.sample_rate
+    if stated_s is not None:
+        excess = n_frames - round(stated_s * rate)
+        broken |= excess < -JITTER_S * rate
+        edited = source.index is not None and source.index.edit_at is not None
+        # An encoder fills up its last packet, and an edit list may end the sound sooner.
+        if (
+            kind in ("mov", "ogg")
+            and excess > 0
+            and (edited or excess < timeline.last_length)
+        ):
+            n_frames -= excess
+    if n_frames <= 0:
+        return None
+    return Track(
+        source=source,
+        index=index,
+        opening=Timeline(kind, zero_s, delay_s, rate, timeline.channels, timeline.first_byte),
+        marks=tuple(marks),
+        n_frames=n_frames,
+        lost=timeline.lost,
+        first_lost=timeline.first_lost,
+        cut_short=broken or timeline.skipped > 0 or ending.is_early(),
+        lossy=codec.lossy and not codec.lossless and not codec.name.startswith("pcm"),
+    )
+
+
+def _clock(source: Source, stream: Any) -> tuple[float, float, float | None]:
+    """The timestamp of time zero, how much sound comes before it, and the stated end, in s."""
+    container = stream.container
+    if source.index:  # FFmpeg sees no packets, so it cannot drop the encoder's delay
+        delay_s, length_s = source.index.delay_s, source.index.length_s
+        if not delay_s and (tag := _ITUNES_DELAY.match(container.metadata.get("iTunSMPB", ""))):
+            delay_s = int(tag[1], 16) / stream.sample_rate
+            length_s -= delay_s
+        return delay_s, delay_s, length_s
+    zero_s = (container.start_time or 0) / av.time_base
+    stated = kind_of(container) in _STATE_A_LENGTH and stream.duration
+    return zero_s, 0, float(stream.duration * stream.time_base) if stated else None
+
+
+def _check(source: Source, timeline: Timeline) -> None:
+    if timeline.unlike > timeline.sample_rate / 4:  # a packet or two may only be damaged
+        raise changes_form(source, timeline.end / timeline.sample_rate)
+    if timeline.lost > MAX_LOST_HOURS * 3600 * timeline.sample_rate:
+        raise LvqstreamError(
+            f"{source.path}: its timestamps leave gaps of over {MAX_LOST_HOURS} hours in all; "
+            "give the recordings that it was joined from"
+        )
+
+
+def changes_form(source: Source, time_s: float) -> LvqstreamError:
+    return LvqstreamError(
+        f"{source.path}: its sample rate or channels change at {time_s:.1f} s; "
+        "give the recordings that it was joined from"
+    )

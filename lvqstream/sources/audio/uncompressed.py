@@ -1,0 +1,70 @@
+"""Samples that lie in a file as they are, wherever its header says that they end."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio.reader import Damage, Reader, Samples
+from lvqstream.sources.files import opened
+
+FLOAT_SUBTYPES = ("FLOAT", "DOUBLE")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a file's samples lie and how they are coded."""
+
+    channels: int
+    sample_rate: int
+    subtype: str | None  # libsndfile's name; None for a compressed coding
+    big_endian: bool
+    frame_bytes: int
+    start: int
+    n_frames: int
+    damage: Damage | None
+    low_24_bits: bool = False  # arecord's S24_LE: 24 bits in the low three of four bytes
+
+
+def open_uncompressed(path: Path, layout: Layout) -> Reader:
+    return Reader(
+        layout.channels,
+        layout.sample_rate,
+        layout.n_frames,
+        layout.damage,
+        partial(_frames, path, layout),
+        stores_floats=layout.subtype in FLOAT_SUBTYPES,
+    )
+
+
+def _frames(path: Path, layout: Layout, size: int, start: int, stop: int) -> Iterator[Samples]:
+    with opened(path) as file:
+        file.seek(layout.start + start * layout.frame_bytes)
+        for done in range(start, stop, size):
+            raw = np.empty(min(size, stop - done) * layout.frame_bytes, np.uint8)
+            if file.readinto(raw) < raw.size:  # type: ignore[attr-defined]
+                raise LvqstreamError(f"{path}: became shorter while it was being read")
+            yield _decode(raw, layout).reshape(-1, layout.channels)
+
+
+def _decode(raw: Samples, layout: Layout) -> Samples:
+    if layout.subtype == "PCM_16":
+        return raw.view(">i2" if layout.big_endian else "<i2").astype(np.int16, copy=False)
+    if layout.low_24_bits:
+        return (raw.view("<i4") << 8).astype(np.float32) / np.float32(2**31)
+    import soundfile
+
+    samples, _ = soundfile.read(
+        io.BytesIO(raw.data),
+        dtype="float32",
+        format="RAW",
+        subtype=layout.subtype,
+        endian="BIG" if layout.big_endian else "LITTLE",
+        channels=1,
+        samplerate=layout.sample_rate,
+    )
+    return samples
