@@ -89,6 +89,19 @@ def test_arrays_train_the_same_model_as_their_files(folder):
     assert lvqstream.evaluate(model, folder / "seen").held_out is None
 
 
+def test_a_value_is_learnt_and_adapted_without_a_speed():
+    def recording(depth, seed, seconds=4):
+        samples = depth / 8 * hum("new", seconds, seed=seed) + hum("worn", seconds, seed=seed + 99)
+        return lvqstream.Recording.from_array(samples, RATE, group=f"{seed}", value=depth)
+
+    rows = [recording(depth, seed) for seed, depth in enumerate(np.linspace(2, 8, 12))]
+    model = lvqstream.train(rows, lvqstream.Settings(value="depth", **SETTINGS)).model
+    adapted = lvqstream.adapt(model, [recording(7, seed, 20) for seed in (30, 31)]).model
+    for each in (model, adapted):
+        [result] = lvqstream.classify_files(each, [recording(5, 50)])
+        assert result.verdict.value == pytest.approx(5, abs=0.5)
+
+
 def test_options_that_need_speeds_are_refused(folder):
     done = run("train", "seen", "-o", "x.json", "--degree", 2, cwd=folder, status=1)
     assert "--degree needs speeds" in done.stderr

@@ -90,6 +90,15 @@ def test_segments_of_a_file_are_held_out_together(rows, grouped):
         assert (len(train), len(test), train & test) == (3, 1, set())
 
 
+def test_so_are_segments_of_its_copies(rows, tmp_path):
+    given = [
+        replace(row, path=shutil.copy(row.path, tmp_path / f"{i}.wav"))
+        for i, row in enumerate(rows)
+    ]
+    [corpus, *_], _ = read_corpora(given, Settings(**SETTINGS), None, None, quiet)
+    assert split(corpus.recordings, corpus.labels, 16).description.startswith("4 files")
+
+
 def test_groups_that_share_a_file_do_not_pass_for_validation(rows):
     given = [
         replace(row, group=f"{i} {half}", start_s=row.start_s + half, end_s=row.end_s - 1 + half)

@@ -25,6 +25,7 @@ _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?\s*(?:([AP])\.
 # Spreadsheets put a time without a date on a day in 1899 or 1900, so those are no dates.
 _DATE = re.compile(r"(?!.*\b(1899|1900)\b)\d{1,4}([-/.])\w{1,9}\2\d{2,4}(\b|T)")
 _DAY_FRACTION = re.compile(r"0[.,]\d{0,3}[1-9]\d{5,}")
+_FIRST_HOUR, _NOTED_WITHIN_S = 5, 120  # of times of day, which people note to the minute
 _FORMS = "give seconds or m:ss, or rename the column if it is no time in the file"
 
 
@@ -104,6 +105,12 @@ class Segments:
                 f"{sheet.where}: the segments' times look like a spreadsheet's fractions of a day; "
                 'format them as times, or head the column "start (s)" if they are seconds'
             )
+        if not any(stated) and _are_times_of_day(sheet.rows, cell, length_s):
+            heading = quoted(sheet.header[columns["start"]])
+            raise LvqstreamError(
+                f"{sheet.where}: {heading} looks like the time of day; rename it and any end, "
+                'as to "began" and "ended", or head it "start (m:ss)" for times in the file'
+            )
         # One heading that states the clock settles it for the other too.
         self._hours = bool(stated.intersection(_IN_HOURS))
         self._resaved = bool(stated.intersection(_IN_MINUTES))
@@ -144,6 +151,23 @@ class Segments:
 def _are_fractions_of_a_day(cells: list[str]) -> bool:
     below_one = all(re.fullmatch(r"0([.,]\d*)?", cell) for cell in cells)
     return below_one and any(map(_DAY_FRACTION.fullmatch, cells))
+
+
+def _are_times_of_day(
+    rows: list[Row], cell: Callable[[Row, str], str], length_s: Callable[[Row], float | None]
+) -> bool:
+    """Whether every row starts in the daytime, and any end lies the file's length after that."""
+
+    def fits(row: Row) -> bool:
+        start, end = (_Clock.of(cell(row, role)) for role in ("start", "end"))
+        if not (start and _FIRST_HOUR * 60 <= start.sixtieths < 24 * 60):
+            return False
+        if not end:
+            return not (cell(row, "end") or cell(row, "duration"))
+        return abs(60 * (end.sixtieths - start.sixtieths) - (length_s(row) or 0)) <= _NOTED_WITHIN_S
+
+    timed = [row for row in rows if cell(row, "start")]
+    return bool(timed) and all(map(fits, timed))
 
 
 def _were_minutes(cells: list[tuple[Row, str]], length_s: Callable[[Row], float | None]) -> bool:

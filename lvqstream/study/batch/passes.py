@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -60,7 +61,9 @@ def map_recordings(
     progress(stage, 0, len(recordings))
     for rows, results in zip(passes, ordered_map(work, tasks, executor, ahead=ahead), strict=True):
         waiting.update(zip(rows, results, strict=True))
-        while (row := done if in_order else next(iter(waiting), -1)) in waiting:
+        for row in count(done) if in_order else rows:
+            if row not in waiting:
+                break
             done += 1
             progress(stage, done, len(recordings))
             for channel, result in waiting.pop(row):

@@ -42,8 +42,16 @@ class Split:
     unseen_groups: bool
 
 
+def files_of(recordings: Sequence[RecordingFeatures]) -> list[Hashable]:
+    """A key for each recording's file. Copies of a file that is cut into segments share one."""
+    cut = {
+        t.recording.source: t.identity.cut_from[-1] for t in recordings if t.recording.is_segment
+    }
+    return [cut.get(t.recording.source, t.recording.source) for t in recordings]
+
+
 def groups_of(recordings: Sequence[RecordingFeatures]) -> list[Hashable]:
-    return group_keys([features.recording for features in recordings])
+    return group_keys([features.recording for features in recordings], files_of(recordings))
 
 
 def groups_per_class(recordings: Sequence[RecordingFeatures], classes: int) -> list[int]:
@@ -66,7 +74,7 @@ def split(
     keys: dict[Literal["group", "recording"], list[Hashable]] = {}
     if all(features.recording.group is not None for features in recordings):
         keys["group"] = groups_of(recordings)
-    keys["recording"] = [features.recording.source for features in recordings]
+    keys["recording"] = files_of(recordings)
     for kind, unit_keys in keys.items():
         units = defaultdict(list)
         for index, key in enumerate(unit_keys):

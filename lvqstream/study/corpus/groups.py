@@ -10,13 +10,15 @@ def group_key(recording: Recording) -> Hashable:
     return recording.source if recording.group is None else label_key(recording.group)
 
 
-def group_keys(recordings: Sequence[Recording]) -> list[Hashable]:
+def group_keys(recordings: Sequence[Recording], files: Sequence[Hashable] = ()) -> list[Hashable]:
     """`group_key` of each, but groups that have segments of the same file become one.
 
-    Whole channels of a file join no groups: each is a wheel with a tyre of its own.
+    Whole channels of a file join no groups: each is a wheel with a tyre of its own. `files` tells
+    the recordings' files apart, where more is known than their paths.
     """
     keys = [group_key(each) for each in recordings]
-    cut = {each.source for each in recordings if each.is_segment}
+    files = files or [each.source for each in recordings]
+    cut = {file for file, each in zip(files, recordings, strict=True) if each.is_segment}
     joined: dict[Hashable, Hashable] = {}
     first: dict[Hashable, Hashable] = {}
 
@@ -25,8 +27,8 @@ def group_keys(recordings: Sequence[Recording]) -> list[Hashable]:
             joined[key] = key = joined.get(parent, parent)
         return key
 
-    for recording, key in zip(recordings, keys, strict=True):
-        if cut and recording.source in cut:
-            other = root(first.setdefault(recording.source, key))
+    for file, key in zip(files, keys, strict=True):
+        if file in cut:
+            other = root(first.setdefault(file, key))
             joined[root(key)] = other
     return [root(key) for key in keys] if joined else keys

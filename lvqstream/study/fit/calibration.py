@@ -17,7 +17,7 @@ from lvqstream.status import is_familiar
 from lvqstream.stream import AccumulateStage, DecideStage, Decisions, Declines
 from lvqstream.stream.decide import Decided
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import full_spans, groups_of
+from lvqstream.study.corpus.folds import files_of, full_spans, groups_of
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.corpus.values import named
 from lvqstream.study.fit import gate as gates
@@ -143,7 +143,7 @@ class _WindowRules:
 
 def _parts(corpus: Corpus, windows: HeldOut) -> Ints:
     """Each window's part: by group or block of time if there are several, else by file or row."""
-    files = numbered([features.recording.source for features in corpus.recordings])
+    files = numbered(files_of(corpus.recordings))
     for units in (windows.block, files[windows.recording], windows.recording):
         if len(judged := np.unique(units[windows.judged])) > 1:
             break

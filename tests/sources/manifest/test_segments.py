@@ -67,6 +67,11 @@ def test_whole_minutes_that_fit_the_file_either_way_need_a_heading_that_tells(re
     assert spans(read("start;end", "00:10:00;00:20:01")) == [(600, 1201)]
 
 
+def test_late_segments_are_not_taken_for_times_of_day(read):
+    assert spans(read("start;end", "14:30;16:00")) == [(870, 960)]
+    assert spans(read("start (m:ss);end", "14:30;15:01")) == [(870, 901)]
+
+
 def test_one_mistyped_hour_does_not_shrink_the_other_segments(read):
     with pytest.raises(LvqstreamError, match="may be 5 min, or 5 s"):
         read("start;end", "0:05:00;0:10:00", "0:15:00;1:20:00")
@@ -98,6 +103,8 @@ def test_columns_that_are_no_times_in_the_file_are_ordinary_ones(read, headings,
         ("start;end", ["1899-12-30 01:30:00;"], "is not understood"),
         ("start (m:ss);end", ["1.30;200"], 'the start "1.30" is not understood'),
         ("start;end", ["0,0625;0,104166666666667"], "fractions of a day"),
+        ("start;end", ["14:30;15:01"], "looks like the time of day"),
+        ("start", ["9:15 AM"], "looks like the time of day"),
         ("start_sample;end_sample", ["0;48000"], "counts samples"),
         ("start;end", ["0;10", "0;10"], "line 3: repeats the recording of line 2"),
         ("start;end", ["0;60", "10;20", "30;40"], "line 4: overlaps the segment of line 2"),
