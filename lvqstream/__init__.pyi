@@ -21,6 +21,7 @@ from .study.batch import classify_files as classify_files
 from .study.evaluation import evaluate as evaluate
 from .study.recalibration import recalibrate as recalibrate
 from .study.settings import Settings as Settings
+from .study.tracking import track as track
 from .study.training import train as train
 
 __version__: str

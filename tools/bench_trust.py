@@ -8,12 +8,13 @@ set on the seeds, splits and filters of --develop, and figures are reported from
 
 import argparse
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from tools.trust import cordella, depth, life, real, strangers, tyres
+from tools.trust import cordella, depth, life, other_car, real, strangers, tyres, wear
 from tools.trust.targets import Targets
 
-PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life")
+PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life", "adapt", "track")
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
 REPORTED_SPLITS = (401, 402, 403)
 
@@ -41,6 +42,13 @@ def main() -> None:
         depth.report(targets, seeds, given.develop)
     if "life" in parts:
         life.report(targets, given.data, splits)
+    if {"adapt", "track"} & set(parts):
+        with ProcessPoolExecutor(2) as pool:
+            models = list(pool.map(other_car.both_models, seeds))
+        if "adapt" in parts:
+            other_car.report(targets, seeds, models)
+        if "track" in parts:
+            wear.report(targets, seeds, models)
     for line in targets.missed:
         print(f"Missed: {line}", file=sys.stderr)
     sys.exit(bool(targets.missed))

@@ -16,6 +16,7 @@ from lvqstream.cli.commands.inspect import inspect
 from lvqstream.cli.commands.listen import listen
 from lvqstream.cli.commands.record import record
 from lvqstream.cli.commands.simulate import simulate
+from lvqstream.cli.commands.track import track
 from lvqstream.cli.commands.train import train
 from lvqstream.cli.commands.verify import verify
 from lvqstream.cli.option_groups import with_option_groups
@@ -50,7 +51,7 @@ def _options(
 _COMMANDS: dict[str, list] = {
     "Try it": [demo, simulate],
     "Recordings": [train, classify, evaluate, calibrate, inspect],
-    "Other cars, and many drives": [adapt],
+    "Other cars, and many drives": [adapt, track],
     "Live": [devices, listen, record],
     "Firmware": [export, verify],
 }

@@ -7,6 +7,9 @@ from .drive import plot_decisions as plot_decisions
 from .drive import plot_spectrogram as plot_spectrogram
 from .drive import plot_speed as plot_speed
 from .drive import plot_verdict as plot_verdict
+from .fleet.page import fleet_report as fleet_report
+from .fleet.plots import fleet_picture as fleet_picture
+from .fleet.plots import plot_wheel as plot_wheel
 from .model_plots import plot_differences as plot_differences
 from .model_plots import plot_measured as plot_measured
 from .model_plots import plot_projection as plot_projection

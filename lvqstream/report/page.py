@@ -1,20 +1,16 @@
 """The report: one HTML file that needs nothing else."""
 
-import base64
-import io
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import jinja2
 from matplotlib.figure import Figure
 
-from lvqstream import __version__
 from lvqstream.model import Model
-from lvqstream.output import atomic_path
 from lvqstream.report import (
     facts,
+    html,
     model_plots,
     score_plots,
     style,
@@ -31,7 +27,6 @@ from lvqstream.study.scores.values import ValueAssessment
 from lvqstream.study.training import Trained
 from lvqstream.text import counted, percent
 
-_SIZE = (4.6, 3.2)  # inches: legible at a phone's width
 _MOST_UNDECIDED = 200
 
 
@@ -90,17 +85,11 @@ def _write(
         shown = shown_labels(model)[: style.MOST_CLASSES_NAMED]
         classes = {label: _draw_class(model, label, spectra) for label in shown}
     slices = {f"speed ({model.speed_unit})": scores.by_speed, **scores.by_column}
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("lvqstream.report", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = templates.get_template("report.html").render(
+    html.write(
+        path,
+        "report.html",
         **words,
         model=model,
-        version=__version__,
         simulated=scores.simulated,
         scores=wording.score_table(scores, wording.PLAIN_SCORES),
         gains=wording.score_table(scores, wording.GAINS),
@@ -117,8 +106,6 @@ def _write(
         pictures=pictures,
         classes=classes,
     )
-    with atomic_path(path) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
 def _class_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dict[str, str]:
@@ -138,7 +125,7 @@ def _class_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dic
 
 def _value_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dict[str, str]:
     assert model.quantity is not None
-    figure = Figure(_SIZE, layout="constrained")
+    figure = Figure(html.FIGURE_SIZE, layout="constrained")
     lines = value_plots.plot_value_prototypes(figure.subplots(), model)
     figure.colorbar(lines, label=style.value_label(model.quantity))
     return {
@@ -146,7 +133,7 @@ def _value_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dic
         "window_estimates": _draw(value_plots.plot_estimates, model, outcomes, "window"),
         "error_by_value": _draw(value_plots.plot_error_by_value, scores),
         "error_by_speed": _draw(value_plots.plot_error_by_speed, model, scores),
-        "continuum": _data_url(figure),
+        "continuum": html.data_url(figure),
     }
 
 
@@ -169,23 +156,17 @@ def _value_words(model: Model, values: ValueAssessment, outcomes: Outcomes) -> d
 
 
 def _draw(plot: Callable[..., None], *arguments: Any) -> str:
-    figure = Figure(_SIZE, layout="constrained")
+    figure = Figure(html.FIGURE_SIZE, layout="constrained")
     plot(figure.subplots(), *arguments)
-    return _data_url(figure)
+    return html.data_url(figure)
 
 
 def _draw_class(model: Model, label: str, spectra: Spectra) -> str:
-    figure = Figure(_SIZE, layout="constrained")
+    figure = Figure(html.FIGURE_SIZE, layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True)
     model_plots.plot_measured(left, model, label, spectra)
     mesh = model_plots.plot_prototypes(right, model, label)
     left.set(title="Measured")
     right.set(title="Prototype", ylabel="")
     figure.colorbar(mesh, ax=right, label=style.level_label(model))
-    return _data_url(figure)
-
-
-def _data_url(figure: Figure) -> str:
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", dpi=150, metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return html.data_url(figure)

@@ -34,8 +34,9 @@ class DeclinedWindows:
     def __init__(self, model: Model) -> None:
         self._codebook, self._quantity = model.codebook, model.quantity
         self._per_stretch = max(1, round(_STRETCH_S / model.window_s))
-        ints, floats, bands = np.empty(0, int), np.empty(0), model.front_end.n_bands
-        self._parts = [Windows(*[ints] * 4, *[floats] * 4, np.empty((0, bands), np.float32))]
+        ints, floats = np.empty(0, int), np.empty(0)
+        residuals = np.empty((0, model.front_end.n_bands), np.float32)
+        self._parts = [Windows._make([*[ints] * 4, *[floats] * 4, residuals])]
         self._count = self._waiting = 0
 
     def add(self, scores: Scores, decided: Decided) -> None:

@@ -1,6 +1,7 @@
 """A model for another car or microphone, from a few minutes of known class or value."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from lvqstream.study.transfer import checks
 from lvqstream.study.transfer.correction import Compared, Correction, fit_correction
 from lvqstream.study.transfer.doubt import Basis
 from lvqstream.study.transfer.moving import moved, widened
+from lvqstream.text import some
 
 
 @dataclass(frozen=True)
@@ -102,16 +104,10 @@ def _fit(
     flat = np.zeros(model.front_end.n_bands)
     windows = [len(Compared.of(model, each, flat).speeds) for each in heard]
     checks.require_enough(model, sum(windows))
-    names = [each.recording.name for each in heard]
-    notes += [
-        f"Left out, never at the model's speeds: {name}."
-        for name, count in zip(names, windows, strict=True)
-        if not count
-    ]
-    heard, names, windows = (
-        [each for each, count in zip(column, windows, strict=True) if count]
-        for column in (heard, names, windows)
-    )
+    if outside := [each.recording.title for each, n in zip(heard, windows, strict=True) if not n]:
+        notes.append(f"Left out, never at the model's speeds: {some(outside)}.")
+    heard, windows = list(compress(heard, windows)), [count for count in windows if count]
+    names = [each.recording.title for each in heard]
     correction = fit_correction(model, heard)
     checks.require_plausible(model, correction)
 
@@ -121,7 +117,7 @@ def _fit(
     if not (odd := {index: why for index, why in enumerate(oddities) if why}):
         return heard, correction
     checks.require_agreement(odd, names, windows)
-    notes += [f"Left out, unlike the others: {names[i]} ({why})." for i, why in odd.items()]
+    notes += [f"Left out as unlike the others, {names[i]}: {why}." for i, why in odd.items()]
     heard = [each for index, each in enumerate(heard) if index not in odd]
     correction = fit_correction(model, heard)
     checks.require_enough(model, _basis(heard, correction).windows)

@@ -66,8 +66,9 @@ def _print_curve(adapted: "Adapted") -> None:
     centres_hz, curve_db = adapted.model.front_end.centres_hz, adapted.correction_db
     rows, largest_db = [], max(1.0, abs(curve_db).max())
     for bands in np.array_split(np.arange(len(curve_db)), min(_MOST_ROWS, len(curve_db))):
-        level_db = curve_db[bands].mean()
+        level_db = float(curve_db[bands].mean())
         bar = "#" * round(_HALF_BAR * abs(level_db) / largest_db)
-        sides = (bar * (level_db < 0)).rjust(_HALF_BAR), (bar * (level_db > 0)).ljust(_HALF_BAR)
+        below, above = bar * (level_db < 0), bar * (level_db > 0)
+        sides = below.rjust(_HALF_BAR, "."), above.ljust(_HALF_BAR, ".")
         rows.append([hertz(centres_hz[bands].mean()), f"{level_db:+z.1f}", "|".join(sides)])
     print_table(["Hz", "dB", ""], rows, title="The correction", text=0)

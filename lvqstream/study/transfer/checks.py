@@ -13,7 +13,7 @@ from lvqstream.study.transfer.correction import Correction
 
 LEAST_S = 10.0
 LARGEST_DB = 12.0  # RMS; a curve of that size turns any sound into any other
-MOST_ODD = 1 / 3  # of the audio may be left out
+MOST_ODD = 0.45  # of the audio may be left out; with half, either half could be the right one
 _FEWEST_WINDOWS = 8
 _SHARE_OF_RANGE = 0.1  # of how much the prototypes vary over all speeds, where that is little
 _MOST_LEFT = 0.8  # of the sound's variance, after the prototypes have followed the speed

@@ -10,7 +10,7 @@ from lvqstream.sources.manifest import Recording, label_key
 
 # At an end of the range, as new tyres are, a set strays further than training's average says.
 _LEAST_SHARED = 0.75
-_ALIKE_WINDOWS = 4  # neighbours share a speed and a gear, so this many count as one
+_SHORT_S = 12.0  # so little driving hears few speeds, and adds a whole drive's variance
 
 
 class Basis(NamedTuple):
@@ -28,10 +28,9 @@ class Basis(NamedTuple):
 
     def doubt(self, model: Model) -> float:
         """The variance of the correction's error, over that of a drive's error in training."""
-        before, lasting = model.training.doubt, max(model.gate.lasting_share, 1e-3)
+        before, seconds = model.training.doubt, self.windows * model.window_s
         shared = max(model.verdict.shared_share * (1 + before) - before, _LEAST_SHARED)
-        noise = (1 - lasting) / lasting * (1 + before) * _ALIKE_WINDOWS / self.windows
-        return shared / self.groups + (1 - shared) / self.roads + noise
+        return shared / self.groups + (1 - shared) / self.roads + _SHORT_S / seconds
 
 
 def _road(recording: Recording) -> Hashable:

@@ -49,11 +49,7 @@ def survey(source: Source, index: int, kind: str) -> Track | None:
         broken |= excess < -JITTER_S * rate
         edited = source.index is not None and source.index.edit_at is not None
         # An encoder fills up its last packet, and an edit list may end the sound sooner.
-        if (
-            kind in ("mov", "ogg")
-            and excess > 0
-            and (edited or excess < timeline.last_length)
-        ):
+        if kind in ("mov", "ogg") and excess > 0 and (edited or excess < timeline.last_length):
             n_frames -= excess
     if n_frames <= 0:
         return None

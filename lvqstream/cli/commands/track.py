@@ -1,0 +1,119 @@
+"""`lvqstream track`."""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lvqstream.cli import files, options
+from lvqstream.cli.channel_options import ChannelOptions
+from lvqstream.cli.console import progress, say
+from lvqstream.cli.limits import read_limits
+from lvqstream.cli.log_options import LogOptions
+from lvqstream.cli.views.summary import say_notes
+from lvqstream.output import atomic_path
+
+
+def _option(metavar: str, text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, **settings)
+
+
+def track(
+    model_file: options.ModelFile,
+    manifest: Annotated[
+        Path, typer.Argument(metavar="MANIFEST", help="A table of file, speed, and when or where.")
+    ],
+    along: Annotated[str, _option("COLUMN", "The column with the odometer or the date.")],
+    by: Annotated[
+        str | None,
+        _option(
+            "COLUMN,...",
+            "The columns that tell wheels apart, besides the channel.",
+            show_default="car, vehicle and wheel",
+        ),
+    ] = None,
+    state: Annotated[
+        Path | None, _option("FILE", "Go on from the drives in this file, and add these to it.")
+    ] = None,
+    output: Annotated[
+        Path | None, _option("FILE.csv", "Write a row per drive and wheel.", "--output", "-o")
+    ] = None,
+    plot: Annotated[Path | None, _option("FILE.png", "Draw each wheel's drives and trend.")] = None,
+    report: options.Report = None,
+    limits: Annotated[
+        str | None, _option("A,B,...", "The values to forecast.", show_default="the model's")
+    ] = None,
+    rising: Annotated[
+        bool, typer.Option("--rising", help="The value rises with wear, unlike a tread depth.")
+    ] = False,
+    watch: Annotated[str, _option("CLASS,...", "The classes that need attention.")] = "",
+    memory: Annotated[
+        float | None,
+        _option(
+            "LENGTH",
+            "Over how much of --along a drive fades.",
+            show_default="20000 km, 12500 mi or 180 days",
+        ),
+    ] = None,
+    jobs: options.Jobs = None,
+    *,
+    channels: ChannelOptions,
+    logs: LogOptions,
+) -> None:
+    """Follow each wheel over many drives: its state, its rate of wear and when limits are due."""
+    from lvqstream.cli.views import fleet as view
+    from lvqstream.cli.views.rows import write_csv
+    from lvqstream.study import tracking
+
+    channels.choice()
+    model = options.open_model(model_file)
+    unit = model.quantity.unit if model.quantity else ""
+    recordings = files.read_unlabelled([manifest], None, model, logs)
+    outputs = [path for path in (output, plot, report, state) if path]
+    files.check_outputs(outputs, recordings, inputs=[manifest, logs.dbc, model_file])
+    if plot:
+        from lvqstream.report.style import check_picture
+
+        check_picture(plot)
+    options.say_caveats(model)
+    with ThreadPoolExecutor(options.threads(jobs)) as pool, progress() as advance:
+        fleet = tracking.track(
+            model,
+            recordings,
+            along=along,
+            by=by,
+            state=state,
+            memory=memory,
+            limits=None if limits is None else read_limits(limits, unit),
+            rising=rising,
+            watch=watch,
+            channel=channels.channel,
+            channel_names=channels.channel_names,
+            executor=pool,
+            speed_options=logs.speed_options(model.speed_unit),
+            progress=advance,
+        )
+    say_notes(fleet.notes)
+    if output:
+        with atomic_path(output) as scratch, scratch.open("a", encoding="utf-8", newline="") as out:
+            write_csv(out, view.csv_rows(fleet))
+    if output or sys.stdout.isatty():
+        view.print_fleet(fleet)
+    else:
+        write_csv(sys.stdout, view.csv_rows(fleet))
+    if plot:
+        from lvqstream.report import fleet_picture
+
+        fleet_picture(fleet, plot)
+    if report:
+        from lvqstream.report import fleet_report
+
+        fleet_report(fleet, report)
+    if outputs:
+        say(f"Wrote {', '.join(map(str, outputs))}")
+    for error in fleet.errors:
+        say(f"error: {error}")
+    if fleet.errors:
+        raise typer.Exit(1)

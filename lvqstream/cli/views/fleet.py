@@ -1,0 +1,87 @@
+"""Tracked wheels as text: CSV for programs, tables for people."""
+
+from collections.abc import Iterator
+
+from lvqstream.cli.console import print_table
+from lvqstream.cli.views import summary
+from lvqstream.output import spreadsheet_text
+from lvqstream.report.fleet import wording
+from lvqstream.report.readings import number_format
+from lvqstream.study.history.placing import column_key
+from lvqstream.study.history.wheel import Answer, Outlook, Point
+from lvqstream.study.tracking import Fleet
+
+_MOST_WHEELS = 30
+
+
+def print_fleet(fleet: Fleet) -> None:
+    summary.print_lines(wording.headline(fleet), style="bold")
+    header, rows = wording.attention_table(fleet)
+    if rows:
+        print_table(header, rows[:_MOST_WHEELS], text=len(header))
+    wheels = fleet.wheels[:_MOST_WHEELS]
+    print_table(*wording.wheel_table(fleet.outlook, wheels, brief=True), text=2)
+    changes = [f"{each.name} {when}" for each in wheels if (when := wording.change_text(each))]
+    if changes:
+        summary.print_lines(f"Tyres were changed: {'; '.join(changes)}.")
+    more = f"These are the first {_MOST_WHEELS} wheels; --report and --output have all."
+    summary.print_lines(
+        more * (len(fleet.wheels) > _MOST_WHEELS), wording.method(fleet), style="dim"
+    )
+
+
+def csv_rows(fleet: Fleet) -> Iterator[list[str]]:
+    """The header, and then a row per drive, wheel by wheel."""
+    outlook, wheels = fleet.outlook, sorted(fleet.wheels, key=lambda each: (each.key, each.channel))
+    has_channel = bool(wheels[0].channel) and "channel" not in map(column_key, fleet.by)
+    given = [*fleet.by, outlook.axis.heading]
+    own = [*["channel"] * has_channel, *_cells(outlook, wheels[0].latest)]
+    names = [f"manifest_{name}" if name in own else name for name in given]
+    yield ["file", *map(spreadsheet_text, names), *own]
+    for wheel in wheels:
+        key, channel = [*map(spreadsheet_text, wheel.key)], spreadsheet_text(wheel.channel)
+        for point in wheel.points():
+            file, position = spreadsheet_text(point.drive.file), point.drive.position
+            where = [file, *key, outlook.axis.text(position), *[channel] * has_channel]
+            yield [*where, *_cells(outlook, point).values()]
+
+
+def _cells(outlook: Outlook, point: Point) -> dict[str, str]:
+    axis, quantity, present = outlook.axis, outlook.model.quantity, point.present
+    decided = present.label if outlook.model.labels else present.value
+    cells = _answer_cells(outlook, present) | {
+        "status": "undecided" if decided is None else "accepted",
+        "drives": str(point.drives),
+        "changed": "yes" * point.changed,
+    }
+    if quantity:
+        rates = point.rate, *(point.rate_range or (None, None))
+        cells |= _numbers(("rate", "rate_low", "rate_high"), rates, ".3g")
+        cells["rate_unit"] = spreadsheet_text(wording.rate_unit(outlook))
+    for limit, ends in zip(outlook.limits, point.crossings, strict=True):
+        for k, word in enumerate(("from", "by")):
+            end = ends and (ends[k] // 1 if axis.step > 1 else float(f"{ends[k]:.6g}"))
+            cells[f"reaches_{limit:g}_{word}"] = axis.text(end) if isinstance(end, float) else ""
+    cells |= {f"drive_{name}": cell for name, cell in _answer_cells(outlook, point.own).items()}
+    return cells | {"why": spreadsheet_text(point.drive.why)}
+
+
+def _answer_cells(outlook: Outlook, answer: Answer) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    if quantity := outlook.model.quantity:
+        readings = answer.value, answer.low, answer.high
+        cells |= _numbers(("value", "low", "high"), readings, number_format(quantity, 1))
+    if outlook.model.labels:
+        cells["label"] = spreadsheet_text(answer.label or "")
+        cells["nearest"] = spreadsheet_text(answer.nearest or "")
+        cells |= _numbers(("probability",), (answer.probability,), ".4f")
+    return cells
+
+
+def _numbers(
+    names: tuple[str, ...], numbers: tuple[float | None, ...], form: str
+) -> dict[str, str]:
+    return {
+        name: "" if number is None else format(number, form)
+        for name, number in zip(names, numbers, strict=True)
+    }

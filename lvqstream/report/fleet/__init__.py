@@ -1,0 +1,1 @@
+"""What `track` found: its words, its picture and its page."""

@@ -1,0 +1,128 @@
+"""The picture of each wheel's drives, trend and limits."""
+
+import math
+import os
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from lvqstream.arrays import Floats
+from lvqstream.model import Quantity
+from lvqstream.report import style
+from lvqstream.report.fleet import wording
+from lvqstream.study.history.wheel import Wheel
+from lvqstream.study.tracking import Fleet
+
+MOST_WHEELS = 12
+_MARGIN = 0.12  # of the trained range, shown beyond each end
+_CHANGE = "#009E73"
+
+
+def plot_wheel(ax: Axes, wheel: Wheel) -> None:
+    """Each drive alone, and what was known after it. Labels on the artists make a legend."""
+    outlook, trend, axis = wheel.outlook, wheel.trend, wheel.outlook.axis
+    zero = float(date2num(np.datetime64("1970-01-01"))) if axis.is_date else 0.0
+    x = zero + np.array([drive.position for drive in wheel.drives])
+    if (quantity := outlook.model.quantity) is None:
+        _plot_classes(ax, wheel, x)
+    else:
+        _plot_values(ax, wheel, x, quantity)
+        _plot_limits(ax, wheel, zero)
+    for first in trend.changes:
+        ax.axvline(x[first - 1 : first + 1].mean(), color=_CHANGE, lw=1.2, label="Tyres changed")
+    if not trend.heard.all():
+        floor: Any = {"transform": ax.get_xaxis_transform(), "color": style.MUTED, "markersize": 5}
+        ax.plot(x[~trend.heard], 0.03 + 0 * x[~trend.heard], "x", label="Told nothing", **floor)
+    if axis.is_date:
+        ax.xaxis.set_major_locator(dates := AutoDateLocator(minticks=3, maxticks=7))
+        ax.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(5))
+        ax.xaxis.set_major_formatter("{x:,.10g}")
+        ax.set_xlabel(style.text(axis.heading, 40))
+
+
+def _plot_values(ax: Axes, wheel: Wheel, x: Floats, quantity: Quantity) -> None:
+    (value, low, high), own = wheel.trend.present.readings, wheel.trend.own.readings.value
+    ax.plot(x, own, "o", color=style.INK, markersize=3, label="One drive", zorder=3)
+    for start, stop in pairwise([0, *wheel.trend.changes, len(x)]):
+        rows = slice(start, stop)
+        band: Any = {"color": style.RIGHT, "alpha": 0.16, "linewidth": 0, "label": "90% interval"}
+        ax.fill_between(x[rows], low[rows], high[rows], **band)
+        ax.plot(x[rows], value[rows], color=style.RIGHT, label="From the drives so far")
+    ax.vlines(x[-1], low[-1], high[-1], color=style.RIGHT, linewidth=1.5)
+    margin = _MARGIN * (quantity.high - quantity.low)
+    ax.set(ylim=(quantity.low - margin, quantity.high + margin), ylabel=style.value_label(quantity))
+
+
+def _plot_limits(ax: Axes, wheel: Wheel, zero: float) -> None:
+    for limit, ends in zip(wheel.outlook.limits, wheel.latest.crossings, strict=True):
+        ax.axhline(limit, color=style.WRONG, linewidth=0.9, linestyle=":", label="Limit")
+        place: Any = {"xycoords": ax.get_yaxis_transform(), "textcoords": "offset points"}
+        ax.annotate(f"{limit:g}", (0, limit), (3, 2), color=style.WRONG, fontsize=8, **place)
+        if ends:
+            bar: Any = {
+                "color": style.WRONG,
+                "linewidth": 4,
+                "alpha": 0.7,
+                "solid_capstyle": "butt",
+            }
+            ax.plot(zero + np.array(ends), [limit] * 2, label="When it will be reached", **bar)
+
+
+def _plot_classes(ax: Axes, wheel: Wheel, x: Floats) -> None:
+    present, own, labels = wheel.trend.present, wheel.trend.own, wheel.outlook.model.labels
+    shown = np.unique([*present.nearest, *own.nearest, 0])
+    shown = np.arange(len(labels)) if len(labels) <= style.MOST_CLASSES_NAMED else shown[shown >= 0]
+
+    def rows(classes: np.ndarray) -> Floats:
+        return np.where(classes >= 0, shown.searchsorted(classes), np.nan)
+
+    dots: Any = {"marker": "o", "linestyle": "", "markersize": 3.5, "color": style.INK, "zorder": 3}
+    ax.plot(x, rows(own.given), label="One drive", **dots)
+    leaning = rows(np.where(own.given < 0, own.nearest, -1))
+    ax.plot(x, leaning, markerfacecolor="white", label="One drive, undecided", **dots)
+    bars: Any = {
+        "marker": "s",
+        "linestyle": "",
+        "markersize": 9,
+        "markeredgewidth": 0,
+        "alpha": 0.4,
+    }
+    ax.plot(x, rows(present.given), color=style.RIGHT, label="From the drives so far", **bars)
+    ax.set_yticks(range(len(shown)), [style.text(labels[k]) for k in shown])
+    ax.set_ylim(len(shown) - 0.5, -0.5)
+
+
+def add_legend(figure: Figure, columns: int) -> None:
+    named = {
+        label: handle
+        for ax in figure.axes
+        for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    figure.legend(named.values(), named, loc="outside lower center", ncols=columns, fontsize=8)
+
+
+def fleet_picture(fleet: Fleet, path: str | os.PathLike[str]) -> None:
+    """A panel per wheel. Of many wheels it shows those that most need attention."""
+    wheels, title = fleet.wheels[:MOST_WHEELS], wording.headline(fleet)
+    if len(fleet.wheels) > MOST_WHEELS:
+        title += f" These are the first {MOST_WHEELS}."
+    else:  # four wheels then lie as they do on the car
+        wheels = sorted(wheels, key=lambda wheel: wheel.name)
+    across = min(len(wheels), 3 if len(wheels) > 8 else 2)
+    down = math.ceil(len(wheels) / across)
+    with style.picture(path, (max(7.0, 5.0 * across), 3.0 * down + 0.9)) as figure:
+        for number, wheel in enumerate(wheels, 1):
+            plot_wheel(ax := figure.add_subplot(down, across, number), wheel)
+            now = wording.present_text(fleet.outlook, wheel.latest)
+            lines = f"{style.text(wheel.name, 28)}: {style.text(now, 34)}", wheel.attention
+            colour = style.WRONG if wheel.attention else style.INK
+            ax.set_title(f"{lines[0]}\n{style.text(lines[1], 62)}", loc="left", color=colour)
+        figure.suptitle(title, fontweight="bold")
+        add_legend(figure, 4 if across == 1 else 7)

@@ -1,0 +1,126 @@
+"""Tracked wheels in words, for the terminal and the report alike."""
+
+import math
+
+from lvqstream.report.readings import reading_text
+from lvqstream.sources.positions import Axis
+from lvqstream.study.history.forecast import FEWEST_DRIVES
+from lvqstream.study.history.wheel import Outlook, Point, Range, Wheel
+from lvqstream.study.tracking import Fleet
+from lvqstream.text import counted, probability
+
+Table = tuple[list[str], list[list[str]]]
+
+
+def headline(fleet: Fleet) -> str:
+    """It never says that all is well unless something says what would not be."""
+    outlook, wheels = fleet.outlook, counted(len(fleet.wheels), "wheel")
+    wheels = wheels.replace(" ", " simulated ") if fleet.simulated else wheels
+    needing = sum(bool(wheel.attention) for wheel in fleet.wheels)
+    if not (outlook.limits or outlook.watch):
+        option = "--limits" if outlook.model.quantity else "--watch CLASS"
+        return f"{wheels}. Give {option} to be told which are worn."
+    if not needing:
+        return f"None of {wheels} needs attention."
+    return f"{needing:,} of {wheels} {'needs' if needing == 1 else 'need'} attention."
+
+
+def method(fleet: Fleet) -> str:
+    outlook, drives = fleet.outlook, sum(len(wheel.drives) for wheel in fleet.wheels)
+    apart = " and ".join([*fleet.by, *["channel"] * bool(fleet.wheels[0].channel)])
+    text = (
+        f"From {counted(drives, 'recording')}, told apart by {apart}. A drive counts less with "
+        f"age, by 1/e over {outlook.axis.length_text(outlook.memory)}."
+    )
+    if outlook.model.quantity:
+        text += (
+            f" Intervals and ranges are for 90%. A rate takes {FEWEST_DRIVES} drives on the same "
+            "tyres, and a forecast also a rate that clearly leads to the limit."
+        )
+    return text
+
+
+def present_text(outlook: Outlook, point: Point) -> str:
+    present, quantity = point.present, outlook.model.quantity
+    if quantity is not None:
+        return reading_text(quantity, present) or "not known"
+    if present.probability is None:
+        return "not known"
+    return f"{present.label or f'maybe {present.nearest}'} ({probability(present.probability)})"
+
+
+def position_text(axis: Axis, position: float) -> str:
+    return axis.text(math.floor(position)) if axis.is_date else f"{position:,.10g}"
+
+
+def range_text(axis: Axis, ends: Range, now: float) -> str:
+    """Rounded outward, to a tenth of its width or less."""
+    step = 1.0 if axis.is_date else 10 ** math.floor(math.log10(max(ends[1] - ends[0], 1e-9) / 10))
+    first, last = math.floor(ends[0] / step) * step, math.ceil(ends[1] / step) * step
+    start = "now" if first <= now else position_text(axis, first)
+    return f"{start} to {position_text(axis, last)}"
+
+
+def crossing_text(outlook: Outlook, point: Point, k: int) -> str:
+    if _is_passed(outlook, point, k):
+        return "passed"
+    ends = point.crossings[k]
+    return range_text(outlook.axis, ends, point.drive.position) if ends else "–"
+
+
+def _is_passed(outlook: Outlook, point: Point, k: int) -> bool:
+    low, high, limit = point.present.low, point.present.high, outlook.limits[k]
+    return (
+        low is not None and high is not None and (low > limit if outlook.rising else high < limit)
+    )
+
+
+def rate_unit(outlook: Outlook) -> str:
+    axis, unit = outlook.axis, outlook.model.quantity.unit if outlook.model.quantity else ""
+    per = axis.length_text(axis.step) if axis.step > 1 else axis.unit or axis.heading
+    return f"{unit} per {per}".lstrip()
+
+
+def rate_text(point: Point, *, interval: bool) -> str:
+    if point.rate is None or point.rate_range is None:
+        return "–"
+    low, high = point.rate_range
+    form = f"+z.{max(0, 1 - math.floor(math.log10(max(-low, high, 1e-9))))}f"
+    return f"{point.rate:{form}}" + f" ({low:{form}} to {high:{form}})" * interval
+
+
+def attention_table(fleet: Fleet) -> Table:
+    rows = [
+        [wheel.name, present_text(fleet.outlook, wheel.latest), wheel.attention]
+        for wheel in fleet.wheels
+        if wheel.attention
+    ]
+    return ["Wheel", "Now", "Why"], rows
+
+
+def wheel_table(outlook: Outlook, wheels: list[Wheel], *, brief: bool = False) -> Table:
+    """`brief` fits a terminal: it has the last limit only, and no interval for the rate."""
+    axis, quantity = outlook.axis, outlook.model.quantity
+    limits = range(len(outlook.limits))[-1 if brief else 0 :]
+    header = ["Wheel", "Now", *["Drives", f"Last {axis.heading}", "Tyres changed"] * (not brief)]
+    if quantity:
+        at = "" if axis.is_date or not axis.unit else f" ({axis.unit})"
+        header.append(rate_unit(outlook))
+        header += [f"Reaches {outlook.limits[k]:g} at{at}" for k in limits]
+    rows = []
+    for wheel in wheels:
+        point = wheel.latest
+        rows.append([wheel.name, present_text(outlook, point)])
+        if not brief:
+            rows[-1].append(f"{len(wheel.drives):,}")
+            rows[-1] += [position_text(axis, point.drive.position), change_text(wheel) or "–"]
+        if quantity:
+            rows[-1].append(rate_text(point, interval=not brief))
+            rows[-1] += [crossing_text(outlook, point, k) for k in limits]
+    return header, rows
+
+
+def change_text(wheel: Wheel) -> str:
+    """By when the present tyres were fitted, if that was seen."""
+    positions = [wheel.drives[first].position for first in wheel.trend.changes[-1:]]
+    return "".join(f"by {position_text(wheel.outlook.axis, each)}" for each in positions)

@@ -1,0 +1,190 @@
+"""A wheel's value or class after each drive, from that drive and those before it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.kernels.reliability import NONE
+from lvqstream.model import Model, Quantity
+from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, probability_below
+from lvqstream.model.rules import NEVER
+from lvqstream.stream.accumulate import LEAST_DOUBT
+from lvqstream.stream.decide import likeliest
+from lvqstream.study.history.forecast import FEWEST_DRIVES, Course
+from lvqstream.study.history.lines import Lines, changes_seen, follow
+from lvqstream.study.history.records import Drive
+
+MOST_UNHEARD = 3  # drives in a row that the trend is carried over; other tyres may be the cause
+_MOST_UNHEARD_MEMORIES = 0.5
+_BISECTIONS = 32
+
+
+class Answers(NamedTuple):
+    """One entry per drive. Classes are indices, with −1 for none."""
+
+    readings: Readings
+    nearest: Ints
+    probability: Floats
+    given: Ints
+
+
+class Trend(NamedTuple):
+    """One entry per drive, except for `changes`."""
+
+    present: Answers  # from all drives so far
+    own: Answers  # from that drive alone
+    heard: Bools
+    current: Bools  # whether a drive was heard recently enough for `present` to say anything
+    drives: Ints  # heard on the present tyres
+    doubted: Bools  # whether the latest heard drive may be the first on other tyres
+    noticed: Bools  # whether this drive made a change of tyres sure
+    course: Course  # of a value
+    changes: list[int]  # in hindsight, the first drive on each new set of tyres
+
+
+class _Followed(NamedTuple):
+    lines: Lines
+    changes: tuple[Ints, list[int]]
+    present: Answers
+    own: Answers
+    course: Course
+
+
+def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
+    """`drives` are in order of position. One fades by 1/e over `memory`."""
+    positions = np.array([each.position for each in drives]) / memory
+    heard = np.array([each.heard is not None for each in drives])
+    sums = np.full((len(drives), 1 if model.quantity else len(model.labels)), np.nan)
+    familiar, judged = np.ones((2, len(drives)))
+    for row, drive in enumerate(drives):
+        if evidence := drive.heard:
+            sums[row] = evidence.sums
+            familiar[row], judged[row] = evidence.familiar_windows, evidence.judged_windows
+
+    index = np.arange(len(drives))
+    latest = np.maximum.accumulate(np.where(heard, index, -1))
+    current = (latest >= 0) & (index - latest <= MOST_UNHEARD)
+    current &= positions - positions[latest] <= _MOST_UNHEARD_MEMORIES
+    if model.quantity is None:
+        contrasts = sums - sums.mean(axis=1, keepdims=True)
+        contrasts /= (judged + model.verdict.prior_windows)[:, None]
+        found = _follow_classes(model, positions, contrasts, latest)
+    else:
+        found = _follow_value(model, positions, sums[:, 0], familiar)
+    lines, (since, noticed), present, own, course = found
+    counts = np.r_[0, np.cumsum(heard)]
+    anew = (lines.shares * (lines.starts == latest[:, None])).sum(axis=1)
+    changes = [len(drives)]
+    while (start := int(since[changes[0] - 1])) > 0:
+        changes.insert(0, start)
+    return Trend(
+        present=_blanked(present, current),
+        own=_blanked(own, heard),
+        heard=heard,
+        current=current,
+        drives=counts[1:] - counts[since],
+        doubted=current & (anew > 0.5) & (counts[1:] > 1),
+        noticed=np.isin(index, noticed),
+        course=course._replace(
+            rate=course.rate / memory,
+            covariance=course.covariance / memory,
+            rate_variance=course.rate_variance / memory**2,
+        ),
+        changes=changes[:-1],
+    )
+
+
+def _follow_value(model: Model, positions: Floats, sums: Floats, windows: Floats) -> _Followed:
+    quantity = model.quantity
+    assert quantity is not None
+    middle, ends = (quantity.low + quantity.high) / 2, (quantity.low, quantity.high)
+
+    def shared(values: Floats) -> Floats:
+        """The variance that stays with these tyres, however often they are driven."""
+        widths = np.interp(values, ends, (quantity.drive.low_width, quantity.drive.high_width))
+        return model.verdict.shared_share * (widths / NORMAL_REACH) ** 2
+
+    centres, widths = quantity.calibrated(sums / windows, windows)
+    whole = (widths / NORMAL_REACH) ** 2
+    variances = np.maximum(whole - shared(centres), 0.01 * whole)
+    heard, reach = centres[:, None] - middle, quantity.high - middle
+    lines = follow(positions, heard, variances, reach)
+    levels = middle + lines.levels[..., 0]
+    variances = lines.level_variances + shared(levels)
+    present = _mixed(model, quantity, lines.shares, levels, NORMAL_REACH * np.sqrt(variances))
+    own = _mixed(model, quantity, np.ones((len(sums), 1)), centres[:, None], widths[:, None])
+    each = Course(levels, lines.rates[..., 0], variances, lines.covariances, lines.rate_variances)
+    counts = np.r_[0, np.cumsum(np.isfinite(sums))]
+    has_rate = counts[1:, None] - counts[lines.starts] >= FEWEST_DRIVES
+    course = each.mixed(lines.shares * has_rate)
+    return _Followed(lines, changes_seen(lines, heard, reach), present, own, course)
+
+
+def _mixed(
+    model: Model, quantity: Quantity, shares: Floats, centres: Floats, widths: Floats
+) -> Answers:
+    """The median and the interval of several lines together, all given as (drive, line)."""
+
+    def below(points: Floats) -> Floats:
+        each = probability_below(points[..., None], centres[:, None], widths[:, None])
+        return (each * shares[:, None]).sum(axis=2)
+
+    wanted = np.array([0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
+    lowest = np.where(shares > 1e-6, centres - 2 * widths, np.inf).min(axis=1, keepdims=True)
+    highest = np.where(shares > 1e-6, centres + 2 * widths, -np.inf).max(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore"):  # before the first drive that was heard
+        points, step = np.tile((lowest + highest) / 2, 3), (highest - lowest) / 2
+        for _ in range(_BISECTIONS):
+            step = step / 2
+            points += np.where(below(points) < wanted, step, -step)
+    stretches = np.diff(below(quantity.limits[None]), prepend=0, append=1, axis=1)
+    nearest, probability = likeliest(stretches)
+    capped = np.nan_to_num(probability, nan=0.5).clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
+    sure = np.log(capped / (1 - capped)) >= model.verdict.thresholds[nearest]
+    return Answers(quantity.bounded(*points.T), nearest, probability, np.where(sure, nearest, NONE))
+
+
+def _follow_classes(model: Model, positions: Floats, contrasts: Floats, latest: Ints) -> _Followed:
+    """`contrasts` are each drive's mean distances less their mean, so margins are differences."""
+    rule, book = model.verdict, model.codebook
+    whole, speeds = rule.drive_spread**2, np.full((len(book.owners), 1), np.mean(model.speed_range))
+    apart = book.distances(book.prototypes(speeds[:1])[0].astype(np.float32), speeds)
+    reach = max(float(apart.std(axis=1).max()), 2 * rule.drive_spread)
+    variances = np.where(
+        np.isnan(contrasts[:, 0]), np.nan, max(1 - rule.shared_share, 0.01) * whole
+    )
+    lines = follow(positions, contrasts, variances, reach)
+
+    # Log odds grow as the variance falls.
+    gains = whole / (lines.level_variances + rule.shared_share * whole)
+    present = _leading(model, lines.shares, lines.levels * gains[..., None])
+    own = _leading(model, np.ones((len(positions), 1)), np.nan_to_num(contrasts)[:, None])
+    contradicted = (own.given[latest] != NONE) & (own.given[latest] != present.given)
+    present = present._replace(given=np.where(contradicted, NONE, present.given))
+    no_course = Course(*np.full((5, len(positions)), np.nan))
+    return _Followed(lines, changes_seen(lines, contrasts, reach), present, own, no_course)
+
+
+def _leading(model: Model, shares: Floats, distances: Floats) -> Answers:
+    """The likeliest class over several lines. `distances` are as (drive, line, class)."""
+    rule, least = model.verdict, np.sort(distances, axis=2)
+    leads = distances == least[..., :1]
+    margins = np.where(leads, least[..., 1:2], least[..., :1]) - distances
+    with np.errstate(over="ignore"):
+        probabilities = (rule.probability(margins) * shares[..., None]).sum(axis=1)
+    nearest = (leads * shares[..., None]).sum(axis=1).argmax(axis=1)
+    probability = probabilities[np.arange(len(nearest)), nearest]
+    needed = np.where(rule.thresholds < NEVER, rule.probability(rule.thresholds), np.inf)
+    given = np.where(probability >= needed[nearest], nearest, NONE)
+    return Answers(Readings.blank(len(nearest)), nearest, probability, given)
+
+
+def _blanked(answers: Answers, known: Bools) -> Answers:
+    return Answers(
+        Readings(*np.where(known, answers.readings, np.nan)),
+        np.where(known, answers.nearest, NONE),
+        np.where(known, answers.probability, np.nan),
+        np.where(known, answers.given, NONE),
+    )

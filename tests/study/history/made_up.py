@@ -1,0 +1,49 @@
+"""Wheels whose drives are numbers and need no audio."""
+
+import numpy as np
+
+from lvqstream.model.quantity import Errors
+from lvqstream.sources.positions import Axis
+from lvqstream.study.history.records import Drive, Heard
+from lvqstream.study.history.trend import trend_of
+from lvqstream.study.history.wheel import Outlook, Wheel
+from tests.factories import hum_model
+from tests.stream.test_value import value_model
+
+KM, NOISE_MM, MEMORY = Axis("odometer_km", "km"), 0.4, 20_000.0
+
+
+def depth_model(shared_share=0.2):
+    """From 1 to 9 mm, where a drive's own noise is `NOISE_MM`."""
+    model, width = value_model([3.0]), 1.645 * NOISE_MM / (1 - shared_share) ** 0.5
+    quantity = model.quantity.replace(low=1.0, high=9.0, drive=Errors(0, 1, width, width))
+    verdict = model.verdict.replace(shared_share=shared_share)
+    return model.replace(quantity=quantity, verdict=verdict)
+
+
+def class_model():
+    model = hum_model()
+    rule = model.verdict.replace(
+        thresholds=[2.0] * 3, slope=1.0, prior_windows=0.0, drive_spread=1.5
+    )
+    return model.replace(verdict=rule)
+
+
+def drives_of(readings, km=None):
+    """A reading is a value, a distance per class, or None for a drive that told nothing."""
+    km = 2000 * np.arange(len(readings)) if km is None else km
+    heard = [None if x is None else Heard(tuple(20 * np.atleast_1d(x)), 20, 20) for x in readings]
+    return [
+        Drive(f"{n}.wav", float(at), str(n), heard=each, why="" if each else "wet")
+        for n, (at, each) in enumerate(zip(km, heard, strict=True))
+    ]
+
+
+def wheel_of(readings, km=None, *, model=None, axis=KM, limits=(3.0, 1.6), rising=False, watch=()):
+    model, drives = model or depth_model(), drives_of(readings, km)
+    outlook = Outlook(model, axis, MEMORY, limits if model.quantity else (), rising, watch)
+    return Wheel("FL", (), "FL", drives, trend_of(model, drives, MEMORY), outlook)
+
+
+def noisy(depths, seed):
+    return list(np.random.default_rng(seed).normal(depths, NOISE_MM))

@@ -1,0 +1,173 @@
+import random
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from datetime import date, timedelta
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+import soundfile
+
+import lvqstream
+from lvqstream import LvqstreamError
+from tests.cli.running import run, table
+from tests.factories import RATE
+from tests.recordings import whine, write_manifest
+
+FRONT = [0, 0, 1, 1, 2, 2, 0, 0, 0]  # the class at each drive, with new tyres at the seventh
+REAR = [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+@pytest.fixture(scope="module")
+def model(whines):
+    return lvqstream.load(whines / "model.json")
+
+
+@pytest.fixture(scope="module")
+def life(tmp_path_factory):
+    """The manifest rows of one car with two wheels."""
+    folder, rng, rows = tmp_path_factory.mktemp("life"), np.random.default_rng(5), []
+    for drive, classes in enumerate(zip(FRONT, REAR, strict=True)):
+        path = folder / f"{drive}.wav"
+        soundfile.write(path, np.transpose([whine(k, 70, 2, rng) for k in classes]), RATE)
+        when = {"odometer_km": 5000 * drive, "date": date(2025, 1, 20) + timedelta(30 * drive)}
+        rows += [
+            {"file": path, "speed": 70, "channel": number, "channel_name": name, "car": "A"} | when
+            for number, name in ((1, "front"), (2, "rear"))
+        ]
+    return rows
+
+
+def tracked(model, folder, rows, **options):
+    manifest = write_manifest(folder / "drives.csv", rows)
+    return lvqstream.track(model, manifest, **({"along": "odometer_km"} | options))
+
+
+def points(fleet):
+    return {wheel.name: list(wheel.points()) for wheel in fleet.wheels}
+
+
+def test_each_wheel_is_followed_and_the_worn_one_comes_first(model, life, tmp_path):
+    rear, front = tracked(model, tmp_path, life, watch="Worn").wheels
+    assert (rear.name, rear.attention, front.attention) == ("A rear", "is worn", "")
+    assert [each.latest.present.label for each in (rear, front)] == ["worn", "new"]
+    assert front.trend.changes[-1] == 6
+
+
+def test_the_order_of_rows_and_their_letter_case_change_nothing(model, life, tmp_path):
+    mixed = [life[0], life[1]] + [
+        row | {"car": " a"} for row in random.Random(1).sample(life[2:], 16)
+    ]
+    assert points(tracked(model, tmp_path, mixed)) == points(tracked(model, tmp_path, life))
+
+
+def test_runs_with_a_state_give_what_one_run_does(model, life, tmp_path):
+    state = tmp_path / "state.json"
+    for rows in (life[10:], life[:6], life[4:12]):  # out of order, and overlapping
+        fleet = tracked(model, tmp_path, rows, state=state)
+    assert points(fleet) == points(tracked(model, tmp_path, life))
+    assert fleet.notes[0].startswith("4 recordings in the state already")
+
+
+def test_a_renamed_copy_is_left_out_and_a_corrected_odometer_is_taken(model, life, tmp_path):
+    state = tmp_path / "state.json"
+    tracked(model, tmp_path, life[:6], state=state)
+    copy = shutil.copy(life[0]["file"], tmp_path / "copy.wav")
+    rows = [life[0] | {"file": copy, "odometer_km": 7}, life[2] | {"odometer_km": 4000}]
+    fleet = tracked(model, tmp_path, rows, state=state)
+    assert [point.drive.position for point in points(fleet)["A front"]] == [0, 4000, 10_000]
+    assert "duplicate audio" in fleet.notes[0]
+
+
+def test_a_new_recording_under_an_old_name_is_a_new_drive(model, life, tmp_path):
+    for row in life[:6:2]:
+        today = shutil.copy(row["file"], tmp_path / "today.wav")
+        fleet = tracked(model, tmp_path, [row | {"file": today}], state=tmp_path / "state.json")
+    assert len(fleet.wheels[0].drives) == 3
+
+
+def test_dead_recordings_count_as_drives_that_told_nothing(model, life, tmp_path):
+    rows = life[::2]
+    for n in range(4):
+        soundfile.write(tmp_path / f"dead{n}.wav", np.zeros((2 * RATE, 2)), RATE)
+        rows.append(rows[-1] | {"file": f"dead{n}.wav", "odometer_km": 41_000 + n})
+    [wheel] = tracked(model, tmp_path, rows).wheels
+    assert wheel.latest.present.label is None
+    assert wheel.attention.startswith("the last 4 drives told nothing (the input is dead")
+
+
+def test_what_is_refused_leaves_the_state_as_it_was(model, life, tmp_path):
+    state = tmp_path / "state.json"
+    tracked(model, tmp_path, life[:4], state=state)
+    kept, book = state.read_bytes(), model.codebook
+    other = model.replace(codebook=book.replace(coefficients=book.coefficients + 0.1))
+    miles = [{key.replace("_km", "_mi"): cell for key, cell in row.items()} for row in life]
+    for message, who, rows, options in [
+        ("another model", other, life, {}),
+        ('line 3: "odometer_km" is blank', model, [life[4], life[6] | {"odometer_km": ""}], {}),
+        ('line 2: "car" is blank', model, [life[4] | {"car": ""}], {}),
+        ("same unit", model, life, {"along": "date"}),
+        ("same unit", model, miles, {"along": "odometer"}),
+        ("the same --by", model, life, {"by": "channel"}),
+        ('no "trip" column among "car"', model, life, {"along": "trip"}),
+        ('no class "bald"', model, life, {"watch": "bald"}),
+        ("positive", model, life, {"memory": 0}),
+    ]:
+        with pytest.raises(LvqstreamError, match=message):
+            tracked(who, tmp_path, rows, state=state, **options)
+        assert state.read_bytes() == kept
+    for damaged in (kept[:-30], kept.replace(b"5000.0", b"6000.0"), b""):
+        state.write_bytes(damaged)
+        with pytest.raises(LvqstreamError, match="damaged"):
+            tracked(model, tmp_path, life, state=state)
+        assert state.read_bytes() == damaged
+
+
+def test_a_state_serves_a_model_with_new_thresholds(model, life, tmp_path):
+    tracked(model, tmp_path, life, state=tmp_path / "state.json")
+    wary = model.replace(verdict=model.verdict.replace(thresholds=[1e30] * 3))
+    fleet = tracked(wary, tmp_path, life[:1], state=tmp_path / "state.json")
+    assert {point.present.label for own in points(fleet).values() for point in own} == {None}
+
+
+def test_two_channels_are_never_taken_for_one_wheel(model, life, tmp_path):
+    with pytest.raises(LvqstreamError, match="two channels of this file"):
+        tracked(model, tmp_path, [row | {"wheel": "left"} for row in life])
+
+
+def test_processes_and_dask_give_the_same(model, life, tmp_path):
+    from distributed import Client
+
+    expected = points(tracked(model, tmp_path, life))
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as pool:
+        assert points(tracked(model, tmp_path, life, executor=pool)) == expected
+    with Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        assert points(tracked(model, tmp_path, life, executor=client.get_executor())) == expected
+
+
+def test_the_command_writes_rows_a_picture_and_a_report(whines, life, tmp_path):
+    rows = [
+        {"file": row["file"], "speed": 70, "van": "=<b>$x$", "date": row["date"]} for row in life
+    ]
+    rows = [*rows[::2], rows[0] | {"file": whines / "model.json"}]
+    manifest = write_manifest(tmp_path / "drives.csv", rows)
+    given = ["track", whines / "model.json", manifest, "--along", "date", "--by", "van"]
+    given += ["--channel", "all", "--channel-names", "front,rear", "--watch", "worn"]
+    outputs = ["-o", "t.csv", "--plot", "t.png", "--report", "t.html"]
+    done = run(*given, *outputs, cwd=tmp_path, status=1)
+    assert "1 of 2 wheels needs attention" in done.stdout
+    assert "error: " in done.stderr
+    text = (tmp_path / "t.csv").read_text()
+    assert text == run(*given, status=1).stdout
+    assert text.startswith("file,van,date,channel,label,")
+    last = table(text)[-1]
+    assert [last[key] for key in ("van", "date", "channel", "label")] == [
+        "'=<b>$x$",
+        "2025-09-17",
+        "rear",
+        "worn",
+    ]
+    page = (tmp_path / "t.html").read_text()
+    assert "<b>" not in page
+    assert page.index("is worn") < page.index("front")
+    assert (tmp_path / "t.png").stat().st_size > 10_000
