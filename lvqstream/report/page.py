@@ -82,7 +82,7 @@ def _write(
         else:
             pictures["differences"] = _draw(model_plots.plot_differences, model)
             pictures["projection"] = _draw(model_plots.plot_projection, model, spectra)
-        shown = shown_labels(model)[: style.MOST_CLASSES_NAMED]
+        shown = shown_labels(model)[: style.MOST_CLASSES_NAMED] if model.uses_speed else ()
         classes = {label: _draw_class(model, label, spectra) for label in shown}
     slices = {f"speed ({model.speed_unit})": scores.by_speed, **scores.by_column}
     html.write(
@@ -113,11 +113,12 @@ def _class_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dic
     pictures = {
         "windows": _draw(score_plots.plot_confusion, labels, scores.window_confusion),
         "drives": _draw(score_plots.plot_confusion, labels, scores.drive_confusion, "undecided"),
-        "speed": _draw(score_plots.plot_accuracy_by_speed, model, scores),
         "densities": _draw(score_plots.plot_densities, model, outcomes),
         "performance": _draw(score_plots.plot_performance, model, outcomes),
         "curve": _draw(score_plots.plot_accuracy_reject, outcomes),
     }
+    if model.uses_speed:
+        pictures["speed"] = _draw(score_plots.plot_accuracy_by_speed, model, scores)
     if wording.reliability_bins(scores):
         pictures["reliability"] = _draw(score_plots.plot_reliability, scores)
     return pictures
@@ -132,7 +133,9 @@ def _value_pictures(model: Model, scores: Assessment, outcomes: Outcomes) -> dic
         "drive_estimates": _draw(value_plots.plot_estimates, model, outcomes),
         "window_estimates": _draw(value_plots.plot_estimates, model, outcomes, "window"),
         "error_by_value": _draw(value_plots.plot_error_by_value, scores),
-        "error_by_speed": _draw(value_plots.plot_error_by_speed, model, scores),
+        "error_by_speed": _draw(value_plots.plot_error_by_speed, model, scores)
+        if model.uses_speed
+        else "",
         "continuum": html.data_url(figure),
     }
 
