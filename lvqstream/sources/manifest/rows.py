@@ -176,7 +176,7 @@ class _RowReader:
 
     def _stated_unit(self, row: Row) -> str | None:
         own = self._cell(row, "speed unit")
-        if self._unit_may_name_a_machine and not is_speed_unit(own, self._wanted.unit):
+        if own and self._unit_may_name_a_machine and not is_speed_unit(own, self._wanted.unit):
             own = ""
         return own or self._column_unit
 
@@ -187,7 +187,7 @@ class _RowReader:
             raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
         unit = self._wanted.unit
         stated = self._stated_unit(row) or unit
-        if is_speed_unit(self._cell(row, "speed unit"), unit):
+        if (own := self._cell(row, "speed unit")) and is_speed_unit(own, unit):
             convert(1.0, stated, unit)  # refuses rpm for km/h in a row with a log too
         if row.speeds:
             speeds = convert(row.speeds.speeds, stated, unit)
