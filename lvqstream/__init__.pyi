@@ -10,6 +10,7 @@ from .model import Costs as Costs
 from .model import Model as Model
 from .model import load as load
 from .sources.manifest import Recording as Recording
+from .sources.manifest import read_manifest as read_manifest
 from .sources.speedlog.log import SpeedOptions as SpeedOptions
 from .stream import Decision as Decision
 from .stream import Decisions as Decisions

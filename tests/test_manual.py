@@ -50,13 +50,14 @@ def test_the_walk_from_recording_to_export_runs(tmp_path):
     """On a smaller fleet, with the `lvqstream` lines in this process and the others in a shell."""
     smaller = "--train-sets 9 --test-sets 3 --seconds 5"
     script = examples(WALK, "sh").replace("--train-sets 48", smaller)
+    script = script.replace("--life 24", "--life 6 --seconds 8")
     for step in re.split(r"^(lvqstream .*)$", script, flags=re.MULTILINE):
         if not step.startswith("lvqstream "):
             run_script([needs.program("bash"), "-ec", step], tmp_path)
         elif not step.startswith("lvqstream verify"):
             run(*shlex.split(step)[1:], cwd=tmp_path)
     made = {path.name for path in tmp_path.rglob("*")}
-    assert made >= {"evaluation.html", "drive.png", "verdicts.csv", "tyre_model.h"}
+    assert made >= {"evaluation.html", "drive.png", "verdicts.csv", "tyre_model.h", "fleet.html"}
 
 
 @pytest.mark.emulator

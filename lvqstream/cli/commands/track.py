@@ -70,7 +70,9 @@ def track(
     channels.choice()
     model = options.open_model(model_file)
     unit = model.quantity.unit if model.quantity else ""
-    recordings = files.read_unlabelled([manifest], None, model, logs)
+    recordings = files.with_defaults(
+        files.read_unlabelled([manifest], None, model, logs), None, logs
+    )
     outputs = [path for path in (output, plot, report, state) if path]
     files.check_outputs(outputs, recordings, inputs=[manifest, logs.dbc, model_file])
     if plot:
