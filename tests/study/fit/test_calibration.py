@@ -47,7 +47,7 @@ def calibrated(odd, *, group="g{}", file="{}.wav", plain=8, copies=1, measure="p
     for index, (number, truth, scores) in enumerate(drives):
         path = Path(file.format(index))
         row = Recording(path, path.name, LABELS[truth], 60.0, group and group.format(number))
-        frames = Frames(None, scores.faults, scores.speed, scores.level_db)
+        frames = Frames(scores.residuals, scores.faults, scores.speed, scores.level_db)
         recordings.append(RecordingFeatures(row, truth, frames, scores.faults == 0, None, []))
         held_out.append(ScoredSpan(Span(index, 0, WINDOWS), scores, np.empty((0, 3))))
     return calibrate(MODEL, Corpus.of(MODEL, recordings), held_out, measure=measure, memory_s=600)
