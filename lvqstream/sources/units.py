@@ -1,6 +1,7 @@
 """Units of speed: their spellings, and conversion between those that measure road speed."""
 
 import re
+import unicodedata
 from typing import TypeVar
 
 from lvqstream.arrays import Floats
@@ -59,6 +60,7 @@ def convert(value: Speed, from_unit: str, to_unit: str) -> Speed:
 
 def words(name: str) -> list[str]:
     """The lower-case words of a column's or signal's name, however they are joined."""
+    name = unicodedata.normalize("NFC", name)
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
     return re.findall(r"[^\W_]+", spaced.casefold())
 

@@ -2,19 +2,16 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from multiprocessing import get_context
-from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 
 import lvqstream
-from lvqstream.errors import require
 from lvqstream.parallel import ordered_map
 from lvqstream.sources.audio.decoders import Decoder
 from lvqstream.sources.manifest import Recording, read_manifest
-from lvqstream.sources.speedlog.log import SpeedLog
-from lvqstream.study.batch import opening, passes, stream_recordings
+from lvqstream.study.batch import passes, stream_recordings
 from tests.factories import RATE, hum, hum_model
 
 
@@ -107,15 +104,12 @@ def test_rows_too_far_apart_get_passes_of_their_own(car, reads, monkeypatch):
     assert len(reads) == 4
 
 
-def test_a_dead_channel_does_not_keep_the_log_from_the_others(car, monkeypatch):
-    def placed_by_channel_2(audio, log, offset, options):
-        require(audio.channel == 2, "cannot tell")
-        return SpeedLog(np.array([0.0, 2.0]), np.array([61.0, 61.0]))
-
-    monkeypatch.setattr(opening, "speed_log_for", placed_by_channel_2)
-    rows = [replace(row, speed=Path("log.csv")) for row in car[::2]]
-    results = lvqstream.classify_files(hum_model(), rows)
-    assert [result.decisions.speed[0] for result in results] == [61] * 4
+def test_the_manifests_unit_is_that_of_a_log_that_states_none(car, tmp_path):
+    (tmp_path / "log.csv").write_text("seconds,speed\n" + "".join(f"{t},40\n" for t in range(99)))
+    rows = f"{car[0].path},1,log.csv,mph\n{car[0].path},2,log.csv,m/s\n"
+    (tmp_path / "units.csv").write_text("file,channel,speed,speed_unit\n" + rows)
+    results = lvqstream.classify_files(hum_model(), tmp_path / "units.csv")
+    assert [result.decisions.speed[0] for result in results] == pytest.approx([64.37376, 144])
 
 
 def summary(streamed):

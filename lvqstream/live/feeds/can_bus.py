@@ -1,6 +1,5 @@
 """Speed from a live CAN bus. It only receives."""
 
-import logging
 import math
 import threading
 import time
@@ -56,8 +55,6 @@ class CanSpeed(SpeedFeed):
         self._settings: dict[str, Any] = {"interface": interface, "channel": channel}
         if bitrate is not None:
             self._settings["bitrate"] = bitrate
-        # Unless the caller handles its log, python-can repeats each failure on standard error.
-        logging.getLogger("can").addHandler(logging.NullHandler())
         try:
             bus = self._can.Bus(**self._settings)
         except Exception as error:  # each interface raises whatever its driver does

@@ -1,6 +1,7 @@
 """What a manifest already holds of the same kind, so that a new recording can fill the gaps."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -70,5 +71,5 @@ def _spans(row: Recording, options: SpeedOptions) -> tuple[Floats, Floats]:
     audio = whole.segment(row.start_s, row.end_s)
     if not isinstance(row.speed, Path):
         return np.array([row.speed], float), np.array([audio.duration_s])
-    log = speed_log_for(whole, row.speed, row.offset, options)
+    log = speed_log_for(whole, row.speed, row.offset, replace(options, bare_unit=row.log_unit))
     return log.speeds, held_for_s(log.times_s - audio.start_s, audio.duration_s)

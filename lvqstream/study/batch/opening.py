@@ -1,7 +1,7 @@
 """Opening recordings. Those of one file share its decoder and its aligned speed log."""
 
 import os
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,12 +27,11 @@ class OpenFile:
         self._logs: dict[Hashable, SpeedLog | LvqstreamError] = {}
         self._fingerprints: dict[int, str] = {}
 
-    def open(self, recording: Recording, others: Sequence[Recording] = ()) -> "OpenRecording":
-        """The channels of `others` may place the log if the recording's own cannot."""
+    def open(self, recording: Recording) -> "OpenRecording":
         audio = self._whole(recording.channel).segment(recording.start_s, recording.end_s)
         speed = recording.speed
         if isinstance(speed, str | os.PathLike):
-            log = self._log(Path(speed), recording, others)
+            log = self._log(Path(speed), recording)
         elif isinstance(speed, Speeds):
             log = SpeedLog(speed.times_s, speed.speeds)
         else:
@@ -61,17 +60,16 @@ class OpenFile:
             raise audio.with_traceback(None)
         return audio
 
-    def _log(self, path: Path, recording: Recording, others: Sequence[Recording]) -> SpeedLog:
+    def _log(self, path: Path, recording: Recording) -> SpeedLog:
         """A log has one place in a file, whichever channel and segment it is used for."""
-        key = path, recording.offset
+        key = path, recording.offset, recording.log_unit
         if key not in self._logs:
-            for channel in dict.fromkeys(each.channel for each in (recording, *others)):
-                try:
-                    audio = self._whole(channel)
-                    self._logs[key] = speed_log_for(audio, path, recording.offset, self._options)
-                    break
-                except LvqstreamError as error:
-                    self._logs.setdefault(key, error)
+            audio = self._whole(recording.channel)
+            options = replace(self._options, bare_unit=recording.log_unit)
+            try:
+                self._logs[key] = speed_log_for(audio, path, recording.offset, options)
+            except LvqstreamError as error:
+                self._logs[key] = error
         if isinstance(log := self._logs[key], LvqstreamError):
             raise log.with_traceback(None)
         return log

@@ -177,10 +177,10 @@ def _read(
     reader_for: Callable[[OpenRecording], Reader[T]], file: OpenFile, parts: list[_Part[T]]
 ) -> None:
     """Read the file once, from the first part's start to the last one's end."""
-    recordings, opened = [part.recording for part in parts], []
+    opened = []
     for part in parts:
         try:
-            opened.append((part, file.open(part.recording, recordings)))
+            opened.append((part, file.open(part.recording)))
         except LvqstreamError as error:
             part.fail(error)
     if not opened:

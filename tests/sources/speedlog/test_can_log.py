@@ -71,6 +71,9 @@ TEXT_LOGS = {
     "TRC 1.0": ";####\n" + "".join(f"   {t + 1})  {t}000   0100  2  E8 03\n" for t in range(3)),
     "SavvyCAN": "Time Stamp,ID,Extended,Dir,Bus,LEN,D1,D2,D3\n"
     + "".join(f"{t}000900,00000100,false,Rx,0,2,E8,03,00,\n" for t in range(3)),
+    "SavvyCAN through a spreadsheet, cut short": "Time Stamp;ID;Extended;Dir;Bus;LEN;D1;D2\n"
+    + "".join(f"{t}000900;100;FALSE;Rx;0;2;E8;3\n" for t in range(3))
+    + "3000900;100;FALSE;Rx;0;2;E8;0",
     "older SavvyCAN": "Time Stamp,ID,Extended,Bus,LEN,D1,D2\n"
     + "".join(f"{t}000900,00000100,false,0,2,E8,03\n" for t in range(3)),
 }

@@ -1,6 +1,7 @@
 """The frames of a CAN log. python-can reads them, from lines that are first put as it expects."""
 
 import io
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, BinaryIO
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.files import opened
+from lvqstream.sources.speedlog.can.savvycan import savvycan_frames
 from lvqstream.sources.speedlog.readings import import_extra
 from lvqstream.text import quoted
 
@@ -17,7 +19,7 @@ CAN_FORMATS = {
     "candump": rb"(?m)^\s*\(\d+\.\d+\)\s+\S+\s+[0-9A-Fa-f]+(#|\s+\[\d+\])",
     "ASC": rb"(?mi)^base\s+(hex|dec)\b",
     "TRC": rb"(?m)^;\$FILEVERSION|^;.*Message Number|^ *\d+\) +\d+ +[0-9A-F]{4,8} +\d ",
-    "SavvyCAN": rb"\A\W*Time Stamp,ID,Extended,",
+    "SavvyCAN": rb"(?mi)^(?=.{0,200}\bExtended\b)(?=.{0,200}\bD1\b).{0,200}Time.?Stamp",
     "BLF": rb"\ALOGG",
 }
 _SCREEN_LINE = re.compile(r"\s*(\(\S+\)\s+\S+)\s+(\w+)\s+\[\d+\]((?: +[0-9A-F]{2}\b)*)")
@@ -28,6 +30,9 @@ _ASC_NAMED_FRAME = re.compile(r"(\s*\d+\s+)\S+(\s+[RT]x\s.*\sID = (\d+)(x?).*)",
 def read_frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
     """Each frame as a `can.Message`. `can_format` is one of `CAN_FORMATS`, or "MDF4"."""
     can = import_extra("can")
+    if can_format == "SavvyCAN":
+        yield from savvycan_frames(path)
+        return
     binary = {"BLF": "BLFReader", "MDF4": "MF4Reader"}.get(can_format)
     count = 0
     with opened(path) as file:
@@ -36,6 +41,8 @@ def read_frames(path: Path, can_format: str, notes: list[str]) -> Iterator[Any]:
             for frame in (
                 getattr(can, binary)(file) if binary else _LINES[can_format](file).frames()
             ):
+                if not math.isfinite(frame.timestamp):
+                    raise ValueError(f"its time is {frame.timestamp}")
                 count += 1
                 yield frame
         except Exception as error:  # the readers raise whatever their parsing runs into
@@ -80,21 +87,6 @@ class _CandumpLines(_Lines):
         return line
 
 
-class _SavvyCanLines(_Lines):
-    """Microseconds, ID, extended, direction (not in older files), bus, length, and the bytes."""
-
-    reader = "CanutilsLogReader"
-
-    def rewritten(self, line: str) -> str:
-        if "Time Stamp" in line or not line.strip():
-            return ""
-        stamp_us, identifier, extended, *rest = line.strip().split(",")
-        bus, length, *data = rest[1:] if rest[0].isalpha() else rest
-        digits = 8 if extended.lower() == "true" else 3
-        payload = bytes(int(byte, 16) for byte in data[: int(length)]).hex()
-        return f"({int(stamp_us) / 1e6}) {bus} {int(identifier, 16):0{digits}X}#{payload}"
-
-
 class _AscLines(_Lines):
     """Keeps the time itself: python-can drops frames before zero, and never sums relative stamps.
 
@@ -125,4 +117,4 @@ class _AscLines(_Lines):
         return f"0.0 {rest}"
 
 
-_LINES = {"candump": _CandumpLines, "ASC": _AscLines, "TRC": _Lines, "SavvyCAN": _SavvyCanLines}
+_LINES = {"candump": _CandumpLines, "ASC": _AscLines, "TRC": _Lines}

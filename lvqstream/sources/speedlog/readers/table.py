@@ -80,8 +80,13 @@ def _read_column_per_quantity(table: Table, options: SpeedOptions) -> Readings:
     series = [speed_series(columns[i], clock.times_s, options, row_units, app) for i in found]
     positions = read_positions([columns[index] for index in axes], clock.times_s)
     chosen = choose(table.path, series, options, positions)
-    own_layout = bool(re.fullmatch(r"time_s\nspeed_.+", "\n".join(table.header).strip(), re.I))
+    own_layout = _is_own_layout(table.header)
     return _readings(chosen, clock, time_column, own_layout=own_layout)
+
+
+def _is_own_layout(header: list[str]) -> bool:
+    names = sorted(name.casefold() for name in header if name)
+    return names[1:] == ["time_s"] and names[0].startswith("speed_")
 
 
 def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
