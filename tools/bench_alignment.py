@@ -43,7 +43,7 @@ def place(folder: Path, drive: SimulatedDrive, from_s: float, to_s: float, lengt
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--drives", type=int, default=200)
     arguments = parser.parse_args()
     counts = {(case, length_s): Counter[str]() for case in CASES for length_s in LENGTHS_S}

@@ -25,7 +25,7 @@ _FLOORS = (0.03, 0.06, 0.12, 0.25, 0.5)
 _SHORTEST_STEPS = 100
 _NEAR_STEPS, _FAR_STEPS = 5, 30
 # Log-likelihood ratios that a start must reach, set on simulated drives with seeds below 1000.
-_OVER_NEAR, _OVER_FAR = 2.5, 10.0
+_OVER_NEAR, _OVER_FAR = 1.0, 10.0
 _CONFIRMS = _CONTRADICTS = 5.0
 
 
