@@ -5,7 +5,7 @@ import zlib
 from pathlib import Path
 
 from firmware_export import c_text
-from firmware_export.image import Image
+from firmware_export.layout.image import Image
 from firmware_export.render import model_files, runtime_files
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model

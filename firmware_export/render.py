@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 
 from firmware_export import c_text
-from firmware_export.image import Image
+from firmware_export.layout.image import Image
 from lvqstream.model import Quantity
 
 _PACKAGE = files("firmware_export")
@@ -27,7 +27,9 @@ def renamed(text: str, *, fixed: bool) -> str:
 
 
 def runtime_files(*, fixed: bool) -> dict[str, str]:
-    folders = _PACKAGE / "runtime", _PACKAGE / "runtime" / ("fixed" if fixed else "float")
+    """The headers of every folder but the other arithmetic's. An export holds them side by side."""
+    root, other = _PACKAGE / "runtime", "float" if fixed else "fixed"
+    folders = [root, *(each for each in root.iterdir() if each.is_dir() and each.name != other)]
     headers = [file for folder in folders for file in folder.iterdir() if file.name.endswith(".h")]
     return {
         renamed(file.name, fixed=fixed): renamed(file.read_text("ascii"), fixed=fixed)

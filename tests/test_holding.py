@@ -12,6 +12,6 @@ def test_a_reading_counts_until_the_next_for_at_most_3_s_within_the_recording():
 
 
 def test_the_c_runtime_holds_a_speed_for_as_long():
-    header = (files("firmware_export") / "runtime" / "lvq_frames.h").read_text()
+    header = (files("firmware_export") / "runtime/front_end/lvq_frames.h").read_text()
     (seconds,) = re.findall(r"#define LVQ_HOLD_S (\d+)u", header)
     assert int(seconds) == HOLD_S

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firmware_export import c_text
-from firmware_export.image import Image
+from firmware_export.layout.image import Image
 from firmware_export.render import fill
 from firmware_export.verify.probe import REPLY_WORDS
 from firmware_export.verify.toolchain import Target, build

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export.arithmetic import choose_arithmetic
+from firmware_export.layout.arithmetic import choose_arithmetic
 from firmware_export.verify.probe import encoded
 from firmware_export.verify.toolchain import Target
 from lvqstream.model import Model

@@ -5,8 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from firmware_export import continuum
-from firmware_export.arithmetic import FRACTION_BITS, LEVEL_BITS, WINDOW_BITS
+from firmware_export.layout import continuum
+from firmware_export.layout.arithmetic import FRACTION_BITS, LEVEL_BITS, WINDOW_BITS
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model

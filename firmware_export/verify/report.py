@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from firmware_export.verify.compare import Comparison
+from firmware_export.verify.comparison.compare import Comparison
 from firmware_export.verify.footprint import Footprint
 from firmware_export.verify.toolchain import Target
 

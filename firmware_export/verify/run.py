@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from firmware_export.folder import is_untouched
-from firmware_export.verify.compare import compare
+from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import measure_footprint
 from firmware_export.verify.host import Process

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from firmware_export.verify.compare import compare
+from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Stream

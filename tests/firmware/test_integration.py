@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from firmware_export import export
-from firmware_export.image import Image
+from firmware_export.layout.image import Image
 from lvqstream.status import CAUSES
 from tests import needs
 from tests.factories import RATE, hum, hum_model

@@ -8,7 +8,7 @@ import pytest
 from firmware_export import export
 from firmware_export.render import renamed
 from firmware_export.verify import verify
-from firmware_export.verify.compare import compare
+from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.probe import Answers
 from tests import needs
 from tests.firmware.continua import depth, ringing, value_model, wearing_drive

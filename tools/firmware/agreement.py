@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from firmware_export import export
-from firmware_export.verify.compare import compare
+from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.host import Process
 from firmware_export.verify.probe import Answers, Probe

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware_export import continuum
-from firmware_export.bounds import Bounds, bounds, least_expected
-from firmware_export.tables import Entry, Kind, radices
+from firmware_export.layout import continuum
+from firmware_export.layout.bounds import Bounds, bounds, least_expected
+from firmware_export.layout.tables import Entry, Kind, radices
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Gate, Model, Quantity
 from lvqstream.model.rules import NEVER

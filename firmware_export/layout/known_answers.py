@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from firmware_export import continuum, tables
+from firmware_export.layout import continuum, tables
 from lvqstream.arrays import Floats
 from lvqstream.kernels.estimate import STEPS
 from lvqstream.kernels.gate import LEVEL_STEP_DB

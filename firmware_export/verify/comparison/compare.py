@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export.arithmetic import Arithmetic, choose_arithmetic
-from firmware_export.verify import readings, stages
-from firmware_export.verify.checks import Checks
-from firmware_export.verify.estimates import check_estimates, following
-from firmware_export.verify.evidence import replay
+from firmware_export.layout.arithmetic import Arithmetic, choose_arithmetic
+from firmware_export.verify.comparison import readings, stages
+from firmware_export.verify.comparison.checks import Checks
+from firmware_export.verify.comparison.estimates import check_estimates, following
+from firmware_export.verify.comparison.evidence import replay
+from firmware_export.verify.comparison.tolerances import ScoreTolerances, score_tolerances
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
-from firmware_export.verify.tolerances import ScoreTolerances, score_tolerances
 from lvqstream.model import Model, Quantity
 from lvqstream.status import STATUSES, is_familiar, was_judged
 from lvqstream.stream import Decisions

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from firmware_export import continuum
-from firmware_export.arithmetic import Arithmetic
+from firmware_export.layout import continuum
+from firmware_export.layout.arithmetic import Arithmetic
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats
 from lvqstream.kernels.estimate import STEPS

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export import continuum
-from firmware_export.arithmetic import FRACTION_BITS, Arithmetic
-from firmware_export.verify.checks import Checks, near, pick
-from firmware_export.verify.evidence import Replay
+from firmware_export.layout import continuum
+from firmware_export.layout.arithmetic import FRACTION_BITS, Arithmetic
+from firmware_export.verify.comparison.checks import Checks, near, pick
+from firmware_export.verify.comparison.evidence import Replay
+from firmware_export.verify.comparison.tolerances import share
 from firmware_export.verify.probe import Answers
-from firmware_export.verify.tolerances import share
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.accumulate import HEARD_SHARE
 from lvqstream.kernels.reliability import NONE

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export import tables
-from firmware_export.arithmetic import Arithmetic
-from firmware_export.verify.checks import pick
+from firmware_export.layout import tables
+from firmware_export.layout.arithmetic import Arithmetic
+from firmware_export.verify.comparison.checks import pick
+from firmware_export.verify.comparison.tolerances import share
 from firmware_export.verify.probe import Answers
-from firmware_export.verify.tolerances import share
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.kernels.accumulate import Verdicts
 from lvqstream.kernels.reliability import NONE

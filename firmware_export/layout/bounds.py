@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export import tables
+from firmware_export.layout import tables
 from lvqstream.model import Gate, Model
 
 LEVEL_LIMIT_DB = 256.0  # LVQ_LEVEL_LIMIT; audio itself gives −240 to +40

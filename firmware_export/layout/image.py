@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export import c_text, settings, tables
-from firmware_export.arithmetic import WIDE, choose_arithmetic
-from firmware_export.known_answers import known_scores
-from firmware_export.tables import Entry, label_size
+from firmware_export import c_text
+from firmware_export.layout import settings, tables
+from firmware_export.layout.arithmetic import WIDE, choose_arithmetic
+from firmware_export.layout.known_answers import known_scores
+from firmware_export.layout.tables import Entry, label_size
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model import Model

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from firmware_export.arithmetic import LEVEL_BITS, Arithmetic
-from firmware_export.bounds import least_expected
+from firmware_export.layout.arithmetic import LEVEL_BITS, Arithmetic
+from firmware_export.layout.bounds import least_expected
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats

@@ -2,10 +2,10 @@
 
 import math
 
-from firmware_export import continuum, known_answers, tables
-from firmware_export.arithmetic import Arithmetic
-from firmware_export.known_answers import REACH, KnownScores
-from firmware_export.tables import Entry
+from firmware_export.layout import continuum, known_answers, tables
+from firmware_export.layout.arithmetic import Arithmetic
+from firmware_export.layout.known_answers import REACH, KnownScores
+from firmware_export.layout.tables import Entry
 from lvqstream.kernels.accumulate import HEARD_SHARE
 from lvqstream.model import Gate, Model, RejectRule
 from lvqstream.model.quantity import COVERAGE

@@ -6,12 +6,17 @@ statuses. Those are checked first, and a borderline window then loosens nothing 
 
 import numpy as np
 
-from firmware_export.arithmetic import Arithmetic
-from firmware_export.verify.checks import Checks, near, pick
-from firmware_export.verify.evidence import Replay
+from firmware_export.layout.arithmetic import Arithmetic
+from firmware_export.verify.comparison.checks import Checks, near, pick
+from firmware_export.verify.comparison.evidence import Replay
+from firmware_export.verify.comparison.tolerances import (
+    ScoreTolerances,
+    gate_tolerances,
+    is_gated,
+    share,
+)
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
-from firmware_export.verify.tolerances import ScoreTolerances, gate_tolerances, is_gated, share
 from lvqstream.arrays import Floats
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model

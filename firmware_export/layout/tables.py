@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from firmware_export import c_text, continuum
+from firmware_export import c_text
+from firmware_export.layout import continuum
 from lvqstream.arrays import Floats, Ints
 from lvqstream.model import Codebook, FrontEnd, Gate, Model
 

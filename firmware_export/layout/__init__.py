@@ -1,0 +1,1 @@
+"""A model as numbers in a chip's memory."""

@@ -1,0 +1,1 @@
+"""Holding the C's answers against Python's."""
