@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 
 import msgspec
 
@@ -20,6 +20,7 @@ _DATE_WORDS = {"date", "datetime", "timestamp", "datum"}
 _ODOMETER = re.compile(r"odo|mileage|kilomet|^km|^mi(les)?$|distance|tacho")
 _MEMORIES = {"km": 20_000.0, "mi": 12_500.0, "m": 2e7, "days": 180.0}
 _FOUR_OR_MORE_DIGITS_FIRST = re.compile(r"\D*\d{4}")
+_YEAR_IN_DOUBT = re.compile(r"\D*(\d{6}|\d\d-\d\d?-\d\d?)(?!\d)")  # first or last
 _DOTTED = re.compile(r"\D*\d{1,2}\. ?\d{1,2}\. ?\d")
 
 
@@ -64,7 +65,9 @@ class PositionColumn:
         numbers = ValueColumn(heading, distinct, delimiter)
         numeric = [cell for cell in distinct if numbers.is_number(cell) and not _DOTTED.match(cell)]
         is_date = 2 * len(numeric) < len(distinct) or bool(_DATE_WORDS & {*words(heading)})
-        self.axis = Axis(heading, "days" if is_date else numbers.unit or _bare(heading), is_date)
+        counted = Axis(heading, numbers.unit or _bare(heading))
+        is_date = is_date and not counted.is_distance
+        self.axis = Axis(heading, "days", is_date=True) if is_date else counted
         self._read: Callable[[str], float] = numbers.read
         if is_date:
             self._read = _Dates(distinct).read
@@ -100,11 +103,14 @@ def _without_thousands(cell: str, delimiter: str) -> str:
 
 class _Dates:
     def __init__(self, cells: Sequence[str]) -> None:
-        self._readings = cache(_both_ways)
-        # A cell such as 25/03/2025 settles the order for 04/03/2025.
-        self._orders = {
+        self._cells, self._readings = cells, cache(_both_ways)
+
+    @cached_property
+    def _orders(self) -> set[bool]:
+        """A cell such as 25/03/2025 settles for 04/03/2025 that the day comes first."""
+        return {
             day_first is not None
-            for day_first, month_first in map(self._readings, cells)
+            for day_first, month_first in map(self._readings, self._cells)
             if (day_first is None) != (month_first is None)
         }
 
@@ -118,7 +124,9 @@ class _Dates:
             )
             return day_first if True in self._orders else month_first
         if (days := month_first if day_first is None else day_first) is None:
-            raise LvqstreamError(f"{quoted(cell)} is not a whole date; write it as in 2025-03-24")
+            raise LvqstreamError(
+                f"{quoted(cell)} is not a whole date with a clear year; write it as in 2025-03-24"
+            )
         return days
 
 
@@ -130,6 +138,8 @@ def _both_ways(cell: str) -> tuple[float | None, float | None]:
     if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", cell):  # Unix time, in seconds or milliseconds
         days = float(cell[:10]) / _DAY.total_seconds()
         return days, days
+    if _YEAR_IN_DOUBT.match(cell):
+        return None, None
     if _FOUR_OR_MORE_DIGITS_FIRST.match(cell):
         return (_days(cell, day_first=False),) * 2
     day_first = _days(cell, day_first=True)

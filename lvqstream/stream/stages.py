@@ -5,6 +5,7 @@ import numpy as np
 from lvqstream.errors import require
 from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
+from lvqstream.stream.carried import Carried
 from lvqstream.stream.decide import DecideStage
 from lvqstream.stream.decisions import Decisions, Verdict
 from lvqstream.stream.declines import Declines
@@ -22,7 +23,8 @@ class Decider:
         self._decide = DecideStage(
             model.gate, model.reject, model.front_end.n_bands, quantity=model.quantity
         )
-        self._accumulate = AccumulateStage(model.verdict, model.min_speed, model.quantity)
+        self._own = AccumulateStage(model.verdict, model.min_speed, model.quantity)
+        self._carried: Carried | None = None
         self.declines = Declines(model)
         self.no_decisions = Decisions.none(model)
         self._windows = 0
@@ -33,7 +35,7 @@ class Decider:
         if not len(scores.faults):
             return self.no_decisions
         decided = self._decide.push(scores)
-        verdicts = self._accumulate.push(
+        verdicts = (self._carried or self._own).push(
             scores.distances, decided.statuses, scores.speed, scores.estimate
         )
         self.declines.add(scores, decided)
@@ -51,6 +53,10 @@ class Decider:
         return self.push(Frames.empty(0, self._model.front_end.n_bands), last=True)
 
     @property
+    def _accumulate(self) -> AccumulateStage:
+        return self._carried.stage if self._carried else self._own
+
+    @property
     def evidence(self) -> Evidence:
         drive, recent = self._accumulate, self._decide.recent
         return Evidence(
@@ -59,6 +65,7 @@ class Decider:
 
     def restore(self, evidence: Evidence) -> None:
         """Go on from an earlier drive's evidence. Call it before the first frames."""
+        require(isinstance(evidence, Evidence), "evidence is a stream's, or Evidence.load(path)")
         require(
             evidence.model == self._model.fingerprint,
             "this evidence was gathered with another model; start without it",
@@ -68,7 +75,7 @@ class Decider:
         own = self._accumulate.sums, recent.whitened, recent.numbers
         require([*map(len, given)] == [*map(len, own)], "the evidence does not fit the model")
         recent.whitened[:], recent.numbers[:] = evidence.recent, evidence.recent_numbers
-        self._accumulate.restore(evidence.sums, evidence.windows)
+        self._carried = Carried(self._model, evidence.sums, evidence.windows)
 
     @property
     def counts(self) -> dict[str, int]:

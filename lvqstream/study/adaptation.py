@@ -56,6 +56,7 @@ def adapt(
         measured_recordings(model, recordings),
         options_for(model.speed_unit, speed_options),
     )
+    checks.require_in_range(model, rows)
     with workers(jobs) as executor:
         [read] = read_all_features(
             rows,
@@ -109,7 +110,11 @@ def _fit(
     heard, windows = list(compress(heard, windows)), [count for count in windows if count]
     names = [each.recording.title for each in heard]
     correction = fit_correction(model, heard)
-    checks.require_plausible(model, correction)
+    if not checks.require_plausible(model, correction) and len({each.truth for each in heard}) < 2:
+        notes.append(
+            "This model's sound does not follow speed, so any steady sound would have fitted. "
+            "Check the new model on other classes or values before you rely on it."
+        )
 
     doubt = _basis(heard, correction).doubt(model)
     tried = widened(moved(model, correction.curve_db, heard), doubt)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import zlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -15,14 +16,16 @@ from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
 from lvqstream.output import check_output
 from lvqstream.parallel import Progress, quiet
+from lvqstream.sources.audio.fingerprint import Fingerprint
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.positions import Axis
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import Recordings, Streamed, recordings_for, stream_recordings
 from lvqstream.study.corpus.values import with_limits
+from lvqstream.study.history import merging
 from lvqstream.study.history.attention import attention, leaps
 from lvqstream.study.history.merging import NewDrives
-from lvqstream.study.history.placing import Placing
+from lvqstream.study.history.placing import Placing, names_wheel
 from lvqstream.study.history.records import Drive, Heard, History, WheelHistory
 from lvqstream.study.history.trend import trend_of
 from lvqstream.study.history.wheel import Outlook, Wheel
@@ -49,6 +52,7 @@ def track(
     along: str,
     by: str | Sequence[str] | None = None,
     state: str | os.PathLike[str] | None = None,
+    forget: str | Sequence[str] = (),
     memory: float | None = None,
     limits: Sequence[float] | None = None,
     rising: bool = False,
@@ -62,7 +66,8 @@ def track(
     """Follow each wheel `along` a column that holds an odometer or a date.
 
     The columns `by` and the channel tell wheels apart. The drives of earlier runs come from the
-    file `state`, which then gets these too. A drive fades by 1/e over `memory`.
+    file `state`, which then gets these too, and loses the cars, wheels and files in `forget`. A
+    drive fades by 1/e over `memory`.
 
     >>> for wheel in lvqstream.track(model, "life.csv", along="odometer_km").wheels:
     ...     print(wheel.name, wheel.latest.present.value, wheel.attention)
@@ -78,9 +83,11 @@ def track(
     if state is not None:
         check_output(Path(state), ())
     earlier = _stored(state, model)
-    placing = Placing(rows, along, earlier.by if earlier and columns is None else columns)
+    placing = Placing(rows, along, columns, earlier.by if earlier else ())
     if earlier and state is not None:
         earlier.require_like(placing.axis, placing.by, state)
+        merging.forget(earlier, _names(forget))  # to refuse an unknown name before any work
+    require(earlier or not forget, "--forget needs a --state that exists")
     outlook = _outlook(model, placing.axis, memory, limits, rising, _names(watch))
     del earlier
 
@@ -100,6 +107,7 @@ def track(
     history.simulated |= is_simulated(rows)
     if state is not None:
         history.require_like(placing.axis, placing.by, state)
+    merging.forget(history, _names(forget))
     repeats = new.merge_into(history)
     if state is not None:
         history.save(state)
@@ -121,11 +129,17 @@ def _stored(state: str | os.PathLike[str] | None, model: Model) -> History | Non
 
 def _drive_of(streamed: Streamed) -> tuple[Drive, list[str]]:
     recording, heard = streamed.recording, Heard.of(streamed.stream)
+    fingerprint = (*streamed.identity.cut_from, streamed.identity.fingerprint)[0]
+    if fingerprint == str(Fingerprint()):  # dead recordings are all alike, without being copies
+        fingerprint = (
+            f"dead {zlib.crc32(ascii((Path(recording.path).name, recording.channel)).encode())}"
+        )
     drive = Drive(
         file=recording.name.encode(errors="backslashreplace").decode(),
         position=0.0,
-        fingerprint=streamed.identity.fingerprint,
+        fingerprint=fingerprint,
         start_s=recording.start_s or 0.0,
+        end_s=recording.end_s,
         heard=heard,
         why="" if heard else streamed.stream.verdict.why or "",
     )
@@ -183,16 +197,28 @@ def _outlook(
 
 
 def _wheels(history: History, outlook: Outlook) -> list[Wheel]:
-    newest = max(wheel.drives[-1].position for wheel in history.wheels)
+    newest: dict[object, float] = {}
+    for each in history.wheels:
+        car = _clock_of(history, each)
+        newest[car] = max(newest.get(car, -math.inf), each.drives[-1].position)
     one_channel = all(wheel.channel in ("", "1") for wheel in history.wheels)
     ranked = []
     for each in history.wheels:
         trend = trend_of(outlook.model, each.drives, outlook.memory)
         name = _name(history, each, one_channel)
         wheel = Wheel(name, each.key, each.channel, each.drives, trend, outlook)
-        rank, why = attention(wheel, newest)
+        rank, why = attention(wheel, newest[_clock_of(history, each)])
         ranked.append((rank, replace(wheel, attention=why)))
     return [wheel for _, wheel in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _clock_of(history: History, wheel: WheelHistory) -> object:
+    """The same for wheels whose positions compare: a car's share an odometer, and all the date."""
+    pairs = zip(history.by, wheel.key, strict=True)
+    car = tuple(label_key(cell) for name, cell in pairs if not names_wheel(name))
+    if history.axis.is_date:
+        return None
+    return car if car or wheel.channel else id(wheel)
 
 
 def _name(history: History, wheel: WheelHistory, one_channel: bool) -> str:

@@ -42,6 +42,8 @@ def test_a_dotted_date_has_its_day_first_and_keeps_its_time():
         (["March 2025"], "not a whole date"),
         (["4 March"], "not a whole date"),
         (["31/02/2025"], "not a whole date"),
+        (["25-05-10"], "a clear year"),
+        (["250510"], "a clear year"),
         (["12"], "not a whole date"),
         (["", "2025-03-04"], "is blank"),
     ],
@@ -70,6 +72,7 @@ def test_odometers_as_people_type_them(cells, delimiter):
     ("cells", "message"),
     [
         (["45.000"], "two ways; write 45000"),
+        (["45k"], "not one number"),
         (["n/a", "5", "6"], "not a number"),
         (["5 mi", "6", "7"], "not in the column's unit"),
     ],

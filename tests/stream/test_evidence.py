@@ -102,3 +102,15 @@ def test_a_changed_digit_is_noticed_and_indenting_is_harmless(tmp_path):
     path.write_text(json.dumps(json.loads(text) | {"version": 2}))
     with pytest.raises(LvqstreamError, match="newer lvqstream"):
         Evidence.load(path)
+
+
+@pytest.mark.parametrize("model", [hum_model(), value_model([3.0, 6.0])], ids=["class", "value"])
+def test_evidence_from_other_tyres_does_not_outvote_the_drive_being_heard(model):
+    alone, stream = (
+        heard(model, "worn", 2),
+        Stream(model, evidence=heard(model, "new", 20).evidence),
+    )
+    decisions = stream.push(hum("worn", 2), 60)
+    assert stream.verdict == alone.verdict
+    assert model.labels[decisions.verdict_index[-1]] == alone.verdict.label
+    np.testing.assert_array_equal(stream.evidence.sums, alone.evidence.sums)

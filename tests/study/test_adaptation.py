@@ -142,6 +142,11 @@ def test_audio_that_no_correction_explains_is_refused(model, tmp_path, options, 
         lvqstream.adapt(model, other_car(tmp_path, **options))
 
 
+def test_a_value_in_another_unit_is_refused(value_model, tmp_path):
+    with pytest.raises(LvqstreamError, match="line 2: 10 is outside the model's range, 2 to 8"):
+        lvqstream.adapt(value_model, other_car(tmp_path, depth=10))
+
+
 def test_one_mislabelled_recording_is_left_out(model, tmp_path):
     manifest = other_car(tmp_path, (0, 0))
     clean = lvqstream.adapt(model, manifest).correction_db

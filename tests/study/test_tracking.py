@@ -73,7 +73,9 @@ def test_a_renamed_copy_is_left_out_and_a_corrected_odometer_is_taken(model, lif
     state = tmp_path / "state.json"
     tracked(model, tmp_path, life[:6], state=state)
     copy = shutil.copy(life[0]["file"], tmp_path / "copy.wav")
-    rows = [life[0] | {"file": copy, "odometer_km": 7}, life[2] | {"odometer_km": 4000}]
+    respelt = f"{life[2]['file'].parent}/./{life[2]['file'].name}"
+    rows = [life[0] | {"file": copy, "odometer_km": 7}]
+    rows.append(life[2] | {"file": respelt, "odometer_km": 4000})
     fleet = tracked(model, tmp_path, rows, state=state)
     assert [point.drive.position for point in points(fleet)["A front"]] == [0, 4000, 10_000]
     assert "duplicate audio" in fleet.notes[0]
@@ -84,6 +86,45 @@ def test_a_new_recording_under_an_old_name_is_a_new_drive(model, life, tmp_path)
         today = shutil.copy(row["file"], tmp_path / "today.wav")
         fleet = tracked(model, tmp_path, [row | {"file": today}], state=tmp_path / "state.json")
     assert len(fleet.wheels[0].drives) == 3
+
+
+def test_corrected_names_move_the_drives_and_a_wheel_can_be_forgotten(model, life, tmp_path):
+    state, swap = tmp_path / "state.json", {"front": "rear", "rear": "front"}
+    mistaken = [row | {"car": "B", "channel_name": swap[row["channel_name"]]} for row in life]
+    tracked(model, tmp_path, mistaken, state=state)
+    assert points(tracked(model, tmp_path, life, state=state)) == points(
+        tracked(model, tmp_path, life)
+    )
+    [left] = tracked(model, tmp_path, life[:1], state=state, forget="a rear, 8.wav").wheels
+    assert (left.name, len(left.drives)) == ("A front", 8)
+
+
+def test_overlapping_segments_of_a_recording_count_once(model, life, tmp_path):
+    def drives(*spans):
+        rows = [life[0] | {"start": start, "end": end} for start, end in spans]
+        return tracked(model, tmp_path, rows, state=tmp_path / "state.json").wheels[0].drives
+
+    assert len(drives((0, 1), (1, 2), (1.2, 2))) == 2
+    assert [(each.start_s, each.end_s) for each in drives((0.5, 2))] == [(0.5, 2)]
+
+
+def test_a_column_that_may_tell_cars_apart_is_used_or_asked_about(model, life, tmp_path):
+    def rows(heading):
+        return [
+            {"file": row["file"], "speed": 70, "channel": 1, "km": n, heading: "XY"[n % 2]}
+            for n, row in enumerate(life[::2])
+        ]
+
+    assert len(tracked(model, tmp_path, rows("Vehicle No"), along="km").wheels) == 2
+    assert len(tracked(model, tmp_path, rows("driver"), along="km").wheels) == 1
+    assert len(tracked(model, tmp_path, rows("rig"), along="km", by="channel").wheels) == 1
+    with pytest.raises(LvqstreamError, match='give --by "rig"; if not, --by "channel"'):
+        tracked(model, tmp_path, rows("rig"), along="km")
+
+
+def test_a_wheel_that_its_car_has_left_behind_needs_attention(model, life, tmp_path):
+    fleet = tracked(model, tmp_path, life[:4] + life[4::2], watch="worn")
+    assert (fleet.wheels[0].name, fleet.wheels[0].attention) == ("A rear", "no drive since 5000")
 
 
 def test_dead_recordings_count_as_drives_that_told_nothing(model, life, tmp_path):
@@ -111,6 +152,9 @@ def test_what_is_refused_leaves_the_state_as_it_was(model, life, tmp_path):
         ("the same --by", model, life, {"by": "channel"}),
         ('no "trip" column among "car"', model, life, {"along": "trip"}),
         ('no class "bald"', model, life, {"watch": "bald"}),
+        ("line 4: .* puts it after", model, [*life[:4:2], life[4] | {"odometer_km": 0}], {}),
+        ("the same --by", model, [row | {"wheel": "x"} for row in life[::2]], {}),
+        ('no car, wheel or file "B"', model, life, {"forget": "B"}),
         ("positive", model, life, {"memory": 0}),
     ]:
         with pytest.raises(LvqstreamError, match=message):
@@ -155,7 +199,7 @@ def test_the_command_writes_rows_a_picture_and_a_report(whines, life, tmp_path):
     given += ["--channel", "all", "--channel-names", "front,rear", "--watch", "worn"]
     outputs = ["-o", "t.csv", "--plot", "t.png", "--report", "t.html"]
     done = run(*given, *outputs, cwd=tmp_path, status=1)
-    assert "1 of 2 wheels needs attention" in done.stdout
+    assert "1 of 2 wheels needs attention. 1 recording could not be read." in done.stdout
     assert "error: " in done.stderr
     text = (tmp_path / "t.csv").read_text()
     assert text == run(*given, status=1).stdout

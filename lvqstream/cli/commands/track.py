@@ -31,12 +31,15 @@ def track(
         _option(
             "COLUMN,...",
             "The columns that tell wheels apart, besides the channel.",
-            show_default="car, vehicle and wheel",
+            show_default="car, vehicle, plate, wheel and the like",
         ),
     ] = None,
     state: Annotated[
         Path | None, _option("FILE", "Go on from the drives in this file, and add these to it.")
     ] = None,
+    forget: Annotated[
+        str, _option("NAME,...", "Take these cars, wheels or files out of the state.")
+    ] = "",
     output: Annotated[
         Path | None, _option("FILE.csv", "Write a row per drive and wheel.", "--output", "-o")
     ] = None,
@@ -87,6 +90,7 @@ def track(
             along=along,
             by=by,
             state=state,
+            forget=forget,
             memory=memory,
             limits=None if limits is None else read_limits(limits, unit),
             rising=rising,

@@ -17,12 +17,13 @@ def headline(fleet: Fleet) -> str:
     outlook, wheels = fleet.outlook, counted(len(fleet.wheels), "wheel")
     wheels = wheels.replace(" ", " simulated ") if fleet.simulated else wheels
     needing = sum(bool(wheel.attention) for wheel in fleet.wheels)
+    unread = f" {counted(len(fleet.errors), 'recording')} could not be read." * bool(fleet.errors)
     if not (outlook.limits or outlook.watch):
         option = "--limits" if outlook.model.quantity else "--watch CLASS"
-        return f"{wheels}. Give {option} to be told which are worn."
+        return f"{wheels}. Give {option} to be told which are worn.{unread}"
     if not needing:
-        return f"None of {wheels} needs attention."
-    return f"{needing:,} of {wheels} {'needs' if needing == 1 else 'need'} attention."
+        return f"None of {wheels} needs attention.{unread}"
+    return f"{needing:,} of {wheels} {'needs' if needing == 1 else 'need'} attention.{unread}"
 
 
 def method(fleet: Fleet) -> str:

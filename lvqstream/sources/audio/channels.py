@@ -40,7 +40,7 @@ def _only_signal(decoder: Decoder | Sound, tolerance: float) -> int | None:
             raise LvqstreamError(
                 f"{decoder.path}: its {decoder.channels} channels hold different signals; choose "
                 f'one with --channel (1 to {decoder.channels}) or the manifest\'s "channel" column'
-                ". classify also takes --channel all"
+                ". classify and track also take --channel all"
             )
     return chosen
 

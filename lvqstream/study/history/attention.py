@@ -11,6 +11,7 @@ from lvqstream.text import counted
 _SOON_MEMORIES = 0.25
 _STALE_MEMORIES = 0.5
 _LEAP_MEMORIES = 5.0
+_LONE_STEPS = 4.0
 _WORN, _UNKNOWN, _FINE = range(3)
 
 
@@ -20,7 +21,7 @@ class Attention(NamedTuple):
 
 
 def attention(wheel: Wheel, newest: float) -> Attention:
-    """`newest` is the fleet's latest position. A wheel that falls silent keeps its last worry."""
+    """`newest` is its car's last position. A wheel that falls silent keeps its last worry."""
     trend, outlook = wheel.trend, wheel.outlook
     unknown, last = _why_unknown(wheel, newest), np.flatnonzero(trend.current)[-1:]
     if not len(last):
@@ -70,6 +71,10 @@ def leaps(wheel: Wheel, first: int = 0) -> list[str]:
     return [f"from {text(a)} to {text(b)}" for a, b in positions if b - a > longest]
 
 
+def _step(positions: list[float]) -> float:
+    return float(np.median(np.diff(positions[1:])))
+
+
 def _why_unknown(wheel: Wheel, newest: float) -> str:
     trend, outlook, last = wheel.trend, wheel.outlook, wheel.drives[-1]
     if not trend.current[-1]:
@@ -77,9 +82,16 @@ def _why_unknown(wheel: Wheel, newest: float) -> str:
         return f"the last {counted(unheard, 'drive')} told nothing ({last.why})"
     if leap := leaps(wheel, len(wheel.drives) - 2):  # a slip would make an old drive the latest
         return f"its last drive leaps {leap[0]}: is that right?"
-    # Odometers differ from car to car, but all share the calendar.
-    if outlook.axis.is_date and newest - last.position > _STALE_MEMORIES * outlook.memory:
+    positions = [drive.position for drive in wheel.drives]
+    if newest - last.position > _STALE_MEMORIES * outlook.memory:
         return f"no drive since {outlook.axis.text(last.position)}"
+    for first in trend.changes[-1:]:
+        if positions[first - 1] == last.position:
+            return f"its drives at {outlook.axis.text(last.position)} disagree: which came last?"
+    if trend.changes[:1] == [1] and positions[1] - positions[0] > _LONE_STEPS * _step(positions):
+        return (
+            f"its first drive, at {outlook.axis.text(positions[0])}, stands apart: is that right?"
+        )
     if trend.doubted[-1]:
         return "its last drive is unlike those before: other tyres?"
     return ""

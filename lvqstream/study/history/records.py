@@ -47,8 +47,9 @@ class Heard(msgspec.Struct, frozen=True, array_like=True, gc=False):
 class Drive(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     file: str
     position: float
-    fingerprint: str  # of the sound
+    fingerprint: str  # of the whole channel
     start_s: float = 0.0  # of a segment
+    end_s: float | None = None
     heard: Heard | None = None
     why: str = ""  # it was not heard
 
@@ -92,7 +93,7 @@ class History(msgspec.Struct):
         require(
             [*map(column_key, by)] == [*map(column_key, self.by)],
             f"{path}: tells wheels apart by {listed(self.by) or 'their channel alone'}; "
-            "give the same --by, or name a new state file",
+            "give the same --by, or name a new state file and track all recordings again",
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.arrays import Bools, Floats, Ints, select
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, Quantity
 from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, probability_below
@@ -38,7 +38,7 @@ class Trend(NamedTuple):
     heard: Bools
     current: Bools  # whether a drive was heard recently enough for `present` to say anything
     drives: Ints  # heard on the present tyres
-    doubted: Bools  # whether the latest heard drive may be the first on other tyres
+    doubted: Bools  # whether the latest heard drive is unlike those before, as on other tyres
     noticed: Bools  # whether this drive made a change of tyres sure
     course: Course  # of a value
     changes: list[int]  # in hindsight, the first drive on each new set of tyres
@@ -70,11 +70,13 @@ def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
     if model.quantity is None:
         contrasts = sums - sums.mean(axis=1, keepdims=True)
         contrasts /= (judged + model.verdict.prior_windows)[:, None]
-        found = _follow_classes(model, positions, contrasts, latest)
+        found = _follow_classes(model, positions, contrasts)
     else:
         found = _follow_value(model, positions, sums[:, 0], familiar)
     lines, (since, noticed), present, own, course = found
     counts = np.r_[0, np.cumsum(heard)]
+    last = select(own, latest)
+    present, contradicted = _allowing_for(last, present)
     anew = (lines.shares * (lines.starts == latest[:, None])).sum(axis=1)
     changes = [len(drives)]
     while (start := int(since[changes[0] - 1])) > 0:
@@ -85,7 +87,7 @@ def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
         heard=heard,
         current=current,
         drives=counts[1:] - counts[since],
-        doubted=current & (anew > 0.5) & (counts[1:] > 1),
+        doubted=current & (contradicted | ((anew > 0.5) & (counts[1:] > 1))),
         noticed=np.isin(index, noticed),
         course=course._replace(
             rate=course.rate / memory,
@@ -116,7 +118,9 @@ def _follow_value(model: Model, positions: Floats, sums: Floats, windows: Floats
     present = _mixed(model, quantity, lines.shares, levels, NORMAL_REACH * np.sqrt(variances))
     own = _mixed(model, quantity, np.ones((len(sums), 1)), centres[:, None], widths[:, None])
     each = Course(levels, lines.rates[..., 0], variances, lines.covariances, lines.rate_variances)
-    counts = np.r_[0, np.cumsum(np.isfinite(sums))]
+    told = np.flatnonzero(np.isfinite(sums))
+    apart = told[np.diff(positions[told], prepend=-np.inf) > 0]  # segments of one drive are not
+    counts = apart.searchsorted(np.arange(len(sums) + 1))
     has_rate = counts[1:, None] - counts[lines.starts] >= FEWEST_DRIVES
     course = each.mixed(lines.shares * has_rate)
     return _Followed(lines, changes_seen(lines, heard, reach), present, own, course)
@@ -146,7 +150,7 @@ def _mixed(
     return Answers(quantity.bounded(*points.T), nearest, probability, np.where(sure, nearest, NONE))
 
 
-def _follow_classes(model: Model, positions: Floats, contrasts: Floats, latest: Ints) -> _Followed:
+def _follow_classes(model: Model, positions: Floats, contrasts: Floats) -> _Followed:
     """`contrasts` are each drive's mean distances less their mean, so margins are differences."""
     rule, book = model.verdict, model.codebook
     whole, speeds = rule.drive_spread**2, np.full((len(book.owners), 1), np.mean(model.speed_range))
@@ -161,8 +165,6 @@ def _follow_classes(model: Model, positions: Floats, contrasts: Floats, latest: 
     gains = whole / (lines.level_variances + rule.shared_share * whole)
     present = _leading(model, lines.shares, lines.levels * gains[..., None])
     own = _leading(model, np.ones((len(positions), 1)), np.nan_to_num(contrasts)[:, None])
-    contradicted = (own.given[latest] != NONE) & (own.given[latest] != present.given)
-    present = present._replace(given=np.where(contradicted, NONE, present.given))
     no_course = Course(*np.full((5, len(positions)), np.nan))
     return _Followed(lines, changes_seen(lines, contrasts, reach), present, own, no_course)
 
@@ -179,6 +181,20 @@ def _leading(model: Model, shares: Floats, distances: Floats) -> Answers:
     needed = np.where(rule.thresholds < NEVER, rule.probability(rule.thresholds), np.inf)
     given = np.where(probability >= needed[nearest], nearest, NONE)
     return Answers(Readings.blank(len(nearest)), nearest, probability, given)
+
+
+def _allowing_for(last: Answers, present: Answers) -> tuple[Answers, Bools]:
+    """No answer stands against the latest drive, which may be the first after a rotation.
+
+    Also returns where that drive's interval excludes the present value.
+    """
+    (value, low, high), (_, own_low, own_high) = present.readings, last.readings
+    outside = (value < own_low) | (value > own_high)
+    low = np.where(outside, np.minimum(low, own_low), low)
+    high = np.where(outside, np.maximum(high, own_high), high)
+    opposed = (outside | (last.given != NONE)) & (last.given != present.given)
+    given = np.where(opposed, NONE, present.given)
+    return present._replace(readings=Readings(value, low, high), given=given), outside
 
 
 def _blanked(answers: Answers, known: Bools) -> Answers:

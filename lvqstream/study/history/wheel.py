@@ -70,7 +70,7 @@ class Wheel:
     def points(self, first: int = 0) -> Iterator[Point]:
         trend, outlook, rows = self.trend, self.outlook, slice(first, None)
         course, drives = select(trend.course, rows), self.drives[rows]
-        supported = (trend.current & (trend.drives >= FEWEST_DRIVES))[rows]
+        supported = (trend.current & ~trend.doubted & (trend.drives >= FEWEST_DRIVES))[rows]
         rates = course.rate + np.outer([0, -1, 1], course.rate_reach)
         rates = np.where(supported, outlook.axis.step * rates, np.nan).T.tolist()
         crossings = np.empty((len(drives), len(outlook.limits), 2))

@@ -7,6 +7,7 @@ import numpy as np
 from lvqstream.arrays import Floats, select
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
+from lvqstream.sources.manifest import Recording
 from lvqstream.stream import Decider, Verdict
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.transfer.correction import Correction
@@ -15,10 +16,24 @@ LEAST_S = 10.0
 LARGEST_DB = 12.0  # RMS; a curve of that size turns any sound into any other
 MOST_ODD = 0.45  # of the audio may be left out; with half, either half could be the right one
 _FEWEST_WINDOWS = 8
+_BEYOND_RANGE = 0.1
 _SHARE_OF_RANGE = 0.1  # of how much the prototypes vary over all speeds, where that is little
 _MOST_LEFT = 0.8  # of the sound's variance, after the prototypes have followed the speed
 _CHUNK_FRAMES = 1 << 16
 UNEXPLAINED = "no correction explains this audio"
+
+
+def require_in_range(model: Model, recordings: Sequence[Recording]) -> None:
+    """A value far beyond the trained ones is most likely in another unit."""
+    if (quantity := model.quantity) is None:
+        return
+    margin = _BEYOND_RANGE * (quantity.high - quantity.low)
+    for each in recordings:
+        require(
+            quantity.low - margin <= (each.value or 0) <= quantity.high + margin,
+            f"{each.where or each.title}: {each.value:g} is outside the model's range, "
+            f"{quantity.low:g} to {f'{quantity.high:g} {quantity.unit}'.rstrip()}; check its unit",
+        )
 
 
 def require_enough(model: Model, windows: int) -> None:
@@ -30,8 +45,11 @@ def require_enough(model: Model, windows: int) -> None:
     )
 
 
-def require_plausible(model: Model, correction: Correction) -> None:
-    """Some curve fits any steady sound, so the sound must be seen to follow the speed."""
+def require_plausible(model: Model, correction: Correction) -> bool:
+    """Some curve fits any steady sound, so the sound must be seen to follow the speed.
+
+    Returns whether the model allows that check.
+    """
     if (size_db := correction.curve_db.std()) > LARGEST_DB:
         raise LvqstreamError(
             f"{UNEXPLAINED}: it would take {size_db:.0f} dB RMS, and the limit is {LARGEST_DB:g}. "
@@ -47,7 +65,7 @@ def require_plausible(model: Model, correction: Correction) -> None:
 
     noise = 1 - model.gate.lasting_share
     if (whole := by_speed(np.linspace(*model.speed_range, 64))) <= noise:
-        return  # the model's sound does not follow speed either
+        return False  # the model's sound does not follow speed either
     (low, high), heard = np.quantile(speeds, [0.05, 0.95]), by_speed(speeds)
     span = " to ".join(dict.fromkeys([f"{low:.4g}", f"{high:.4g}"]))
     require(
@@ -60,6 +78,7 @@ def require_plausible(model: Model, correction: Correction) -> None:
         f"{UNEXPLAINED}: it does not follow the speed as the model's sound does. Check the "
         "channel, and that each speed log is its recording's and in the right unit",
     )
+    return True
 
 
 def verdict_on(model: Model, features: RecordingFeatures) -> Verdict:

@@ -80,7 +80,7 @@ def test_the_forecast_holds_the_true_crossing_and_the_rate_the_true_one():
     true_km, held = 46_000 * 5 / 6, []
     for seed in range(40):
         point = wheel_of(noisy(WEARING[:14], seed)).latest
-        (first, last), (low, high) = point.crossings[0] or (0, 0), point.rate_range
+        (first, last), (low, high) = point.crossings[0] or (0, 0), point.rate_range or (0, 0)
         held.append([first < true_km < last, low < -6 / 46 < high, last - first < 30_000])
     assert (np.mean(held, axis=0) >= 0.85).all()
 
@@ -134,3 +134,22 @@ def test_a_watched_class_needs_attention_even_when_it_is_only_likely():
         return attention(wheel_of([distances], model=class_model(), watch=("worn",)), 0).why
 
     assert [why(WORN), why([9, 1, 0]), why(HALF)] == ["is worn", "may be worn", ""]
+
+
+def test_the_interval_takes_in_a_latest_drive_that_contradicts_it():
+    wheel = wheel_of([*WEARING[:14], 2.9])
+    point = wheel.latest
+    assert point.present.low <= point.own.low
+    assert (point.present.label, point.crossings) == (None, (None, None))
+    assert attention(wheel, 0).why.startswith("may be below 3 mm; its last drive is unlike")
+
+
+def test_segments_of_one_drive_give_no_rate():
+    assert wheel_of([5.0] * 6, km=[100] * 6).latest.rate is None
+
+
+def test_an_order_that_the_positions_leave_in_doubt_needs_attention():
+    one_day = wheel_of([1.5] * 3 + [8.0] * 3, km=[7] * 6)
+    assert attention(one_day, 7).why == "its drives at 7 disagree: which came last?"
+    zero = wheel_of([1.5, *WEARING[:5]], km=[0, *range(18_000, 28_000, 2000)])
+    assert attention(zero, 0).why == "its first drive, at 0, stands apart: is that right?"
