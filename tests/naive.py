@@ -3,16 +3,27 @@
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
+from lvqstream.kernels.decimate import impulse_responses
+
 
 def frames_of(samples, frame):
     starts = range(0, len(samples) - frame + 1, frame // 2)
     return np.array([samples[i : i + frame] for i in starts], float).reshape(-1, frame)
 
 
+def decimated(samples, decimation):
+    samples = np.asarray(samples, float)[: len(samples) // decimation * decimation]
+    for response in impulse_responses(decimation):
+        held = np.append(np.full(len(response) - 1, samples[0]), samples)
+        samples = np.convolve(held, response, "valid")[::2]
+    return samples
+
+
 def levels(front_end, samples):
-    window = np.hanning(front_end.frame + 1)[:-1]
-    power = np.abs(np.fft.rfft(frames_of(samples, front_end.frame) * window)) ** 2
-    density = 2 * power / (front_end.sample_rate * np.sum(window**2))
+    size, rate = front_end.fft_size, front_end.sample_rate / front_end.decimation
+    window = np.hanning(size + 1)[:-1]
+    frames = frames_of(decimated(samples, front_end.decimation), size)
+    density = 2 * np.abs(np.fft.rfft(frames * window)) ** 2 / (rate * np.sum(window**2))
     bands = zip(front_end.edges[:-1], front_end.edges[1:], strict=True)
     db = 10 * np.log10(np.column_stack([density[:, a:b].mean(axis=1) for a, b in bands]) + 1e-20)
     return db if front_end.calibrated else db - db.mean(axis=1, keepdims=True)

@@ -143,6 +143,16 @@ def shift(vector: Vector, following: Vector) -> Vector:
     return np.append(vector[1:], following[0])
 
 
+@_compiles_to(lambda b, low, high: _shuffle(b, low, high, range(0, 2 * LANES, 2)), _TWO_VECTORS)
+def evens(vector: Vector, following: Vector) -> Vector:
+    return np.append(vector, following)[::2]
+
+
+@_compiles_to(lambda b, low, high: _shuffle(b, low, high, range(1, 2 * LANES, 2)), _TWO_VECTORS)
+def odds(vector: Vector, following: Vector) -> Vector:
+    return np.append(vector, following)[1::2]
+
+
 _ROOT_HALF_BITS = int(np.float32(0.5**0.5).view(np.int32))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels import fft, lanes
+from lvqstream.kernels.decimate import decimate_hop, lines_for
 from lvqstream.kernels.faults import level_fault
 from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
 from lvqstream.kernels.jit import as_input, borrow, kernel, step
@@ -15,6 +16,7 @@ from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, st
 
 POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so no real level is changed
 _TILE = LANES * LANES
+_HIGHS, _ENERGIES = 2 * LANES, 4 * LANES  # where these begin among the extremes, after the lows
 
 
 class _Plan(NamedTuple):
@@ -33,7 +35,9 @@ class _Scratch(NamedTuple):
     work: Floats  # the FFT's points
     bands: Floats
     extremes: Floats  # each hop's lowest and highest sample, then each frame's first band
-    tail: Floats  # a copy of the last frames, when there are fewer than 16
+    hops: Floats  # 17 decimated hops, or a copy of the last ones when there are fewer
+    lines: Floats  # the decimator's; no rows without one
+    originals: Floats  # before decimation, each hop's lowest and highest sample and its energy
 
 
 class Spectra(NamedTuple):
@@ -48,29 +52,39 @@ class Spectrum:
     """The band levels in dB of each whole frame in a run of samples. One instance per thread.
 
     Band b is `gains[b]` times the power summed over FFT bins `edges[b]` up to `edges[b + 1]`.
+    With a `decimation`, the FFT is that many times shorter and takes filtered samples. Faults are
+    those of the original ones.
     """
 
-    def __init__(self, frame: int, edges: Ints, gains: Floats, *, remove_level: bool) -> None:
-        self._frame, self._bands = frame, len(gains)
-        self._plan = _make_plan(frame, edges, gains, remove_level)
+    def __init__(
+        self, frame: int, edges: Ints, gains: Floats, *, remove_level: bool, decimation: int = 1
+    ) -> None:
+        self._hop, self._bands = frame // 2, len(gains)
+        self._plan = _make_plan(frame // decimation, edges, gains * decimation**2, remove_level)
         self._levels: Floats = np.empty(0, np.float32)
         self._scratch = _Scratch(
             tiles=lanes.scratch(4 * LANES),
             work=lanes.scratch(8 * self._plan.block_stride // LANES),
             bands=lanes.scratch(lanes.padded(self._bands + 1)),
             extremes=lanes.scratch(5),
-            tail=lanes.scratch((LANES + 2) * frame // 2 // LANES),
+            hops=lanes.scratch((LANES + 2) * self._hop // decimation // LANES),
+            lines=lines_for(self._hop, decimation),
+            originals=lanes.scratch(6),
         )
 
-    def __call__(self, samples: Floats, *, reuse: bool = False) -> Spectra:
-        """With `reuse`, the levels overwrite those of the call before, which saves page faults."""
-        frames = max(0, len(samples) // (self._frame // 2) - 1)
+    def __call__(self, samples: Floats, *, lead: int = 0, reuse: bool = False) -> Spectra:
+        """The first `lead` samples, none or a hop, are there only for the filter to look back on.
+
+        With `reuse`, the levels overwrite those of the call before, which saves page faults.
+        """
+        frames = max(0, (len(samples) - lead) // self._hop - 1)
         size = lanes.padded(frames) * self._bands + LANES
         if not reuse or len(self._levels) < size:
             self._levels = lanes.scratch(lanes.padded(size) // LANES)
         levels, faults = self._levels, np.empty(frames, np.uint8)
         means = np.empty(lanes.padded(frames), np.float32)
-        _spectrum(as_input(samples, np.float32), self._plan, self._scratch, levels, faults, means)
+        samples = as_input(samples, np.float32)
+        _spectrum(samples, lead, self._plan, self._scratch, levels, faults, means)
         rows = levels[: frames * self._bands].reshape(frames, self._bands)
         return Spectra(rows, faults, means[:frames])
 
@@ -101,20 +115,31 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
 
 @kernel
 def _spectrum(
-    samples: Floats, plan: _Plan, scratch: _Scratch, levels: Floats, faults: Ints, means: Floats
+    samples: Floats,
+    lead: int,
+    plan: _Plan,
+    scratch: _Scratch,
+    levels: Floats,
+    faults: Ints,
+    means: Floats,
 ) -> None:
     samples, levels = borrow(samples), borrow(levels)
     work, bands, extremes = borrow(scratch.work), borrow(scratch.bands), borrow(scratch.extremes)
     twiddles, gains = borrow(plan.twiddles), borrow(plan.gains)
     pairs, pair_twiddles = borrow(plan.pairs), borrow(plan.pair_twiddles)
+    hops, lines, originals = borrow(scratch.hops), borrow(scratch.lines), borrow(scratch.originals)
     hop = len(plan.window) // 2
+    long_hop = hop << (len(lines) // 2)
     for first in range(0, len(faults), LANES):
-        frames = min(LANES, len(faults) - first)
-        source, start = samples, first * hop
-        if frames < LANES:  # the other lanes must still have something to read
+        frames, begin = min(LANES, len(faults) - first), lead + first * long_hop
+        source, start = hops, 0
+        if len(lines):
+            _decimate(samples, begin, first > 0, frames, lines, hops, originals)
+        elif frames < LANES:  # the other lanes must still have something to read
             for i in range(0, (frames + 1) * hop, LANES):
-                store(scratch.tail, i, load(samples, start + i))
-            source, start = borrow(scratch.tail), 0
+                store(hops, i, load(samples, begin + i))
+        else:
+            source, start = samples, begin
         _first_pass(source, start, plan, scratch)
 
         for at in range(0, (len(gains) + 1) * LANES, LANES):
@@ -130,11 +155,56 @@ def _spectrum(
                 _add_powers(work, pairs, pair_twiddles, pair, bands)
             done = plan.pair_ends[block]
 
-        store(extremes, 4 * LANES, load(bands, 0))  # a NaN in a frame reaches all its bands
+        store(extremes, _ENERGIES, load(bands, 0))  # a NaN in a frame reaches all its bands
         store(means, first, _decibels(bands, gains, plan.remove_level))
         _write_rows(bands, len(gains), levels, first)
+        if len(lines):
+            energies = load(originals, _ENERGIES) + load(originals, _ENERGIES + 1)
+            store(extremes, _ENERGIES, load(extremes, _ENERGIES) + energies)
+            for at in range(0, _ENERGIES, LANES):
+                store(extremes, at, load(originals, at))
         for lane in range(frames):
-            faults[first + lane] = _fault(source, start + lane * hop, hop, extremes, lane)
+            faults[first + lane] = _fault(
+                samples, begin + lane * long_hop, long_hop, extremes, lane
+            )
+
+
+@step
+def _decimate(
+    samples: Floats,
+    begin: int,
+    follows: bool,
+    frames: int,
+    lines: Floats,
+    hops: Floats,
+    originals: Floats,
+) -> None:
+    """Fill `hops` and `originals` for the frames from `begin`, which may follow 16 others.
+
+    The filter starts afresh after a hop with a lost sample, so that it spoils no further frame.
+    """
+    long_hop = 2 * (lines.shape[1] - LANES)
+    hop = long_hop >> (len(lines) // 2)
+    first, restart = -1 if begin else 0, True
+    if follows:
+        for i in range(0, hop, LANES):
+            store(hops, i, load(hops, LANES * hop + i))
+        for at in (0, _HIGHS, _ENERGIES):
+            originals[at] = originals[at + LANES]
+        first, restart = 1, not originals[_ENERGIES] < math.inf
+    for index in range(first, frames + 1):
+        at = max(index, 0)  # the lead's results are overwritten
+        low, high, energy = decimate_hop(
+            samples, begin + index * long_hop, lines, restart, hops, at * hop
+        )
+        for _ in range(4):  # until every lane holds the result of all 16
+            low = lanes.lesser(lanes.evens(low, low), lanes.odds(low, low))
+            high = lanes.greater(lanes.evens(high, high), lanes.odds(high, high))
+            energy = lanes.evens(energy, energy) + lanes.odds(energy, energy)
+        store(originals, at, low)
+        store(originals, _HIGHS + at, high)
+        store(originals, _ENERGIES + at, energy)
+        restart = not originals[_ENERGIES + at] < math.inf
 
 
 @step
@@ -166,9 +236,10 @@ def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> N
             y = dft8((x0, x1, x2, x3, x4, x5, x6, x7))
             put8_rotated(work, n // 2 * POINT, plan.block_stride, y, twiddles, n // 2)
 
-    # The extremes of 17 hops: the lows from 0 and the highs from 2·LANES.
-    store(extremes, 0, low)
-    store(extremes, 2 * LANES, high)
+    if len(scratch.lines):
+        return
+    store(extremes, 0, low)  # of 16 hops; the 17th follows
+    store(extremes, _HIGHS, high)
     low, high = constant(math.inf), constant(-math.inf)
     for at in range(last, last + hop, POINT):
         low, high = _widen((low, high), get(source, at))
@@ -177,7 +248,7 @@ def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> N
         low, high = lanes.shift(low, low), lanes.shift(high, high)
         least, most = lanes.lesser(least, low), lanes.greater(most, high)
     store(extremes, LANES, least)
-    store(extremes, 3 * LANES, most)
+    store(extremes, _HIGHS + LANES, most)
 
 
 @step
@@ -245,8 +316,8 @@ def _write_rows(bands: Floats, count: int, levels: Floats, first: int) -> None:
 
 @step
 def _fault(source: Floats, start: int, hop: int, extremes: Floats, lane: int) -> int:
-    if not extremes[4 * LANES + lane] < math.inf:
+    if not extremes[_ENERGIES + lane] < math.inf:
         return status.DROPOUT
     low = min(extremes[lane], extremes[lane + 1])
-    high = max(extremes[2 * LANES + lane], extremes[2 * LANES + lane + 1])
+    high = max(extremes[_HIGHS + lane], extremes[_HIGHS + lane + 1])
     return level_fault(source, start, 2 * hop, low, high)

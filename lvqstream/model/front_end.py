@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from lvqstream.errors import require
+from lvqstream.kernels.decimate import MAX_DECIMATION, PASSBAND
 from lvqstream.kernels.spectrum import Spectrum
 from lvqstream.model.value import Value
 
@@ -22,12 +23,16 @@ class FrontEnd(Value, frozen=True):
 
     A level is the band's mean power density in dB re full scale² per Hz. Unless `calibrated`, each
     frame's mean level is then subtracted, so that gain changes nothing.
+
+    With a `decimation` above 1, the audio is filtered down to that fraction of its rate, and a
+    shorter FFT gives the same bins. `frame` and `hop` still count samples at `sample_rate`.
     """
 
     sample_rate: int
     frame: int
     edges: np.ndarray
     calibrated: bool = False
+    decimation: int = 1
 
     def __post_init__(self) -> None:
         _check_framing(self.sample_rate, self.frame)
@@ -35,6 +40,7 @@ class FrontEnd(Value, frozen=True):
         require(2 <= self.n_bands <= MAX_BANDS, f"there must be 2 to {MAX_BANDS} bands")
         inside = self.edges[0] >= FIRST_BIN and self.edges[-1] <= self.hop
         require(inside and np.all(np.diff(self.edges) > 0), "the band edges do not fit the frame")
+        require(self.decimation in self._decimations, "the decimation does not fit the bands")
 
     @classmethod
     def design(
@@ -69,6 +75,20 @@ class FrontEnd(Value, frozen=True):
         edges = np.maximum.accumulate(np.floor(ideal + 0.5) - steps) + steps
         return cls(sample_rate, frame, edges, calibrated)
 
+    def decimated(self) -> "FrontEnd":
+        """The same bands, with as much decimation as they allow."""
+        front_end: FrontEnd = self.replace(decimation=self._decimations[-1])
+        return front_end
+
+    @property
+    def _decimations(self) -> list[int]:
+        most = min(MAX_DECIMATION, self.frame / FRAMES[0], PASSBAND * self.frame / self.edges[-1])
+        return [2**power for power in range(max(1, int(most)).bit_length())]
+
+    @property
+    def fft_size(self) -> int:
+        return self.frame // self.decimation
+
     @property
     def hop(self) -> int:
         return self.frame // 2
@@ -97,7 +117,9 @@ class FrontEnd(Value, frozen=True):
     def spectrum(self, oversampling: int = 1) -> Spectrum:
         """The kernel that gives these levels, for audio at `oversampling` times the rate."""
         frame, gains = self.frame * oversampling, self.gains / oversampling**2
-        return Spectrum(frame, self.edges, gains, remove_level=not self.calibrated)
+        return Spectrum(
+            frame, self.edges, gains, remove_level=not self.calibrated, decimation=self.decimation
+        )
 
 
 def _check_framing(sample_rate: int, frame: int) -> None:

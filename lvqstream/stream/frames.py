@@ -41,21 +41,22 @@ class _BlockSpectra:
     """Runs the spectrum kernel over blocks, carrying the samples of unfinished frames."""
 
     def __init__(self, front_end: FrontEnd, oversampling: int, reuse: bool) -> None:
-        self._spectrum = partial(front_end.spectrum(oversampling), reuse=reuse)
         self._hop = front_end.hop * oversampling
-        self._carried = np.empty(0, np.float32)
+        self._lead = self._hop if front_end.decimation > 1 else 0  # for the filter to look back on
+        self._spectrum = partial(front_end.spectrum(oversampling), lead=self._lead, reuse=reuse)
+        self._carried = np.full(self._lead, np.nan, np.float32)  # a start is like a gap's end
 
     def push(self, samples: Floats) -> Iterator[Spectra]:
-        hop, carried = self._hop, len(self._carried)
-        if carried and len(samples) <= max(_COPY_SAMPLES, 2 * hop):
+        hop, carried, overlap = self._hop, len(self._carried), self._hop + self._lead
+        if carried and len(samples) <= max(_COPY_SAMPLES, hop + overlap):
             samples = np.concatenate([self._carried, samples])
         elif carried:  # finish the frames that begin in the carried samples
             start = -carried % hop
-            yield self._spectrum(np.concatenate([self._carried, samples[: start + hop]]))
+            yield self._spectrum(np.concatenate([self._carried, samples[: start + overlap]]))
             samples = samples[start:]
-        frames = max(0, len(samples) // hop - 1)
+        frames = max(0, (len(samples) - overlap) // hop)
         for first in range(0, frames, _CHUNK_FRAMES):
-            yield self._spectrum(samples[first * hop : (first + _CHUNK_FRAMES + 1) * hop])
+            yield self._spectrum(samples[first * hop : (first + _CHUNK_FRAMES) * hop + overlap])
         self._carried = samples[frames * hop :].copy()
 
 

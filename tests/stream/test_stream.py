@@ -4,6 +4,7 @@ import soxr
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lvqstream.arrays import join
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd
 from lvqstream.stream import Decisions, Framer, Stream
@@ -11,6 +12,7 @@ from tests import naive
 from tests.factories import LABELS, RATE, hum, hum_model, random_codebook
 
 MODEL = hum_model()
+DECIMATED = FrontEnd.design(RATE, frame=256, bands=32, high_hz=1400).decimated()
 WINDOW = 16 * 128
 
 
@@ -47,20 +49,39 @@ def test_each_frame_is_compared_at_its_own_speed_before_averaging(measure):
     assert decisions.residual_db[0] == pytest.approx(residual, rel=1e-4)
 
 
+@pytest.mark.parametrize("front_end", [MODEL.front_end, DECIMATED], ids=["plain", "decimated"])
 @given(st.lists(st.integers(0, 48000), max_size=12), st.sampled_from([8000, 11025, 16000]))
-def test_decisions_do_not_depend_on_block_size(cuts, rate):
+def test_decisions_do_not_depend_on_block_size(front_end, cuts, rate):
     book = random_codebook(np.random.default_rng(2), features=32, metric_degree=1)
     samples = hum("worn", 48000 / rate, rate=rate)
     samples[9000:9003], samples[20000:24000], samples[30000:33000:50] = np.nan, 0, 1
 
     def run(blocks):
-        stream = Stream(hum_model(codebook=book, window_frames=5), sample_rate=rate)
+        model = hum_model(front_end=front_end, codebook=book, window_frames=5)
+        stream = Stream(model, sample_rate=rate)
         stream.report_speed([0.1, 0.7, 0.9, 5.0], [10, 50, 90, 130])
         return Decisions.join([*map(stream.push, blocks), stream.finish()])
 
     whole, cut = run([samples]), run(np.split(samples, sorted(cuts)))
     for column in vars(whole):
         np.testing.assert_array_equal(getattr(cut, column), getattr(whole, column))
+
+
+def test_decimation_keeps_each_frames_time_speed_and_fault_and_the_mean_levels():
+    samples = hum("new", 20)
+    samples[9000:9003], samples[20000:24000], samples[30000:33000:50] = np.nan, 0, 1
+
+    def frames(front_end):
+        framer = Framer(front_end)
+        framer.speed.report(np.arange(2000) / 100, np.arange(2000))
+        return join([*framer.push(samples[:77]), *framer.push(samples[77:])])
+
+    decimated, plain = frames(DECIMATED), frames(DECIMATED.replace(decimation=1))
+    assert DECIMATED.decimation == 2
+    np.testing.assert_array_equal(decimated.faults, plain.faults)
+    np.testing.assert_array_equal(decimated.speeds, plain.speeds)
+    means = [np.mean(10 ** (each.levels[300:] / 10), axis=0) for each in (decimated, plain)]
+    np.testing.assert_allclose(*means, rtol=0.02)
 
 
 def test_gain_and_integer_samples_change_nothing():
