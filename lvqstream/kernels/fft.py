@@ -1,4 +1,4 @@
-"""A complex FFT of 16 frames at once: decimation in frequency, radix 8, never reordered.
+"""A complex FFT of one frame per lane: decimation in frequency, radix 8, never reordered.
 
 A point takes `POINT` floats: its real vector, then its imaginary one. The first pass leaves eight
 blocks that finish independently, each small enough for the first-level cache.

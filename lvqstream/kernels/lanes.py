@@ -1,4 +1,4 @@
-"""Vectors of 16 floats for Numba, which the kernels fill with one frame per lane.
+"""Vectors of 8 or 16 floats for Numba, which the kernels fill with one frame per lane.
 
 Each operation is written twice: in NumPy, which says what it means and runs when the JIT is off,
 and as LLVM instructions, which LLVM fits to whatever vector width the CPU has. Lanes never mix in
@@ -17,8 +17,13 @@ from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from lvqstream.arrays import Floats
+from lvqstream.kernels import width
 
-LANES = 16
+LANES = width.LANES
+LINE = 16  # floats in a cache line
+# Numba's cache tells kernels apart by their arguments' types. One whose arrays are laid out in
+# vectors takes this, so that it never loads code that was compiled for the other width.
+WIDTH_TAG = np.int16(0) if LANES == 16 else np.int8(0)
 Vector = Floats
 
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -27,7 +32,7 @@ _INTS = ir.VectorType(ir.IntType(32), LANES)
 
 class VectorType(types.Type):
     def __init__(self) -> None:
-        super().__init__("float32x16")
+        super().__init__(f"float32x{LANES}")
 
 
 @register_model(VectorType)
@@ -178,7 +183,9 @@ def _emit_transpose(
 
     rows = [builder.load(row(source, at, stride, i), align=4) for i in range(LANES)]
     lane = np.arange(LANES)
-    for bit in (8, 4, 2, 1):  # each round swaps one bit of the row's index with the lane's
+    for bit in (
+        1 << np.arange(LANES.bit_length() - 1)[::-1]
+    ):  # each round swaps one bit of the row's index with the lane's
         low = np.where(lane & bit, LANES + (lane ^ bit), lane)
         for i in lane[lane & bit == 0]:
             a, b = rows[i], rows[i + bit]
@@ -189,7 +196,7 @@ def _emit_transpose(
 
 @_compiles_to(_emit_transpose, (*_ARRAY_AND_INDEX, types.Integer) * 2, types.none)
 def transpose(source: Floats, at: int, stride: int, target: Floats, to: int, gap: int) -> None:
-    """Turn 16 rows of 16, `stride` apart, into their 16 columns, stored in order `gap` apart."""
+    """Turn `LANES` vectors, `stride` apart, into their columns, stored in order `gap` apart."""
     rows = np.array([load(source, at + row * stride) for row in range(LANES)])
     for index, column in enumerate(rows.T):
         store(target, to + index * gap, column)
@@ -213,7 +220,7 @@ def padded(count: int, multiple: int = LANES) -> int:
 
 
 def scratch(vectors: int) -> Floats:
-    """Zeroed memory for this many vectors, each on one cache line."""
-    memory = np.zeros((vectors + 1) * LANES, np.float32)
+    """Zeroed memory for this many vectors, starting on a cache line."""
+    memory = np.zeros(vectors * LANES + LINE, np.float32)
     start = -memory.ctypes.data % 64 // 4
     return memory[start : start + vectors * LANES]

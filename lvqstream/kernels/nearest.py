@@ -23,6 +23,7 @@ class _Tables(NamedTuple):
     diagonal: bool
     projected: Floats  # Ωₘ·W_b as (prototype, row, each m with each b)
     owners: Ints
+    width_tag: np.integer = lanes.WIDTH_TAG
 
 
 class Search:
@@ -107,7 +108,7 @@ def _search(
 
 @step
 def _gather(features: Floats, first: int, centre: Floats, tail: Floats, x: Floats) -> None:
-    """Transpose 16 rows to one row per lane, and subtract the centre."""
+    """Transpose the next rows to one row per lane, and subtract the centre."""
     count, width = features.shape
     if (count - first - LANES) * width >= -width % LANES:
         for f in range(0, width, LANES):

@@ -1,4 +1,4 @@
-"""Samples to log band energies, 16 half-overlapping Hann frames at a time."""
+"""Samples to log band energies, a batch of half-overlapping Hann frames at a time, one per lane."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels import fft, lanes
-from lvqstream.kernels.decimate import decimate_hop, lines_for
+from lvqstream.kernels.decimate import HISTORY, decimate_hop, lines_for
 from lvqstream.kernels.faults import level_fault
 from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
 from lvqstream.kernels.jit import as_input, borrow, kernel, step
@@ -16,6 +16,7 @@ from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, st
 
 POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so no real level is changed
 _TILE = LANES * LANES
+_HALVINGS = LANES.bit_length() - 1
 _HIGHS, _ENERGIES = 2 * LANES, 4 * LANES  # where these begin among the extremes, after the lows
 
 
@@ -28,6 +29,7 @@ class _Plan(NamedTuple):
     pair_ends: Ints  # where the pairs of blocks (0), (1, 7), (2, 6), (3, 5) and (4) end
     gains: Floats
     remove_level: bool
+    width_tag: np.integer = lanes.WIDTH_TAG
 
 
 class _Scratch(NamedTuple):
@@ -35,7 +37,7 @@ class _Scratch(NamedTuple):
     work: Floats  # the FFT's points
     bands: Floats
     extremes: Floats  # each hop's lowest and highest sample, then each frame's first band
-    hops: Floats  # 17 decimated hops, or a copy of the last ones when there are fewer
+    hops: Floats  # a batch's decimated hops, or a copy of those that do not fill a batch
     lines: Floats  # the decimator's; no rows without one
     originals: Floats  # before decimation, each hop's lowest and highest sample and its energy
 
@@ -144,7 +146,7 @@ def _spectrum(
 
         for at in range(0, (len(gains) + 1) * LANES, LANES):
             store(bands, at, constant(0.0))
-        # The next 16 hops are fetched a little at a time: half in the first pass, half here.
+        # The next batch is fetched a little at a time: half in the first pass, half here.
         done, ahead = 0, start + (LANES + 1 + LANES // 2) * hop
         for block in range(5):
             # Blocks b and 8 − b hold each other's mirrored bins: use them while they are in cache.
@@ -179,11 +181,11 @@ def _decimate(
     hops: Floats,
     originals: Floats,
 ) -> None:
-    """Fill `hops` and `originals` for the frames from `begin`, which may follow 16 others.
+    """Fill `hops` and `originals` for the frames from `begin`, which may follow a batch.
 
     The filter starts afresh after a hop with a lost sample, so that it spoils no further frame.
     """
-    long_hop = 2 * (lines.shape[1] - LANES)
+    long_hop = 2 * (lines.shape[1] - HISTORY)
     hop = long_hop >> (len(lines) // 2)
     first, restart = -1 if begin else 0, True
     if follows:
@@ -197,7 +199,7 @@ def _decimate(
         low, high, energy = decimate_hop(
             samples, begin + index * long_hop, lines, restart, hops, at * hop
         )
-        for _ in range(4):  # until every lane holds the result of all 16
+        for _ in range(_HALVINGS):  # until every lane holds the result of all
             low = lanes.lesser(lanes.evens(low, low), lanes.odds(low, low))
             high = lanes.greater(lanes.evens(high, high), lanes.odds(high, high))
             energy = lanes.evens(energy, energy) + lanes.odds(energy, energy)
@@ -224,8 +226,8 @@ def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> N
             lanes.transpose(source, start + part * eighth + offset, hop, tiles, part * _TILE, LANES)
         for i in range(0, min(LANES, eighth), 2):
             n, at = offset + i, i * LANES
-            for line in range(4):
-                lanes.prefetch(source, last + hop + (2 * n + line) * LANES)
+            for line in range(0, 4 * LANES, lanes.LINE):
+                lanes.prefetch(source, last + hop + 2 * n * LANES + line)
             a, b = get(tiles, at), get(tiles, at + _TILE)
             c, d = get(tiles, at + 2 * _TILE), get(tiles, at + 3 * _TILE)
             low, high = _widen(_widen(_widen(_widen((low, high), a), b), c), d)
@@ -238,7 +240,7 @@ def _first_pass(source: Floats, start: int, plan: _Plan, scratch: _Scratch) -> N
 
     if len(scratch.lines):
         return
-    store(extremes, 0, low)  # of 16 hops; the 17th follows
+    store(extremes, 0, low)  # of the frames' first halves; the last hop follows
     store(extremes, _HIGHS, high)
     low, high = constant(math.inf), constant(-math.inf)
     for at in range(last, last + hop, POINT):
