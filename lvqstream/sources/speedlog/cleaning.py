@@ -17,6 +17,7 @@ STEADY = 0.1  # of the speed: within this, it changes little which reading a win
 
 _HARD_KMH_PER_S = 30.0  # 0.85 g
 _NOISE_KMH = 10.0
+_LOWEST_MARK_KMH = 250.0  # 255 is a byte's
 
 
 def cleaned(log: Path, readings: Readings, unit: str) -> Readings:
@@ -25,7 +26,7 @@ def cleaned(log: Path, readings: Readings, unit: str) -> Readings:
     if readings.own_layout:  # it must give the decisions of the live drive again
         return readings
     if is_road_unit(unit):
-        glitches = _glitches(readings.times_s, np.abs(convert(readings.speeds, unit, "km/h")))
+        glitches = _glitches(readings.times_s, convert(readings.speeds, unit, "km/h"))
         if glitches.any():
             note = f"{log}: {counted(glitches.sum(), 'reading')} left out as an impossible jump"
             speeds = np.where(glitches, np.nan, readings.speeds)
@@ -57,18 +58,18 @@ def _in_order(log: Path, readings: Readings) -> Readings:
 
 
 def _glitches(times_s: Floats, kmh: Floats) -> np.ndarray:
-    """A lone reading far from both neighbours, and zeros that begin or end with a leap.
+    """A lone reading far from both neighbours, and marks that begin or end with a leap.
 
-    A receiver that has lost its fix, and an adapter that has lost the car, write 0.
+    A receiver that has lost its fix, or an adapter the car, repeats a mark: 0, -1, 255 or the like.
     """
-    changes = np.diff(kmh)
+    changes = np.diff(np.abs(kmh))
     leaps = np.sign(changes) * (np.abs(changes) > _NOISE_KMH + _HARD_KMH_PER_S * np.diff(times_s))
     into, out_of = np.r_[0, np.nan_to_num(leaps)], np.r_[np.nan_to_num(leaps), 0]
-    lone = (into * out_of < 0) & (kmh > 0)
-    zero = kmh == 0
-    runs = np.cumsum(np.diff(zero, prepend=False))
+    lone = (into * out_of < 0) & (kmh != 0)
+    mark = (kmh <= 0) | (kmh >= _LOWEST_MARK_KMH)
+    runs = np.cumsum(np.r_[False, changes != 0])
     beside_spike = np.r_[False, lone[:-1]] | np.r_[lone[1:], False]
-    abrupt = zero & ((into != 0) | (out_of != 0)) & ~beside_spike
+    abrupt = mark & ((into != 0) | (out_of != 0)) & ~beside_spike
     return lone | np.isin(runs, runs[abrupt])
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.holding import HOLD_S, expiry_s, held_for_s
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.files import opened
@@ -19,7 +19,7 @@ from lvqstream.sources.speedlog.formats import read_any_format
 from lvqstream.sources.speedlog.placement import find_offset
 from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
 
-__all__ = ["SpeedLog", "SpeedOptions", "read_log", "speed_log_for"]
+__all__ = ["SpeedLog", "SpeedOptions", "read_log", "speed_log_for", "speed_log_of_arrays"]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def speed_log_for(
 
     The last few logs and alignments are kept, so a file's other channels and segments cost little.
     """
-    readings = read_log(log, options)
+    readings = read_log(log, options, audio.duration_s)
     if offset is None or offset == "auto":
         start_s, notes = find_offset(audio, log, readings, by_sound=offset == "auto")
     elif math.isfinite(offset):
@@ -48,27 +48,50 @@ def speed_log_for(
     times_s = readings.times_s
     if start_s != readings.first_s:
         times_s = times_s - readings.first_s + start_s
-    valid_s = times_s[~np.isnan(readings.speeds)]
+    return _covering(audio, str(log), SpeedLog(times_s, readings.speeds, readings.notes + notes))
+
+
+def speed_log_of_arrays(
+    audio: Audio, times_s: Floats, speeds: Floats, offset: float | Literal["auto"] | None
+) -> SpeedLog:
+    """Sorted readings on the recording's clock, or with the first one at `offset`."""
+    if offset == "auto":
+        raise LvqstreamError(f"{audio.path}: speeds in arrays take an offset only in seconds")
+    if offset is not None:
+        times_s = times_s - times_s[0] + offset
+    return _covering(audio, "the speed log", SpeedLog(times_s, speeds))
+
+
+def _covering(audio: Audio, name: str, log: SpeedLog) -> SpeedLog:
+    """The log, with a note if it leaves much of the recording without a speed."""
+    valid = ~np.isnan(log.speeds)
+    valid_s = log.times_s[valid]
+    require(valid.any(), f"{name}: holds no valid speed for {audio.path}")
     if not ((expiry_s(valid_s) > 0) & (valid_s < audio.duration_s)).any():
         raise LvqstreamError(
-            f"{log}: covers none of {audio.path}: its speeds lie from {valid_s[0]:.1f} to "
+            f"{name}: covers none of {audio.path}: its speeds lie from {valid_s[0]:.1f} to "
             f"{valid_s[-1]:.1f} s and the recording lasts {audio.duration_s:.1f} s; "
             "check the log and --speed-offset"
         )
-    spans_s = held_for_s(times_s, audio.duration_s)
-    covered_s = float(spans_s[~np.isnan(readings.speeds)].sum())
+    covered_s = float(held_for_s(log.times_s, audio.duration_s)[valid].sum())
     if audio.duration_s - covered_s > max(HOLD_S, 0.1 * audio.duration_s):
-        notes.append(
-            f"{log}: gives a speed for only {covered_s:.0f} s of the {audio.duration_s:.0f} s "
+        log.notes.append(
+            f"{name}: gives a speed for only {covered_s:.0f} s of the {audio.duration_s:.0f} s "
             f"of {audio.path.name}"
         )
-    return SpeedLog(times_s, readings.speeds, readings.notes + notes)
+    return log
 
 
-def read_log(log: Path, options: SpeedOptions) -> Readings:
-    """A table, track or CAN log on its own clock, sorted, with one reading per time."""
+def read_log(log: Path, options: SpeedOptions, recording_s: float = 0.0) -> Readings:
+    """A table, track or CAN log on its own clock, sorted, with one reading per time.
+
+    The length of its recording settles bare times that could be seconds or milliseconds.
+    """
     inputs = [log, *([Path(options.dbc)] if options.dbc and Path(options.dbc).is_file() else [])]
     kept = _read(log, options, tuple(map(_digest, inputs)))
+    # As milliseconds, a log of up to ten times the recording would cover a hundredth of it.
+    if kept.doubt_of_seconds and kept.last_s - kept.first_s > 10 * recording_s:
+        raise LvqstreamError(kept.doubt_of_seconds)
     return replace(
         kept, times_s=kept.times_s.copy(), speeds=kept.speeds.copy(), notes=[*kept.notes]
     )

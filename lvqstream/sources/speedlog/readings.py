@@ -35,6 +35,7 @@ class Readings:
     notes: list[str]
     own_layout: bool = False  # as `record` and `simulate` write it: on the recording's clock
     thinned: bool = False  # a track, which may leave out points for as long as little changes
+    doubt_of_seconds: str | None = None  # the refusal, unless the recording's length bears them out
 
 
 def import_extra(module: str, extra: str = "can") -> ModuleType:

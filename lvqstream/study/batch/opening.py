@@ -13,7 +13,12 @@ from lvqstream.sources.audio import Audio
 from lvqstream.sources.audio.decoders import open_decoder
 from lvqstream.sources.audio.fingerprint import fingerprint_of
 from lvqstream.sources.manifest.recording import Recording, Speeds
-from lvqstream.sources.speedlog.log import SpeedLog, SpeedOptions, speed_log_for
+from lvqstream.sources.speedlog.log import (
+    SpeedLog,
+    SpeedOptions,
+    speed_log_for,
+    speed_log_of_arrays,
+)
 from lvqstream.stream import Framer, Stream
 
 
@@ -33,7 +38,8 @@ class OpenFile:
         if isinstance(speed, str | os.PathLike):
             log = self._log(Path(speed), recording)
         elif isinstance(speed, Speeds):
-            log = SpeedLog(speed.times_s, speed.speeds)
+            whole = self._whole(recording.channel)
+            log = speed_log_of_arrays(whole, speed.times_s, speed.speeds, recording.offset)
         else:
             constant = NOMINAL_SPEED if speed is None else speed
             return OpenRecording(recording, audio, constant=constant, log=None, file=self)

@@ -290,3 +290,72 @@ def test_a_damaged_table_gives_rising_times_or_our_error(read, text, edits):
 def test_any_bytes_give_a_log_or_our_error(read, start, rest):
     with contextlib.suppress(LvqstreamError):
         assert read(start + rest).times_s.size
+
+
+@pytest.mark.parametrize("heading", ["Time (mS)", "time_mSec"])
+def test_a_units_letter_case_does_not_make_it_seconds(read, heading):
+    assert_is_the_drive(read(f"{heading},speed_kmh / 0,36 / 1000,45 / 2000,54"))
+
+
+def test_packed_times_are_known_under_a_heading_of_seconds(read):
+    text = "UTC time (s),speed_kmh / 101559,36 / 101600,45 / 101601,54"
+    assert_is_the_drive(read(text))
+    assert read(text, time_unit="s").last_s == 101601
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Time (1/10 s),speed_kmh / 0,36 / 1,45", "counts in steps"),
+        ("Time [10 ms],speed_kmh / 0,36 / 1,45", "counts in steps"),
+        ("time,speed / 0,3600 / 1,4500", "too fast for km/h"),
+        (
+            "time,Genomsnittlig hastighet (km/h),Fart (km/h) / 0,40,50 / 1,40,60 / 2,41,70",
+            "could be any of",
+        ),
+    ],
+)
+def test_scaled_numbers_and_averages_are_refused(read, text, message):
+    with pytest.raises(LvqstreamError, match=message):
+        read(text)
+
+
+def test_a_steadier_column_casts_no_doubt_on_the_speed(read):
+    assert_is_the_drive(read("time,speed_kmh,Soll (km/h) / 0,36,80 / 1,45,80 / 2,54,80"))
+
+
+def test_the_recordings_length_settles_a_steady_log_in_bare_seconds(tmp_path):
+    path = tmp_path / "cruise.csv"
+    path.write_text("time,speed_kmh" + "".join(f"\n{t},120" for t in range(3001)))
+    assert read_log(path, SpeedOptions(), 2900).last_s == 3000
+    with pytest.raises(LvqstreamError, match="seconds or milliseconds"):
+        read_log(path, SpeedOptions(), 3)
+
+
+@pytest.mark.parametrize("mark", [255, 655.35, -1, -999])
+def test_a_run_of_marks_for_no_reading_is_no_speed(read, mark):
+    rows = "".join(f" / {t},{v}" for t, v in enumerate([80, 81, mark, mark, mark, 82, 82]))
+    assert list(np.flatnonzero(np.isnan(read("time,speed_kmh" + rows).speeds))) == [2, 3, 4]
+
+
+@pytest.mark.parametrize("bearing", [0, 0.8])
+@pytest.mark.parametrize("kmh", [22, 50, 60])
+@pytest.mark.parametrize(
+    ("heading", "per_kmh", "decimals", "scatter_m", "step_s"),
+    [
+        ("speed", 1 / 1.609344, 4, 0, 1),
+        ("speed", 1 / 1.609344, 7, 0, 0.7),
+        ("speed_kmh", 1, 3, 0, 1),
+        ("speed_kmh", 1, 7, 4, 1),
+    ],
+    ids=["rounded", "held", "coarse", "scattered"],
+)
+def test_rough_positions_neither_mislead_nor_refuse(
+    read, bearing, kmh, heading, per_kmh, decimals, scatter_m, step_s
+):
+    times_s = np.arange(0, 120, step_s)
+    metres = np.outer(np.floor(times_s) * kmh / 3.6, [np.cos(bearing), np.sin(bearing)])
+    metres += np.random.default_rng(0).normal(0, scatter_m, metres.shape)
+    fixes = (metres / 111_195).round(decimals)
+    rows = (f" / {t:.1f},{a},{b},{kmh * per_kmh}" for t, (a, b) in zip(times_s, fixes, strict=True))
+    np.testing.assert_allclose(read(f"time,lat,lon,{heading}" + "".join(rows)).speeds, kmh)

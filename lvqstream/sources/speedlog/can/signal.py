@@ -9,10 +9,10 @@ from lvqstream.holding import HOLD_S
 from lvqstream.sources.speedlog.can.dbc import Definition, find_signal
 from lvqstream.sources.speedlog.can.validity import Validity
 from lvqstream.sources.speedlog.readings import import_extra
+from lvqstream.sources.speedlog.speed_unit import FASTEST_KMH
 from lvqstream.sources.units import convert, convertible, is_road_unit
 from lvqstream.text import listed, quoted
 
-_FASTEST_KMH = 500.0  # above it lie the marks for "error" that a DBC does not name
 # Two senders agree within a share of the speed, a margin, and what hard braking does in between.
 _SHARE, _MARGIN_KMH, _KMH_PER_S = 0.1, 5.0, 35.0
 
@@ -57,7 +57,7 @@ class SpeedSignal:
         road = is_road_unit(unit)
         self._factor = convert(1.0, stated or unit, unit)
         self._kmh = convert(1.0, "km/h", unit) if road else 0.0
-        self._fastest = _FASTEST_KMH * self._kmh if road else math.inf
+        self._fastest = FASTEST_KMH * self._kmh if road else math.inf
         self._messages = [_Message(each, road) for each in defined]
         self.frames = f"frame {defined[0].message.frame_id:#x}" + (
             f" from {quoted(self._only)}" if self._only else ""

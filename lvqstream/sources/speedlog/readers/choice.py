@@ -112,9 +112,15 @@ def choose(
     for index in indices[best + 1 :]:
         if ranks[index] == ranks[best]:
             doubted = _difference(chosen, read(index)) > _SAME_READING
-        else:  # A plain speed that GPS contradicts may be an average, named in any language.
-            doubted = ranks[index] == SATELLITE_RANK and ranks[best] < VEHICLE_RANK
-            doubted = doubted and _SAME_MOTION < _difference(chosen, read(index)) < np.inf
+        elif ranks[best] == VEHICLE_RANK or not is_road_unit(options.unit):
+            break
+        elif ranks[index] == SATELLITE_RANK:  # A plain speed may be an average, in any language.
+            doubted = _SAME_MOTION < _difference(chosen, read(index)) < np.inf
+        else:
+            try:
+                doubted = _may_average(chosen, read(index))
+            except LvqstreamError:  # so it is no speed
+                continue
         if doubted:
             names = listed([each.heading for each in series])
             raise LvqstreamError(f"{path}: the speed could be any of {names}; {_HOW_TO_CHOOSE}")
@@ -144,6 +150,13 @@ def _difference(speeds: Speeds, other: Speeds) -> float:
     if np.isnan(own).all():
         return np.inf
     return float(np.nanmean(np.abs(own - other.values[moving])) / other.values[moving].mean())
+
+
+def _may_average(speeds: Speeds, other: Speeds) -> bool:
+    """Whether `other` is far from `speeds`, and varies much more."""
+    if other.unit_assumed or not _SAME_MOTION < _difference(speeds, other) < np.inf:
+        return False
+    return bool(np.nanstd(other.values) > 1.5 * np.nanstd(speeds.values))
 
 
 def _speeds(

@@ -19,7 +19,7 @@ from lvqstream.sources.speedlog.readers.columns import (
     read_positions,
     speed_series,
 )
-from lvqstream.sources.speedlog.readers.times import Clock, check_seconds, read_times
+from lvqstream.sources.speedlog.readers.times import Clock, doubt_of_seconds, read_times
 from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
 from lvqstream.sources.tables.columns import Column
 from lvqstream.sources.tables.table import Table, read_table
@@ -118,8 +118,7 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
 
 
 def _readings(chosen: Speeds, clock: Clock, times: Column, *, own_layout: bool = False) -> Readings:
-    if clock.unit_assumed:
-        check_seconds(times.where, chosen.times_s, chosen.values)
+    doubt = clock.unit_assumed and doubt_of_seconds(times.where, chosen.times_s, chosen.values)
     # In our own layout a blank means no speed. In a logger's, it means no new reading.
     keep = ~np.isnan(chosen.times_s) & (own_layout | ~np.isnan(chosen.values))
     return Readings(
@@ -130,6 +129,7 @@ def _readings(chosen: Speeds, clock: Clock, times: Column, *, own_layout: bool =
         clock.wall_clock,
         chosen.notes,
         own_layout=own_layout,
+        doubt_of_seconds=doubt or None,
     )
 
 

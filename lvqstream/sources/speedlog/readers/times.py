@@ -25,8 +25,8 @@ _PER_SECOND = {
     **dict.fromkeys(["ms", "msec", "millis", "milliseconds"], 1e3),
     **dict.fromkeys(["us", "μs", "usec", "micros", "microseconds"], 1e6),
     **dict.fromkeys(["ns", "nanos", "nanoseconds"], 1e9),
-    **dict.fromkeys(["min", "minutes"], 1 / 60),
-    **dict.fromkeys(["h", "hours"], 1 / 3600),
+    **dict.fromkeys(["min", "mins", "minutes", "minuten"], 1 / 60),
+    **dict.fromkeys(["h", "hr", "hrs", "hours", "stunden"], 1 / 3600),
 }
 _CLOCK = re.compile(r"(?<!\d)(\d{1,3}):(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?!\d)")
 _MINUTES_SECONDS = re.compile(r"(\d{1,4}):(\d\d(?:[.,]\d+)?)")
@@ -46,28 +46,37 @@ def read_times(column: Column, unit: str | None = None) -> Clock:
     if 2 * sum(":" in cell for cell in filled) > len(filled):
         clock = Clock(*(_from_iso(column) or _from_text(column)))
     else:
-        clock = _from_numbers(column, [unit.casefold()] if unit else words(column.heading))
+        clock = _from_numbers(column, unit)
     if np.isnan(clock.times_s).all():
         raise LvqstreamError(f"{column.where}: holds no times; choose another with --time-column")
     return clock
 
 
-def check_seconds(where: str, times_s: Floats, speeds: Floats) -> None:
-    """Refuse bare times that would make as good a drive if they were milliseconds.
+def doubt_of_seconds(where: str, times_s: Floats, speeds: Floats) -> str | None:
+    """A message, if bare times would make as good a drive as milliseconds.
 
     No speed changes by a tenth of its top within 100 ms, except rarely. Within 100 s it does.
     """
     known = ~np.isnan(times_s + speeds)
     if not known.any() or np.ptp(times_s[known]) < 2000 or _step(times_s) < 0.5:
-        return
+        return None
     changes = np.abs(at_times(times_s + 100, times_s, speeds) - speeds)
-    if np.mean(changes[known] > 0.1 * np.abs(speeds[known]).max()) < 0.02:
+    if np.mean(changes[known] > 0.1 * np.abs(speeds[known]).max()) >= 0.02:
+        return None
+    return f"{where}: states no unit, and its times could be seconds or milliseconds; {_ASK}"
+
+
+def _clues(column: Column) -> list[str]:
+    """The heading's words, of which "mS" is one."""
+    if re.search(r"[(\[][^)\]]*(10|0[.,]0*1)0*\s*[mµμu]?s", column.heading, re.IGNORECASE):
         raise LvqstreamError(
-            f"{where}: states no unit, and its times could be seconds or milliseconds; {_ASK}"
+            f"{column.where}: counts in steps that are none of {_UNITS}; save it in one of these"
         )
+    return words(re.sub(r"(?<![A-Za-z])([mµμun])S", r"\1s", column.heading))
 
 
-def _from_numbers(column: Column, clues: list[str]) -> Clock:
+def _from_numbers(column: Column, unit: str | None) -> Clock:
+    clues = [unit.casefold()] if unit else _clues(column)
     values = column.numbers(below_1000=False, suffixes=lambda text: text in ("s", "sec"))
     known = values[~np.isnan(values)]
     if known.size == 0:
@@ -80,6 +89,10 @@ def _from_numbers(column: Column, clues: list[str]) -> Clock:
     if PACKED in clues:
         if (times_s := _unpacked(values % 1e6)) is None:
             raise LvqstreamError(f"{column.where}: holds numbers that are no time as HHMMSS")
+        return Clock(times_s, True)
+    # Receivers' HHMMSS is often headed as seconds. Our own heading and the user are believed.
+    doubted = units == [1.0] and 1e4 < typical < 24e4 and not unit and column.heading != "time_s"
+    if doubted and (times_s := _found_packed(values)) is not None:
         return Clock(times_s, True)
     if units:
         per_second = units[-1]
