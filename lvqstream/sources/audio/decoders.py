@@ -1,6 +1,6 @@
 """Turning an audio file into blocks of frames × channels: int16 for 16-bit PCM, else float32."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from lvqstream.sources.audio.uncompressed import open_uncompressed
 from lvqstream.sources.audio.wav_header import read_layout
 from lvqstream.sources.files import opened
 from lvqstream.sources.limits import MAX_CHANNELS, MAX_SAMPLE_RATE
+
+COUNTS_NOTE = "its floats are whole numbers; reading them as counts of full scale 32768"
 
 _MOST_VALUES_PER_READ = 1 << 22
 _FOR_LIBSNDFILE = (b"fLaC", b"FORM", b"caff", b".snd", b"dns.", b"riff")
@@ -52,8 +54,8 @@ def open_decoder(path: Path) -> Decoder:
         notes.append(f"the file is cut short; reading the {held} that it holds")
     if reader.damage == "stale header":
         notes.append(f"its header was never finished; reading all {held}")
-    if in_counts := _holds_counts(reader):
-        notes.append("its floats are whole numbers; reading them as counts of full scale 32768")
+    if in_counts := reader.stores_floats and holds_counts(_probes(reader)):
+        notes.append(COUNTS_NOTE)
     shape = reader.channels, reader.sample_rate, reader.n_frames
     lines = tuple(f"{path}: {note}" for note in notes)
     return Decoder(path, *shape, reader.damage, reader.lossy, lines, reader, in_counts)
@@ -93,16 +95,17 @@ def _check_limits(path: Path, reader: Reader) -> None:
         raise LvqstreamError(f"{path}: holds a header but no sound")
 
 
-def _holds_counts(reader: Reader) -> bool:
-    """Whether a converter's integers were stored as floats, where a count of 1 seems to clip."""
-    if not reader.stores_floats:
-        return False
-    peak = 0.0
+def _probes(reader: Reader) -> Iterator[Samples]:
     for start in range(0, reader.n_frames, max(_PROBE_FRAMES, reader.n_frames // _PROBES)):
-        stop = min(start + _PROBE_FRAMES, reader.n_frames)
-        for block in reader.frames(_PROBE_FRAMES, start, stop):
-            values = block[np.isfinite(block)]
-            if (values != values.round()).any():
-                return False
-            peak = max(peak, np.abs(values).max(initial=0))
-    return peak > 1
+        yield from reader.frames(_PROBE_FRAMES, start, min(start + _PROBE_FRAMES, reader.n_frames))
+
+
+def holds_counts(blocks: Iterable[Samples]) -> bool:
+    """Whether a converter's integers were stored as floats, where a count of 1 seems to clip."""
+    peak = 0.0
+    for block in blocks:
+        values = block[np.isfinite(block)]
+        if (values != values.round()).any():
+            return False
+        peak = max(peak, np.abs(values).max(initial=0))
+    return bool(peak > 1)

@@ -1,5 +1,6 @@
 """Finding the recordings in a folder."""
 
+import os
 from pathlib import Path
 
 from lvqstream.sources.audio.measurements import MEASUREMENT_SUFFIXES, converted_name
@@ -15,13 +16,31 @@ AUDIO_SUFFIXES = frozenset(
 
 def audio_files(folder: Path) -> list[Path]:
     """The recordings in and below `folder`, sorted, without hidden files and folders."""
-    return sorted(
+    return [
         path
-        for path in folder.rglob("*")
-        if (path.suffix.lower() in AUDIO_SUFFIXES or _awaits_conversion(path))
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        and not path.is_dir()
-    )
+        for path in visible_files(folder)
+        if path.suffix.lower() in AUDIO_SUFFIXES or _awaits_conversion(path)
+    ]
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Sorted. A link to a folder is followed, unless it leads to what is searched anyway."""
+    files: list[Path] = []
+    searched = [folder.resolve()]
+
+    def is_new(path: Path) -> bool:
+        if not path.is_symlink():
+            return True
+        target = path.resolve()
+        if any(target.is_relative_to(each) or each.is_relative_to(target) for each in searched):
+            return False
+        searched.append(target)
+        return True
+
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [n for n in sorted(folders) if n[0] != "." and is_new(Path(parent, n))]
+        files += [Path(parent, name) for name in names if name[0] != "."]
+    return sorted(files)
 
 
 def _awaits_conversion(path: Path) -> bool:

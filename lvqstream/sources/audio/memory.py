@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvqstream.errors import LvqstreamError, require
-from lvqstream.sources.audio.decoders import Samples
+from lvqstream.sources.audio.decoders import COUNTS_NOTE, Samples, holds_counts
 from lvqstream.sources.limits import MAX_CHANNELS, MAX_SAMPLE_RATE
 
 _MOST_VALUES_PER_READ = 1 << 22
@@ -26,6 +26,7 @@ class Sound:
     _digest: str = field(repr=False)
     _samples: Samples = field(compare=False, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    _in_counts: bool = field(default=False, repr=False)
 
     @classmethod
     def of(cls, samples: ArrayLike, sample_rate: object, name: str) -> Self:
@@ -36,9 +37,12 @@ class Sound:
             )
         frames = _checked(samples)
         digest = hashlib.sha256(f"{frames.dtype} {frames.shape}".encode())
-        for start in range(0, len(frames), 1 << 14):
-            digest.update(frames[start : start + (1 << 14)].tobytes())
-        return cls(Path(name), round(float(sample_rate)), digest.hexdigest(), frames)
+        blocks = [frames[start : start + (1 << 14)] for start in range(0, len(frames), 1 << 14)]
+        for block in blocks:
+            digest.update(block.tobytes())
+        counts = frames.dtype.kind == "f" and holds_counts(blocks)
+        notes = (f"{name}: {COUNTS_NOTE}",) if counts else ()
+        return cls(Path(name), round(float(sample_rate)), digest.hexdigest(), frames, notes, counts)
 
     @property
     def channels(self) -> int:
@@ -54,7 +58,7 @@ class Sound:
         for done in range(0, len(wanted), size):
             block = wanted[done : done + size]
             if block.dtype.kind == "f":
-                yield block.astype(np.float32)
+                yield block.astype(np.float32) / np.float32(32768 if self._in_counts else 1)
             elif block.itemsize == 2:
                 yield block.astype(np.int16)
             else:

@@ -4,12 +4,13 @@ from pathlib import Path
 
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.audio import audio_files
+from lvqstream.sources.audio.folders import visible_files
 from lvqstream.sources.limits import MAX_MANIFEST_ROWS
-from lvqstream.sources.manifest.headings import Wanted
+from lvqstream.sources.manifest.headings import LOG_NAME, Wanted
 from lvqstream.sources.manifest.sheet import Row, Sheet
 from lvqstream.text import listed, some
 
-_LOG_ENDINGS = (".speed.csv", ".csv", ".gpx")  # in order of preference
+_LOG_ENDINGS = (".speed.csv", ".csv", ".gpx", ".tcx", ".vbo", ".mf4")  # in order of preference
 _SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation", "dev", "eval"}
 
 
@@ -36,6 +37,8 @@ def folder_sheet(folder: Path, wanted: Wanted) -> Sheet:
                 f"{files[0].stem}.speed.csv beside each, or list them in a manifest"
                 + ("" if "label" in columns or wanted.value else ", or give --speed")
             )
+        else:
+            _refuse_stray_logs(folder, files[0])
     rows = [
         Row(line, str(folder / cells[0]), list(cells))
         for line, cells in enumerate(zip(*columns.values(), strict=True), 1)
@@ -68,6 +71,17 @@ def _all_or_none(folder: Path, files: list[Path], have: list[bool], what: str) -
             f"{some(lacking, 3)}; give every recording one, or list them in a manifest"
         )
     return all(have)
+
+
+def _refuse_stray_logs(folder: Path, recording: Path) -> None:
+    """Overlooked, they would give a model that ignores the speed."""
+    for path in visible_files(folder):
+        if path.parent != folder and LOG_NAME.fullmatch(path.name):
+            raise LvqstreamError(
+                f"{path}: looks like a speed log, but is not named after a recording, as "
+                f"{recording.with_suffix('.speed.csv').as_posix()} would be; rename the logs, list "
+                "them in a manifest, or move them out to train a model that ignores the speed"
+            )
 
 
 def _log_beside(folder: Path, file: Path) -> str:

@@ -25,7 +25,7 @@ HEADINGS = {
     "speed unit": ("speedunit", "speedunits", "unit", "units"),
 }
 _SPEED_WORD = re.compile(r"speed|^velo[cs]i|geschwindigkeit|^(vitesse|tempo|drehzahl|spd|vel|v)$")
-_LOG_NAME = re.compile(r".+\.(csv|tsv|gpx|vbo|asc|blf|trc|log|mf4|mdf)", re.IGNORECASE)
+LOG_NAME = re.compile(r".+\.(csv|tsv|gpx|tcx|vbo|asc|blf|trc|log|mf4|mdf|nmea|fit)", re.IGNORECASE)
 _ROWS_LOOKED_AT = 50
 
 
@@ -108,7 +108,7 @@ def _misnamed_speeds(sheet: Sheet, found: dict[str, list[int]], unit: str) -> li
         for heading, cells in _spare_columns(sheet, found)
         if any(map(_SPEED_WORD.search, words(heading)))
         or is_speed_unit(split_unit(heading, unit)[1] or heading, unit)
-        or any(_LOG_NAME.fullmatch(cell) for cell in cells)
+        or any(LOG_NAME.fullmatch(cell) for cell in cells)
     ][:1]
 
 

@@ -28,9 +28,12 @@ class Speeds:
         """From a pair of arrays: times and speeds."""
         advice = "a speed is a number, the path of a log, or a pair of arrays (times_s, speeds)"
         try:
-            times_s, speeds = (np.asarray(each, float) for each in readings)
+            times, speeds = (np.asarray(each) for each in readings)
+            in_seconds = times / np.timedelta64(1, "s") if times.dtype.kind == "m" else times
+            times_s, speeds = np.asarray(in_seconds, float), np.asarray(speeds, float)
         except (TypeError, ValueError) as error:
             raise LvqstreamError(advice) from error
+        require(times.dtype.kind != "M", "a speed's times count from the first sample; no dates")
         require(times_s.ndim == 1 and times_s.size and times_s.shape == speeds.shape, advice)
         require(np.isfinite(times_s).all(), "each speed reading needs one finite time")
         order = times_s.argsort(kind="stable")

@@ -12,7 +12,13 @@ from lvqstream.text import quoted
 
 ROLES = ("start", "end", "duration")
 
-_HEADING = re.compile(r"(?:segment |t )?(start|begin|end|stop|duration)(?: ?time)?(?: in)?( .+)?")
+_HEADING = re.compile(
+    r"(?:(?:segment|seg|clip|time|t) ?)?(start|begin|end|stop|duration)(?: ?time| offset)?(?: in)?"
+    r"( .+)?"
+)
+# These may as well be distances or speeds, so they are neither read nor passed over.
+_LIKE_A_START = re.compile(r"(from|onset|t0|von|anfang|beginn|startzeit|d[eé]but)( s| sec)?")
+_LIKE_AN_END = re.compile(r"(to|until|finish|length|dur|t1|bis|ende|endzeit|dauer|fin)( s| sec)?")
 _SECONDS_IN = {
     **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1.0),
     **dict.fromkeys(["ms", "msec", "milliseconds"], 0.001),
@@ -45,15 +51,41 @@ def segment_columns(sheet: Sheet, but: Sequence[int]) -> dict[str, list[int]]:
     """The columns of each role. One that holds only dates or words, such as towns, has none."""
     found: dict[str, list[int]] = {}
     for index, heading in enumerate(sheet.header):
-        if index not in but and (headed := _role_and_unit(heading)):
+        if index not in but and (role := _role(heading)):
             cells = [cell for row in sheet.rows if (cell := row.cells[index].strip())]
             if not (cells and all(map(_is_date_or_word, cells))):
-                found.setdefault(headed[0], []).append(index)
+                found.setdefault(role, []).append(index)
+    _refuse_other_words(sheet, found.pop("start?", []), found.pop("end?", []), found)
     # Without a start, these are something else: a count of stops, or the length of the file.
     stop, duration = found.pop("stop", None), found.pop("duration", None)
     if "start" in found and "end" not in found and (stop or duration):
         found["end" if stop else "duration"] = stop or duration or []
     return found
+
+
+def _role(heading: str) -> str | None:
+    if headed := _role_and_unit(heading):
+        return headed[0]
+    name = " ".join(words(heading))
+    return "start?" if _LIKE_A_START.fullmatch(name) else _LIKE_AN_END.fullmatch(name) and "end?"
+
+
+def _refuse_other_words(
+    sheet: Sheet, starts: list[int], ends: list[int], found: dict[str, list[int]]
+) -> None:
+    """A pair of times of which only one, or neither, is headed as we would."""
+    known_start = found.get("start")
+    known_end = found.get("end") or found.get("stop") or found.get("duration")
+    offsets = [i for i, heading in enumerate(sheet.header) if words(heading)[:1] == ["offset"]]
+    if not ends and any(words(sheet.header[index])[0] == "onset" for index in starts):
+        ends = offsets
+    start, end = known_start or starts, known_end or ends
+    if start and end and not (known_start and known_end):
+        first, second = quoted(sheet.header[start[0]]), quoted(sheet.header[end[0]])
+        raise LvqstreamError(
+            f'{sheet.where}: {first} and {second} look like a segment; head them "start" and "end" '
+            'or "duration", or rename them if they are no times in the file'
+        )
 
 
 def _is_date_or_word(cell: str) -> bool:

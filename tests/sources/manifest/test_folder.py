@@ -45,9 +45,24 @@ def test_folders_may_be_measured_values(read):
         ("train/new/a.wav,test/new/b.wav", {}, "would be taken for labels"),
         ("new/A/a.wav,worn/b.wav", {}, "a group's folder, unlike worn/b.wav"),
         ("new/a.wav,new/a.csv,worn/b.wav", {}, "a speed log of its own name, unlike worn/b.wav"),
+        ("new/a.wav,new/a_speed.csv", {}, "a_speed.csv: looks like a speed log"),
+        ("new/a.wav,logs/a.gpx", {}, "a.gpx: looks like a speed log"),
         ("new/a.wav", {"speeds": "needed"}, "such as a.speed.csv"),
     ],
 )
 def test_a_refusal_names_its_cause(read, names, wanted, message):
     with pytest.raises(LvqstreamError, match=message):
         read(names, **wanted)
+
+
+def test_a_loggers_own_format_is_a_speed_too(read, tmp_path):
+    assert read("new/a.wav,new/a.VBO")[0].speed == tmp_path / "new/a.VBO"
+
+
+def test_a_linked_folder_is_a_label_and_a_loop_is_not_followed(read, tmp_path, tmp_path_factory):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "b.wav").touch()
+    (elsewhere / "back").symlink_to(tmp_path)
+    (tmp_path / "worn").symlink_to(elsewhere)
+    (tmp_path / "latest").symlink_to(tmp_path / "new")
+    assert [row.name for row in read("new/a.wav")] == ["new/a.wav", "worn/b.wav"]

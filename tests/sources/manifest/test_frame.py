@@ -7,6 +7,8 @@ import pytest
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.manifest import Recording, Wanted, read_manifest, read_recordings
+from lvqstream.sources.speedlog.log import SpeedOptions
+from lvqstream.study.batch.opening import OpenRecording
 
 SOUND = np.random.default_rng(0).integers(-9000, 9000, (400, 2), np.int16)
 OPTIONAL = Wanted(speeds="optional")
@@ -43,8 +45,15 @@ def test_a_fault_names_the_row_by_its_index():
 
 @pytest.mark.parametrize(
     "samples",
-    [SOUND, SOUND.T, SOUND / 32768, SOUND.astype(np.int32) << 16, (SOUND / 32768).tolist()],
-    ids=["int16", "channels first", "floats", "int32", "list"],
+    [
+        SOUND,
+        SOUND.T,
+        SOUND / 32768,
+        SOUND.astype(np.int32) << 16,
+        (SOUND / 32768).tolist(),
+        SOUND * 1.0,
+    ],
+    ids=["int16", "channels first", "floats", "int32", "list", "counts as floats"],
 )
 def test_an_array_reads_like_a_file(samples):
     table = pd.DataFrame({"audio": [samples], "sr": 100.0, "label": "a", "channel": 2, "start": 1})
@@ -90,3 +99,26 @@ def test_a_refusal_names_its_cause(source, message):
 def test_an_array_in_place_of_a_path_says_how_to_give_its_rate():
     with pytest.raises(LvqstreamError, match=r"Recording\.from_array"):
         Recording(SOUND, "a", "new", 80)
+
+
+def log_of(times, **others):
+    recording = Recording.from_array(SOUND[:, 0], 100, speed=(times, [50, 60]), **others)
+    return OpenRecording.open(recording, SpeedOptions()).log
+
+
+def test_speeds_in_arrays_take_durations_and_an_offset():
+    assert list(log_of(pd.to_timedelta([500, 2000], "ms")).times_s) == [0.5, 2]
+    assert list(log_of([1.7e9, 1.7e9 + 2], offset=-1).times_s) == [-1, 1]
+
+
+@pytest.mark.parametrize(
+    ("times", "others", "message"),
+    [
+        ([1.7e9, 1.7e9 + 2], {}, "covers none"),
+        (pd.to_datetime([0, 2], unit="s"), {}, "no dates"),
+        ([0, 2], {"offset": "auto"}, "only in seconds"),
+    ],
+)
+def test_speeds_in_arrays_on_another_clock_are_refused(times, others, message):
+    with pytest.raises(LvqstreamError, match=message):
+        log_of(times, **others)

@@ -119,3 +119,20 @@ def test_a_refusal_names_its_cause(read, headings, rows, message):
 def test_segments_may_overlap_on_other_channels_or_where_nothing_is_scored(read):
     assert len(read("start;end;channel", "0;20;1", "10;30;2")) == 2
     assert len(read("start;end", "0;20", "10;30", labelled=False)) == 2
+
+
+@pytest.mark.parametrize("headings", ["tstart;tend", "clip_start;clip_end", "time_start;time_end"])
+def test_a_heading_may_say_what_starts(read, headings):
+    assert spans(read(headings, "2;8")) == [(2, 8)]
+
+
+@pytest.mark.parametrize("headings", ["Start;Ende", "start;length", "from;to", "onset;offset"])
+def test_a_segment_in_other_words_is_not_passed_over(read, headings):
+    with pytest.raises(LvqstreamError, match="look like a segment"):
+        read(headings, "2;8")
+
+
+def test_other_words_that_make_no_segment_are_ordinary_columns(read):
+    assert spans(read("from;to", "Ulm;Bonn")) == spans(read("length", "20")) == [(None, None)]
+    assert spans(read("start;offset", "2;8")) == [(2, None)]
+    assert spans(read("start;end;length", "2;8;6")) == [(2, 8)]
