@@ -21,22 +21,3 @@ def hold(readings: Floats, at: int, end: int, first: int, hop: int, rate: int, o
             at += 1
         out[i] = readings[at, 1] if time_s <= readings[at, 2] + _ROUNDING_S else math.nan
     return at
-
-
-@kernel
-def pick(samples: Floats, made: int, source: int, target: int, out: Floats) -> int:
-    """Resample from the rate `source` to `target` by taking the nearest earlier sample.
-
-    An output is NaN if a sample that it skips is lost. `made` outputs came before `out`.
-    Returns how many of `samples` are used up.
-    """
-    stride, remainder = source // target, source % target
-    at, phase = 0, made * source % target
-    for i in range(len(out)):
-        following = at + stride + (phase + remainder >= target)
-        phase += remainder - target * (phase + remainder >= target)
-        value = samples[min(at, len(samples) - 1)]
-        for passed in range(at + 1, min(following, len(samples))):
-            value += samples[passed] - samples[passed]  # 0, unless it is NaN or infinite
-        out[i], at = value, following
-    return at

@@ -79,9 +79,6 @@ class Framer:
         else:
             self._resampler = Resampler(self.sample_rate, front_end)
             self._spectra = _BlockSpectra(front_end, self._resampler.oversampling, reuse)
-            self._original_spectra = _BlockSpectra(
-                front_end, self._resampler.oversampling, reuse=True
-            )
         self.samples_seen = self._frames_made = 0
 
     def push(
@@ -97,21 +94,14 @@ class Framer:
         self.samples_seen += len(block)
 
         hop, rate = self._front_end.hop, self._front_end.sample_rate
-        for levels, faults, level_db in self._spectra_of(block, last):
+        if self._resampler:
+            block = self._resampler.push(block, last=last)
+        for levels, faults, level_db in self._spectra.push(block):
+            if self._resampler:
+                self._resampler.judge(faults)
             middle = (self._frames_made + 1) * hop - 1  # the last sample of the frame's first half
             self._frames_made += len(faults)
             yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate), level_db)
-
-    def _spectra_of(self, block: Floats, last: bool) -> Iterator[Spectra]:
-        if self._resampler is None:
-            yield from self._spectra.push(block)
-            return
-        resampled, originals = self._resampler.push(block, last=last)
-        both = zip(
-            self._spectra.push(resampled), self._original_spectra.push(originals), strict=True
-        )
-        for spectra, original in both:
-            yield spectra._replace(faults=original.faults)
 
 
 def _as_floats(samples: ArrayLike) -> Floats:

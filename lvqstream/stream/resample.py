@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.hold import pick
+from lvqstream.kernels.faults import resampled_faults
 from lvqstream.model import FrontEnd
 
 PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency
@@ -36,19 +36,21 @@ class Resampler:
         target *= self.oversampling
         self._source_rate, self._target_rate = int(sample_rate), target
         self._soxr = soxr.ResampleStream(sample_rate, target, 1, dtype="float32")
-        self._waiting = np.empty(0, np.float32)
-        self._made = 0
+        self._waiting = np.empty(0, np.float32)  # the originals, from the next frame's first
+        self._picked = np.empty(front_end.frame * self.oversampling, np.float32)
+        self._phase = 0
 
-    def push(self, samples: Floats, *, last: bool = False) -> tuple[Floats, Floats]:
-        """The resampled audio, and beside each of its samples the original at that moment.
-
-        Filtering smears clipping, dither and gaps, so faults are looked for in the second array.
-        """
+    def push(self, samples: Floats, *, last: bool = False) -> Floats:
         finite = np.isfinite(samples)
-        clean = samples if finite.all() else np.where(finite, samples, np.float32(0))
-        resampled = self._soxr.resample_chunk(clean, last=last)
-        waiting, originals = np.concatenate([self._waiting, samples]), np.empty_like(resampled)
-        used = pick(waiting, self._made, self._source_rate, self._target_rate, originals)
-        self._waiting = waiting[used:]
-        self._made += len(resampled)
-        return resampled, originals
+        whole = np.count_nonzero(finite) == len(finite)
+        self._waiting = np.concatenate([self._waiting, samples])
+        clean = samples if whole else np.where(finite, samples, np.float32(0))
+        resampled: Floats = self._soxr.resample_chunk(clean, last=last)
+        return resampled
+
+    def judge(self, faults: Ints) -> None:
+        """Correct the next frames' faults, since filtering smears clipping, dither and gaps."""
+        source, target, picked = self._source_rate, self._target_rate, self._picked
+        resampled_faults(self._waiting, self._phase, source, target, picked, faults)
+        used, self._phase = divmod(self._phase + len(faults) * len(picked) // 2 * source, target)
+        self._waiting = self._waiting[used:]
