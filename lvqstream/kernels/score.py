@@ -11,7 +11,7 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.estimate import ANCHORS, distance_at, nearest_position, weights_at
-from lvqstream.kernels.jit import kernel, step
+from lvqstream.kernels.jit import borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, load, store
 from lvqstream.kernels.reliability import two_least
 from lvqstream.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, USABLE
@@ -29,7 +29,7 @@ class ComparedFrames(NamedTuple):
     speeds: Floats
     level_db: Floats
     phi: Floats  # a column per frame
-    distances: Floats  # a column per frame
+    compared: Floats  # a column per frame: its distances or, for `product_weights`, its projection
 
 
 class Scoring(NamedTuple):
@@ -38,6 +38,7 @@ class Scoring(NamedTuple):
     highest_speed: float
     coefficients: Floats  # (prototype, term, band)
     owners: Ints
+    product_weights: Floats  # `Search.product_weights`; no rows if each frame is compared
     spread_prototypes: Floats  # (class, band)
     spread_omega: Floats  # (row, band); no rows if the model does not use the spread
     value_omega: Floats  # (row, band); no rows unless the prototypes are a continuum of values
@@ -50,21 +51,25 @@ class Sums(NamedTuple):
 
     totals: Floats
     faults: Ints  # frames of each status
-    distances: Floats
+    distances: Floats  # or the products that they are linear in
+    factors: Floats  # room for one frame's factors of those products
     phi: Floats
     levels: Floats
     anchor_gaps: Floats  # room for a value model's (anchor, row) table
     moments: Floats  # for the spread: each band's sum and then each band's sum of squares
 
     @classmethod
-    def zeros(cls, classes: int, terms: int, bands: int, value_rows: int) -> "Sums":
+    def zeros(cls, scoring: Scoring, classes: int) -> "Sums":
+        _, terms, bands = scoring.coefficients.shape
+        products = scoring.product_weights.shape[1]
         return cls(
             totals=np.zeros(5),
             faults=np.zeros(len(status.STATUSES), np.int64),
-            distances=np.zeros((2, classes)),
+            distances=np.zeros((2, products or classes)),
+            factors=np.zeros(max(0, products - 1) // terms),
             phi=np.zeros((2, terms)),
             levels=np.zeros((2, bands), np.float32),
-            anchor_gaps=np.zeros((ANCHORS, value_rows)),
+            anchor_gaps=np.zeros((ANCHORS, len(scoring.value_omega))),
             moments=np.zeros((2, 2 * bands)),
         )
 
@@ -84,7 +89,7 @@ class Scores(NamedTuple):
     def empty(cls, windows: int, classes: int, bands: int) -> "Scores":
         return cls(
             distances=np.empty((windows, classes)),
-            estimate=np.full(windows, np.nan),
+            estimate=np.empty(windows),
             residuals=np.empty((windows, bands), np.float32),
             residual_db=np.empty(windows),
             level_db=np.empty(windows),
@@ -109,29 +114,66 @@ def score(frames: ComparedFrames, scoring: Scoring, sums: Sums, out: Scores) -> 
 def _add_frames(
     frames: ComparedFrames, first: int, stop: int, scoring: Scoring, sums: Sums
 ) -> None:
-    for i in range(first, stop):
+    levels, phi, compared = borrow(frames.levels), borrow(frames.phi), borrow(frames.compared)
+    level_sums, phi_sums = borrow(sums.levels), borrow(sums.phi)
+    distances, moments = borrow(sums.distances), borrow(sums.moments)
+    factors, totals, counts = borrow(sums.factors), borrow(sums.totals), borrow(sums.faults)
+    speed_sum, level_sum = totals[_SPEED_SUM], totals[_LEVEL_SUM]
+    speeds = signals = 0
+    for frame in range(first, stop):
+        i = np.uint64(frame)  # unsigned, so that Numba does not test for a negative index
         fault, speed = np.int64(frames.faults[i]), frames.speeds[i]
         if math.isfinite(speed):
-            sums.totals[_SPEED_SUM] += speed
-            sums.totals[_SPEEDS] += 1
+            speed_sum += speed
+            speeds += 1
             if fault == USABLE and not scoring.lowest_speed <= speed <= scoring.highest_speed:
                 fault = np.int64(OUT_OF_RANGE)
             if _has_signal(fault):
                 row = _USABLE_ROW if fault == USABLE else _FLAWED_ROW
-                sums.totals[_COMPARED] += 1
-                for k in range(len(frames.distances)):
-                    sums.distances[row, k] += frames.distances[k, i]
-                for b in range(len(frames.phi)):
-                    sums.phi[row, b] += frames.phi[b, i]
-                _add_levels(sums.levels, row, frames.levels, i)
+                signals += 1
+                if len(scoring.product_weights):
+                    _add_products(distances, row, compared, phi, i, factors)
+                else:
+                    _add_column(distances, row, compared, i)
+                _add_column(phi_sums, row, phi, i)
+                _add_levels(level_sums, row, levels, frame)
                 if fault == USABLE:
-                    sums.totals[_LEVEL_SUM] += frames.level_db[i]
+                    level_sum += frames.level_db[i]
                 if len(scoring.spread_omega):
-                    _add_moments(sums.moments, row, frames.levels, i)
+                    _add_moments(moments, row, levels, frame)
         elif fault == USABLE:
             fault = np.int64(NO_SPEED)
-        sums.faults[fault] += 1
-        sums.totals[_FRAMES] += 1
+        counts[fault] += 1
+    totals[_SPEED_SUM], totals[_LEVEL_SUM] = speed_sum, level_sum
+    totals[_SPEEDS] += speeds
+    totals[_COMPARED] += signals
+    totals[_FRAMES] += stop - first
+
+
+@step
+def _add_column(sums: Floats, row: int, table: Floats, column: np.uint64) -> None:
+    k = 0
+    while k < len(table):  # too short to gain from the vector code that `range` would get
+        sums[row, np.uint64(k)] += table[np.uint64(k), column]
+        k += 1
+
+
+@step
+def _add_products(
+    sums: Floats, row: int, projected: Floats, phi: Floats, column: np.uint64, factors: Floats
+) -> None:
+    """Add φ_b times each of z and φ, for each b in turn, and then ‖z‖², where z is projected."""
+    rows, count, squares = len(projected), len(factors), 0.0
+    for r in range(rows):
+        factors[r] = projected[r, column]
+        squares += factors[r] ** 2
+    for b in range(len(phi)):
+        factors[rows + b] = phi[b, column]
+    for b in range(len(phi)):
+        own, weight = sums[row, b * count :], factors[rows + b]
+        for f in range(count):
+            own[f] += weight * factors[f]
+    sums[row, -1] += squares
 
 
 @step
@@ -147,11 +189,11 @@ def _add_levels(sums: Floats, row: int, levels: Floats, frame: int) -> None:
 
 @step
 def _add_moments(moments: Floats, row: int, levels: Floats, frame: int) -> None:
-    bands = levels.shape[1]
-    for f in range(bands):
-        level = np.float64(levels[frame, f])
-        moments[row, f] += level
-        moments[row, bands + f] += level * level
+    own, sums, squares = levels[frame], moments[row], moments[row, levels.shape[1] :]
+    for f in range(len(own)):
+        level = np.float64(own[f])
+        sums[f] += level
+        squares[f] += level * level
 
 
 @step
@@ -177,9 +219,16 @@ def _close_window(scoring: Scoring, sums: Sums, out: Scores, window: int) -> Non
 
 @step
 def _find_class(scoring: Scoring, sums: Sums, used: float, out: Scores, window: int) -> None:
-    distances = out.distances[window]
+    distances, summed = out.distances[window], sums.distances[_USABLE_ROW]
+    weights, out.estimate[window] = scoring.product_weights, math.nan
     for k in range(len(distances)):
-        distances[k] = sums.distances[_USABLE_ROW, k] / used
+        if len(weights):
+            total = 0.0
+            for j in range(len(summed)):
+                total += weights[k, j] * summed[j]
+            distances[k] = abs(total) / used  # rounding can leave it just below 0
+        else:
+            distances[k] = summed[k] / used
     if len(scoring.spread_omega):
         _add_spread_distances(scoring, sums.moments[_USABLE_ROW], used, distances)
     nearest, _, _ = two_least(distances)

@@ -106,7 +106,7 @@ class Codebook(Value, frozen=True):
         return Basis(self.basis.low, self.basis.high, self.metric_degree)
 
     @cached_property
-    def _search(self) -> Search:
+    def search(self) -> Search:
         return Search(self.coefficients, self.owners, self.omega)
 
     def prototypes(self, context: np.ndarray) -> np.ndarray:
@@ -129,7 +129,7 @@ class Codebook(Value, frozen=True):
         require(features.shape == expected, "the features do not fit the codebook or the context")
         phi = self.basis.columns(context)
         psi = self.metric_basis.columns(context) if self.metric_degree else phi[:1]
-        return phi, self._search(features, phi, psi)
+        return phi, self.search(features, phi, psi)
 
     def distances(self, features: np.ndarray, context: np.ndarray) -> np.ndarray:
         """The squared distance from each row to each class's nearest prototype."""

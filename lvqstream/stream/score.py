@@ -2,12 +2,22 @@
 
 import numpy as np
 
-from lvqstream.arrays import select
 from lvqstream.kernels.jit import as_input
 from lvqstream.kernels.lanes import LANES
 from lvqstream.kernels.score import ComparedFrames, Scores, Scoring, Sums, score
 from lvqstream.model import Model
 from lvqstream.stream.frames import Frames
+
+# With fewer classes or frames, or with more terms, comparing each frame is the quicker way.
+_MANY_CLASSES, _MANY_FRAMES, _MOST_TERMS = 16, 16, 33
+
+
+def _compares_sums(model: Model) -> bool:
+    """Whether a window's distances are linear in a few sums, and best found from those."""
+    book = model.codebook
+    linear = len(book.owners) == book.n_classes and not book.metric_degree
+    many = book.n_classes >= _MANY_CLASSES and model.window_frames >= _MANY_FRAMES
+    return linear and many and book.basis.size <= _MOST_TERMS
 
 
 class ScoreStage:
@@ -23,6 +33,7 @@ class ScoreStage:
             highest_speed=float(model.speed_range[1]),
             coefficients=as_input(codebook.coefficients, np.float32),
             owners=codebook.owners,
+            product_weights=codebook.search.product_weights if _compares_sums(model) else unused,
             spread_prototypes=spread.prototypes if spread else unused,
             spread_omega=spread.omega if spread else unused,
             value_omega=codebook.omega[0] if quantity else unused,
@@ -30,12 +41,7 @@ class ScoreStage:
             half_range=(quantity.high - quantity.low) / 2 if quantity else 0.0,
         )
         self._shape = 1 if quantity else codebook.n_classes, codebook.n_features
-        self._sums = Sums.zeros(
-            codebook.n_classes,
-            codebook.basis.size,
-            codebook.n_features,
-            len(self._scoring.value_omega),
-        )
+        self._sums = Sums.zeros(self._scoring, codebook.n_classes)
         self._no_scores = Scores.empty(0, *self._shape)
         self._buffer = Frames.empty(LANES, codebook.n_features)
         self._waiting = 0  # frames in the buffer
@@ -67,16 +73,17 @@ class ScoreStage:
         return scores
 
     def _score_waiting(self, scores: Scores) -> None:
-        self._score(select(self._buffer, slice(self._waiting)), scores)
+        self._score(Frames(*[column[: self._waiting] for column in self._buffer]), scores)
         self._waiting = 0
 
     def _score(self, frames: Frames, scores: Scores) -> None:
-        if self._quantity is None:
-            phi, distances = self._codebook.compare(frames.levels, frames.speeds[:, None])
-        else:  # whole windows are compared, and no frames
-            phi = self._codebook.basis.columns(frames.speeds[:, None])
-            distances = phi[:0]
-        compared = ComparedFrames(
-            frames.levels, frames.faults, frames.speeds, frames.level_db, phi, distances
-        )
-        score(compared, self._scoring, self._sums, scores)
+        book, context = self._codebook, frames.speeds[:, None]
+        if self._quantity is not None:  # whole windows are compared, and no frames
+            phi = book.basis.columns(context)
+            compared = phi[:0]
+        elif len(self._scoring.product_weights):
+            phi = book.basis.columns(context)
+            compared = book.search.project(frames.levels, phi)
+        else:
+            phi, compared = book.compare(frames.levels, context)
+        score(ComparedFrames(*frames, phi, compared), self._scoring, self._sums, scores)

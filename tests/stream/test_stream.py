@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lvqstream.arrays import join
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import FrontEnd
+from lvqstream.model import Costs, FrontEnd
 from lvqstream.stream import Decisions, Framer, Stream
 from tests import naive
 from tests.factories import LABELS, RATE, hum, hum_model, random_codebook
@@ -47,6 +47,32 @@ def test_each_frame_is_compared_at_its_own_speed_before_averaging(measure):
     assert decisions[0].reliability == pytest.approx(rho[measure], rel=1e-3)
     assert decisions[0].speed == pytest.approx(70)
     assert decisions.residual_db[0] == pytest.approx(residual, rel=1e-4)
+
+
+@pytest.mark.parametrize("rank", [5, None])
+def test_many_classes_get_the_mean_of_their_frames_distances_however_the_audio_is_cut(rank):
+    rng, classes = np.random.default_rng(3), 20
+    book = random_codebook(rng, features=32, rank=rank, per_class=7)
+    book = book.replace(coefficients=book.coefficients[:classes], owners=rng.permutation(classes))
+    model = hum_model(
+        labels=tuple(map(str, range(classes))),
+        codebook=book,
+        costs=Costs.uniform(classes),
+        reject=MODEL.reject.replace(thresholds=[0.2] * classes),
+        verdict=MODEL.verdict.replace(thresholds=[3.0] * classes),
+    )
+    samples = hum("new", 49 * 128 / RATE)
+    speeds = np.r_[np.linspace(30, 110, 30), np.linspace(121, 130, 18)]  # the last are too fast
+
+    def distances(blocks):
+        stream = Stream(model)
+        stream.report_speed(np.arange(48) * 128 / RATE, speeds)
+        return Decisions.join([*map(stream.push, blocks)]).distances
+
+    each = naive.distances(book, naive.levels(model.front_end, samples), speeds[:, None])
+    expected = [each[frames].mean(axis=0) for frames in np.s_[:16, 16:30, 32:]]
+    np.testing.assert_allclose(distances([samples]), expected, rtol=1e-5)
+    np.testing.assert_array_equal(distances(np.array_split(samples, 31)), distances([samples]))
 
 
 @pytest.mark.parametrize("front_end", [MODEL.front_end, DECIMATED], ids=["plain", "decimated"])
