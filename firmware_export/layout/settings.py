@@ -6,11 +6,10 @@ from firmware_export.layout import continuum, known_answers, tables
 from firmware_export.layout.arithmetic import Arithmetic
 from firmware_export.layout.known_answers import REACH, KnownScores
 from firmware_export.layout.tables import Entry
-from lvqstream.kernels.accumulate import HEARD_SHARE
+from lvqstream.kernels.accumulate import HEARD_SHARE, LEAST_DOUBT
 from lvqstream.model import Gate, Model, RejectRule
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.rules import MEASURES, NEVER
-from lvqstream.stream.accumulate import LEAST_DOUBT
 
 POWER_FLOOR = 1e-20
 _STEEPEST_DB_PER_DECADE = 1280  # the C holds the loudness's slope as a fraction of this

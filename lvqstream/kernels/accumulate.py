@@ -1,5 +1,6 @@
 """Accumulate: add each decided window to the evidence for the drive's verdict."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +8,14 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import kernel, step
+from lvqstream.kernels.reading import Calibration, Readings, read_estimate
 from lvqstream.kernels.reliability import NONE, two_least
 from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR
 
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)
 
 HEARD_SHARE = 0.25  # of the recent driving must have been familiar for a drive to have a value
+LEAST_DOUBT = 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
 class Weighing(NamedTuple):
@@ -42,6 +45,11 @@ class Verdicts(NamedTuple):
     enough_familiar: Ints  # 1 where enough of the judged windows were familiar for a verdict
     given: Ints  # the leader where there is a verdict, else NONE
 
+    @classmethod
+    def empty(cls, count: int) -> "Verdicts":
+        empty = np.empty
+        return cls(empty(count, "i8"), empty(count), empty(count, "i8"), empty(count, "i8"))
+
 
 class Means(NamedTuple):
     """After each window: the drive's mean estimate or NaN, and the faded count of its windows."""
@@ -53,8 +61,7 @@ class Means(NamedTuple):
 def accumulate(
     distances: Floats, statuses: Ints, speeds: Floats, weighing: Weighing, evidence: Evidence
 ) -> Verdicts:
-    leaders, enough_familiar, given = np.empty((3, len(statuses)), np.int64)
-    verdicts = Verdicts(leaders, np.empty(len(statuses)), enough_familiar, given)
+    verdicts = Verdicts.empty(len(statuses))
     _accumulate(distances, statuses, speeds, weighing, evidence, verdicts)
     return verdicts
 
@@ -107,6 +114,20 @@ def mean_estimates(
         fresh = familiar > 0 and familiar >= HEARD_SHARE * evidence.driven.sum()
         out.estimates[i] = evidence.excess[0] / familiar if enough and fresh else np.nan
         out.windows[i] = familiar
+
+
+@kernel
+def read_means(
+    means: Means, calibration: Calibration, thresholds: Floats, out: Verdicts, readings: Readings
+) -> None:
+    """A value model's drive after each window: its reading, and the stretch that it lies in."""
+    for i in range(len(means.windows)):
+        reading, leader, likely = read_estimate(means.estimates[i], means.windows[i], calibration)
+        readings.value[i], readings.low[i], readings.high[i] = reading
+        likely = 0.5 if leader == NONE else min(likely, 1 - LEAST_DOUBT)
+        out.leaders[i], out.margins[i] = leader, math.log(likely / (1 - likely))
+        out.enough_familiar[i] = math.isfinite(reading[0])
+        out.given[i] = leader if out.margins[i] >= thresholds[leader] else NONE
 
 
 @step

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.jit import kernel, step
+from lvqstream.kernels.jit import step
 from lvqstream.kernels.score import Scores
 from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, USABLE
 
@@ -64,41 +64,48 @@ class Familiarity(NamedTuple):
     def zeros(cls, count: int) -> "Familiarity":
         return cls(np.full(count, FAMILIAR, np.uint8), *np.zeros((4, count)))
 
+    @classmethod
+    def empty(cls, count: int) -> "Familiarity":
+        empty = np.empty
+        return cls(empty(count, np.uint8), empty(count), empty(count), empty(count), empty(count))
 
-@kernel
-def gate(scores: Scores, nearest: Ints, limits: Limits, recent: Recent, out: Familiarity) -> None:
-    for i in range(len(nearest)):
-        if scores.faults[i] != USABLE:
-            continue
-        if scores.level_db[i] < limits.faintest_db:
-            out.causes[i] = FAINT
-            continue
-        out.speed_gap[i] = _speed_gap(limits.gaps, nearest[i], scores.speed[i])
-        share = min(out.speed_gap[i] / limits.gap_speed, 1.0)
-        widening = 1 + (limits.gap_widening - 1) * share
-        out.novelty[i] = _whiten(scores.residuals[i], limits.whitener, recent.scratch) / widening
-        if not math.isfinite(out.novelty[i]):
-            out.causes[i] = UNLIKE
-            continue
 
-        # A plain mean at first, and then one that forgets.
-        recent.numbers[_WINDOWS] = min(recent.numbers[_WINDOWS] + 1, limits.recent_windows)
-        weight = 1 / recent.numbers[_WINDOWS]
-        # A bang counts as if it were on the limit, so that it does not outlast itself in the mean.
-        excess = out.novelty[i] / limits.window_limit if out.novelty[i] > limits.window_limit else 1
-        out.recent_novelty[i] = _add_whitened(recent, weight, widening * excess, limits)
-        if limits.db_per_decade != 0 and scores.speed[i] > 0:
-            expected_db = limits.db_per_decade * math.log10(scores.speed[i])
-            out.loudness_db[i] = _add_level(
-                recent.numbers, weight, scores.level_db[i] - expected_db
-            )
+@step
+def gate(
+    scores: Scores, i: int, nearest: int, limits: Limits, recent: Recent, out: Familiarity
+) -> None:
+    """Judge window `i`."""
+    out.causes[i] = FAMILIAR
+    out.novelty[i] = out.recent_novelty[i] = out.loudness_db[i] = out.speed_gap[i] = 0
+    if scores.faults[i] != USABLE:
+        return
+    if scores.level_db[i] < limits.faintest_db:
+        out.causes[i] = FAINT
+        return
+    out.speed_gap[i] = _speed_gap(limits.gaps, nearest, scores.speed[i])
+    share = min(out.speed_gap[i] / limits.gap_speed, 1.0)
+    widening = 1 + (limits.gap_widening - 1) * share
+    out.novelty[i] = _whiten(scores.residuals[i], limits.whitener, recent.scratch) / widening
+    if not math.isfinite(out.novelty[i]):
+        out.causes[i] = UNLIKE
+        return
 
-        if out.novelty[i] > limits.window_limit:
-            out.causes[i] = UNLIKE
-        elif out.recent_novelty[i] > limits.recent_limit:
-            out.causes[i] = SHIFTED
-        elif out.loudness_db[i] > limits.loudness_limit_db:
-            out.causes[i] = LOUDNESS
+    # A plain mean at first, and then one that forgets.
+    recent.numbers[_WINDOWS] = min(recent.numbers[_WINDOWS] + 1, limits.recent_windows)
+    weight = 1 / recent.numbers[_WINDOWS]
+    # A bang counts as if it were on the limit, so that it does not outlast itself in the mean.
+    excess = out.novelty[i] / limits.window_limit if out.novelty[i] > limits.window_limit else 1
+    out.recent_novelty[i] = _add_whitened(recent, weight, widening * excess, limits)
+    if limits.db_per_decade != 0 and scores.speed[i] > 0:
+        expected_db = limits.db_per_decade * math.log10(scores.speed[i])
+        out.loudness_db[i] = _add_level(recent.numbers, weight, scores.level_db[i] - expected_db)
+
+    if out.novelty[i] > limits.window_limit:
+        out.causes[i] = UNLIKE
+    elif out.recent_novelty[i] > limits.recent_limit:
+        out.causes[i] = SHIFTED
+    elif out.loudness_db[i] > limits.loudness_limit_db:
+        out.causes[i] = LOUDNESS
 
 
 @step

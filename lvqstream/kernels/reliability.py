@@ -71,17 +71,22 @@ def _probabilities(
         values[i] = _probability(distances[i], distances[i, classes[i]], least, reliability)
 
 
+@step
+def rank_row(distances: Floats, reliability: Reliability) -> tuple[int, float]:
+    nearest, least, second = two_least(distances)
+    own, other = math.sqrt(least), math.sqrt(second)
+    if reliability.measure == PROBABILITY:
+        value = _probability(distances, least, least, reliability)
+    elif reliability.measure == RHO1:
+        value = 1 - own / reliability.scale
+    elif reliability.measure == RHO2:
+        value = (other - own) / reliability.scale
+    else:
+        value = 1 - own / other if other > 0 else 0.0
+    return nearest, math.nan if nearest == NONE else min(max(value, 0.0), 1.0)
+
+
 @kernel
 def _rank(distances: Floats, reliability: Reliability, nearest: Ints, values: Floats) -> None:
     for i in range(len(distances)):
-        nearest[i], least, second = two_least(distances[i])
-        own, other = math.sqrt(least), math.sqrt(second)
-        if reliability.measure == PROBABILITY:
-            value = _probability(distances[i], least, least, reliability)
-        elif reliability.measure == RHO1:
-            value = 1 - own / reliability.scale
-        elif reliability.measure == RHO2:
-            value = (other - own) / reliability.scale
-        else:
-            value = 1 - own / other if other > 0 else 0.0
-        values[i] = math.nan if nearest[i] == NONE else min(max(value, 0.0), 1.0)
+        nearest[i], values[i] = rank_row(distances[i], reliability)

@@ -1,32 +1,22 @@
 """A measured quantity, such as tread depth: how an estimate becomes a value and an interval."""
 
-import math
+from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from msgspec import field
 
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
 from lvqstream.kernels.estimate import anchor_weights
+from lvqstream.kernels.reading import COVERAGE as COVERAGE
+from lvqstream.kernels.reading import Calibration, bounded, calibrated
+from lvqstream.kernels.reading import Readings as Readings
+from lvqstream.kernels.reading import probability_below as probability_below
+from lvqstream.kernels.reliability import NONE
 from lvqstream.model.value import LARGEST, Value
 
-COVERAGE = 0.9  # of an interval
-NORMAL_REACH = 1.645  # its half width, in standard deviations
-_LOGISTIC_REACH = math.log((1 + COVERAGE) / (1 - COVERAGE))  # and in logistic scales
-
-
-class Readings(NamedTuple):
-    """A value and its 90% interval for each window or drive. NaN where there is none."""
-
-    value: Floats
-    low: Floats
-    high: Floats
-
-    @classmethod
-    def blank(cls, count: int) -> "Readings":
-        return cls(*np.full((3, count), np.nan))
+NORMAL_REACH = 1.645  # an interval's half width, in standard deviations
 
 
 class Errors(Value, frozen=True):
@@ -103,26 +93,24 @@ class Quantity(Value, frozen=True):
 
     def calibrated(self, estimates: Floats, windows: Floats | float) -> tuple[Floats, Floats]:
         """The centre of the true values for each estimate, and their interval's half width."""
-        # Noise falls as 1/n, from one window down to the drives that were held out, and no further.
-        longest = max(self.drive_windows, 1 + 1e-6)
-        short = ((longest / np.maximum(windows, 1) - 1) / (longest - 1)).clip(min=0)
-        window, drive = self.window, self.drive
-        centre = short * (window.offset + window.slope * estimates)
-        centre += (1 - short) * (drive.offset + drive.slope * estimates)
-        along = (centre.clip(self.low, self.high) - self.low) / (self.high - self.low)
-        window_width = window.low_width + along * (window.high_width - window.low_width)
-        drive_width = drive.low_width + along * (drive.high_width - drive.low_width)
-        return centre, np.sqrt(short * window_width**2 + (1 - short) * drive_width**2)
+        return calibrated(estimates, windows, self.calibration)
 
     def bounded(self, centre: Floats, low: Floats, high: Floats) -> Readings:
         """A value beyond the trained range is given as that end. Its interval reaches past it."""
-        value = centre.clip(self.low, self.high)
-        low, high = np.minimum(low, value), np.maximum(high, value)
-        if self.low >= 0:  # a quantity that was never negative, such as a depth
-            low = low.clip(min=0)
-        return Readings(value, low, high)
+        return Readings(*bounded(centre, low, high, self.calibration))
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        window, drive = (
+            (float(each.offset), float(each.slope), float(each.low_width), float(each.high_width))
+            for each in (self.window, self.drive)
+        )
+        low, high, windows = float(self.low), float(self.high), float(self.drive_windows)
+        return Calibration(True, low, high, self.limits, window, drive, windows)
 
 
-def probability_below(points: Floats, centre: Floats, width: Floats) -> Floats:
-    """The errors are taken as logistic, whose tails are heavier than a Gaussian's."""
-    return (1 + np.tanh(_LOGISTIC_REACH * (points - centre) / width / 2)) / 2
+def likeliest(probabilities: Floats) -> tuple[Ints, Floats]:
+    """Each row's stretch and its probability; `NONE` and NaN without an estimate or limits."""
+    known = np.isfinite(probabilities[:, 0]) & (probabilities.shape[1] > 1)
+    stretches = np.where(known, probabilities.argmax(axis=1), NONE)
+    return stretches, np.where(known, probabilities.max(axis=1), np.nan)

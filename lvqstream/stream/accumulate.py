@@ -10,15 +10,13 @@ from lvqstream.kernels.accumulate import (
     Weighing,
     accumulate,
     mean_estimates,
+    read_means,
 )
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Quantity, VerdictRule
 from lvqstream.model.quantity import Readings
 from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
-from lvqstream.stream.decide import likeliest
 from lvqstream.stream.decisions import Accumulated, Verdict
-
-LEAST_DOUBT = 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
 class AccumulateStage:
@@ -61,18 +59,14 @@ class AccumulateStage:
 
     def mean_estimates(self, estimates: Floats, statuses: Ints, speeds: Floats) -> Means:
         """Add a value model's next windows, and return the drive's estimate after each."""
-        means = Means(*np.empty((2, len(statuses))))
+        means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
         mean_estimates(estimates, statuses, speeds, self._weighing, self._evidence, means)
         return means
 
     def _read(self, quantity: Quantity, means: Means) -> Accumulated:
-        readings, probabilities = quantity.read(means.estimates, means.windows)
-        leaders, likeliness = likeliest(probabilities)
-        likeliness = np.nan_to_num(likeliness, nan=0.5).clip(max=1 - LEAST_DOUBT)
-        margins = np.log(likeliness / (1 - likeliness))
-        given = np.where(margins >= self._rule.thresholds[leaders], leaders, NONE)
-        has_value = np.isfinite(readings.value).astype(np.int64)
-        return Accumulated(Verdicts(leaders, margins, has_value, given), readings)
+        state = Accumulated(Verdicts.empty(len(means.windows)), Readings.empty(len(means.windows)))
+        read_means(means, quantity.calibration, self._rule.thresholds, *state)
+        return state
 
     @property
     def counts(self) -> dict[str, int]:

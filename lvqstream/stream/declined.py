@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints, join, select
+from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
-from lvqstream.stream.decide import Decided
 from lvqstream.stream.diagnosis import Heard
 
 KEPT_STRETCHES = 32

@@ -6,6 +6,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, select
 from lvqstream.holding import HOLD_S
+from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
@@ -22,7 +23,6 @@ from lvqstream.status import (
     STATUSES,
     UNFAMILIAR,
 )
-from lvqstream.stream.decide import Decided
 from lvqstream.stream.decisions import Verdict
 from lvqstream.stream.declined import KEPT_STRETCHES, DeclinedWindows, Windows
 from lvqstream.stream.diagnosis import Change, Diagnosis, Heard, SpeedFit

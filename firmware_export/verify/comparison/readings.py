@@ -12,11 +12,10 @@ from firmware_export.verify.comparison.evidence import Replay
 from firmware_export.verify.comparison.tolerances import share
 from firmware_export.verify.probe import Answers
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.accumulate import HEARD_SHARE
+from lvqstream.kernels.accumulate import HEARD_SHARE, LEAST_DOUBT
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, Quantity
 from lvqstream.status import ACCEPTED, AMBIGUOUS, is_familiar
-from lvqstream.stream.accumulate import LEAST_DOUBT
 
 
 class Expected(NamedTuple):

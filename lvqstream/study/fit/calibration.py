@@ -7,6 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.errors import LvqstreamError
+from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.gate import Familiarity
 from lvqstream.kernels.reliability import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
@@ -15,7 +16,6 @@ from lvqstream.model.quantity import Readings
 from lvqstream.model.rules import NEVER, Measure
 from lvqstream.status import is_familiar
 from lvqstream.stream import AccumulateStage, DecideStage, Decisions, Declines
-from lvqstream.stream.decide import Decided
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import files_of, full_spans, groups_of
 from lvqstream.study.corpus.speeds import speed_gaps

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, select
+from lvqstream.kernels.accumulate import LEAST_DOUBT
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, Quantity
-from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, probability_below
+from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, likeliest, probability_below
 from lvqstream.model.rules import NEVER
-from lvqstream.stream.accumulate import LEAST_DOUBT
-from lvqstream.stream.decide import likeliest
 from lvqstream.study.history.forecast import FEWEST_DRIVES, Course
 from lvqstream.study.history.lines import Lines, changes_seen, follow
 from lvqstream.study.history.records import Drive
