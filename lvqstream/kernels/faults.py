@@ -62,5 +62,5 @@ def resampled_faults(
         if index and (lost or older_lost):
             faults[index - 1] = status.DROPOUT
         elif index and faults[index - 1] != status.DROPOUT:  # too large to take a spectrum of
-            least, most = min(low, older_low), max(high, older_high)
+            least, most = float(min(low, older_low)), float(max(high, older_high))
             faults[index - 1] = level_fault(picked, 0, 2 * hop, least, most)

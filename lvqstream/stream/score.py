@@ -73,7 +73,7 @@ class ScoreStage:
         return scores
 
     def _score_waiting(self, scores: Scores) -> None:
-        self._score(Frames(*[column[: self._waiting] for column in self._buffer]), scores)
+        self._score(Frames._make([each[: self._waiting] for each in self._buffer]), scores)
         self._waiting = 0
 
     def _score(self, frames: Frames, scores: Scores) -> None:
