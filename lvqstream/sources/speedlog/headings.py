@@ -14,7 +14,7 @@ _ANOTHER_SPEED = re.compile(
     r"(wind|air|fan|turbo|pump|shaft|wiper|vert|climb|lateral|yaw|steer|angular|accura|uncert"
     r"|err|valid|qual|stat|limit|m[aá]x|макс|最[高大]|trip|cruise|target|diff|count|checksum|warn"
     r"|avg|aver|mean|durchschn|mittl|moyen|m[eé]di[ao]|promedio|gemiddeld|medel|średni|средн|平均"
-    r"|unit|source).*|crc|set|setpoint|acc|min|minimum|north|east|down|up|[xyz]"
+    r"|unit|source).*|ø|crc|set|setpoint|acc|min|minimum|north|east|down|up|[xyz]"
 )
 _ENGINE = {"engine", "eng", "motor", "rpm"}
 _VEHICLE = {"obd", "obd2", "vehicle", "veh", "vehiclespeed", "vss", "can", "canbus", "ecu", "car"}
