@@ -10,6 +10,7 @@ import jinja2
 import numpy as np
 
 from firmware_export import c_text
+from firmware_export.layout import memory
 from firmware_export.layout.image import Image
 from lvqstream.model import Quantity
 
@@ -43,6 +44,8 @@ def model_files(image: Image, name: str) -> dict[str, str]:
     values = {
         "image": image,
         "model": model,
+        "room_words": memory.room_words(image.head),
+        "class_arrays": memory.class_arrays(image.head),
         "front_end": model.front_end,
         "arithmetic": image.arithmetic,
         "words": words(model.labels),
@@ -94,7 +97,7 @@ def _number(value: np.ndarray) -> str:
 
 def _numbers(table: np.ndarray) -> str:
     text = ", ".join(map(_number, table.ravel()))
-    indent = " " * 4
+    indent = " " * 8
     return textwrap.fill(
         text, 100, initial_indent=indent, subsequent_indent=indent, break_on_hyphens=False
     )

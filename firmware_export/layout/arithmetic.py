@@ -14,6 +14,7 @@ from lvqstream.model.rules import NEVER
 
 WIDE: tuple[Kind, ...] = ("squared", "windows", "odds")
 LEVEL_BITS, FRACTION_BITS, WINDOW_BITS = 20, 30, 16
+_WHOLE = {"count": np.uint32, "signed": np.int32, "index": np.uint16}
 _LARGEST_INTEGER = 0.99 * 2**31  # leaves headroom for rounding
 _SPEED_STEPS = 2**12  # over the basis's range, at least
 _VALUE_STEPS, _WANTED_VALUE_STEPS = 2**12, 2**20  # over the trained range
@@ -59,8 +60,8 @@ class Arithmetic:
     def numbers(self, entry: Entry) -> np.ndarray:
         """An entry's values in their C type."""
         values = np.asarray(entry.values, float) * self.scale(entry.kind)
-        if entry.kind in ("count", "index"):
-            return values.astype(np.uint32 if entry.kind == "count" else np.uint16)
+        if entry.kind in _WHOLE:
+            return values.astype(_WHOLE[entry.kind])
         largest = (
             (2**63 - 1024 if entry.kind in WIDE else 2**31 - 1) if self.fixed else _LARGEST_FLOAT
         )

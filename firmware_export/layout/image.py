@@ -1,5 +1,6 @@
-"""A model as it will lie in a chip's memory: its numbers, their checksum and the RAM it needs."""
+"""A model as it lies in a chip's memory and in its .bin file. lvq_tables.h has the shape."""
 
+import json
 import math
 import zlib
 from typing import NamedTuple
@@ -7,17 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from firmware_export import c_text
-from firmware_export.layout import settings, tables
+from firmware_export.layout import memory, settings, tables
 from firmware_export.layout.arithmetic import WIDE, choose_arithmetic
 from firmware_export.layout.known_answers import known_scores
 from firmware_export.layout.tables import Entry, label_size
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model import Model
 
+FORMAT = 2  # LVQ_FORMAT
+MAGIC = {False: b"LVQF", True: b"LVQI"}  # by whether it is in fixed point
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-STREAM_BYTES = 392  # sizeof(lvq_stream) on a 32-bit chip, at most
+_ALIGNMENT, _CHECKSUM_BYTES = 8, 4
 
 
 class Stored(NamedTuple):
@@ -25,106 +27,138 @@ class Stored(NamedTuple):
     numbers: np.ndarray
 
     @property
-    def c_type(self) -> str:
-        wide = self.entry.kind in WIDE
-        return "uint16_t" if self.entry.kind == "index" else "lvq_wide" if wide else "lvq_real"
+    def content(self) -> bytes:
+        return self.numbers.astype(self.numbers.dtype.newbyteorder("<")).tobytes()
 
 
-class Region(NamedTuple):
-    """A run of numbers that the checksum covers."""
+class Part(NamedTuple):
+    """A member of the C's struct: a struct of `fields`, or else an array that is its one field."""
 
     name: str
-    content: bytes  # little-endian
-    width: int  # of each number
+    c_type: str
+    fields: list[Stored]
+    is_struct: bool = False
+
+    @property
+    def content(self) -> bytes:
+        return b"".join(field.content for field in self.fields)
 
 
 class Image:
+    """`parts` are followed by the labels, `filler` zeros and the checksum."""
+
     def __init__(self, model: Model, *, fixed: bool) -> None:
         self.model = model
         _check_size(model)
-        self.arithmetic = arithmetic = choose_arithmetic(model, fixed=fixed)
+        self.arithmetic = choose_arithmetic(model, fixed=fixed)
         known = known_scores(model)
-        self.settings, self.quantity, self.tables = (
-            [Stored(entry, arithmetic.numbers(entry)) for entry in entries]
-            for entries in (
-                settings.lay_out(model, arithmetic, known),
-                settings.lay_out_quantity(model),
-                tables.lay_out(model, known.distances),
-            )
-        )
+        fields = self._stored(settings.lay_out(model, self.arithmetic, known))
+        counts = [each.entry for each in fields if each.entry.kind == "count"]
+        numbers = [each for each in fields if each.entry.kind != "count"]
+        self.quantity = self._stored(settings.lay_out_quantity(model))
+        arrays = [_array(each) for each in self._stored(tables.lay_out(model, known.distances))]
+        narrow = [Part("quantity", "lvq_quantity", self.quantity, is_struct=True)]
+        narrow += [each for each in arrays if each.c_type == "lvq_real"]
+        rest = [Part("settings", "lvq_settings", numbers, is_struct=True)]
+        rest += [each for each in arrays if each.c_type != "lvq_real"]
         self.label_size = label_size(model)
         labels = b"".join(c_text.utf8(each).ljust(self.label_size, b"\0") for each in model.labels)
-        narrow = [each for each in self.settings if each.entry.kind not in WIDE]
-        wide = self.settings[len(narrow) :]
-        self.regions = [
-            _region("settings", narrow),
-            _region(f"settings.{wide[0].entry.name}", wide),
-            *([_region("quantity", self.quantity)] if self.quantity else []),
-            *(_region(each.entry.name, [each]) for each in self.tables if each.numbers.size),
-            *([Region("labels", labels, 1)] if labels else []),
-        ]
-        content = b"".join(region.content for region in self.regions)
-        self.checksum, self.data_bytes = zlib.crc32(content), len(content)
+
+        names = [part.name for part in narrow + rest] + ["labels"]
+        at = len(self._head(counts, dict.fromkeys(names, 0)).content)
+        if (at + sum(len(part.content) for part in narrow)) % _ALIGNMENT:
+            narrow += map(_array, self._stored([Entry("gap", "count", [0], "Aligns what follows")]))
+        body, offsets = [part for part in narrow + rest if part.content], {}
+        for part in body:
+            offsets[part.name], at = at, at + len(part.content)
+        self.filler = -(at + len(labels) + _CHECKSUM_BYTES) % _ALIGNMENT
+        before_wide = sum(len(each.content) for each in numbers if each.entry.kind not in WIDE)
+        assert before_wide % _ALIGNMENT == 0, "lvq_settings needs an even number of 32-bit fields"
+        head = self._head(
+            counts,
+            {name: offsets.get(name, 0) for name in names} | {"labels": at if labels else 0},
+            size=at + len(labels) + self.filler + _CHECKSUM_BYTES,
+            wide_at=offsets["settings"] + before_wide,
+            short_at=min(offsets[part.name] for part in body if part.c_type == "uint16_t"),
+            text_at=at,
+        )
+        self.parts = [head, *body]
+        self.head = {field.entry.name: int(field.numbers) for field in head.fields}
+        content = b"".join(part.content for part in self.parts) + labels + bytes(self.filler)
+        self.checksum = zlib.crc32(content)
+        self.content = content + self.checksum.to_bytes(_CHECKSUM_BYTES, "little")
 
     @property
     def margin_bits(self) -> int:
         return round(math.log2(self.arithmetic.scale(tables.margin_kind(self.model))))
 
     @property
-    def arrays(self) -> list[tuple[str, str, int]]:
-        """The type, name and length of each array in the model's state."""
-        model, front_end, book = self.model, self.model.front_end, self.model.codebook
-        bands, spread = front_end.n_bands, model.spread is not None
-        borrowed, has_value = self.borrowed, model.quantity is not None
-        classes = 0 if has_value else book.n_classes
-        arrays = [
-            ("lvq_wide", "distances", classes),
-            ("lvq_sum", "distance_sums", 2 * classes),
-            ("lvq_sum", "evidence", classes or 1),
-            ("lvq_real", "frame", front_end.frame),
-            ("lvq_real", "history", front_end.hop),
-            ("lvq_real", "levels", bands),
-            ("lvq_real", "means", bands * (1 + (spread or has_value))),
-            ("lvq_real", "variances", 2 * bands * spread),
-            ("lvq_real", "mean_phi", book.basis.size * (1 + has_value)),
-            ("lvq_real", "recent", bands * (model.gate.recent_windows > 1)),
-            ("lvq_real", "projection", ANCHORS * book.omega.shape[1] * has_value),
-            *(("lvq_real", *each) for each in self._scratch.items() if each[0] not in borrowed),
-        ]
-        return [array for array in arrays if array[2]]
-
-    @property
-    def borrowed(self) -> dict[str, int]:
-        """Where scratch arrays begin in the frame, whose first half is free between two FFTs."""
-        starts, used = {}, 0
-        for name, length in self._scratch.items():
-            if used + length <= self.model.front_end.hop:
-                starts[name], used = used, used + length
-        return starts
-
-    @property
-    def _scratch(self) -> dict[str, int]:
-        """The lengths of the arrays that serve one frame's comparison only."""
-        book = self.model.codebook
-        widest = max((len(layer.biases) for layer in book.basis.layers), default=0)
-        terms, metric_terms = book.basis.size, len(book.omega)
-        lengths = {
-            "phi": max(terms, widest + 1),
-            "psi": max(metric_terms, widest),
-            "weights": metric_terms * terms,
-        }
-        return lengths if self.model.quantity else lengths | {"projection": book.omega.shape[1]}
-
-    @property
     def state_bytes(self) -> int:
-        sizes = {"lvq_real": 4, "lvq_wide": 8 if self.arithmetic.fixed else 4, "lvq_sum": 8}
-        arrays = sum(sizes[c_type] * length for c_type, _, length in self.arrays)
-        return STREAM_BYTES + arrays + arrays % 8  # padded to whole wide numbers
+        words = memory.room_words(self.head)
+        return memory.state_bytes(self.head, words, fixed=self.arithmetic.fixed)
+
+    def _stored(self, entries: list[Entry]) -> list[Stored]:
+        return [Stored(entry, self.arithmetic.numbers(entry)) for entry in entries]
+
+    def _head(
+        self,
+        counts: list[Entry],
+        offsets: dict[str, int],
+        *,
+        size: int = 0,
+        wide_at: int = 0,
+        short_at: int = 0,
+        text_at: int = 0,
+    ) -> Part:
+        entries = [
+            *settings.counts(
+                magic=int.from_bytes(MAGIC[self.arithmetic.fixed], "little"),
+                format=FORMAT,
+                size=size,
+                size_inverted=size ^ 0xFFFFFFFF,
+                wide_at=wide_at,
+                short_at=short_at,
+                text_at=text_at,
+                interface_key=_key(*self.interface.values()),
+                evidence_key=self._evidence_key,
+            ),
+            Entry("margin_bits", "signed", self.margin_bits),
+            *counts,
+            *settings.counts(**offsets),
+        ]
+        return Part("head", "lvq_model", self._stored(entries), is_struct=True)
+
+    @property
+    def interface(self) -> dict[str, object]:
+        """What a program is written against, so that a model which it loads may not differ."""
+        model, front_end, quantity = self.model, self.model.front_end, self.model.quantity
+        return {
+            "sample rate": int(front_end.sample_rate),
+            "frame": int(front_end.frame),
+            "use of --calibrated": bool(front_end.calibrated),
+            "speed unit": model.speed_unit if model.uses_speed else None,
+            "scale of speeds": self.arithmetic.speed_bits,
+            "labels": [str(label) for label in model.labels],
+            "quantity": (quantity.name, quantity.unit) if quantity else None,
+        }
+
+    @property
+    def _evidence_key(self) -> int:
+        """The memory and the scale count too, since the C's bounds on the sums rest on them."""
+        memory_windows = float(self.model.verdict.memory_windows)
+        arithmetic = self.arithmetic
+        return _key(
+            self.model.fingerprint, memory_windows, arithmetic.fixed, arithmetic.distance_bits
+        )
 
 
-def _region(name: str, parts: list[Stored]) -> Region:
-    arrays = [part.numbers.astype(part.numbers.dtype.newbyteorder("<")) for part in parts]
-    return Region(name, b"".join(each.tobytes() for each in arrays), arrays[0].itemsize)
+def _key(*facts: object) -> int:
+    return zlib.crc32(json.dumps(facts).encode())
+
+
+def _array(stored: Stored) -> Part:
+    c_types = {"index": "uint16_t", "count": "uint32_t"} | dict.fromkeys(WIDE, "lvq_wide")
+    return Part(stored.entry.name, c_types.get(stored.entry.kind, "lvq_real"), [stored])
 
 
 def _check_size(model: Model) -> None:

@@ -1,4 +1,7 @@
-"""The fields of `lvq_settings` and `lvq_quantity` in the C's order, still in float64."""
+"""The counts of `lvq_model`, and `lvq_settings` and `lvq_quantity`, still in float64.
+
+Counts and other settings may alternate here. Each sort must be in the C's order.
+"""
 
 import math
 
@@ -18,7 +21,7 @@ _STEEPEST_DB_PER_DECADE = 1280  # the C holds the loudness's slope as a fraction
 def lay_out(model: Model, arithmetic: Arithmetic, known: KnownScores) -> list[Entry]:
     front_end = model.front_end
     return [
-        *_counts(
+        *counts(
             sample_rate_hz=front_end.sample_rate,
             frame=front_end.frame,
             window_frames=model.window_frames,
@@ -27,6 +30,8 @@ def lay_out(model: Model, arithmetic: Arithmetic, known: KnownScores) -> list[En
             classes=len(model.labels),
             label_size=tables.label_size(model),
         ),
+        Entry("novelty_one", "novelty", 1),
+        Entry("value_one", "value", 1),
         *_score(model, arithmetic),
         *_gate(model.gate, arithmetic),
         *_reliability(model.reject),
@@ -59,7 +64,7 @@ def lay_out_quantity(model: Model) -> list[Entry]:
         "test_place": known.place,
     }
     return [
-        *_counts(never_negative=quantity.low >= 0),
+        *counts(never_negative=quantity.low >= 0),
         Entry("lowest", "value", quantity.low),
         Entry("highest", "value", quantity.high),
         Entry("middle", "value", continuum.middle(quantity)),
@@ -72,8 +77,8 @@ def lay_out_quantity(model: Model) -> list[Entry]:
     ]
 
 
-def _counts(**counts: int) -> list[Entry]:
-    return [Entry(name, "count", int(value)) for name, value in counts.items()]
+def counts(**values: int) -> list[Entry]:
+    return [Entry(name, "count", int(value)) for name, value in values.items()]
 
 
 def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
@@ -81,11 +86,12 @@ def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
     bins = front_end.edges[1] - front_end.edges[0]
     density = front_end.gains[0] * bins / arithmetic.fft_scale(front_end.frame) ** 2  # of one bin
     return [
-        *_counts(
+        *counts(
             prototypes=len(book.owners),
             terms=book.basis.size,
             own_terms=tables.own_terms(book),
             layers=len(book.basis.layers),
+            widest=max((len(layer.biases) for layer in book.basis.layers), default=0),
             metric_terms=len(book.omega),
             rows=book.omega.shape[1],
             diagonal=book.omega.ndim == 2,
@@ -104,7 +110,7 @@ def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
 def _gate(gate: Gate, arithmetic: Arithmetic) -> list[Entry]:
     gaps = len(tables.gaps(gate))
     return [
-        *_counts(
+        *counts(
             whitened=gate.is_whitened,
             remembers=gate.recent_windows > 1,
             follows_speed=gate.db_per_decade != 0,
@@ -125,7 +131,7 @@ def _gate(gate: Gate, arithmetic: Arithmetic) -> list[Entry]:
 
 def _reliability(rule: RejectRule) -> list[Entry]:
     return [
-        *_counts(measure=MEASURES.index(rule.measure)),
+        *counts(measure=MEASURES.index(rule.measure)),
         Entry("rho_scale", "distance", rule.scale if rule.measure in ("rho1", "rho2") else 0),
         Entry("lapse", "fraction", rule.lapse),
     ]
@@ -134,7 +140,7 @@ def _reliability(rule: RejectRule) -> list[Entry]:
 def _verdict(model: Model) -> list[Entry]:
     rule, min_speed = model.verdict, -math.inf if model.min_speed is None else model.min_speed
     return [
-        *_counts(has_probability=rule.slope > 0),
+        *counts(has_probability=rule.slope > 0),
         Entry("min_speed", "speed", min_speed, limit=True),
         Entry("loss", "fraction", 1 / tables.memory_windows(model)),
         Entry("familiar_share", "fraction", rule.familiar_share),
@@ -149,7 +155,7 @@ def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> lis
     )
     probability = known_answers.known_verdict_probability(model.verdict)
     return [
-        *_counts(test_class=gate.nearest),
+        *counts(test_class=gate.nearest),
         Entry("test_speed", "speed", scores.speed),
         Entry("test_first_speed", "speed", gate.speeds[0]),
         Entry("test_second_speed", "speed", gate.speeds[1]),

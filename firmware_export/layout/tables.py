@@ -15,7 +15,7 @@ _SAME_DB = 1e-6  # coefficients this close are one to float32 and to fixed point
 
 # What a number measures, which fixes its C type and its scale in fixed point.
 Kind = Literal[
-    "count", "index", "fraction", "twiddle", "level", "omega", "distance", "speed",
+    "count", "signed", "index", "fraction", "twiddle", "level", "omega", "distance", "speed",
     "squared", "windows", "power", "whitener", "novelty", "value", "odds",
 ]  # fmt: skip
 
@@ -95,7 +95,7 @@ def label_size(model: Model) -> int:
 
 
 def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
-    """The tables of `lvq_model`, in the C's order."""
+    """The tables of `lvq_model` in the C's order: 32-bit numbers, wide ones, then indices."""
     front_end, book, gate = model.front_end, model.codebook, model.gate
     own, prototypes, products = own_terms(book), centred(model), projected(model)
     spread_omega, spread_points = spread(model)
@@ -123,12 +123,12 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
         ("limits", "fraction", limits, "Between the stretches, in spans from the middle value"),
         ("thresholds", "fraction", model.reject.thresholds, "The reliability each class needs"),
         ("test_distances", "distance", test_distances, "The distances of the self-test's noise"),
+        ("verdict_thresholds", margin, model.verdict.thresholds, "The margin each class needs"),
         ("places", "index", _places(front_end), "Where the FFT leaves each bin"),
         ("edges", "index", front_end.edges, "Band b holds the bins from edges[b] to the next"),
         ("units", "index", [len(each) for each in layers(book)], "The width of each layer"),
         ("owners", "index", book.owners, "The class of each prototype"),
         ("gap_owners", "index", gaps(gate)[:, 0], "The class of each gap in speed"),
-        ("verdict_thresholds", margin, model.verdict.thresholds, "The margin each class needs"),
     ]
     return [Entry(*table, limit=table[0].endswith(("thresholds", "ends"))) for table in tables]
 

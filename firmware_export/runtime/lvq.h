@@ -1,10 +1,11 @@
 /* The lvqstream runtime: audio and speed in, decisions and a verdict out.
  *
  * Include a model's header and not this one. It offers each call below under the model's name:
- * tyre_push_i16(&state, ...) is lvq_push_i16(&tyre_model, &state.stream, ...). The compiler then
- * knows the model's sizes, and drops the code of the variants that it does not use.
+ * tyre_push_i16(&state, ...) is lvq_push_i16(model, &state.stream, ...). One source file holds the
+ * model and these calls, and there the compiler knows the model's sizes.
  *
- * Streams share nothing that changes, so each may run in its own task, one call at a time.
+ * Streams share nothing that changes, so each may run in its own task, one call at a time. Only
+ * lvq_report_speed may interrupt another call.
  *
  * Every push takes `speed`, in the model's unit. It applies to the whole block and holds for 3 s
  * after it. NULL keeps the last speed until that expires, and not-a-number says it is unknown.
@@ -14,40 +15,74 @@
 #define LVQ_H
 
 #include "lvq_frames.h"
+#include "lvq_memory.h"
 #include "lvq_verdict.h"
 
 #define LVQ_LEVEL_LIMIT ((lvq_real)256 * LVQ_ONE_DB)
+#define LVQ_RATE_PARTS 500u /* the sample clock may be off by one part in this many: 0.2% */
 
-/* Start a new drive: forget the audio, the speed and the verdict. */
-static LVQ_NEVER_INLINE void lvq_reset(const lvq_model *model, lvq_stream *stream)
+/* Forget the audio of the open window. The speed, the gate's memory and the evidence stay. */
+static LVQ_NEVER_INLINE void lvq_restart_audio(const lvq_model *model, lvq_stream *stream)
 {
     stream->running = stream->rate_fits;
-    stream->windows = 0u;
     lvq_blank_decision(stream, LVQ_SILENT);
+    lvq_open_hop(stream);
+    stream->arriving.speed = stream->speed;
+    stream->before = stream->arriving;
+    stream->has_history = false;
+    stream->skip = stream->staggered ? stream->turn : 0u;
+    stream->window_frames = model->window_frames;
     if (stream->running) {
-        stream->speed.value = LVQ_ZERO;
-        stream->speed.known = false;
-        stream->speed_lasts = 0u;
-        lvq_open_hop(stream);
-        stream->arriving.speed = stream->speed;
-        stream->before = stream->arriving;
-        stream->has_history = false;
-        stream->window_frames = model->settings->window_frames;
         lvq_open_window(model, stream);
+    }
+}
+
+/* Start a new drive: forget the audio, the speed and the verdict. */
+static inline void lvq_reset(const lvq_model *model, lvq_stream *stream)
+{
+    stream->windows = 0u;
+    stream->speed.value = LVQ_ZERO;
+    stream->speed.known = false;
+    stream->speed_lasts = 0u;
+    stream->reports_taken = stream->reports;
+    lvq_restart_audio(model, stream);
+    if (stream->running) {
         lvq_open_gate(model, stream);
         lvq_open_evidence(model, stream);
     }
 }
 
-/* For a model's init function. A stream that refused the rate ignores all that it is given. */
-static inline bool lvq_start(const lvq_model *model, lvq_stream *stream, uint32_t sample_rate_hz)
+/* For a model's init function, which has given the stream its room. A stream that refused the rate
+ * ignores all that it is given. */
+static LVQ_ALWAYS_INLINE bool lvq_start(const lvq_model *model, lvq_stream *stream,
+                                        uint32_t sample_rate_hz)
 {
-    stream->rate_fits = sample_rate_hz == model->settings->sample_rate_hz;
-    stream->memory.arriving = &stream->memory.frame[model->settings->frame / 2u];
+    const uint32_t slack = model->sample_rate_hz / LVQ_RATE_PARTS;
+    stream->model = model;
+    stream->rate_fits = lvq_place(model, stream, &stream->memory) &&
+                        (sample_rate_hz >= (model->sample_rate_hz - slack)) &&
+                        (sample_rate_hz <= (model->sample_rate_hz + slack));
     stream->handler = NULL;
     stream->context = NULL;
+    stream->testing = false;
+    stream->staggered = false;
+    stream->reports = 0u;
+    stream->turn = 0u;
     lvq_reset(model, stream);
     return stream->running;
+}
+
+/* Let `wheels` streams that get the same blocks do their FFTs in turn. This one, counted from 0,
+ * leaves out its share of the first hop, and keeps that turn through resets, self-tests and loads.
+ * No two then work in the same callback, as long as a block holds at most a hop over `wheels`. */
+static inline void lvq_stagger(const lvq_model *model, lvq_stream *stream, uint32_t wheel,
+                               uint32_t wheels)
+{
+    if (stream->running && (wheels > 0u)) {
+        stream->staggered = true;
+        stream->turn = ((model->frame / 2u) / wheels) * (wheel % wheels);
+        lvq_restart_audio(model, stream);
+    }
 }
 
 /* Have `handler` called with every decision, from within the push that completes it. It may read
@@ -58,43 +93,70 @@ static inline void lvq_on_decision(lvq_stream *stream, lvq_handler handler, void
     stream->context = context;
 }
 
-/* A speed that arrives on its own, between two blocks. It holds for 3 s. */
-static inline void lvq_report_speed(const lvq_model *model, lvq_stream *stream, lvq_real speed)
+/* A speed that arrives on its own. It holds for 3 s from the start of the next push. This may be
+ * called from an interrupt at any moment after init: it stores two words, each of them whole. */
+static inline void lvq_report_speed(lvq_stream *stream, lvq_real speed)
 {
-    if (stream->running) {
-        lvq_hold_speed(model, stream, speed);
+    const uint32_t reports = stream->reports;
+    stream->reported_speed = speed;
+    stream->reports = reports + 1u;
+}
+
+/* The count is read first, so a report that interrupts this is at worst taken twice. */
+static inline void lvq_take_report(const lvq_model *model, lvq_stream *stream)
+{
+    const uint32_t reports = stream->reports;
+    if (reports != stream->reports_taken) {
+        stream->reports_taken = reports;
+        lvq_hold_speed(model, stream, stream->reported_speed);
     }
+}
+
+static LVQ_ALWAYS_INLINE uint32_t lvq_push(const lvq_model *model, lvq_stream *stream,
+                                           lvq_block *block, const lvq_real *speed)
+{
+    const uint32_t skipped = (block->count < stream->skip) ? (uint32_t)block->count : stream->skip;
+    block->first = skipped;
+    stream->skip -= skipped;
+    stream->turn = (stream->turn - (uint32_t)block->count) & ((model->frame / 2u) - 1u);
+    lvq_take_report(model, stream);
+    return lvq_push_block(model, stream, block, speed);
 }
 
 static inline uint32_t lvq_push_i16(const lvq_model *model, lvq_stream *stream,
                                     const int16_t *samples, size_t count, const lvq_real *speed)
 {
-    const lvq_block block = {samples, NULL, 0u, count};
-    return lvq_push_block(model, stream, &block, speed);
+    lvq_block block = {lvq_read_shorts, samples, NULL, 0u, 1u, 0u, count};
+    return lvq_push(model, stream, &block, speed);
 }
 
-/* Samples in the low 24 bits of each word. The top byte is ignored. */
-static inline uint32_t lvq_push_i24(const lvq_model *model, lvq_stream *stream,
-                                    const int32_t *samples, size_t count, const lvq_real *speed)
+/* `count` samples that lie `channels` apart, as in a block of I2S or TDM, from the channel that
+ * `samples` points at. */
+static inline uint32_t lvq_push_interleaved_i16(const lvq_model *model, lvq_stream *stream,
+                                                const int16_t *samples, size_t count,
+                                                size_t channels, const lvq_real *speed)
 {
-    const lvq_block block = {NULL, samples, 8u, count};
-    return lvq_push_block(model, stream, &block, speed);
+    lvq_block block = {lvq_read_spaced_shorts, samples, NULL, 0u, channels, 0u, count};
+    return lvq_push(model, stream, &block, speed);
 }
 
-/* Samples with full scale at 2^31, which includes 24 bits at the top of each word. */
-static inline uint32_t lvq_push_i32(const lvq_model *model, lvq_stream *stream,
-                                    const int32_t *samples, size_t count, const lvq_real *speed)
+/* The same for words, as the push_i24 and push_i32 of a model's header. With 24 `bits`, a sample is
+ * in the low 24 and the top byte is ignored. With 32, full scale is at 2^31, which includes 24 bits
+ * at the top of each word. */
+static inline uint32_t lvq_push_words(const lvq_model *model, lvq_stream *stream,
+                                      const int32_t *samples, size_t count, size_t channels,
+                                      uint32_t bits, const lvq_real *speed)
 {
-    const lvq_block block = {NULL, samples, 0u, count};
-    return lvq_push_block(model, stream, &block, speed);
+    lvq_block block = {lvq_read_words, NULL, samples, 32u - bits, channels, 0u, count};
+    return lvq_push(model, stream, &block, speed);
 }
 
 /* Say that `count` samples were lost here; give 1 if the number is unknown. */
 static inline uint32_t lvq_push_lost(const lvq_model *model, lvq_stream *stream, size_t count,
                                      const lvq_real *speed)
 {
-    const lvq_block block = {NULL, NULL, 0u, count};
-    return lvq_push_block(model, stream, &block, speed);
+    lvq_block block = {NULL, NULL, NULL, 0u, 1u, 0u, count};
+    return lvq_push(model, stream, &block, speed);
 }
 
 /* One frame from a front end of your own, in place of a hop of samples. `levels` holds each band's
@@ -107,11 +169,10 @@ static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *strea
 {
     const uint32_t windows_before = stream->windows;
     if (stream->running) {
-        const lvq_settings *settings = model->settings;
-        lvq_status status = (fault == LVQ_SILENT) ? LVQ_SILENT : LVQ_DROPOUT;
+            lvq_status status = (fault == LVQ_SILENT) ? LVQ_SILENT : LVQ_DROPOUT;
         if ((levels != NULL) && ((fault == LVQ_ACCEPTED) || (fault == LVQ_CLIPPED))) {
             status = fault;
-            for (size_t band = 0u; band < settings->bands; band++) {
+            for (size_t band = 0u; band < model->bands; band++) {
                 const lvq_real level = levels[band];
                 stream->memory.levels[band] = level;
                 if (!((level >= -LVQ_LEVEL_LIMIT) && (level <= LVQ_LEVEL_LIMIT))) {
@@ -119,7 +180,8 @@ static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *strea
                 }
             }
         }
-        lvq_pass_time(model, stream, settings->frame / 2u, speed);
+        lvq_take_report(model, stream);
+        lvq_pass_time(model, stream, model->frame / 2u, speed);
         lvq_add_frame(model, stream, status, &stream->speed);
     }
     return stream->windows - windows_before;
@@ -140,8 +202,9 @@ static inline uint32_t lvq_finish(const lvq_model *model, lvq_stream *stream)
 /* A class's label in UTF-8, or "" for LVQ_NONE. */
 static inline const char *lvq_label(const lvq_model *model, int32_t index)
 {
-    const bool exists = (index >= 0) && ((uint32_t)index < model->settings->classes);
-    return exists ? &model->labels[(size_t)index * model->settings->label_size] : "";
+    const bool exists = (index >= 0) && ((uint32_t)index < model->classes);
+    const char *labels = &((const char *)model)[model->labels];
+    return exists ? &labels[(size_t)index * model->label_size] : "";
 }
 
 /* A status as lvqstream prints it. */

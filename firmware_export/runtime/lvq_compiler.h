@@ -1,4 +1,4 @@
-/* Two hints that save time and flash with GCC and Clang. Other compilers get plain C99. */
+/* What saves time and flash with GCC and Clang. Other compilers get plain C99. */
 #ifndef LVQ_COMPILER_H
 #define LVQ_COMPILER_H
 
@@ -13,5 +13,17 @@
 #define LVQ_ALWAYS_INLINE inline
 #define LVQ_NEVER_INLINE inline
 #endif
+
+/* The same address, of which the optimiser then knows nothing. */
+static LVQ_ALWAYS_INLINE const unsigned char *lvq_hidden(const unsigned char *bytes)
+{
+#ifdef __GNUC__
+    const unsigned char *hidden = bytes;
+    __asm__("" : "+r"(hidden));
+#else
+    const unsigned char *const volatile hidden = bytes;
+#endif
+    return hidden;
+}
 
 #endif

@@ -1,8 +1,9 @@
-/* The power-on test: a checksum over the model as it lies in memory, and known answers. */
+/* The self-test: a checksum over the model as it lies in memory, and known answers. */
 #ifndef LVQ_SELF_TEST_H
 #define LVQ_SELF_TEST_H
 
 #include "lvq.h"
+#include "lvq_checksum.h"
 
 #define LVQ_TEST_SCALE_DB ((lvq_wide)10 * LVQ_ONE_DB)
 
@@ -12,28 +13,6 @@ typedef enum {
     LVQ_TEST_BAD_CHECKSUM, /* the model's data is not what was exported */
     LVQ_TEST_BAD_ANSWER    /* the data is, but this build computes something else from it */
 } lvq_test_result;
-
-/* CRC-32, as in zlib, over every setting, table and label. Each number's low byte goes first, so
- * every target gets model->checksum while the data is intact. */
-static inline uint32_t lvq_checksum(const lvq_model *model)
-{
-    const uint16_t one = 1u;
-    const bool big_endian = *(const unsigned char *)&one == 0u;
-    uint32_t crc = 0xFFFFFFFFu;
-    for (size_t r = 0u; r < model->region_count; r++) {
-        const lvq_region *region = &model->regions[r];
-        /* Volatile, or a compiler could work the answer out while building. */
-        const volatile unsigned char *bytes = region->bytes;
-        const uint32_t reverse = big_endian ? (region->width - 1u) : 0u;
-        for (uint32_t i = 0u; i < region->size; i++) {
-            crc ^= (uint32_t)bytes[i ^ reverse];
-            for (uint32_t bit = 0u; bit < 8u; bit++) {
-                crc = (crc >> 1u) ^ ((crc & 1u) * 0xEDB88320u);
-            }
-        }
-    }
-    return ~crc;
-}
 
 /* Within a thousandth of `scale`, which allows for fused multiply-adds. */
 static LVQ_NEVER_INLINE bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide scale)
@@ -45,14 +24,16 @@ static LVQ_NEVER_INLINE bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq
 /* Run two frames of pseudo-random noise, as one window, and check its level. */
 static inline bool lvq_hears_as_known(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     uint32_t noise = 1u;
+    int16_t sample = 0;
+    const lvq_block block = {lvq_read_shorts, &sample, NULL, 0u, 1u, 0u, 1u};
     stream->window_frames = 2u;
-    for (uint32_t i = 0u; i < (3u * (settings->frame / 2u)); i++) {
+    for (uint32_t i = 0u; i < (3u * (model->frame / 2u)); i++) {
         noise = (noise * 1664525u) + 1013904223u;
         const uint32_t top = noise >> 18u;
-        const int16_t sample = (int16_t)((int32_t)top - 8192);
-        (void)lvq_push_i16(model, stream, &sample, 1u, &settings->test_speed);
+        sample = (int16_t)((int32_t)top - 8192);
+        (void)lvq_push_block(model, stream, &block, &settings->test_speed);
     }
     return lvq_was_judged(stream->decision.status) &&
            lvq_is_close(stream->decision.level_db, settings->test_level_db, LVQ_TEST_SCALE_DB);
@@ -62,8 +43,8 @@ static inline bool lvq_hears_as_known(const lvq_model *model, lvq_stream *stream
 static inline bool lvq_scores_as_known(const lvq_model *model, const lvq_stream *stream)
 {
     bool right = true;
-    for (size_t k = 0u; right && (k < model->settings->classes); k++) {
-        const lvq_real expected = model->test_distances[k];
+    for (size_t k = 0u; right && (k < model->classes); k++) {
+        const lvq_real expected = lvq_reals(model, model->test_distances)[k];
         right = lvq_is_close(lvq_root(stream->memory.distances[k]), expected, expected);
     }
     return right;
@@ -71,17 +52,18 @@ static inline bool lvq_scores_as_known(const lvq_model *model, const lvq_stream 
 
 /* A rho is that of the noise. Noise is too far from every class to test a probability, so that
  * gets a first class at no distance and the others a little behind. */
-static inline bool lvq_trusts_as_known(const lvq_settings *settings, lvq_stream *stream)
+static inline bool lvq_trusts_as_known(const lvq_model *model, lvq_stream *stream)
 {
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_real reliability = stream->decision.reliability;
     bool right = true;
-    if (settings->measure == LVQ_PROBABILITY) {
-        for (size_t k = 0u; k < settings->classes; k++) {
+    if (model->measure == LVQ_PROBABILITY) {
+        for (size_t k = 0u; k < model->classes; k++) {
             stream->memory.distances[k] = (k == 0u) ? LVQ_ZERO : lvq_mean(settings->reach, 16u);
         }
-        reliability = lvq_probability(settings, stream->memory.distances, LVQ_ZERO);
+        reliability = lvq_probability(model, stream->memory.distances, LVQ_ZERO);
     }
-    if (settings->has_probability != 0u) {
+    if (model->has_probability != 0u) {
         right = lvq_is_close(lvq_leader_probability(settings, lvq_one_over(32u)),
                              settings->test_verdict_probability, LVQ_ONE);
     }
@@ -94,12 +76,12 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
 {
     static const lvq_real gaps[LVQ_PARTS] = {-((lvq_real)5 * LVQ_ONE_DB),
                                              (lvq_real)12 * LVQ_ONE_DB, (lvq_real)4 * LVQ_ONE_DB};
-    const lvq_real *expected = model->test_distances;
+    const lvq_real *expected = lvq_reals(model, model->test_distances);
     const lvq_wide scale = (expected[0] > expected[2]) ? expected[0] : expected[2];
-    bool right = lvq_is_close(lvq_nearest_place(gaps, 1u), model->quantity->test_place,
+    bool right = lvq_is_close(lvq_nearest_place(gaps, 1u), lvq_quantity_of(model)->test_place,
                               lvq_one_over(8u));
     for (uint32_t i = 0u; right && (i < 3u); i++) {
-        const lvq_wide square = lvq_distance_at(stream->memory.projection, model->settings->rows,
+        const lvq_wide square = lvq_distance_at(stream->memory.projection, model->rows,
                                                 (lvq_real)i * lvq_one_over(2u));
         right = lvq_is_close(lvq_product_root(square), expected[i], scale);
     }
@@ -108,10 +90,15 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
 
 /* The value of a drive of two windows, at the places 1/2 and 3/8, and the odds of the likeliest
  * stretch for a reading just below the first limit. */
-static inline bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
+static LVQ_NEVER_INLINE bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_quantity *quantity = model->quantity;
-    lvq_reset(model, stream);
+    const lvq_real *limits = lvq_reals(model, model->limits);
+    const lvq_quantity *quantity = lvq_quantity_of(model);
+    const lvq_sum places = stream->memory.evidence[0];
+    const bool has_driven = stream->has_driven;
+    lvq_sum counts[LVQ_STATUSES];
+    lvq_copy_sums(counts, stream->counts, LVQ_STATUSES);
+    lvq_open_evidence(model, stream);
     stream->decision.status = LVQ_ACCEPTED;
     for (uint32_t eighths = 4u; eighths >= 3u; eighths--) {
         stream->place = (lvq_real)eighths * lvq_one_over(8u);
@@ -119,11 +106,14 @@ static inline bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream
     }
     lvq_verdict verdict = lvq_no_verdict();
     lvq_weigh_value(model, stream, true, &verdict);
+    lvq_copy_sums(stream->counts, counts, LVQ_STATUSES);
+    stream->memory.evidence[0] = places;
+    stream->has_driven = has_driven;
     bool right = lvq_is_close(verdict.value, quantity->test_value, quantity->span) &&
                  lvq_is_close(verdict.low, quantity->test_low, quantity->span) &&
                  lvq_is_close(verdict.high, quantity->test_high, quantity->span);
-    if (right && (model->settings->classes > 0u)) {
-        const lvq_reading reading = {model->limits[0] - lvq_one_over(64u), lvq_one_over(16u)};
+    if (right && (model->classes > 0u)) {
+        const lvq_reading reading = {limits[0] - lvq_one_over(64u), lvq_one_over(16u)};
         const lvq_ranking ranking = lvq_rank_stretches(model, &reading);
         right = lvq_is_close(lvq_log_odds(quantity, ranking.least), quantity->test_log_odds,
                              LVQ_ONE_DB);
@@ -132,17 +122,21 @@ static inline bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream
 }
 
 /* Give a fresh gate two windows, the second at another speed and 1 dB louder. Their residuals are
- * saws of three and of five bands. */
-static inline bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream)
+ * saws of three and of five bands. The drive's own gate is set aside meanwhile. */
+static LVQ_NEVER_INLINE bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
-    lvq_reset(model, stream);
-    decision->nearest = (int32_t)settings->test_class;
+    const lvq_recent recent = stream->recent;
+    lvq_real *const recent_mean = stream->memory.recent;
+    stream->memory.recent = stream->memory.levels;
+    lvq_open_gate(model, stream);
+    lvq_blank_decision(stream, LVQ_ACCEPTED);
+    decision->nearest = (int32_t)model->test_class;
     decision->level_db = settings->test_gate_level_db;
     decision->speed = settings->test_first_speed;
     for (uint32_t period = 3u; period <= 5u; period += 2u) {
-        for (uint32_t band = 0u; band < settings->bands; band++) {
+        for (uint32_t band = 0u; band < model->bands; band++) {
             const uint32_t tooth = band % period;
             stream->memory.means[band] = ((lvq_real)tooth - (lvq_real)2) * LVQ_ONE_DB;
         }
@@ -150,34 +144,45 @@ static inline bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream
         decision->level_db += LVQ_ONE_DB;
         decision->speed = settings->test_second_speed;
     }
+    stream->recent = recent;
+    stream->memory.recent = recent_mean;
     const lvq_wide scale = (lvq_wide)settings->test_novelty + settings->test_recent_novelty;
     return lvq_is_close(decision->novelty, settings->test_novelty, scale) &&
            lvq_is_close(decision->recent_novelty, settings->test_recent_novelty, scale) &&
            lvq_is_close(decision->loudness_db, settings->test_loudness_db, LVQ_TEST_SCALE_DB);
 }
 
-/* Test a stream's model, and leave the stream at the start of a drive. */
+/* Run the known answers through a stream, which loses only the audio of its open window. */
+static inline bool lvq_answers_as_known(const lvq_model *model, lvq_stream *stream)
+{
+    const lvq_speed speed = stream->speed;
+    const uint32_t speed_lasts = stream->speed_lasts;
+    stream->testing = true;
+    lvq_restart_audio(model, stream);
+    bool right = lvq_hears_as_known(model, stream);
+    if (model->quantity == 0u) {
+        right = right && lvq_scores_as_known(model, stream);
+        right = right && lvq_trusts_as_known(model, stream);
+    } else {
+        right = right && lvq_estimates_as_known(model, stream);
+        right = right && lvq_reads_as_known(model, stream);
+    }
+    right = right && lvq_gates_as_known(model, stream);
+    stream->testing = false;
+    stream->speed = speed;
+    stream->speed_lasts = speed_lasts;
+    lvq_restart_audio(model, stream);
+    return right;
+}
+
+/* Test the model that a stream uses, at power-on or between two pushes. The verdict stays. */
 static inline lvq_test_result lvq_self_test(const lvq_model *model, lvq_stream *stream)
 {
-    lvq_test_result result = LVQ_TEST_NOT_STARTED;
-    if (stream->rate_fits) {
-        result = LVQ_TEST_BAD_CHECKSUM;
-        if (lvq_checksum(model) == model->checksum) {
-            const lvq_handler handler = stream->handler;
-            stream->handler = NULL;
-            lvq_reset(model, stream);
-            bool right = lvq_hears_as_known(model, stream);
-            if (model->quantity == NULL) {
-                right = right && lvq_scores_as_known(model, stream);
-                right = right && lvq_trusts_as_known(model->settings, stream);
-            } else {
-                right = right && lvq_estimates_as_known(model, stream);
-                right = right && lvq_reads_as_known(model, stream);
-            }
-            right = right && lvq_gates_as_known(model, stream);
-            result = right ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
-            lvq_reset(model, stream);
-            stream->handler = handler;
+    lvq_test_result result = LVQ_TEST_BAD_CHECKSUM;
+    if (lvq_is_intact(model)) {
+        result = LVQ_TEST_NOT_STARTED;
+        if (stream->rate_fits) {
+            result = lvq_answers_as_known(model, stream) ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
         }
     }
     return result;

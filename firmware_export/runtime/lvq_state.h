@@ -86,7 +86,7 @@ typedef struct {
 
 typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
 
-/* The arrays whose sizes depend on the model. Its header declares them. */
+/* The arrays whose sizes depend on the model. lvq_memory.h places them. */
 typedef struct {
     lvq_real *frame;        /* the FFT works in place here */
     lvq_real *arriving;     /* its second half, which the newest hop fills */
@@ -140,6 +140,9 @@ typedef struct {
 typedef struct {
     lvq_decision decision; /* the latest, once a push has returned more than 0 */
     /* The rest is the runtime's own. */
+    const lvq_model *model; /* the built-in one, or one that was loaded */
+    lvq_real *room;         /* for the arrays */
+    uint32_t room_words;
     lvq_memory memory;
     lvq_handler handler;
     void *context;
@@ -147,6 +150,14 @@ typedef struct {
     bool running;
     bool has_history;
     bool has_driven;
+    bool testing; /* the self-test's window reaches neither the gate nor the evidence */
+    bool staggered;
+    /* An interrupt writes these two words, and nothing else. */
+    volatile lvq_real reported_speed;
+    volatile uint32_t reports;
+    uint32_t reports_taken;
+    uint32_t turn; /* samples until a staggered stream's next hop begins */
+    uint32_t skip; /* samples to leave out before its first */
     lvq_speed speed;
     uint32_t speed_lasts; /* for this many more samples */
     uint32_t filled;      /* samples of the hop that is arriving */

@@ -1,4 +1,5 @@
-/* The shape of an exported model. A model's header fills these in. */
+/* A model is one block of memory without pointers, the same in a program and in a .bin file:
+ * `lvq_model`, then 32-bit numbers, wide ones, 16-bit ones, the labels, and last a CRC-32. */
 #ifndef LVQ_TABLES_H
 #define LVQ_TABLES_H
 
@@ -6,9 +7,20 @@
 
 #define LVQ_FORMAT 2 /* a model's header refuses a runtime of another format */
 
-/* An even number of words come before the wide ones, so that no target pads it. The counts are
- * constants to the compiler, which drops the code for whatever a model has none of. */
+/* The head of a model. Unless a program can load others, these are constants to the compiler,
+ * which drops the code for whatever the model has none of. */
 typedef struct {
+    uint32_t magic; /* LVQ_MAGIC */
+    uint32_t format;
+    uint32_t size;          /* of the whole block in bytes, a multiple of 8 */
+    uint32_t size_inverted; /* so that a damaged size leads nowhere */
+    uint32_t wide_at;       /* where each kind of number begins */
+    uint32_t short_at;
+    uint32_t text_at;
+    uint32_t interface_key; /* stands for all that a program takes from the header's macros */
+    uint32_t evidence_key;  /* and this for all that gives saved evidence its meaning */
+    int32_t margin_bits;
+
     uint32_t sample_rate_hz;
     uint32_t frame;         /* samples; frames are half a frame (a hop) apart */
     uint32_t window_frames; /* frames to a decision */
@@ -22,11 +34,58 @@ typedef struct {
     uint32_t terms;        /* functions of speed that a prototype is a sum of */
     uint32_t own_terms;    /* the first of them; all prototypes share the rest */
     uint32_t layers;       /* 0: those functions are Legendre polynomials */
+    uint32_t widest;       /* the most units in a layer */
     uint32_t metric_terms; /* polynomials that the metric is a sum of */
     uint32_t rows;         /* of the metric */
     uint32_t diagonal;     /* 1: a row of the metric is one number, for its own band */
     uint32_t spread_rows;  /* of the spread's metric */
     uint32_t uses_speed;   /* 0: every frame is taken to be at `basis_low` */
+
+    /* The gate */
+    uint32_t whitened;      /* 0: the residual stays in dB */
+    uint32_t remembers;     /* 0: a running mean is the latest window alone */
+    uint32_t follows_speed; /* 0: the loudness is not held against the speed */
+    uint32_t gaps;
+
+    uint32_t measure;         /* LVQ_PROBABILITY, or 1, 2 or 3 for rho1, rho2 or rho3 */
+    uint32_t has_probability; /* of the verdict */
+    uint32_t test_class;      /* what the self-test gives the gate */
+
+    /* Where each part begins, in bytes from the head, or 0 if the model has none. The model's
+     * header describes the tables. */
+    uint32_t quantity;
+    uint32_t cosines;
+    uint32_t twiddles;
+    uint32_t centre_db;
+    uint32_t network;
+    uint32_t prototypes_db;
+    uint32_t shared_db;
+    uint32_t omega;
+    uint32_t projected;
+    uint32_t shared;
+    uint32_t spread_omega;
+    uint32_t spread_points;
+    uint32_t whitener;
+    uint32_t gap_ends;
+    uint32_t limits;
+    uint32_t thresholds;
+    uint32_t test_distances;
+    uint32_t settings;
+    uint32_t verdict_thresholds;
+    uint32_t places;
+    uint32_t edges;
+    uint32_t units;
+    uint32_t owners;
+    uint32_t gap_owners;
+    uint32_t labels;
+} lvq_model;
+
+/* An even number of words come before the wide ones, so that no target pads it. */
+typedef struct {
+    lvq_real novelty_one; /* what a novelty of 1 is held as */
+    lvq_real value_one;
+
+    /* Score */
     lvq_real power_floor;  /* added to a band's mean power */
     lvq_real density_db;   /* from that power to its density */
     lvq_real lowest_speed; /* the model answers from here */
@@ -35,10 +94,6 @@ typedef struct {
     lvq_real basis_high;
 
     /* The gate */
-    uint32_t whitened;      /* 0: the residual stays in dB */
-    uint32_t remembers;     /* 0: a running mean is the latest window alone */
-    uint32_t follows_speed; /* 0: the loudness is not held against the speed */
-    uint32_t gaps;
     lvq_real faintest_db;
     lvq_real window_limit; /* a novelty */
     lvq_real recent_limit;
@@ -51,19 +106,16 @@ typedef struct {
     lvq_real loudness_limit_db;
 
     /* Reliability */
-    uint32_t measure;   /* LVQ_PROBABILITY, or 1, 2 or 3 for rho1, rho2 or rho3 */
     lvq_real rho_scale; /* a distance */
     lvq_real lapse;
 
     /* The verdict */
-    uint32_t has_probability;
     lvq_real min_speed;      /* below this, and at 0, the vehicle is standing */
     lvq_real loss;           /* the share of the evidence that each window takes away */
     lvq_real familiar_share; /* of the judged windows, the least for a verdict */
     lvq_real verdict_lapse;
 
     /* What the self-test gives, and then what it must find */
-    uint32_t test_class;
     lvq_real test_speed;
     lvq_real test_first_speed;
     lvq_real test_second_speed;
@@ -119,43 +171,41 @@ typedef struct {
     lvq_real test_log_odds;
 } lvq_quantity;
 
-/* A run of numbers that the checksum covers. */
-typedef struct {
-    const unsigned char *bytes;
-    uint32_t size;  /* of the run */
-    uint32_t width; /* of each number */
-} lvq_region;
+/* The compiler cannot tell what lies here, so it copies none of a model's numbers into the code,
+ * where the checksum would not cover them. */
+static LVQ_ALWAYS_INLINE const void *lvq_part_at(const lvq_model *model, uint32_t offset)
+{
+    return &lvq_hidden((const unsigned char *)model)[offset];
+}
 
-/* Each table is described where the model's header defines it. */
-typedef struct {
-    const lvq_settings *settings;
-    const lvq_quantity *quantity; /* NULL for a class model, so the compiler drops what reads it */
-    const lvq_real *cosines;
-    const lvq_real *twiddles;
-    const lvq_real *centre_db;
-    const lvq_real *network;
-    const lvq_real *prototypes_db;
-    const lvq_real *shared_db;
-    const lvq_real *omega;
-    const lvq_real *projected;
-    const lvq_real *shared;
-    const lvq_real *spread_omega;
-    const lvq_real *spread_points;
-    const lvq_real *whitener;
-    const lvq_real *gap_ends;
-    const lvq_real *limits;
-    const lvq_real *thresholds;
-    const lvq_real *test_distances;
-    const uint16_t *places;
-    const uint16_t *edges;
-    const uint16_t *units;
-    const uint16_t *owners;
-    const uint16_t *gap_owners;
-    const lvq_wide *verdict_thresholds;
-    const char *labels;
-    const lvq_region *regions;
-    uint32_t region_count;
-    uint32_t checksum;
-} lvq_model;
+static LVQ_ALWAYS_INLINE const lvq_settings *lvq_settings_of(const lvq_model *model)
+{
+    /* cppcheck-suppress misra-c2012-11.5 */
+    return (const lvq_settings *)lvq_part_at(model, model->settings);
+}
+
+static LVQ_ALWAYS_INLINE const lvq_quantity *lvq_quantity_of(const lvq_model *model)
+{
+    /* cppcheck-suppress misra-c2012-11.5 */
+    return (const lvq_quantity *)lvq_part_at(model, model->quantity);
+}
+
+static LVQ_ALWAYS_INLINE const lvq_real *lvq_reals(const lvq_model *model, uint32_t table)
+{
+    /* cppcheck-suppress misra-c2012-11.5 */
+    return (const lvq_real *)lvq_part_at(model, table);
+}
+
+static LVQ_ALWAYS_INLINE const lvq_wide *lvq_wides(const lvq_model *model, uint32_t table)
+{
+    /* cppcheck-suppress misra-c2012-11.5 */
+    return (const lvq_wide *)lvq_part_at(model, table);
+}
+
+static LVQ_ALWAYS_INLINE const uint16_t *lvq_indices(const lvq_model *model, uint32_t table)
+{
+    /* cppcheck-suppress misra-c2012-11.5 */
+    return (const uint16_t *)lvq_part_at(model, table);
+}
 
 #endif

@@ -36,13 +36,13 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
     lvq_decision *decision = &stream->decision;
     lvq_wide least = LVQ_ZERO;
     lvq_blank_decision(stream, lvq_window_fault(window->faults, stream->window_frames));
-    if ((model->settings->uses_speed != 0u) && (window->speeds > 0u)) {
+    if ((model->uses_speed != 0u) && (window->speeds > 0u)) {
         decision->speed = (lvq_real)lvq_mean(window->speed_sum.total, window->speeds);
         decision->has_speed = true;
     }
     if (window->compared > 0u) {
         const bool usable = decision->status == LVQ_ACCEPTED;
-        if (model->quantity == NULL) {
+        if (model->quantity == 0u) {
             const lvq_ranking ranking = lvq_score(model, stream, usable);
             lvq_decide(model, stream, &ranking);
             least = ranking.least;
@@ -51,11 +51,13 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
             lvq_decide_value(model, stream);
         }
     }
-    lvq_accumulate(model, stream, least);
-    stream->windows++;
-    lvq_open_window(model, stream);
-    if (stream->handler != NULL) {
-        stream->handler(stream->context, decision);
+    if (!stream->testing) {
+        lvq_accumulate(model, stream, least);
+        stream->windows++;
+        lvq_open_window(model, stream);
+        if (stream->handler != NULL) {
+            stream->handler(stream->context, decision);
+        }
     }
 }
 

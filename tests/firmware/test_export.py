@@ -36,7 +36,7 @@ def test_constants_keep_every_bit(tmp_path):
     book = random_codebook(np.random.default_rng(0), features=32)
     book = book.replace(omega=book.omega * np.logspace(-9, 3, 32))
     text = export(hum_model(codebook=book), tmp_path, "tyre")[0].read_text()
-    constants = re.search(r"tyre_omega\[256\] = {(.*?)}", text, re.DOTALL)[1].replace("f", "")
+    constants = re.search(r"/\* omega\..*?{(.*?)}", text, re.DOTALL)[1].replace("f", "")
     read = np.array(constants.split(","), float).astype(np.float32)
     np.testing.assert_array_equal(read, book.omega.ravel().astype(np.float32))
 
@@ -46,8 +46,8 @@ def test_terms_that_all_prototypes_share_are_stored_once(tmp_path):
     rounded = book.coefficients * (1 + 1e-12 * np.arange(3)[:, None, None])
     model = hum_model(codebook=book.replace(coefficients=rounded))
     text = export(model, tmp_path, "tyre")[0].read_text()
-    assert f"tyre_prototypes_db[{3 * 2 * 32}]" in text
-    assert f"tyre_shared_db[{9 * 32}]" in text
+    assert f" prototypes_db[{3 * 2 * 32}]" in text
+    assert f" shared_db[{9 * 32}]" in text
 
 
 def test_the_header_and_the_note_carry_the_caveats_the_rate_and_the_unit(tmp_path):

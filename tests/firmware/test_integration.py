@@ -37,7 +37,8 @@ def test_models_of_both_kinds_link_into_one_program_from_several_files(tmp_path,
         int tested(front_state *front) {{ return front_self_test(front) == LVQ_TEST_PASSED; }}\n"""
     )
     (tmp_path / "main.c").write_text(
-        f"""{headers}int tested(front_state *front);
+        f"""#define FRONT_DEFINE_MODEL\n#define REAR_DEFINE_MODEL\n#define SPARE_DEFINE_MODEL
+        {headers}int tested(front_state *front);
         int main(void) {{
             static front_state front; static rear_state rear; static spare_state spare;
             return !(front_init(&front, 8000u) && tested(&front)
@@ -55,6 +56,7 @@ def test_four_wheels_are_four_states_and_a_wrong_rate_is_refused(tmp_path):
     (tmp_path / "main.c").write_text(
         """#include <stdio.h>
         #include <string.h>
+        #define TYRE_DEFINE_MODEL
         #include "tyre_model.h"
         int main(void) {
             static const uint32_t rates[4] = {8000u, 8000u, 8000u, 44100u};
@@ -110,6 +112,7 @@ def test_causes_have_pythons_names(tmp_path):
     export(hum_model(), tmp_path, "tyre")
     (tmp_path / "main.c").write_text(
         """#include <stdio.h>
+        #define TYRE_DEFINE_MODEL
         #include "tyre_model.h"
         int main(void) { for (int i = 0; i < 9; i++) printf("%s ", lvq_cause_name((lvq_cause)i)); }
         """
@@ -155,7 +158,7 @@ def test_the_chip_needs_no_library_no_globals_and_no_recursion(tmp_path, fixed, 
     # Soft floats, doubles, libm and the heap would all show as calls into a library.
     assert {name for name in sections if sections[name] == "*UND*"} <= {"memcpy", "memset"}
     assert [name for name in sections if sections[name] in (".data", ".bss")] == ["wheel"]
-    assert {sections[f"tyre_{name}"] for name in ("omega", "settings", "labels")} == {".model"}
+    assert sections["tyre_data"] == ".model"
 
     graph = (tmp_path / "firmware.ci").read_text()
     calls = re.findall(r'sourcename: "(\S+)" targetname: "(\S+)"', graph)
@@ -187,11 +190,16 @@ def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
         text = (tmp_path / name).read_text()
         return re.sub(r'#include "(.+)"', lambda found: with_includes(found[1]), text)
 
-    (tmp_path / "whole.c").write_text("".join(with_includes(each.name) for each in headers))
+    whole = "".join(with_includes(each.name) for each in headers)
+    (tmp_path / "whole.c").write_text(whole)
     assert seen == {path.name for path in tmp_path.glob("*.h")}
     options = "-q --addon=misra --enable=style --std=c99 --platform=unix32 --template={id}"
+    options += " -DTYRE_DEFINE_MODEL -DDEPTH_DEFINE_MODEL -DTYRE_LOADABLE"
     command = [needs.program("cppcheck"), *options.split(), "whole.c"]
     found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.split()
     # docs/firmware.md gives the reasons. Rule 2.5 is for the macros that only the caller uses.
-    expected = ["misra-c2012-10.1"] * fixed + ["misra-c2012-9.3"] * len(models)
-    assert sorted(each for each in found if each != "misra-c2012-2.5") == expected
+    expected = ["10.1"] * fixed + ["11.5"] * 5 + ["8.7", "9.3"] * len(models)
+    rules = [each.removeprefix("misra-c2012-") for each in found]
+    assert sorted(each for each in rules if each not in ("2.5", "unusedStructMember")) == sorted(
+        expected
+    )

@@ -46,7 +46,7 @@ def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
         assert words_of(workshop, fixed, feed) == expected
 
 
-def test_the_self_test_leaves_no_trace_in_the_drive(workshop, fixed):
+def test_the_self_test_drops_the_open_window_and_leaves_no_other_trace(workshop, fixed):
     def tested_first(probe):
         probe.push(SAMPLES[:1000], 30.0)
         assert probe.self_test() == "passed"

@@ -152,7 +152,8 @@ def test_the_example_prints_the_value_with_awkward_names_as_they_are(
     name, unit = '*/ "\\??/\n%s Tiefe', "%n µm */ #if"
     model = value_model(depth(limits, name=name, unit=unit))
     _, example, note, *_ = export(model, tmp_path, "tyre", fixed)
-    shell(*compiler.split(), *STRICT, example, note_snippet(note), "-o", tmp_path / "example")
+    shell(*compiler.split(), *STRICT, "-fsyntax-only", note_snippet(note))
+    shell(*compiler.split(), *STRICT, example, "-o", tmp_path / "example")
     samples, stream = pcm(ringing(0.5, 129 * 128 / 8000)), Stream(model)
     stream.push(samples, 80.0)
     printed = shell(tmp_path / "example", 80, input=samples.tobytes())

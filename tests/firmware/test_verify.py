@@ -58,7 +58,7 @@ def test_export_then_verify_reports_agreement_and_costs(files, fixed):
 
 def test_the_command_fails_on_an_altered_coefficient_and_says_where(files):
     header, *_ = export(hum_model(), files / "fw", "tyre")
-    edit(header, r"(tyre_omega\[32\] = {\s+)0.1f", r"\g<1>0.2f")
+    edit(header, r"(/\* omega\..*\s+{\s+)0.1f", r"\g<1>0.2f")
     arguments = "verify", "tyre.json", "fw", "drive.wav", "--speed", 80, "--target", "host"
     done = lvqstream(*arguments, "--cc", f"{needs.program('gcc')} -O0", cwd=files, status=1)
     assert "bad checksum" in done.stdout
@@ -68,7 +68,7 @@ def test_the_command_fails_on_an_altered_coefficient_and_says_where(files):
 @pytest.mark.parametrize("table", ["projected", "prototypes_db", "twiddles", "verdict_thresholds"])
 def test_one_altered_digit_fails_the_self_test_and_verify(tmp_path, fixed, table):
     header, *_ = export(hum_model(), tmp_path, "tyre", fixed)
-    edit(header, rf"(tyre_{table}\[\d+\] = {{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
+    edit(header, rf"(/\* {table}\..*\s+{{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
     report = on_host(tmp_path, recording(pcm(hum("new", 2))))
     assert report.self_test == "bad checksum"
     assert report.failures
@@ -80,7 +80,7 @@ def test_one_altered_digit_fails_the_self_test_and_verify(tmp_path, fixed, table
 )
 def test_the_checksum_covers_the_gate_the_spread_and_the_shared_terms(tmp_path, table):
     header, *_ = export(wary_model(), tmp_path, "tyre")
-    edit(header, rf"(tyre_{table}\[\d+\] = {{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
+    edit(header, rf"(/\* {table}\..*\s+{{\s+-?)(\d)", lambda m: m[1] + "21"[m[2] != "1"])
     report = on_host(tmp_path, recording(pcm(hum("new", 1))), wary_model())
     assert report.self_test == "bad checksum"
 
@@ -94,7 +94,7 @@ FAULTS = {
     "spread": ("spread", "row = 0u", "row = 1u", True),
     "spread of flawed frames": (
         "score",
-        "memory, usable ? 0u : settings->bands",
+        "memory, usable ? 0u : model->bands",
         "memory, 0u",
         False,
     ),
@@ -114,8 +114,8 @@ FAULTS = {
     "lapse": ("reliability", "settings->lapse)", "0)", True),
     "ageing": ("accumulate", "if (!lvq_was_judged(status))", "if (false)", False),
     "standing": ("accumulate", "speed < settings->min_speed", "false", False),
-    "familiar share": ("verdict", "model->settings->familiar_share", "0", False),
-    "least windows": ("verdict", "model->settings->least_windows", "0", False),
+    "familiar share": ("verdict", "lvq_settings_of(model)->familiar_share", "0", False),
+    "least windows": ("verdict", "lvq_settings_of(model)->least_windows", "0", False),
     "reason": ("verdict", "most = counts[reasons[i]].total;", "", False),
     "verdict's probability": ("verdict", "settings->verdict_lapse", "0", True),
 }

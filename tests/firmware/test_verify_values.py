@@ -23,8 +23,8 @@ FAULTS = {
     "refinement": ("estimate", "ranking.winner > 0u", "false", True),
     "last place": ("estimate", "step <= LVQ", "step < LVQ", False),
     "residual": ("estimate", "lvq_subtract_shared(model, memory);", "", False),
-    "flawed levels": ("score", "means[usable ? 0u : settings->bands]", "means[0]", False),
-    "flawed phi": ("score", "usable ? 0u : settings->terms", "0", False),
+    "flawed levels": ("score", "means[usable ? 0u : model->bands]", "means[0]", False),
+    "flawed phi": ("score", "usable ? 0u : model->terms", "0", False),
     "gap in speed": ("gate", "decision->nearest : 0", "0 : decision->nearest", False),
     "short drive": ("reading", "window_centre, shortness)", "window_centre, 0)", True),
     "width's slope": ("reading", "drive_high_width, along", "drive_high_width, 0", True),
@@ -47,8 +47,8 @@ FAULTS = {
     "doubtful drive": ("verdict", "verdict->reason = LVQ_AMBIGUOUS;", "", False),
     "verdict's threshold": (
         "verdict",
-        "if (verdict->margin >= model->verdict_thresholds[ranking.winner])",
-        "if (verdict->margin >= model->verdict_thresholds[0])",
+        "if (verdict->margin >= verdict_thresholds[ranking.winner])",
+        "if (verdict->margin >= verdict_thresholds[0])",
         False,
     ),
 }
@@ -76,7 +76,7 @@ def test_a_fault_in_any_stage_fails_verify(tmp_path, fault):
     assert report.self_test == "bad answer" or not at_power_on
 
 
-@pytest.mark.parametrize("first", [r"tyre_limits\[2\] = {\s+-?", r"tyre_quantity = {\s+"])
+@pytest.mark.parametrize("first", [r"/\* limits\..*\s+{\s+-?", r"/\* quantity \*/\s+{\s+"])
 def test_the_checksum_covers_the_quantity_and_its_limits(tmp_path, first):
     header, *_ = export(value_model(), tmp_path, "tyre")
     edit(header, rf"({first})\d", r"\g<1>2")

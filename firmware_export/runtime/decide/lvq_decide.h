@@ -9,13 +9,14 @@
 /* A window with a fault keeps that fault as its status. */
 static inline void lvq_judge(const lvq_model *model, lvq_stream *stream)
 {
+    const lvq_real *thresholds = lvq_reals(model, model->thresholds);
     lvq_decision *decision = &stream->decision;
-    if (decision->status == LVQ_ACCEPTED) {
+    if ((decision->status == LVQ_ACCEPTED) && !stream->testing) {
         decision->cause = lvq_gate(model, stream);
         if (decision->cause != LVQ_FAMILIAR) {
             decision->status = LVQ_UNFAMILIAR;
-        } else if ((model->settings->classes > 0u) &&
-                   (decision->reliability < model->thresholds[decision->nearest])) {
+        } else if ((model->classes > 0u) &&
+                   (decision->reliability < thresholds[decision->nearest])) {
             decision->status = LVQ_AMBIGUOUS;
         } else {
             decision->label = decision->nearest;
@@ -29,7 +30,7 @@ static inline void lvq_decide(const lvq_model *model, lvq_stream *stream,
 {
     lvq_decision *decision = &stream->decision;
     decision->nearest = (int32_t)ranking->winner;
-    decision->reliability = lvq_reliability(model->settings, stream->memory.distances, ranking);
+    decision->reliability = lvq_reliability(model, stream->memory.distances, ranking);
     lvq_judge(model, stream);
 }
 
@@ -37,15 +38,15 @@ static inline void lvq_decide(const lvq_model *model, lvq_stream *stream,
 static inline void lvq_decide_value(const lvq_model *model, lvq_stream *stream)
 {
     lvq_decision *decision = &stream->decision;
-    const lvq_reading reading = lvq_read(model->quantity, stream->place, LVQ_ONE);
-    if (model->settings->classes > 0u) {
+    const lvq_reading reading = lvq_read(lvq_quantity_of(model), stream->place, LVQ_ONE);
+    if (model->classes > 0u) {
         const lvq_ranking ranking = lvq_rank_stretches(model, &reading);
         decision->nearest = (int32_t)ranking.winner;
         decision->reliability = LVQ_ONE - (lvq_real)ranking.least;
     }
     lvq_judge(model, stream);
     if (lvq_is_familiar(decision->status)) {
-        const lvq_interval interval = lvq_interval_of(model->quantity, &reading);
+        const lvq_interval interval = lvq_interval_of(lvq_quantity_of(model), &reading);
         decision->has_value = true;
         decision->value = interval.value;
         decision->low = interval.low;

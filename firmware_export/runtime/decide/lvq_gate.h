@@ -19,23 +19,25 @@ static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
     recent->variance = LVQ_ZERO;
     recent->noise_share = LVQ_ZERO;
     recent->windows = 0u;
-    if (model->settings->remembers != 0u) {
-        lvq_clear_all(stream->memory.recent, model->settings->bands);
+    if (model->remembers != 0u) {
+        lvq_clear_all(stream->memory.recent, model->bands);
     }
 }
 
 /* The share of a novelty that counts: 1, or less between speeds at which the class was heard. */
 static inline lvq_real lvq_gap_share(const lvq_model *model, const lvq_decision *decision)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_real *gap_ends = lvq_reals(model, model->gap_ends);
+    const uint16_t *gap_owners = lvq_indices(model, model->gap_owners);
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_real share = LVQ_ONE;
     bool found = false;
-    const int32_t owner = (model->quantity == NULL) ? decision->nearest : 0;
-    for (size_t gap = 0u; (gap < settings->gaps) && !found; gap++) {
-        const lvq_wide above = (lvq_wide)decision->speed - model->gap_ends[2u * gap];
-        const lvq_wide below = (lvq_wide)model->gap_ends[(2u * gap) + 1u] - decision->speed;
+    const int32_t owner = (model->quantity == 0u) ? decision->nearest : 0;
+    for (size_t gap = 0u; (gap < model->gaps) && !found; gap++) {
+        const lvq_wide above = (lvq_wide)decision->speed - gap_ends[2u * gap];
+        const lvq_wide below = (lvq_wide)gap_ends[(2u * gap) + 1u] - decision->speed;
         const lvq_wide inside = (above < below) ? above : below;
-        found = ((int32_t)model->gap_owners[gap] == owner) && (inside > LVQ_ZERO);
+        found = ((int32_t)gap_owners[gap] == owner) && (inside > LVQ_ZERO);
         if (found) {
             const lvq_real depth = lvq_fraction(inside, settings->gap_speed);
             const lvq_real least = settings->least_gap_share;
@@ -49,12 +51,13 @@ static inline lvq_real lvq_gap_share(const lvq_model *model, const lvq_decision 
  * one has a single weight, which changes only the scale. */
 static inline void lvq_whiten(const lvq_model *model, lvq_real *residual)
 {
-    for (size_t count = model->settings->bands; count > 0u; count--) {
+    const lvq_real *whitener = lvq_reals(model, model->whitener);
+    for (size_t count = model->bands; count > 0u; count--) {
         const size_t band = count - 1u;
-        if (model->settings->whitened != 0u) {
-            residual[band] = lvq_dot(&model->whitener[(band * count) / 2u], residual, count);
+        if (model->whitened != 0u) {
+            residual[band] = lvq_dot(&whitener[(band * count) / 2u], residual, count);
         } else {
-            residual[band] = lvq_times(residual[band], model->whitener[0]);
+            residual[band] = lvq_times(residual[band], whitener[0]);
         }
     }
 }
@@ -74,18 +77,19 @@ static inline lvq_real lvq_next_weight(const lvq_settings *settings, lvq_recent 
 
 /* Add `share` of a whitened residual to the running mean. Returns the RMS of that mean, over what
  * is expected of a mean of this many windows. */
-static inline lvq_real lvq_add_whitened(const lvq_settings *settings, lvq_stream *stream,
+static inline lvq_real lvq_add_whitened(const lvq_model *model, lvq_stream *stream,
                                         lvq_real share, lvq_real weight)
 {
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_real *whitened = stream->memory.means;
     lvq_real *noise_share = &stream->recent.noise_share;
-    for (size_t band = 0u; band < settings->bands; band++) {
+    for (size_t band = 0u; band < model->bands; band++) {
         whitened[band] = lvq_times(whitened[band], share);
     }
-    lvq_blend_all(stream->memory.recent, whitened, settings->bands, weight);
+    lvq_blend_all(stream->memory.recent, whitened, model->bands, weight);
     *noise_share = lvq_blend(lvq_times(*noise_share, LVQ_ONE - weight), weight, weight);
     const lvq_real expected = lvq_blend(*noise_share, LVQ_ONE, settings->lasting_share);
-    return lvq_quotient(lvq_rms(stream->memory.recent, settings->bands),
+    return lvq_quotient(lvq_rms(stream->memory.recent, model->bands),
                         lvq_product_root(lvq_product(expected, LVQ_ONE)));
 }
 
@@ -111,22 +115,22 @@ static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *r
 /* Fill in the decision's novelties and loudness. It uses up the residual in memory->means. */
 static inline void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
     const lvq_real limit = settings->window_limit;
     lvq_real share = lvq_gap_share(model, decision);
     lvq_whiten(model, stream->memory.means);
-    decision->novelty = lvq_times(lvq_rms(stream->memory.means, settings->bands), share);
+    decision->novelty = lvq_times(lvq_rms(stream->memory.means, model->bands), share);
     /* A bang counts as if it were on the limit, so that it does not outlast itself in the mean. */
-    if (settings->remembers == 0u) {
+    if (model->remembers == 0u) {
         decision->recent_novelty = (decision->novelty > limit) ? limit : decision->novelty;
     } else {
         const lvq_real weight = lvq_next_weight(settings, &stream->recent);
         if (decision->novelty > limit) {
             share = lvq_times(share, lvq_fraction(limit, decision->novelty));
         }
-        decision->recent_novelty = lvq_add_whitened(settings, stream, share, weight);
-        if ((settings->follows_speed != 0u) && (decision->speed > LVQ_ZERO)) {
+        decision->recent_novelty = lvq_add_whitened(model, stream, share, weight);
+        if ((model->follows_speed != 0u) && (decision->speed > LVQ_ZERO)) {
             decision->loudness_db = lvq_add_level(settings, &stream->recent, decision, weight);
         }
     }
@@ -135,7 +139,7 @@ static inline void lvq_measure_novelty(const lvq_model *model, lvq_stream *strea
 /* Whether the window in stream->decision, which has no fault, is familiar. */
 static LVQ_NEVER_INLINE lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_decision *decision = &stream->decision;
     lvq_cause cause = LVQ_FAINT;
     if (decision->level_db >= settings->faintest_db) {

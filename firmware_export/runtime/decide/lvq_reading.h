@@ -78,15 +78,16 @@ static LVQ_NEVER_INLINE lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide
 static LVQ_NEVER_INLINE lvq_ranking lvq_rank_stretches(const lvq_model *model,
                                                        const lvq_reading *reading)
 {
+    const lvq_real *limits = lvq_reals(model, model->limits);
     const lvq_wide centre = reading->centre;
     lvq_ranking ranking = lvq_no_ranking();
-    for (uint32_t k = 0u; k < model->settings->classes; k++) {
+    for (uint32_t k = 0u; k < model->classes; k++) {
         lvq_wide doubt = LVQ_ZERO;
         if (k > 0u) {
-            doubt += lvq_tail(model->quantity, centre - model->limits[k - 1u], reading->width);
+            doubt += lvq_tail(lvq_quantity_of(model), centre - limits[k - 1u], reading->width);
         }
-        if ((k + 1u) < model->settings->classes) {
-            doubt += lvq_tail(model->quantity, model->limits[k] - centre, reading->width);
+        if ((k + 1u) < model->classes) {
+            doubt += lvq_tail(lvq_quantity_of(model), limits[k] - centre, reading->width);
         }
         lvq_offer(&ranking, k, doubt);
     }

@@ -9,38 +9,40 @@
 
 /* A class at the squared distance d weighs exp(-d / T) + exp(-outlier / T), so all are alike far
  * from every prototype. The share `lapse` is then spread evenly. */
-static LVQ_NEVER_INLINE lvq_real lvq_probability(const lvq_settings *settings,
+static LVQ_NEVER_INLINE lvq_real lvq_probability(const lvq_model *model,
                                                  const lvq_wide *distances, lvq_wide least)
 {
+    const lvq_settings *settings = lvq_settings_of(model);
     /* Measured from here, no exponent is positive. */
     const lvq_wide origin = (least < settings->outlier) ? least : settings->outlier;
     const lvq_wide reach = settings->reach;
     const lvq_wide outlying = lvq_decay(lvq_fraction(settings->outlier - origin, reach));
     const lvq_wide own = outlying + lvq_decay(lvq_fraction(least - origin, reach));
     lvq_wide total = LVQ_ZERO;
-    for (size_t k = 0u; k < settings->classes; k++) {
+    for (size_t k = 0u; k < model->classes; k++) {
         total += outlying + lvq_decay(lvq_fraction(distances[k] - origin, reach));
     }
-    return lvq_blend(lvq_fraction(own, total), lvq_one_over(settings->classes), settings->lapse);
+    return lvq_blend(lvq_fraction(own, total), lvq_one_over(model->classes), settings->lapse);
 }
 
 /* With d and d' the unsquared distances to the nearest class and the next (Cordella et al.):
  * rho1 = 1 - d / scale, rho2 = (d' - d) / scale and rho3 = 1 - d / d'. */
-static inline lvq_real lvq_rho(const lvq_settings *settings, const lvq_ranking *ranking)
+static inline lvq_real lvq_rho(const lvq_model *model, const lvq_ranking *ranking)
 {
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_wide own = lvq_root(ranking->least);
     const lvq_wide other = lvq_root(ranking->second);
     const lvq_wide scale = settings->rho_scale;
-    const lvq_wide reference = (settings->measure == 1u) ? scale : other;
-    return lvq_fraction(reference - own, (settings->measure == 3u) ? other : scale);
+    const lvq_wide reference = (model->measure == 1u) ? scale : other;
+    return lvq_fraction(reference - own, (model->measure == 3u) ? other : scale);
 }
 
-static inline lvq_real lvq_reliability(const lvq_settings *settings, const lvq_wide *distances,
+static inline lvq_real lvq_reliability(const lvq_model *model, const lvq_wide *distances,
                                        const lvq_ranking *ranking)
 {
-    return (settings->measure == LVQ_PROBABILITY)
-               ? lvq_probability(settings, distances, ranking->least)
-               : lvq_rho(settings, ranking);
+    return (model->measure == LVQ_PROBABILITY)
+               ? lvq_probability(model, distances, ranking->least)
+               : lvq_rho(model, ranking);
 }
 
 #endif

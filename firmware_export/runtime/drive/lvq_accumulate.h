@@ -7,7 +7,7 @@
 
 static inline void lvq_open_evidence(const lvq_model *model, lvq_stream *stream)
 {
-    const size_t sums = (model->quantity == NULL) ? model->settings->classes : 1u;
+    const size_t sums = (model->quantity == 0u) ? model->classes : 1u;
     lvq_clear_sums(stream->memory.evidence, sums);
     lvq_clear_sums(stream->counts, LVQ_STATUSES);
     stream->has_driven = false;
@@ -31,16 +31,17 @@ static inline bool lvq_is_standing(const lvq_settings *settings, const lvq_decis
 /* Each class gathers the amount by which its distance exceeds the least. An unfamiliar window
  * supports no class, so it dilutes the evidence. Driving that was not heard fades the count of
  * judged windows, and their mean too. */
-static inline void lvq_add_distances(const lvq_settings *settings, lvq_stream *stream,
+static inline void lvq_add_distances(const lvq_model *model, lvq_stream *stream,
                                      lvq_wide least)
 {
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     lvq_sum *evidence = stream->memory.evidence;
-    lvq_fade(evidence, settings->classes, settings->loss);
+    lvq_fade(evidence, model->classes, settings->loss);
     if (!lvq_was_judged(status)) {
-        lvq_fade(evidence, settings->classes, settings->loss);
+        lvq_fade(evidence, model->classes, settings->loss);
     }
-    for (size_t k = 0u; (k < settings->classes) && lvq_is_familiar(status); k++) {
+    for (size_t k = 0u; (k < model->classes) && lvq_is_familiar(status); k++) {
         lvq_add(&evidence[k], stream->memory.distances[k] - least);
     }
 }
@@ -58,14 +59,14 @@ static inline void lvq_add_place(const lvq_settings *settings, lvq_stream *strea
 static LVQ_ALWAYS_INLINE void lvq_accumulate(const lvq_model *model, lvq_stream *stream,
                                              lvq_wide least)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     const bool driving = lvq_was_judged(status) || !lvq_is_standing(settings, &stream->decision);
     if (driving) {
         lvq_fade(stream->counts, LVQ_STATUSES, stream->has_driven ? settings->loss : LVQ_ONE);
         stream->has_driven = true;
-        if (model->quantity == NULL) {
-            lvq_add_distances(settings, stream, least);
+        if (model->quantity == 0u) {
+            lvq_add_distances(model, stream, least);
         } else {
             lvq_add_place(settings, stream);
         }

@@ -39,21 +39,22 @@ static inline lvq_real lvq_leader_probability(const lvq_settings *settings, lvq_
 static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *stream,
                                      bool enough_familiar, lvq_verdict *verdict)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_wide *verdict_thresholds = lvq_wides(model, model->verdict_thresholds);
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_wide windows = verdict->windows + settings->prior_windows;
     lvq_ranking ranking = lvq_no_ranking();
-    for (uint32_t k = 0u; k < settings->classes; k++) {
+    for (uint32_t k = 0u; k < model->classes; k++) {
         lvq_offer(&ranking, k, stream->memory.evidence[k].total);
     }
     if ((ranking.second > ranking.least) && (windows > LVQ_ZERO)) {
         /* A mean, not a sum: a long doubtful drive must not become a certain one. */
         verdict->margin = lvq_per_window(ranking.second - ranking.least, windows);
         verdict->nearest = (int32_t)ranking.winner;
-        if (settings->has_probability != 0u) {
+        if (model->has_probability != 0u) {
             const lvq_real share = lvq_fraction(verdict->margin, settings->verdict_reach);
             verdict->probability = lvq_leader_probability(settings, share);
         }
-        if (enough_familiar && (verdict->margin >= model->verdict_thresholds[ranking.winner])) {
+        if (enough_familiar && (verdict->margin >= verdict_thresholds[ranking.winner])) {
             verdict->label = verdict->nearest;
             verdict->reason = LVQ_ACCEPTED;
         }
@@ -64,19 +65,20 @@ static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *s
 static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading *reading,
                                        lvq_verdict *verdict)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_wide *verdict_thresholds = lvq_wides(model, model->verdict_thresholds);
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_ranking ranking = lvq_rank_stretches(model, reading);
-    const lvq_real log_odds = lvq_log_odds(model->quantity, ranking.least);
+    const lvq_real log_odds = lvq_log_odds(lvq_quantity_of(model), ranking.least);
     verdict->nearest = (int32_t)ranking.winner;
     verdict->margin = log_odds;
-    if (settings->has_probability != 0u) {
+    if (model->has_probability != 0u) {
         const lvq_real share = lvq_fraction(lvq_size(log_odds), settings->verdict_reach);
         verdict->probability = lvq_leader_probability(settings, share);
         if (log_odds < LVQ_ZERO) {
             verdict->probability = LVQ_ONE - verdict->probability;
         }
     }
-    if (verdict->margin >= model->verdict_thresholds[ranking.winner]) {
+    if (verdict->margin >= verdict_thresholds[ranking.winner]) {
         verdict->label = verdict->nearest;
     } else {
         verdict->reason = LVQ_AMBIGUOUS;
@@ -87,7 +89,7 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
 static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_stream *stream,
                                              bool enough_familiar, lvq_verdict *verdict)
 {
-    const lvq_quantity *quantity = model->quantity;
+    const lvq_quantity *quantity = lvq_quantity_of(model);
     const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
     if (enough_familiar && (familiar > LVQ_ZERO)) {
         lvq_wide driven = LVQ_ZERO;
@@ -104,7 +106,7 @@ static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_s
         verdict->low = interval.low;
         verdict->high = interval.high;
         verdict->reason = LVQ_ACCEPTED;
-        if (model->settings->classes > 0u) {
+        if (model->classes > 0u) {
             lvq_weigh_stretches(model, &reading, verdict);
         }
     }
@@ -117,13 +119,13 @@ static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stre
     if (stream->rate_fits) {
         const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
         const lvq_wide judged = familiar + stream->counts[LVQ_UNFAMILIAR].total;
-        const lvq_wide needed = lvq_part(judged, model->settings->familiar_share);
+        const lvq_wide needed = lvq_part(judged, lvq_settings_of(model)->familiar_share);
         const lvq_wide heard = lvq_part(familiar, LVQ_ONE_WINDOW);
         const bool enough_familiar =
-            (familiar >= needed) && (heard >= model->settings->least_windows);
+            (familiar >= needed) && (heard >= lvq_settings_of(model)->least_windows);
         verdict.windows = lvq_part(judged, LVQ_ONE_WINDOW);
         verdict.reason = lvq_why_undecided(stream->counts);
-        if (model->quantity == NULL) {
+        if (model->quantity == 0u) {
             lvq_weigh_classes(model, stream, enough_familiar, &verdict);
         } else {
             lvq_weigh_value(model, stream, enough_familiar, &verdict);

@@ -17,6 +17,7 @@ typedef struct {
     int64_t total;
 } lvq_sum;
 
+#define LVQ_MAGIC 0x4951564Cu /* a model begins with "LVQI" */
 #define LVQ_ZERO 0
 #define LVQ_ONE 1073741824   /* as a fraction */
 #define LVQ_ONE_DB 1048576   /* as a level */

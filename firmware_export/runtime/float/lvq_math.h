@@ -19,6 +19,7 @@ typedef struct {
     float surplus;
 } lvq_sum;
 
+#define LVQ_MAGIC 0x4651564Cu /* a model begins with "LVQF" */
 #define LVQ_ZERO 0.0f
 #define LVQ_ONE 1.0f        /* as a fraction */
 #define LVQ_ONE_DB 1.0f     /* as a level */

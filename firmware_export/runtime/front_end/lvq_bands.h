@@ -30,17 +30,18 @@ static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor *at, size_t i, lvq_real cosin
 }
 
 /* The periodic Hann window. A quarter wave of cosines serves, working from both ends of the hop. */
-static inline void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
+static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
 {
-    const size_t hop = model->settings->frame / 2u;
+    const lvq_real *cosines = lvq_reals(model, model->cosines);
+    const size_t hop = model->frame / 2u;
     lvq_cursor up = {memory->history, memory->frame, memory->arriving};
     lvq_cursor down = up;
     lvq_move(&down, (ptrdiff_t)hop);
     for (size_t left = hop / 2u; left > 0u; left -= 2u) {
         const size_t i = (hop / 2u) - left;
-        const lvq_real first = model->cosines[i];
-        const lvq_real second = model->cosines[i + 1u];
-        const lvq_real third = model->cosines[i + 2u];
+        const lvq_real first = cosines[i];
+        const lvq_real second = cosines[i + 1u];
+        const lvq_real third = cosines[i + 2u];
         lvq_move(&down, -2);
         lvq_weigh(&up, 0u, first, gain);
         lvq_weigh(&up, 1u, second, gain);
@@ -54,15 +55,17 @@ static inline void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real
 static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, lvq_memory *memory,
                                              lvq_real gain)
 {
-    const lvq_settings *settings = model->settings;
+    const uint16_t *edges = lvq_indices(model, model->edges);
+    const uint16_t *places = lvq_indices(model, model->places);
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_wide power_floor = lvq_floor_at(settings->power_floor, gain);
     const lvq_real offset_db = settings->density_db - lvq_decibels(lvq_product(gain, gain));
-    for (size_t band = 0u; band < settings->bands; band++) {
-        const uint32_t first = model->edges[band];
-        const uint32_t end = model->edges[band + 1u];
+    for (size_t band = 0u; band < model->bands; band++) {
+        const uint32_t first = edges[band];
+        const uint32_t end = edges[band + 1u];
         lvq_wide power = LVQ_ZERO;
         for (size_t k = first; k < end; k++) {
-            power += lvq_get_wide(&memory->frame[model->places[k]]);
+            power += lvq_get_wide(&memory->frame[places[k]]);
         }
         memory->levels[band] = lvq_decibels(lvq_mean(power, end - first) + power_floor) + offset_db;
     }
@@ -81,15 +84,16 @@ static inline void lvq_spectrum(const lvq_model *model, lvq_memory *memory, uint
  * origin, the two projections that a distance subtracts would cancel. Returns the mean level. */
 static inline lvq_real lvq_centre_levels(const lvq_model *model, lvq_real *levels)
 {
-    const uint32_t bands = model->settings->bands;
+    const lvq_real *centre_db = lvq_reals(model, model->centre_db);
+    const uint32_t bands = model->bands;
     lvq_wide total = LVQ_ZERO;
     for (size_t band = 0u; band < bands; band++) {
         total += levels[band];
     }
     const lvq_real mean_db = (lvq_real)lvq_mean(total, bands);
-    const lvq_real removed_db = (model->settings->calibrated == 0u) ? mean_db : LVQ_ZERO;
+    const lvq_real removed_db = (model->calibrated == 0u) ? mean_db : LVQ_ZERO;
     for (size_t band = 0u; band < bands; band++) {
-        levels[band] = (levels[band] - removed_db) - model->centre_db[band];
+        levels[band] = (levels[band] - removed_db) - centre_db[band];
     }
     return mean_db;
 }

@@ -116,11 +116,12 @@ static LVQ_ALWAYS_INLINE void lvq_dft8(const lvq_real *z, size_t step, lvq_compl
 static LVQ_NEVER_INLINE void lvq_radix8_split(const lvq_model *model, lvq_real *block, size_t step,
                                               size_t stride)
 {
-    const size_t quarter = model->settings->frame / 8u;
+    const lvq_real *twiddles = lvq_reals(model, model->twiddles);
+    const size_t quarter = model->frame / 8u;
     size_t angle = 0u;
     for (size_t left = step; left > 0u; left -= 2u) {
         const size_t at = step - left;
-        const lvq_real *twiddle = &model->twiddles[angle];
+        const lvq_real *twiddle = &twiddles[angle];
         lvq_real *z = &block[at];
         lvq_complex y[8];
         lvq_dft8(z, step, y);
@@ -144,7 +145,7 @@ static LVQ_NEVER_INLINE void lvq_radix8_split(const lvq_model *model, lvq_real *
 }
 
 /* Blocks of eight points need no twiddles. */
-static inline void lvq_radix8_finish(lvq_real *frame, size_t count)
+static LVQ_NEVER_INLINE void lvq_radix8_finish(lvq_real *frame, size_t count)
 {
     for (size_t at = 0u; at < count; at += 16u) {
         lvq_real *z = &frame[at];
@@ -185,11 +186,11 @@ static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool
 /* Turn the half-length transform Z into the real frame's power, a mirrored pair at a time:
  * 2 X[k] = E + O and 2 X*[M - k] = E - O, where E = Z[k] + Z*[M - k] and
  * O = -i exp(-i pi k / M) (Z[k] - Z*[M - k]). In fixed point all stay within 2^30.5. */
-static inline void lvq_separate(const lvq_model *model, lvq_real *z)
+static LVQ_NEVER_INLINE void lvq_separate(const lvq_model *model, lvq_real *z)
 {
-    const size_t points = model->settings->frame / 2u;
-    const uint16_t *places = model->places;
-    const lvq_real *cosines = model->cosines;
+    const size_t points = model->frame / 2u;
+    const uint16_t *places = lvq_indices(model, model->places);
+    const lvq_real *cosines = lvq_reals(model, model->cosines);
     for (size_t k = points / 2u; k > 0u; k--) {
         lvq_real *lower = &z[places[k]];
         lvq_real *upper = &z[places[points - k]];
@@ -207,7 +208,7 @@ static inline void lvq_separate(const lvq_model *model, lvq_real *z)
 
 static inline void lvq_fft(const lvq_model *model, lvq_real *frame)
 {
-    const size_t count = model->settings->frame;
+    const size_t count = model->frame;
     size_t block = count;
     while (block > 16u) {
         for (size_t at = 0u; at < count; at += block) {

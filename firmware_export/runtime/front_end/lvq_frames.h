@@ -2,20 +2,13 @@
 #ifndef LVQ_FRAMES_H
 #define LVQ_FRAMES_H
 
+#include "lvq_block.h"
 #include "lvq_window.h"
 
 #define LVQ_HOLD_S 3u
 /* Samples are compared with full scale at 2^31, where a step of 16 bits is 65536. */
 #define LVQ_SILENT_SWING 163840   /* 2.5 steps */
 #define LVQ_FULL_SCALE 2147385344 /* 32766.5 steps */
-
-/* A block of the caller's. With neither array, its samples were lost. */
-typedef struct {
-    const int16_t *shorts;
-    const int32_t *words;
-    uint32_t spare_bits; /* unused at the top of each word */
-    size_t count;
-} lvq_block;
 
 /* A reading holds at the next sample and for 3 s after it. */
 static LVQ_NEVER_INLINE void lvq_hold_speed(const lvq_model *model, lvq_stream *stream,
@@ -24,15 +17,15 @@ static LVQ_NEVER_INLINE void lvq_hold_speed(const lvq_model *model, lvq_stream *
     const lvq_real capped = (speed > LVQ_SPEED_MAX) ? LVQ_SPEED_MAX : speed;
     stream->speed.known = lvq_is_number(speed);
     stream->speed.value = (capped < -LVQ_SPEED_MAX) ? -LVQ_SPEED_MAX : capped;
-    stream->speed_lasts = (LVQ_HOLD_S * model->settings->sample_rate_hz) + 1u;
+    stream->speed_lasts = (LVQ_HOLD_S * model->sample_rate_hz) + 1u;
 }
 
 /* Let samples go by, leaving stream->speed as it stood at the last of them. */
 static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples,
                                  const lvq_real *speed)
 {
-    if (model->settings->uses_speed == 0u) {
-        stream->speed.value = model->settings->basis_low;
+    if (model->uses_speed == 0u) {
+        stream->speed.value = lvq_settings_of(model)->basis_low;
         stream->speed.known = true;
     } else if (speed != NULL) {
         lvq_hold_speed(model, stream, *speed);
@@ -44,7 +37,7 @@ static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uin
     }
 }
 
-static inline void lvq_open_hop(lvq_stream *stream)
+static LVQ_NEVER_INLINE void lvq_open_hop(lvq_stream *stream)
 {
     stream->filled = 0u;
     stream->arriving.peak_bits = 0u;
@@ -52,42 +45,6 @@ static inline void lvq_open_hop(lvq_stream *stream)
     stream->arriving.high = LVQ_ZERO;
     stream->arriving.clipped = 0u;
     stream->arriving.lost = false;
-}
-
-/* Convert a sample, and OR its size into `peak_bits`, at half the cost of a minimum and a maximum.
- * Adding two 16-bit steps sets the top bit near full scale, so only such hops can be clipped. */
-static LVQ_ALWAYS_INLINE lvq_real lvq_note_sample(uint32_t sample, uint32_t *peak_bits)
-{
-    const uint32_t size = sample ^ (0u - (sample >> 31u));
-    const int32_t value = (int32_t)sample;
-    *peak_bits |= size + 0x20000u;
-    return (lvq_real)value;
-}
-
-/* `count` is at least 1. 16-bit samples are taken in pairs, after the first if the count is odd. */
-static inline void lvq_take_samples(lvq_hop *hop, lvq_real *out, const lvq_block *block,
-                                    size_t first, size_t count)
-{
-    uint32_t peak_bits = hop->peak_bits;
-    if (block->shorts != NULL) {
-        const int16_t *shorts = &block->shorts[first];
-        const size_t odd = count % 2u;
-        out[0] = lvq_note_sample((uint32_t)shorts[0] << 16u, &peak_bits);
-        for (size_t left = count - odd; left > 0u; left -= 2u) {
-            const size_t i = count - left;
-            out[i] = lvq_note_sample((uint32_t)shorts[i] << 16u, &peak_bits);
-            out[i + 1u] = lvq_note_sample((uint32_t)shorts[i + 1u] << 16u, &peak_bits);
-        }
-    } else if (block->words != NULL) {
-        const int32_t *words = &block->words[first];
-        const uint32_t spare_bits = block->spare_bits;
-        for (size_t i = 0u; i < count; i++) {
-            out[i] = lvq_note_sample((uint32_t)words[i] << spare_bits, &peak_bits);
-        }
-    } else {
-        hop->lost = true;
-    }
-    hop->peak_bits = peak_bits;
 }
 
 static inline bool lvq_is_still(lvq_real low, lvq_real high)
@@ -140,7 +97,7 @@ static inline lvq_status lvq_frame_fault(const lvq_hop *older, const lvq_hop *ne
 static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
 {
     lvq_memory *memory = &stream->memory;
-    const size_t hop = model->settings->frame / 2u;
+    const size_t hop = model->frame / 2u;
     const lvq_real *samples = memory->arriving;
     lvq_hop *newer = &stream->arriving;
     const lvq_hop *older = &stream->before;
@@ -150,7 +107,7 @@ static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
         lvq_find_swing(newer, samples, hop);
         newer->clipped = (newer->peak_bits >= 0x80000000u) ? lvq_count_clipped(samples, hop) : 0u;
     }
-    const lvq_status fault = lvq_frame_fault(older, newer, model->settings->frame);
+    const lvq_status fault = lvq_frame_fault(older, newer, model->frame);
     if (has_frame && lvq_can_compare(fault, &speed)) {
         lvq_spectrum(model, memory, older->peak_bits | newer->peak_bits);
     } else {
@@ -172,9 +129,9 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
 {
     uint32_t windows = 0u;
     if (stream->running) {
-        const uint32_t hop = model->settings->frame / 2u;
+        const uint32_t hop = model->frame / 2u;
         const uint32_t windows_before = stream->windows;
-        size_t done = 0u;
+        size_t done = block->first;
         if (speed != NULL) {
             lvq_hold_speed(model, stream, *speed);
         }
@@ -183,7 +140,11 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
             const uint32_t space = hop - stream->filled;
             const uint32_t count = (left < space) ? (uint32_t)left : space;
             lvq_real *to = &stream->memory.arriving[stream->filled];
-            lvq_take_samples(&stream->arriving, to, block, done, count);
+            if (block->read == NULL) {
+                stream->arriving.lost = true;
+            } else {
+                stream->arriving.peak_bits |= block->read(block, done, count, to);
+            }
             lvq_pass_time(model, stream, count, speed);
             done += count;
             stream->filled += count;

@@ -44,15 +44,16 @@ static inline lvq_real lvq_softsign(lvq_real u)
 static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *values,
                                lvq_real *outputs)
 {
+    const lvq_real *network = lvq_reals(model, model->network);
     size_t inputs = 2u;
     size_t at = 0u;
     lvq_legendre(t, values, inputs);
-    for (size_t layer = 0u; layer < model->settings->layers; layer++) {
-        const size_t units = model->units[layer];
+    for (size_t layer = 0u; layer < model->layers; layer++) {
+        const size_t units = lvq_indices(model, model->units)[layer];
         for (size_t unit = 0u; unit < units; unit++) {
             lvq_wide total = LVQ_ZERO;
             for (size_t input = 0u; input < inputs; input++) {
-                total += lvq_product(model->network[at + input], values[input]);
+                total += lvq_product(network[at + input], values[input]);
             }
             outputs[unit] = lvq_softsign(lvq_narrow(total));
             at += inputs;
@@ -67,22 +68,22 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
 /* Fill memory->phi, psi and weights. */
 static inline void lvq_basis(const lvq_model *model, lvq_memory *memory, lvq_real speed)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     const lvq_real t = lvq_position(settings, speed);
-    if (settings->layers == 0u) {
-        lvq_legendre(t, memory->phi, settings->terms);
+    if (model->layers == 0u) {
+        lvq_legendre(t, memory->phi, model->terms);
     } else {
         lvq_network(model, t, memory->phi, memory->psi);
     }
-    lvq_legendre(t, memory->psi, settings->metric_terms);
-    const size_t own = settings->own_terms;
-    const size_t shared = settings->terms - own;
-    for (size_t m = 0u; m < settings->metric_terms; m++) {
+    lvq_legendre(t, memory->psi, model->metric_terms);
+    const size_t own = model->own_terms;
+    const size_t shared = model->terms - own;
+    for (size_t m = 0u; m < model->metric_terms; m++) {
         for (size_t b = 0u; b < own; b++) {
             memory->weights[(m * own) + b] = lvq_times(memory->psi[m], memory->phi[b]);
         }
         for (size_t b = 0u; b < shared; b++) {
-            const size_t at = (settings->metric_terms * own) + (m * shared) + b;
+            const size_t at = (model->metric_terms * own) + (m * shared) + b;
             memory->weights[at] = lvq_times(memory->psi[m], memory->phi[own + b]);
         }
     }

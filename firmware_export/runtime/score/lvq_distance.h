@@ -8,11 +8,11 @@
 /* Omega(c) x, where Omega(c) = sum of psi[m](c) Omega[m]. */
 static inline void lvq_project(const lvq_model *model, lvq_memory *memory)
 {
-    const size_t terms = model->settings->metric_terms;
-    const size_t rows = model->settings->rows;
-    const size_t bands = model->settings->bands;
-    const lvq_real *omega = model->omega;
-    if (model->settings->diagonal != 0u) {
+    const size_t terms = model->metric_terms;
+    const size_t rows = model->rows;
+    const size_t bands = model->bands;
+    const lvq_real *omega = lvq_reals(model, model->omega);
+    if (model->diagonal != 0u) {
         for (size_t band = 0u; band < bands; band++) {
             const lvq_real relevance = lvq_dot(&omega[band * terms], memory->psi, terms);
             memory->projection[band] = lvq_times(memory->levels[band], relevance);
@@ -54,20 +54,23 @@ static inline void lvq_subtract(lvq_real *point, size_t rows, const lvq_real *ta
  * share are taken off it once. */
 static inline void lvq_distances(const lvq_model *model, lvq_memory *memory)
 {
-    const size_t rows = model->settings->rows;
-    const size_t terms = (size_t)model->settings->metric_terms * model->settings->own_terms;
-    const size_t shared = ((size_t)model->settings->metric_terms * model->settings->terms) - terms;
+    const lvq_real *projected = lvq_reals(model, model->projected);
+    const uint16_t *owners = lvq_indices(model, model->owners);
+    const size_t rows = model->rows;
+    const size_t terms = (size_t)model->metric_terms * model->own_terms;
+    const size_t shared = ((size_t)model->metric_terms * model->terms) - terms;
     lvq_project(model, memory);
     if (shared > 0u) {
-        lvq_subtract(memory->projection, rows, model->shared, &memory->weights[terms], shared);
+        lvq_subtract(memory->projection, rows, lvq_reals(model, model->shared),
+                     &memory->weights[terms], shared);
     }
-    for (size_t k = 0u; k < model->settings->classes; k++) {
+    for (size_t k = 0u; k < model->classes; k++) {
         memory->distances[k] = LVQ_WIDE_MAX;
     }
-    for (size_t p = 0u; p < model->settings->prototypes; p++) {
-        const lvq_real *table = &model->projected[p * rows * terms];
+    for (size_t p = 0u; p < model->prototypes; p++) {
+        const lvq_real *table = &projected[p * rows * terms];
         const lvq_wide own = lvq_squares(memory->projection, rows, table, memory->weights, terms);
-        lvq_wide *least = &memory->distances[model->owners[p]];
+        lvq_wide *least = &memory->distances[owners[p]];
         if (own < *least) {
             *least = own;
         }

@@ -26,18 +26,20 @@ static inline void lvq_part_weights(lvq_real place, lvq_real *weights)
 static inline void lvq_project_parts(const lvq_model *model, lvq_memory *memory,
                                      const lvq_real *means, const lvq_real *phi)
 {
-    const size_t rows = model->settings->rows;
-    const size_t bands = model->settings->bands;
-    const size_t own = model->settings->own_terms;
-    const size_t shared = model->settings->terms - own;
+    const lvq_real *projected = lvq_reals(model, model->projected);
+    const lvq_real *omega = lvq_reals(model, model->omega);
+    const size_t rows = model->rows;
+    const size_t bands = model->bands;
+    const size_t own = model->own_terms;
+    const size_t shared = model->terms - own;
     for (size_t row = 0u; row < rows; row++) {
         lvq_real *gaps = &memory->projection[row * LVQ_PARTS];
         for (size_t part = 0u; part < LVQ_PARTS; part++) {
-            gaps[part] = -lvq_dot(&model->projected[((part * rows) + row) * own], phi, own);
+            gaps[part] = -lvq_dot(&projected[((part * rows) + row) * own], phi, own);
         }
-        gaps[0] += lvq_dot(&model->omega[row * bands], means, bands);
+        gaps[0] += lvq_dot(&omega[row * bands], means, bands);
         if (shared > 0u) {
-            gaps[0] -= lvq_dot(&model->shared[row * shared], &phi[own], shared);
+            gaps[0] -= lvq_dot(&lvq_reals(model, model->shared)[row * shared], &phi[own], shared);
         }
     }
 }
@@ -76,15 +78,16 @@ static LVQ_NEVER_INLINE lvq_real lvq_nearest_place(const lvq_real *gaps, size_t 
 /* Turn memory->means into the residual from the prototype at a place, and return its RMS. */
 static inline lvq_real lvq_residual_at(const lvq_model *model, lvq_memory *memory, lvq_real place)
 {
-    const uint32_t bands = model->settings->bands;
-    const size_t own = model->settings->own_terms;
+    const lvq_real *prototypes_db = lvq_reals(model, model->prototypes_db);
+    const uint32_t bands = model->bands;
+    const size_t own = model->own_terms;
     lvq_real weights[LVQ_PARTS];
     lvq_wide squares = LVQ_ZERO;
     lvq_part_weights(place, weights);
     lvq_subtract_shared(model, memory);
     for (size_t band = 0u; band < bands; band++) {
         for (size_t part = 0u; part < LVQ_PARTS; part++) {
-            const lvq_real *table = &model->prototypes_db[((part * bands) + band) * own];
+            const lvq_real *table = &prototypes_db[((part * bands) + band) * own];
             memory->means[band] -= lvq_times(lvq_dot(table, memory->mean_phi, own), weights[part]);
         }
         squares += lvq_square(memory->means[band]);

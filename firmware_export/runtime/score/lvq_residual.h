@@ -8,10 +8,10 @@
 /* Take the terms that all prototypes share off memory->means. */
 static inline void lvq_subtract_shared(const lvq_model *model, lvq_memory *memory)
 {
-    const size_t own = model->settings->own_terms;
-    const size_t shared = model->settings->terms - own;
+    const size_t own = model->own_terms;
+    const size_t shared = model->terms - own;
     if (shared > 0u) {
-        lvq_subtract(memory->means, model->settings->bands, model->shared_db,
+        lvq_subtract(memory->means, model->bands, lvq_reals(model, model->shared_db),
                      &memory->mean_phi[own], shared);
     }
 }
@@ -20,15 +20,17 @@ static inline void lvq_subtract_shared(const lvq_model *model, lvq_memory *memor
  * prototype is linear in phi, so the mean phi gives the mean prototype. */
 static inline lvq_real lvq_residual(const lvq_model *model, lvq_memory *memory, uint32_t owner)
 {
-    const uint32_t bands = model->settings->bands;
-    const size_t own = model->settings->own_terms;
+    const lvq_real *prototypes_db = lvq_reals(model, model->prototypes_db);
+    const uint16_t *owners = lvq_indices(model, model->owners);
+    const uint32_t bands = model->bands;
+    const size_t own = model->own_terms;
     const lvq_real *phi = memory->mean_phi;
-    const lvq_real *closest = model->prototypes_db;
+    const lvq_real *closest = prototypes_db;
     lvq_wide least = LVQ_WIDE_MAX;
     lvq_subtract_shared(model, memory);
-    for (size_t p = 0u; p < model->settings->prototypes; p++) {
-        if (model->owners[p] == owner) {
-            const lvq_real *table = &model->prototypes_db[p * bands * own];
+    for (size_t p = 0u; p < model->prototypes; p++) {
+        if (owners[p] == owner) {
+            const lvq_real *table = &prototypes_db[p * bands * own];
             const lvq_wide squares = lvq_squares(memory->means, bands, table, phi, own);
             if (squares < least) {
                 least = squares;

@@ -9,7 +9,6 @@
 
 static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream *stream)
 {
-    const lvq_settings *settings = model->settings;
     lvq_window *window = &stream->window;
     window->frames = 0u;
     window->compared = 0u;
@@ -19,17 +18,17 @@ static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream 
     }
     lvq_clear(&window->speed_sum);
     lvq_clear(&window->level_sum);
-    lvq_clear_all(stream->memory.means, settings->bands);
-    lvq_clear_all(stream->memory.mean_phi, settings->terms);
-    if (settings->spread_rows > 0u) {
-        lvq_clear_all(&stream->memory.means[settings->bands], settings->bands);
-        lvq_clear_all(stream->memory.variances, 2u * (size_t)settings->bands);
+    lvq_clear_all(stream->memory.means, model->bands);
+    lvq_clear_all(stream->memory.mean_phi, model->terms);
+    if (model->spread_rows > 0u) {
+        lvq_clear_all(&stream->memory.means[model->bands], model->bands);
+        lvq_clear_all(stream->memory.variances, 2u * (size_t)model->bands);
     }
-    if (model->quantity == NULL) {
-        lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)settings->classes);
+    if (model->quantity == 0u) {
+        lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)model->classes);
     } else {
-        lvq_clear_all(&stream->memory.means[settings->bands], settings->bands);
-        lvq_clear_all(&stream->memory.mean_phi[settings->terms], settings->terms);
+        lvq_clear_all(&stream->memory.means[model->bands], model->bands);
+        lvq_clear_all(&stream->memory.mean_phi[model->terms], model->terms);
     }
 }
 
@@ -43,10 +42,10 @@ static inline bool lvq_can_compare(lvq_status fault, const lvq_speed *speed)
 static inline void lvq_add_levels(const lvq_model *model, lvq_memory *memory, size_t first,
                                   lvq_real weight)
 {
-    if (model->settings->spread_rows > 0u) {
+    if (model->spread_rows > 0u) {
         lvq_add_spread(model, memory, first, weight);
     }
-    lvq_blend_all(&memory->means[first], memory->levels, model->settings->bands, weight);
+    lvq_blend_all(&memory->means[first], memory->levels, model->bands, weight);
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. A value model
@@ -55,10 +54,10 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
                                      lvq_real speed)
 {
     lvq_memory *memory = &stream->memory;
-    const size_t classes = model->settings->classes;
+    const size_t classes = model->classes;
     const lvq_real level_db = lvq_centre_levels(model, memory->levels);
     lvq_basis(model, memory, speed);
-    if (model->quantity == NULL) {
+    if (model->quantity == 0u) {
         lvq_distances(model, memory);
         for (size_t k = 0u; k < classes; k++) {
             lvq_add(&memory->distance_sums[classes + k], memory->distances[k]);
@@ -71,14 +70,14 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
         const lvq_real weight = lvq_one_over(stream->window.faults[LVQ_ACCEPTED] + 1u);
         lvq_add(&stream->window.level_sum, level_db);
         lvq_add_levels(model, memory, 0u, weight);
-        lvq_blend_all(memory->mean_phi, memory->phi, model->settings->terms, weight);
+        lvq_blend_all(memory->mean_phi, memory->phi, model->terms, weight);
     }
     stream->window.compared++;
-    if ((model->settings->spread_rows > 0u) || (model->quantity != NULL)) {
-        const size_t terms = model->settings->terms;
+    if ((model->spread_rows > 0u) || (model->quantity != 0u)) {
+        const size_t terms = model->terms;
         const lvq_real weight = lvq_one_over(stream->window.compared);
-        lvq_add_levels(model, memory, model->settings->bands, weight);
-        if (model->quantity != NULL) {
+        lvq_add_levels(model, memory, model->bands, weight);
+        if (model->quantity != 0u) {
             lvq_blend_all(&memory->mean_phi[terms], memory->phi, terms, weight);
         }
     }
@@ -88,7 +87,7 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
 static inline void lvq_score_frame(const lvq_model *model, lvq_stream *stream, lvq_status fault,
                                    const lvq_speed *speed)
 {
-    const lvq_settings *settings = model->settings;
+    const lvq_settings *settings = lvq_settings_of(model);
     lvq_window *window = &stream->window;
     lvq_status status = fault;
     if (speed->known) {
@@ -140,7 +139,7 @@ static inline void lvq_describe_window(const lvq_model *model, lvq_stream *strea
     lvq_decision *decision = &stream->decision;
     decision->level_db = (lvq_real)lvq_mean(window->level_sum.total, window->faults[LVQ_ACCEPTED]);
     decision->residual_db = residual_db;
-    lvq_find_furthest_band(stream->memory.means, model->settings->bands, decision);
+    lvq_find_furthest_band(stream->memory.means, model->bands, decision);
 }
 
 /* Fill memory->distances with the window's means and rank them. A window without a fault also gets
@@ -148,18 +147,17 @@ static inline void lvq_describe_window(const lvq_model *model, lvq_stream *strea
  * must be one. */
 static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, bool usable)
 {
-    const lvq_settings *settings = model->settings;
     lvq_memory *memory = &stream->memory;
-    const lvq_sum *sums = &memory->distance_sums[usable ? 0u : settings->classes];
+    const lvq_sum *sums = &memory->distance_sums[usable ? 0u : model->classes];
     const uint32_t frames = usable ? stream->window.faults[LVQ_ACCEPTED] : stream->window.compared;
     lvq_ranking ranking = lvq_no_ranking();
-    for (size_t k = 0u; k < settings->classes; k++) {
+    for (size_t k = 0u; k < model->classes; k++) {
         memory->distances[k] = lvq_mean(sums[k].total, frames);
     }
-    if (settings->spread_rows > 0u) {
-        lvq_add_spread_distances(model, memory, usable ? 0u : settings->bands);
+    if (model->spread_rows > 0u) {
+        lvq_add_spread_distances(model, memory, usable ? 0u : model->bands);
     }
-    for (uint32_t k = 0u; k < settings->classes; k++) {
+    for (uint32_t k = 0u; k < model->classes; k++) {
         lvq_offer(&ranking, k, memory->distances[k]);
     }
     if (usable) {
@@ -171,11 +169,10 @@ static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, 
 /* The same for a value model, which sets stream->place. */
 static inline void lvq_score_value(const lvq_model *model, lvq_stream *stream, bool usable)
 {
-    const lvq_settings *settings = model->settings;
     lvq_memory *memory = &stream->memory;
-    lvq_project_parts(model, memory, &memory->means[usable ? 0u : settings->bands],
-                      &memory->mean_phi[usable ? 0u : settings->terms]);
-    stream->place = lvq_nearest_place(memory->projection, settings->rows);
+    lvq_project_parts(model, memory, &memory->means[usable ? 0u : model->bands],
+                      &memory->mean_phi[usable ? 0u : model->terms]);
+    stream->place = lvq_nearest_place(memory->projection, model->rows);
     if (usable) {
         lvq_describe_window(model, stream, lvq_residual_at(model, memory, stream->place));
     }

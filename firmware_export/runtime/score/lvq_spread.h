@@ -9,7 +9,7 @@
 static LVQ_NEVER_INLINE void lvq_add_spread(const lvq_model *model, lvq_memory *memory,
                                             size_t first, lvq_real weight)
 {
-    for (size_t band = 0u; band < model->settings->bands; band++) {
+    for (size_t band = 0u; band < model->bands; band++) {
         const lvq_real error_db = memory->levels[band] - memory->means[first + band];
         lvq_add_variance(&memory->variances[first + band], error_db, weight);
     }
@@ -20,15 +20,17 @@ static LVQ_NEVER_INLINE void lvq_add_spread(const lvq_model *model, lvq_memory *
 static inline void lvq_add_spread_distances(const lvq_model *model, lvq_memory *memory,
                                             size_t first)
 {
-    const size_t bands = model->settings->bands;
-    const size_t classes = model->settings->classes;
+    const lvq_real *spread_omega = lvq_reals(model, model->spread_omega);
+    const lvq_real *spread_points = lvq_reals(model, model->spread_points);
+    const size_t bands = model->bands;
+    const size_t classes = model->classes;
     for (size_t band = 0u; band < bands; band++) {
         memory->levels[band] = lvq_deviation(memory->variances[first + band]);
     }
-    for (size_t row = 0u; row < model->settings->spread_rows; row++) {
-        const lvq_real point = lvq_dot(&model->spread_omega[row * bands], memory->levels, bands);
+    for (size_t row = 0u; row < model->spread_rows; row++) {
+        const lvq_real point = lvq_dot(&spread_omega[row * bands], memory->levels, bands);
         for (size_t k = 0u; k < classes; k++) {
-            memory->distances[k] += lvq_square(point - model->spread_points[(row * classes) + k]);
+            memory->distances[k] += lvq_square(point - spread_points[(row * classes) + k]);
         }
     }
 }

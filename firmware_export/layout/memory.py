@@ -1,0 +1,53 @@
+"""The RAM that a model needs. runtime/lvq_memory.h places the same arrays."""
+
+from collections.abc import Mapping
+
+from lvqstream.kernels.estimate import ANCHORS
+
+STREAM_BYTES = 432  # sizeof(lvq_stream) on a 32-bit chip, at most
+
+
+def room_words(head: Mapping[str, int]) -> int:
+    """For a model with these fields of `lvq_model`."""
+    hop, bands, terms, widest = head["frame"] // 2, head["bands"], head["terms"], head["widest"]
+    has_value, has_spread = head["quantity"] > 0, head["spread_rows"] > 0
+    lengths = {
+        "frame": 2 * hop,
+        "history": hop,
+        "levels": bands,
+        "means": bands * (1 + (has_spread or has_value)),
+        "variances": 2 * bands * has_spread,
+        "mean_phi": terms * (1 + has_value),
+        "recent": bands * head["remembers"],
+        "projection": ANCHORS * head["rows"] * has_value,
+    }
+    scratch = {
+        "phi": max(terms, widest + 1),
+        "psi": max(head["metric_terms"], widest),
+        "weights": head["metric_terms"] * terms,
+        "projection": head["rows"] * (not has_value),
+    }
+    words, spare = sum(lengths.values()), hop
+    for length in scratch.values():
+        if length <= spare:
+            spare -= length
+        else:
+            words += length
+    return words
+
+
+def class_arrays(head: Mapping[str, int]) -> list[tuple[str, str, int]]:
+    """The type, name and length of the wide arrays, which only the classes decide."""
+    classes = 0 if head["quantity"] else head["classes"]
+    arrays = [
+        ("lvq_wide", "distances", classes),
+        ("lvq_sum", "distance_sums", 2 * classes),
+        ("lvq_sum", "evidence", classes or 1),
+    ]
+    return [array for array in arrays if array[2]]
+
+
+def state_bytes(head: Mapping[str, int], words: int, *, fixed: bool) -> int:
+    sizes = {"lvq_wide": 8 if fixed else 4, "lvq_sum": 8}
+    arrays = 4 * words + sum(sizes[c_type] * length for c_type, _, length in class_arrays(head))
+    return STREAM_BYTES + arrays + arrays % 8  # padded to whole wide numbers
