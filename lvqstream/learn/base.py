@@ -1,7 +1,7 @@
 """What all the estimators share: scikit-learn's conventions around a `Codebook`."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -101,14 +101,21 @@ class PrototypeClassifier(ClassifierMixin, ContextEstimator, ABC):
         renumbered = (np.cumsum(present) - 1)[labels]  # skipping the classes without weight
         samples = Samples.gather(features, context, renumbered, weights * present[labels])
         del features  # it may be a copy of X, which training does not need
-        weights = samples.weights * factors[present][samples.labels]
-        samples = replace(samples, weights=weights / weights.sum())
+        samples = samples.reweighted(factors[present])
 
-        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        self.codebook_, self.n_iter_ = self._train(samples, prototypes[present], random)
+        self.codebook_, self.n_iter_ = self._train(samples, prototypes[present], self._random())
         self.classes_ = classes[present]
         self.prototype_labels_ = self.classes_[self.codebook_.owners]
         return self
+
+    def codebook_for(self, samples: Samples) -> Codebook:
+        """What `fit` learns from rows that are already checked and weighted. Nothing is kept."""
+        classes = np.arange(samples.labels.max() + 1)
+        prototypes = validation.prototype_counts(self.prototypes_per_class, classes)
+        return self._train(samples, prototypes, self._random())[0]
+
+    def _random(self) -> np.random.Generator:
+        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
 
     def distances(self, X: ArrayLike) -> Floats:
         """The squared distance from each row to each class's nearest prototype."""

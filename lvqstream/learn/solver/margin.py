@@ -1,17 +1,20 @@
 """The margin loss Σ weight·f(μ), μ = (d⁺ − d⁻)/(d⁺ + d⁻) (Sato and Yamada), and its gradient."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.jit import as_input
+from lvqstream.kernels.lanes import LANES, padded
+from lvqstream.kernels.margin import ROWS, Distances, Projection, Tiles, measure, pull_back
 from lvqstream.learn.solver.samples import Samples
+from lvqstream.learn.solver.tiles import aligned
 
 Activation = Literal["sigmoid", "softplus", "swish", "identity"]
-# A block of samples stays in cache, and is small enough for BLAS to multiply without repacking it.
-_MOST_ROWS, _FEWEST_ROWS, _MOST_GAPS = 1808, 64, 2**17
-_FAR = 1e30
+_TWICE_EACH_LANE = np.full(LANES, 2, np.float32)
 
 
 def _sigmoid(mu: Floats, slope: float) -> tuple[Floats, Floats]:
@@ -41,20 +44,10 @@ ACTIVATIONS: dict[Activation, Callable[[Floats, float], tuple[Floats, Floats]]] 
 }
 
 
-class _Block(NamedTuple):
-    """Some samples, on the last axis of each array, where NumPy and BLAS vectorise."""
-
-    features: Floats
-    psi: Floats
-    products: Floats  # ψₘ·φ_b
-    labels: Ints
-    weights: Floats
-
-
 class Margin:
-    """The loss as a function of the coefficients W and of Ω, in the precision of the features.
+    """The loss as a function of the coefficients W and of Ω, in single precision.
 
-    Ω(c)·(x − w(c)) = Σₘ ψₘ·Ωₘx − Σₘ Σ_b ψₘφ_b·ΩₘW_b, so the samples meet only matrix products.
+    Ω(c)·(x − w(c)) = Σₘ ψₘ·Ωₘx − Σₘ Σ_b ψₘφ_b·ΩₘW_b, so each ΩₘW_b is projected only once.
     """
 
     def __init__(
@@ -67,67 +60,63 @@ class Margin:
         activation: Activation,
         slope: float,
     ) -> None:
-        self._dtype = samples.features.dtype
-        self._owners = owners[:, None]
+        self._samples, self._phi, self._psi = samples, phi, psi
+        self._owners, self._rows = as_input(owners, np.int64), padded(rank, ROWS)
         self._activation, self._slope = ACTIVATIONS[activation], float(slope)
-        products = (psi[:, :, None] * phi[:, None]).reshape(len(phi), -1)
-        size = max(_FEWEST_ROWS, min(_MOST_ROWS, _MOST_GAPS // (len(owners) * rank)))
-        self._blocks = []
-        for start in range(0, len(phi), size):
-            rows = slice(start, start + size)
-            x, terms, pairs, weights = (
-                np.ascontiguousarray(values[rows].T, self._dtype)
-                for values in (samples.features, psi, products, samples.weights)
+
+    @cached_property
+    def _work(self) -> tuple[Tiles, Distances]:
+        """Made at the first call, which a fit in closed form never comes to."""
+        tiled = self._samples.tiled
+        phi, psi = tiled.columns(self._phi), tiled.columns(self._psi)
+        features, products = tiled.features, phi
+        if psi.shape[1] > 1:  # otherwise it is the constant 1
+            features, products = (
+                (psi[:, :, None] * each[:, None]).reshape(len(psi), -1, LANES)
+                for each in (features, products)
             )
-            self._blocks.append(_Block(x, terms, pairs, samples.labels[rows], weights))
+        count = len(psi)
+        return Tiles(features, products, tiled.labels), Distances(
+            projected=aligned(count, self._rows),
+            every=aligned(count, len(self._owners)),
+            least=np.empty((2, count * LANES), np.float32),
+        )
 
     def __call__(self, coefficients: Floats, omega: Floats) -> tuple[float, Floats, Floats]:
         """The loss, and its gradients by `coefficients` and by `omega`."""
-        metric, feature = ("mr", "r") if omega.ndim == 2 else ("mrf", "f")
-        prototypes = f"pb{feature}"
-        projected = np.einsum(f"{metric},{prototypes}->prmb", omega, coefficients)
-        table = projected.reshape(*projected.shape[:2], -1).astype(self._dtype)
-        narrow_omega = omega.astype(self._dtype)
+        (tiles, found), diagonal = self._work, omega.ndim == 2
+        (metric_terms, rank), (prototypes, terms, _) = omega.shape[:2], coefficients.shape
+        flat = coefficients.reshape(prototypes * terms, -1)
+        projected = omega[:, :, None] * flat.T if diagonal else omega @ flat.T
+        table = np.zeros((prototypes, self._rows, metric_terms, terms), np.float32)
+        table[:, :rank] = projected.reshape(-1, rank, prototypes, terms).transpose(2, 1, 0, 3)
+        rows = np.zeros((self._rows, omega.size // rank), np.float32)
+        rows[:rank] = omega.swapaxes(0, 1).reshape(rank, -1)
+        model = Projection(rows, diagonal, table.reshape(prototypes, self._rows, -1), self._owners)
 
-        loss, by_table, by_omega = 0.0, np.zeros(table.shape), np.zeros(omega.shape)
-        for block in self._blocks:
-            gaps = np.dot(table.reshape(-1, table.shape[2]), block.products)
-            gaps = gaps.reshape(*table.shape[:2], -1)
-            gaps -= _project(narrow_omega, block)
-            part, by_distance = self._by_distance(np.einsum("prn,prn->pn", gaps, gaps), block)
-            loss += part
-            gaps *= 2 * by_distance[:, None]
-            by_table += gaps @ block.products.T
-            by_omega -= _project_back(gaps.sum(axis=0), block, diagonal=omega.ndim == 2)
+        measure(tiles, model, found)
+        loss, by_least = self._by_least(found.least)
+        sums = aligned(*model.table.shape), aligned(*rows.shape)
+        pull_back(tiles, model, found, by_least, *sums)
 
-        by_projected = by_table.reshape(projected.shape)
-        by_omega += np.einsum(f"prmb,{prototypes}->{metric}", by_projected, coefficients)
-        return loss, np.einsum(f"prmb,{metric}->{prototypes}", by_projected, omega), by_omega
+        by_table, by_rows = (each.reshape(-1, LANES) @ _TWICE_EACH_LANE for each in sums)
+        by_projected = by_table.reshape(table.shape)[:, :rank].transpose(2, 1, 0, 3)
+        by_projected = by_projected.reshape(projected.shape).astype(float)
+        by_omega = by_rows.reshape(self._rows, metric_terms, -1)[:rank].swapaxes(0, 1)
+        if diagonal:
+            by_flat = (by_projected * omega[:, :, None]).sum(axis=0).T
+            by_omega = by_omega[:, :, 0] + (by_projected * flat.T).sum(axis=2)
+        else:
+            by_flat = (by_projected.mT @ omega).sum(axis=0)
+            by_omega = by_omega + by_projected @ flat
+        return loss, by_flat.reshape(coefficients.shape), by_omega
 
-    def _by_distance(self, distances: Floats, block: _Block) -> tuple[float, Floats]:
-        """The loss, and its gradient by each (prototype, sample) distance."""
-        # Adding _FAR keeps the other prototypes out of each minimum.
-        barred = (self._owners == block.labels) * self._dtype.type(_FAR)
-        right, wrong = distances + (_FAR - barred), distances + barred
-        plus, minus = right.min(axis=0), wrong.min(axis=0)
+    def _by_least(self, least: Floats) -> tuple[float, Floats]:
+        """The loss, and its gradient by d⁺ and by d⁻."""
+        (plus, minus), weights = least, self._samples.tiled.weights
         total = plus + minus + 1e-12
         value, slope = self._activation((plus - minus) / total, self._slope)
         # ∂μ/∂d⁺ = 2d⁻/(d⁺ + d⁻)² and ∂μ/∂d⁻ = −2d⁺/(d⁺ + d⁻)²
-        common = 2 * block.weights * slope / total / total
-        gradient = (right == plus) * (common * minus) - (wrong == minus) * (common * plus)
-        return float(block.weights @ value), gradient
-
-
-def _project(omega: Floats, block: _Block) -> Floats:
-    """Ω(c)·x"""
-    if omega.ndim == 2:
-        return np.dot(omega.T, block.psi) * block.features
-    terms = omega @ block.features
-    return terms[0] if len(omega) == 1 else np.einsum("mrn,mn->rn", terms, block.psi)
-
-
-def _project_back(gradient: Floats, block: _Block, *, diagonal: bool) -> Floats:
-    """A gradient by Ω(c)·x as one by each Ωₘ."""
-    if diagonal:
-        return block.psi @ (gradient * block.features).T
-    return (block.psi[:, None] * gradient) @ block.features.T
+        gradient = least[::-1] * (2 * weights * slope / total / total)
+        gradient[1] *= -1
+        return float((weights * value).sum()), gradient

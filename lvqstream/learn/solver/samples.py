@@ -1,23 +1,25 @@
 """A training set in the form that every trainer takes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
+from lvqstream.learn.solver.tiles import Tiled
 from lvqstream.model import Basis, Codebook
 
 _CENTRE_ROWS = 128  # a rough median is enough to keep float32 precise for typical rows
+_JOINED_ROWS = 32
 _WIDEST = 1e18  # the square of a feature's span, and of its inverse, must fit a float32
 
 
 @dataclass(frozen=True)
 class Samples:
-    """Distinct rows in a fixed order, with `features` = (x − centre) / span as float32.
+    """Rows with `features` = (x − centre) / span as float32. Many models may be fitted to them.
 
-    A model therefore depends neither on the order of the rows nor on whether a row is repeated or
-    weighted. `weights` sum to 1, and a constant feature has span 0.
+    `weights` sum to 1, and a constant feature has span 0.
     """
 
     features: Floats
@@ -29,13 +31,21 @@ class Samples:
 
     @classmethod
     def gather(cls, features: Floats, context: Floats, labels: Ints, weights: Floats) -> "Samples":
+        """The distinct rows, in a fixed order.
+
+        A model then depends neither on the order of the rows nor on whether a row is repeated or
+        weighted.
+        """
         table = np.empty((len(labels), 1 + context.shape[1] + features.shape[1]), features.dtype)
         first_feature = 1 + context.shape[1]
         table[:, 0], table[:, 1:first_feature], table[:, first_feature:] = labels, context, features
         rows, weights = _distinct(table, weights)
+        return cls.of(features[rows], context[rows], labels[rows], weights)
 
-        features = features[rows]
-        low, high = features.min(axis=0).astype(float), features.max(axis=0).astype(float)
+    @classmethod
+    def of(cls, features: Floats, context: Floats, labels: Ints, weights: Floats) -> "Samples":
+        """The rows as they come. `features` is overwritten."""
+        low, high = _extremes(features)
         span = high - low
         require(
             np.all((span == 0) | ((span > 1 / _WIDEST) & (span < _WIDEST))),
@@ -46,16 +56,26 @@ class Samples:
         features *= _inverse(span).astype(features.dtype)
         return cls(
             features.astype(np.float32, copy=False),
-            context[rows].astype(float),
-            labels[rows],
+            context.astype(float),
+            labels,
             weights / weights.sum(),
             centre.astype(float),
             span,
         )
 
+    def reweighted(self, factors: Floats) -> "Samples":
+        """With each class's weights multiplied by its factor."""
+        weights = self.weights * factors[self.labels]
+        return replace(self, weights=weights / weights.sum())
+
+    @cached_property
+    def tiled(self) -> Tiled:
+        return Tiled(self.features, self.weights, self.classes())
+
     def classes(self) -> list[Ints]:
         """The rows of each class."""
-        return [np.flatnonzero(self.labels == k) for k in range(self.labels.max() + 1)]
+        order = np.argsort(self.labels, kind="stable")
+        return np.split(order, np.cumsum(np.bincount(self.labels))[:-1])
 
     def codebook(
         self, basis: Basis, coefficients: Floats, owners: Ints, omega: Floats, metric_degree: int
@@ -74,6 +94,16 @@ def _distinct(table: Floats, weights: Floats) -> tuple[Ints, Floats]:
     starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1]])
     totals = np.add.reduceat(weights[order], starts)
     return order[starts][totals > 0], totals[totals > 0]
+
+
+def _extremes(features: Floats) -> tuple[Floats, Floats]:
+    """Each column's least and greatest. NumPy is slow on narrow rows, so some are joined first."""
+    whole, width = len(features) // _JOINED_ROWS * _JOINED_ROWS, features.shape[1]
+    if whole:
+        joined = features[:whole].reshape(-1, _JOINED_ROWS * width)
+        ends = np.reshape([joined.min(axis=0), joined.max(axis=0)], (-1, width))
+        features = np.concatenate([ends, features[whole:]])
+    return features.min(axis=0).astype(float), features.max(axis=0).astype(float)
 
 
 def _inverse(span: Floats) -> Floats:
