@@ -14,6 +14,7 @@ from lvqstream.model.rules import NEVER, RejectRule
 _MOST_ROWS = 8192  # three numbers need no more
 _LOG_SCALE_RANGE = 5.0  # either way from the typical gap between two classes
 _OUTLIER_QUANTILE = 0.97
+_NEGLIGIBLE = 200.0  # as an exponent; beyond it lie the denormal numbers, which are slow
 
 
 def fit_probability(
@@ -35,21 +36,54 @@ def fit_probability(
         outlier_distance = unit * float(np.exp(x[2])) if len(x) > 2 else NEVER
         return Reliability(PROBABILITY, unit * float(np.exp(x[0])), outlier_distance, float(x[1]))
 
-    def loss(x: Floats) -> float:
+    likelihood = _Likelihood(distances, truth, shares)
+
+    def loss(x: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood(reliability(x))
         # The prior keeps the scale above 0 when no sample is wrong, and weighs half a group.
-        prior = -0.5 * min(x[0], 0) / groups
-        return prior - float(shares @ np.log(probability(distances, truth, reliability(x))))
+        gradient[0] += 0.5 * (x[0] < 0) / groups
+        return -value - 0.5 * min(x[0], 0) / groups, -gradient[: len(x)]
 
     bounds = [(-_LOG_SCALE_RANGE, _LOG_SCALE_RANGE), (least_lapse, 1)]
-    best = minimize(loss, [-0.5, least_lapse], bounds=bounds, method="L-BFGS-B")
+    best = minimize(loss, [-0.5, least_lapse], jac=True, bounds=bounds, method="L-BFGS-B")
     if outliers and (far := np.quantile(least, _OUTLIER_QUANTILE)) > 0:
         start = [best.x[0], least_lapse, np.log(np.sqrt(far) / unit)]
         bounds.append((start[2] - _LOG_SCALE_RANGE, start[2] + _LOG_SCALE_RANGE))
-        wider = minimize(loss, start, bounds=bounds, method="L-BFGS-B")
+        wider = minimize(loss, start, jac=True, bounds=bounds, method="L-BFGS-B")
         if groups * (best.fun - wider.fun) > 1:  # Akaike's price for one more number
             best = wider
     _, scale, outlier_distance, lapse = reliability(best.x)
     return RejectRule("probability", scale, np.zeros(distances.shape[1]), outlier_distance, lapse)
+
+
+class _Likelihood:
+    """The mean log-probability of the truth, as `kernels.reliability` defines it."""
+
+    def __init__(self, distances: Floats, truth: Ints, shares: Floats) -> None:
+        self._least, self._shares = distances.min(axis=1).astype(float), shares
+        self._excess = np.subtract(distances.T, self._least, order="C")
+        self._own = truth, np.arange(len(truth))
+
+    def __call__(self, reliability: Reliability) -> tuple[float, Floats]:
+        """With its gradient by log scale, by the lapse, and by log outlier distance."""
+        _, scale, outlier_distance, lapse = reliability
+        classes, temperature = len(self._excess), scale**2
+        beyond = (self._least - outlier_distance**2) / temperature
+        near, floor = np.exp(-beyond.clip(0, _NEGLIGIBLE)), np.exp(beyond.clip(-_NEGLIGIBLE, 0))
+        exponents = np.minimum(self._excess / temperature, _NEGLIGIBLE)
+        terms = np.exp(-exponents)
+        total = near * terms.sum(axis=0) + classes * floor
+        share = (near * terms[self._own] + floor) / total
+        probabilities = (1 - lapse) * share + lapse / classes
+
+        terms *= exponents
+        by_floor = floor * (1 - classes * share) / total
+        by_terms = near * (terms[self._own] - share * terms.sum(axis=0)) / total
+        weights = self._shares / probabilities
+        by_scale = 2 * (1 - lapse) * weights @ (by_terms - by_floor * beyond.clip(-_NEGLIGIBLE))
+        by_outlier = -2 * (1 - lapse) * outlier_distance**2 / temperature * (weights @ by_floor)
+        gradient = np.array([by_scale, weights @ (1 / classes - share), by_outlier])
+        return float(self._shares @ np.log(probabilities)), gradient
 
 
 def log_likelihoods(rule: RejectRule, distances: Floats, truth: Ints) -> Floats:

@@ -85,7 +85,7 @@ class Framer:
         self, samples: ArrayLike, speed: float | None = None, *, last: bool = False
     ) -> Iterator[Frames]:
         """The frames that this block completes. Run the iterator to its end."""
-        block, rate = _as_floats(samples), self.sample_rate
+        block, rate = as_floats(samples), self.sample_rate
         if speed is not None:
             if not isinstance(speed, _NUMBER):
                 raise LvqstreamError("speed is one number; give a log to report_speed instead")
@@ -104,7 +104,7 @@ class Framer:
             yield Frames(levels, faults, self.speed.at(middle, hop, len(faults), rate), level_db)
 
 
-def _as_floats(samples: ArrayLike) -> Floats:
+def as_floats(samples: ArrayLike) -> Floats:
     """One channel as float32 with full scale at 1."""
     block = np.asarray(samples)
     if block.ndim == 2 and block.shape[1] == 1:

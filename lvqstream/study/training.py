@@ -22,6 +22,7 @@ from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
 from lvqstream.study.corpus.folds import full_spans, split
+from lvqstream.study.corpus.portion import Portion
 from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.corpus.values import ONE_CLASS, named, quantity_of
 from lvqstream.study.fit.baselines import baselines
@@ -136,7 +137,7 @@ def train(
 
         stage = "Fitting the model and its thresholds"
         progress(stage, 0, 3)
-        model = fit_model(corpus, recipe, full_spans(corpus.recordings), validation.speed_range)
+        model = fit_model(Portion(corpus), recipe, validation.speed_range)
         record = Training(
             recordings=tuple(features.identity for features in corpus.recordings),
             unseen_groups=held_out_by.unseen_groups,

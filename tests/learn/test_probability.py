@@ -3,9 +3,11 @@ import pytest
 from scipy.special import softmax
 
 from lvqstream import GLVQ, GMLVQ, LvqstreamError, RejectOption
+from lvqstream.kernels.reliability import PROBABILITY, Reliability, probability
+from lvqstream.learn.probability import _Likelihood
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import Costs
-from lvqstream.model.rules import REJECT_ALL
+from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.simulate.papers import clusters
 from tools.trust import cordella
 
@@ -88,3 +90,24 @@ def test_terms_above_the_class_degree_are_shared_in_every_factor():
     own_terms = [0, 1, 8]  # the constant, and each factor's straight line
     np.testing.assert_allclose(np.delete(second - first, own_terms), 0, atol=1e-9)
     np.testing.assert_allclose((second - first)[own_terms], [1, 0, 1], atol=0.1)
+
+
+@pytest.mark.parametrize("outlier_distance", [0.5, 2.0, NEVER])
+def test_the_fitted_likelihood_and_its_gradient_are_those_of_the_streams_probability(
+    outlier_distance,
+):
+    distances, truth = gaussian_classes(60)
+    distances[:3] *= 1000
+    shares = np.random.default_rng(0).dirichlet(np.ones(60))
+
+    def rule(x):
+        return Reliability(PROBABILITY, np.exp(x[0]), np.exp(x[2]), x[1])
+
+    def expected(x):
+        return shares @ np.log(probability(distances, truth, rule(x)))
+
+    x = np.array([0.2, 0.1, np.log(outlier_distance)])
+    value, gradient = _Likelihood(distances, truth, shares)(rule(x))
+    assert value == pytest.approx(expected(x))
+    numeric = [(expected(x + step) - expected(x - step)) / 2e-6 for step in 1e-6 * np.eye(3)]
+    np.testing.assert_allclose(gradient, numeric, atol=1e-7)

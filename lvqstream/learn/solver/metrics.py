@@ -28,7 +28,10 @@ class Scatter:
     @property
     def spread(self) -> Floats:
         """Each feature's standard deviation within classes, kept above 0."""
-        variance = self.weights.astype(np.float32) @ np.square(self.residuals)
+        return self.spread_of(self.weights.astype(np.float32) @ np.square(self.residuals))
+
+    def spread_of(self, variance: Floats) -> Floats:
+        """`spread`, where the variances are already known."""
         total = variance + np.square(self.between).sum(axis=0)
         return np.sqrt(variance + _QUIETEST**2 * np.where(total > 0, total, 1))
 
@@ -81,15 +84,17 @@ class Matrix:
     def __init__(self, scatter: Scatter, rank: int) -> None:
         count, width = scatter.residuals.shape
         self.anchor = _MATRIX_ANCHOR / count
-        spread = scatter.spread
         weighted = scatter.residuals * np.sqrt(scatter.weights, dtype=np.float32)[:, None]
         if count < width:  # work within the rows' span, which is smaller and holds all the variance
+            spread = scatter.spread
             span = np.linalg.qr((np.r_[weighted, scatter.between] / spread).T).Q
             inside = weighted / spread @ span
             variances, axes = np.linalg.eigh(inside.T @ inside)
             axes = span @ axes
         else:
-            variances, axes = np.linalg.eigh(weighted.T @ weighted / np.outer(spread, spread))
+            covariance = weighted.T @ weighted
+            spread = scatter.spread_of(covariance.diagonal())
+            variances, axes = np.linalg.eigh(covariance / np.outer(spread, spread))
         # Few rows per feature leave the correlations uncertain, so they are shrunk toward none.
         shrink = max(width / (width + count), _LEAST_SHRINK)
         shrunk = (1 - shrink) * np.maximum(variances, 0) + shrink
@@ -117,8 +122,8 @@ class Matrix:
     def log_volume(factors: Floats) -> tuple[float, Floats]:
         count, rank, _ = factors.shape
         grams = factors @ factors.mT + 1e-9 * np.eye(rank)
-        volume = np.linalg.slogdet(grams)[1].mean() / rank
-        return float(volume), 2 * np.linalg.solve(grams, factors) / (count * rank)
+        volume = np.linalg.slogdet(grams)[1].sum() / (count * rank)
+        return float(volume), 2 * np.linalg.inv(grams) @ factors / (count * rank)
 
 
 Metric = Diagonal | Matrix
@@ -130,7 +135,7 @@ def collapse(metric: Metric, factors: Floats) -> tuple[float, Floats]:
     It is 0 when all are equal, grows without bound as one vanishes, and ignores scale. `factors`
     holds A at several contexts, so it also keeps distances of one size across context.
     """
-    energy = np.square(factors).sum()
+    energy = np.vdot(factors, factors)
     volume, gradient = metric.log_volume(factors)
     mean = energy / (factors.shape[0] * factors.shape[1])
     return float(np.log(mean)) - volume, 2 * factors / energy - gradient

@@ -34,7 +34,7 @@ class Objective:
         steps = np.zeros((prototypes * terms + terms - 1) * axes)
         factor = np.zeros((self.probes.shape[1], *self.metric.start.shape))
         factor[0] = self.metric.start
-        return np.r_[steps, factor.ravel()]
+        return np.concatenate([steps, factor], axis=None)
 
     def decode(self, vector: Floats) -> tuple[Floats, Floats]:
         """The prototypes' coefficients and Ω."""
@@ -47,7 +47,7 @@ class Objective:
         margin, by_coefficients, by_omega = self.margin(*self.decode(vector))
         by_moves = self.margin_weight * self.metric.colour_back(by_coefficients)
         pull = self.auxiliary_weight / by_coefficients.shape[-1]
-        loss = self.margin_weight * margin + pull * (np.square(own).sum() + np.square(shared).sum())
+        loss = self.margin_weight * margin + pull * (np.vdot(own, own) + np.vdot(shared, shared))
         by_own = self.trend.own.mT @ by_moves + 2 * pull * own
         by_shared = (self.trend.shared.mT @ by_moves).sum(axis=0) + 2 * pull * shared
 
@@ -57,23 +57,28 @@ class Objective:
             loss += self.regularization * penalty
             by_factor += self.margin_weight * self.metric.whiten_back(by_omega)
             by_factor += self.regularization * by_penalty
-        return float(loss), np.r_[by_own.ravel(), by_shared.ravel(), by_factor.ravel()]
+        return float(loss), np.concatenate([by_own, by_shared, by_factor], axis=None)
 
     def _penalty(self, factor: Floats) -> tuple[float, Floats]:
         """collapse + anchor·‖A − A₀‖². The anchor stops A learning a small set's noise."""
-        value, by_probed = collapse(self.metric, np.tensordot(self.probes, factor, axes=1))
+        value, by_probed = collapse(self.metric, _mixed(self.probes, factor))
         anchor = self.metric.anchor
         drift = factor.copy()
         drift[0] -= self.metric.start
-        gradient = np.tensordot(self.probes.T, by_probed, axes=1) + 2 * anchor * drift
-        return value + anchor * np.square(drift).sum(), gradient
+        gradient = _mixed(self.probes.T, by_probed) + 2 * anchor * drift
+        return value + anchor * float(np.vdot(drift, drift)), gradient
 
     def _split(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
         prototypes, terms, _ = self.trend.coefficients.shape
-        axes = self.metric.start.shape[-1]
-        own, shared, factor = np.split(vector, np.cumsum([prototypes * terms, terms - 1]) * axes)
+        rows = vector[: (prototypes * terms + terms - 1) * self.metric.start.shape[-1]]
+        steps = rows.reshape(prototypes * terms + terms - 1, -1)
         return (
-            own.reshape(prototypes, terms, axes),
-            shared.reshape(terms - 1, axes),
-            factor.reshape(-1, *self.metric.start.shape),
+            steps[: prototypes * terms].reshape(prototypes, terms, -1),
+            steps[prototypes * terms :],
+            vector[len(rows) :].reshape(-1, *self.metric.start.shape),
         )
+
+
+def _mixed(weights: Floats, stack: Floats) -> Floats:
+    """The sum of `stack` under each row of `weights`."""
+    return (weights @ stack.reshape(len(stack), -1)).reshape(-1, *stack.shape[1:])

@@ -70,8 +70,9 @@ class Samples:
 
     @cached_property
     def tiled(self) -> Tiled:
-        return Tiled(self.features, self.weights, self.classes())
+        return Tiled(self.features, self.weights, self.classes)
 
+    @cached_property
     def classes(self) -> list[Ints]:
         """The rows of each class."""
         order = np.argsort(self.labels, kind="stable")

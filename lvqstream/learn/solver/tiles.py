@@ -23,7 +23,7 @@ class Tiled:
     def columns(self, table: Floats) -> Floats:
         """A table with a row per sample, as (tile, column, lane)."""
         tiles = aligned(len(self.labels), table.shape[1])
-        tiles[:] = table.take(self._rows, axis=0).reshape(len(tiles), LANES, -1).mT
+        tiles[:] = table[self._rows].reshape(len(tiles), LANES, -1).mT
         return tiles
 
 

@@ -54,7 +54,7 @@ def first_phase(
     phi, to_phi = _orthonormal(basis, samples, by_degree=shares_terms)
     own_terms = len(basis.low) * (class_degree or 0) if shares_terms else None
     psi, to_psi = _orthonormal(Basis(basis.low, basis.high, metric_degree), samples)
-    members = samples.classes()
+    members = samples.classes
     owners: Ints = np.arange(len(members))
     trend = fit_trend(samples.features, phi, samples.weights, members, shrinkage, own_terms)
     if prototypes.max() > 1:
@@ -92,6 +92,8 @@ def _orthonormal(basis: Basis, samples: Samples, by_degree: bool = False) -> tup
 
     With `by_degree`, all factors' terms of one degree come before any of the next.
     """
+    if basis.size == 1:
+        return np.ones((len(samples.labels), 1)), np.eye(1)
     values = basis(samples.context).astype(float)
     if basis.layers:  # a unit that swings from −1 to 1
         nominal = np.ones(basis.size - 1)
@@ -106,7 +108,7 @@ def _orthonormal(basis: Basis, samples: Samples, by_degree: bool = False) -> tup
         )
     else:
         matrix = orthonormaliser(values, samples.weights, nominal)
-    return values @ matrix.T, matrix
+    return (matrix @ values.T).T, matrix
 
 
 def _scatter(trend: Trend, samples: Samples) -> Scatter:

@@ -4,6 +4,7 @@ Graeber et al. minimise the auxiliary loss (eq. 4) alone. That is least squares 
 each prototype is its mean, plus a trend that all classes share, plus a deviation of its own.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +40,9 @@ def orthonormaliser(phi: Floats, weights: Floats, nominal: Floats) -> Floats:
     """
     mean, covariance = _moments(phi[:, 1:], weights)
     inverse = np.linalg.inv(_floored_cholesky(covariance, _POOLED_FLOOR * nominal))
-    return np.block([[np.eye(1, phi.shape[1])], [-(inverse @ mean)[:, None], inverse]])
+    matrix = np.eye(phi.shape[1])
+    matrix[1:, 0], matrix[1:, 1:] = -inverse @ mean, inverse
+    return matrix
 
 
 def fit_trend(
@@ -55,59 +58,69 @@ def fit_trend(
     Only the first `own_terms` after the constant may deviate from the shared trend; by default all.
     """
     terms = phi.shape[1] - 1
-    shares = np.array([weights[rows].sum() for rows in members])
+    parts = list(map(_as_slice, members))
+    shares = np.array([weights[rows].sum() for rows in parts])
     means, covariances, moments = [], [], []
-    for rows, share in zip(members, shares, strict=True):
-        within = weights[rows] / share
-        mean, covariance = _moments(phi[rows, 1:], within)
-        weighted = (phi[rows] - np.r_[0, mean]) * within[:, None]
+    for rows, share in zip(parts, shares, strict=True):
+        within, own_phi = weights[rows] / share, phi[rows].T.copy()
+        mean = own_phi[1:] @ within
+        own_phi[1:] -= mean[:, None]
+        weighted = own_phi * within
         means.append(mean)
-        covariances.append(covariance)
-        moments.append(weighted.T.astype(np.float32) @ features[rows])
+        covariances.append(weighted[1:] @ own_phi[1:].T)
+        moments.append(weighted.astype(np.float32) @ features[rows])
     levels, crosses = np.split(np.array(moments, float), [1], axis=1)
 
     pooled = np.tensordot(shares, covariances, axes=1)
     shared_root = np.linalg.inv(_floored_cholesky(pooled, np.full(terms, _SHARED_FLOOR))).T
     shared_slopes = shared_root @ shared_root.T @ np.tensordot(shares, crosses, axes=1)
 
-    coefficients = np.empty((len(members), 1 + terms, features.shape[1]))
-    own = np.zeros((len(members), 1 + terms, 1 + terms))
-    shared = np.empty((len(members), 1 + terms, terms))
-    residuals = np.empty_like(features)
-    for p, rows in enumerate(members):
-        # A ridge of s/(1 − s) on the deviation, written so that s = 1 needs no division.
-        root = _floored_cholesky(covariances[p], np.full(terms, _OWN_FLOOR))
-        ridged = (1 - shrinkage) * root @ root.T + shrinkage * np.eye(terms)
-        own_root = np.sqrt(1 - shrinkage) * np.linalg.inv(np.linalg.cholesky(ridged)).T
-        if own_terms is not None:  # it is upper triangular, so this leaves the first terms' root
-            own_root[:, own_terms:] = 0
-        deviation = own_root @ own_root.T @ (crosses[p] - covariances[p] @ shared_slopes)
+    # A ridge of s/(1 − s) on the deviation, written so that s = 1 needs no division.
+    roots = _floored_cholesky(np.array(covariances), np.full(terms, _OWN_FLOOR))
+    ridged = (1 - shrinkage) * roots @ roots.mT + shrinkage * np.eye(terms)
+    own_roots = np.sqrt(1 - shrinkage) * np.linalg.inv(np.linalg.cholesky(ridged)).mT
+    if own_terms is not None:  # they are upper triangular, so this leaves the first terms' roots
+        own_roots[:, :, own_terms:] = 0
+    deviations = own_roots @ own_roots.mT @ (crosses - np.array(covariances) @ shared_slopes)
 
-        pivot = np.vstack([-means[p], np.eye(terms)])  # slopes turn about the class's mean context
-        coefficients[p] = pivot @ (shared_slopes + deviation)
-        coefficients[p, :1] += levels[p]
-        own[p] = np.c_[np.eye(1 + terms, 1), pivot @ own_root] / np.sqrt(shares[p])
-        shared[p] = np.sqrt(shrinkage) * pivot @ shared_root
-        fitted = np.dot(phi[rows].astype(np.float32), coefficients[p].astype(np.float32))
+    pivots = np.tile(np.eye(1 + terms, terms, -1), (len(members), 1, 1))
+    pivots[:, 0] -= means  # slopes turn about the class's mean context
+    coefficients = pivots @ (shared_slopes + deviations)
+    coefficients[:, :1] += levels
+    own = np.zeros((len(members), 1 + terms, 1 + terms))
+    own[:, 0, 0], own[:, :, 1:] = 1, pivots @ own_roots
+    own /= np.sqrt(shares)[:, None, None]
+    residuals = np.empty_like(features)
+    for rows, terms_of_one in zip(parts, coefficients.astype(np.float32), strict=True):
+        fitted = np.dot(phi[rows].astype(np.float32), terms_of_one)
         residuals[rows] = np.subtract(features[rows], fitted, out=fitted)
-    return Trend(coefficients, own, shared, shares, residuals)
+    return Trend(coefficients, own, np.sqrt(shrinkage) * pivots @ shared_root, shares, residuals)
+
+
+def _as_slice(rows: Ints) -> Ints | slice:
+    """Rows that follow one another need not be copied."""
+    return slice(rows[0], rows[-1] + 1) if len(rows) and (np.diff(rows) == 1).all() else rows
 
 
 def _moments(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
     mean = weights @ values
-    centred = values - mean
-    return mean, centred.T @ (centred * weights[:, None])
+    centred = np.subtract(values.T, mean[:, None], order="C")
+    return mean, (centred * weights) @ centred.T
 
 
 def _floored_cholesky(covariance: Floats, floors: Floats) -> Floats:
-    """The Cholesky factor, after adding the least ridge that lifts each pivot to its floor.
+    """Each Cholesky factor, after adding the least ridge that lifts every pivot to its floor.
 
     A pivot is the variance of a term that earlier terms leave unexplained, so low degrees are
     preferred, and terms that the data determine well are not touched.
     """
+    with suppress(np.linalg.LinAlgError):
+        root: Floats = np.linalg.cholesky(covariance)
+        if (np.square(root.diagonal(axis1=-2, axis2=-1)) >= floors).all():
+            return root
     root = np.zeros_like(covariance)
     for j, floor in enumerate(floors):
-        column = covariance[j:, j] - root[j:, :j] @ root[j, :j]
-        column[0] = max(column[0], floor)
-        root[j:, j] = column / np.sqrt(column[0])
+        column = covariance[..., j:, j] - (root[..., j:, :j] @ root[..., j, :j, None])[..., 0]
+        column[..., 0] = np.maximum(column[..., 0], floor)
+        root[..., j:, j] = column / np.sqrt(column[..., :1])
     return root

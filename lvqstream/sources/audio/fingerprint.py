@@ -33,11 +33,13 @@ class Fingerprint:
     def push(self, block: Samples) -> None:
         if self.is_complete:
             return
-        if not self._seen:
-            samples = _floats(block)
+        while len(block) and not self._seen:
+            samples = _floats(block[:_PIECE])
             self._lead_in = samples[0] if self._lead_in is None else self._lead_in
             started = np.isfinite(samples) & (samples != self._lead_in)
-            block = block[started.argmax() if started.any() else len(block) :]
+            block = block[started.argmax() if started.any() else _PIECE :]
+            if started.any():
+                break
         for n, digest in zip(_PIECES, self._hashes, strict=True):
             start = n * _PIECE - self._seen
             digest.update(_floats(block[max(0, start) : max(0, start + _PIECE)]).tobytes())

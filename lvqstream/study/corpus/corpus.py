@@ -1,7 +1,7 @@
 """The labelled recordings that models are fitted to and tried on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from lvqstream.text import quoted
 MAX_ROWS = 30_000  # per fit; more rows of the same recordings no longer change the model
 SPEED_MARGIN = 0.02  # of the highest speed
 _CHUNK_FRAMES = 1 << 16
+_LEAST_KEPT_POOL = 8  # the means of fewer frames would take much of the memory that frames do
 
 
 class Rows(NamedTuple):
@@ -47,6 +48,9 @@ class Corpus:
     min_speed: float | None
     costs: Costs
     quantity: Quantity | None = None  # of a value model, whose `labels` here are `ONE_CLASS`
+    # What the folds share: each recording's means for each pool, and each span's spreads.
+    _means: dict[tuple[int, int], tuple[Floats, Floats]] = field(default_factory=dict, init=False)
+    _spreads: dict[Span, Floats] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, model: Model, recordings: Sequence[RecordingFeatures]) -> "Corpus":
@@ -75,18 +79,43 @@ class Corpus:
         frames = np.zeros(len(self.labels))
         for index, start, stop in spans:
             features = self.recordings[index]
-            frames[features.truth] += features.usable[start:stop].sum()
+            frames[features.truth] += np.count_nonzero(features.usable[start:stop])
         strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
-        levels, speeds, truth, recording = [], [], [], []
-        for index, start, stop in spans:
-            features = self.recordings[index]
-            own_levels, own_speeds = features.pooled(pool, start, stop)
-            stride = strides[features.truth]
-            levels.append(own_levels[::stride].copy())  # a view would keep every row in memory
-            speeds.append(own_speeds[::stride])
-            truth.append(np.full(len(speeds[-1]), features.truth))
-            recording.append(np.full(len(speeds[-1]), index))
-        return Rows(*map(np.concatenate, (levels, speeds, truth, recording)))
+        indices = np.array([span.recording for span in spans])
+        truths = np.array([self.recordings[index].truth for index in indices])
+        levels, speeds = zip(
+            *(self._pooled(span, pool, strides[k]) for span, k in zip(spans, truths, strict=True)),
+            strict=True,
+        )
+        counts = list(map(len, speeds))
+        return Rows(
+            np.concatenate(levels),
+            np.concatenate(speeds),
+            truths.repeat(counts),
+            indices.repeat(counts),
+        )
+
+    def _pooled(self, span: Span, pool: int, stride: int) -> tuple[Floats, Floats]:
+        features = self.recordings[span.recording]
+        if pool < _LEAST_KEPT_POOL or span.stop - span.start < len(features.usable):
+            return features.pooled(pool, span.start, span.stop, stride)
+        if (key := (span.recording, pool)) not in self._means:
+            self._means[key] = features.pooled(pool)
+        levels, speeds = self._means[key]
+        return levels[::stride], speeds[::stride]
+
+    def spreads(self, spans: Sequence[Span]) -> Rows:
+        """A row of the bands' standard deviations for each window."""
+        for span in spans:
+            if span not in self._spreads:
+                index, start, stop = span
+                self._spreads[span] = self.recordings[index].spreads(
+                    self.window_frames, start, stop
+                )
+        tables = [self._spreads[span] for span in spans]
+        indices = np.repeat([span.recording for span in spans], list(map(len, tables)))
+        truth = np.array([features.truth for features in self.recordings])[indices]
+        return Rows(np.concatenate(tables), np.zeros(len(truth)), truth, indices)
 
     def class_speed_ranges(self, spans: Sequence[Span]) -> Floats:
         """Each class's lowest and highest usable speed."""

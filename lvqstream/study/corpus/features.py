@@ -1,9 +1,10 @@
 """Recordings read into memory as frames, so that many models can be tried on them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,9 +18,12 @@ from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.status import USABLE
 from lvqstream.stream import Frames
+from lvqstream.stream.frames import as_floats
 from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
+
+_BATCH_FRAMES = 4096
 
 
 @dataclass(frozen=True)
@@ -33,25 +37,59 @@ class RecordingFeatures:
     identity: TrainingRecord
     notes: list[str]
 
-    def pooled(self, pool: int, start: int = 0, stop: int | None = None) -> tuple[Floats, Floats]:
-        """Mean levels and speeds over runs of `pool` frames that are at least half usable."""
+    def pooled(
+        self, pool: int, start: int = 0, stop: int | None = None, stride: int = 1
+    ) -> tuple[Floats, Floats]:
+        """Mean levels and speeds over every `stride`th run of `pool` frames that is half usable."""
         span = slice(start, stop)
-        rows = np.flatnonzero(self.usable[span])
-        levels, speeds = self.frames.levels[span][rows], self.frames.speeds[span][rows]
-        if pool == 1 or not len(rows):
-            return levels, speeds
-        _, firsts, counts = np.unique(rows // pool, return_index=True, return_counts=True)
-        kept = counts >= min(pool / 2, counts.max())
-        levels = np.add.reduceat(levels, firsts) / counts[:, None].astype(np.float32)
-        return levels[kept], (np.add.reduceat(speeds, firsts) / counts)[kept]
+        levels, speeds, usable = (
+            self.frames.levels[span],
+            self.frames.speeds[span],
+            self.usable[span],
+        )
+        if pool == 1:
+            rows = np.flatnonzero(usable)[::stride]
+            return levels.take(rows, axis=0).astype(np.float32, copy=False), speeds[rows]
+        counts = _run_sums(usable[:, None], usable, pool)[:, 0]
+        kept = np.flatnonzero(counts >= max(1, min(pool / 2, counts.max(initial=0))))[::stride]
+        return (
+            _run_sums(levels, usable, pool)[kept] / counts[kept, None],
+            _run_sums(speeds[:, None], usable, pool, np.float64)[kept, 0] / counts[kept],
+        )
 
     def spreads(self, window_frames: int, start: int, stop: int) -> Floats:
         """Each band's standard deviation in the windows that are at least half usable."""
-        rows = start + np.flatnonzero(self.usable[start:stop])
-        windows = np.split(rows, np.flatnonzero(np.diff((rows - start) // window_frames)) + 1)
-        levels = self.frames.levels
-        found = [levels[own].std(axis=0) for own in windows if 2 * len(own) >= window_frames]
-        return np.reshape(found, (-1, levels.shape[1]))
+        found = [np.empty((0, self.frames.levels.shape[1]), np.float32)]
+        for runs, usable in _runs(
+            self.frames.levels[start:stop], self.usable[start:stop], window_frames, np.float32
+        ):
+            counts = usable.sum(axis=2, dtype=np.float32)
+            deviations = runs - (usable @ runs) / counts.clip(min=1)[:, None]
+            squares = (usable @ np.square(deviations, out=deviations))[:, 0]
+            kept = 2 * counts[:, 0] >= window_frames
+            found.append(np.sqrt(squares[kept] / counts[kept]))
+        return np.concatenate(found)
+
+
+def _runs(
+    table: Floats | Bools, usable: Bools, length: int, dtype: type[np.floating]
+) -> Iterator[tuple[Floats, Floats]]:
+    """Batches of `table` as (run, row, column) and of `usable` as (run, 1, row). NaN becomes 0."""
+    whole, step = len(table) // length * length, max(1, _BATCH_FRAMES // length) * length
+    for start, stop in pairwise(dict.fromkeys([*range(0, whole, step), whole, len(table)])):
+        rows, flags = table[start:stop].astype(dtype, copy=False), usable[start:stop]
+        if not flags.all():
+            rows = np.where(flags[:, None], rows, 0)
+        size = min(length, stop - start)
+        yield rows.reshape(-1, size, table.shape[1]), flags.reshape(-1, 1, size).astype(dtype)
+
+
+def _run_sums(
+    table: Floats | Bools, usable: Bools, length: int, dtype: type[np.floating] = np.float32
+) -> Floats:
+    """The sum of the usable rows in each run of `length` rows."""
+    sums = [(flags @ runs)[:, 0] for runs, flags in _runs(table, usable, length, dtype)]
+    return np.concatenate([np.empty((0, table.shape[1]), dtype), *sums])
 
 
 def truths_of(recordings: Sequence[Recording], labels: tuple[str, ...]) -> list[int]:
@@ -91,6 +129,7 @@ class FeatureReader:
 
     def push(self, samples: Samples) -> None:
         self._fingerprint.push(samples)
+        samples = as_floats(samples)  # once for all front ends
         for framer, frames in zip(self._framers, self._parts, strict=True):
             frames.extend(framer.push(samples, self._opened.constant))
 

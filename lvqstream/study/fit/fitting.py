@@ -1,6 +1,5 @@
 """Fit prototypes to parts of recordings. The result has no reject rule yet."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -12,8 +11,8 @@ from lvqstream.errors import LvqstreamError, require
 from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1, LVQRegressor
 from lvqstream.model import Basis, Codebook, Model, Quantity, RejectRule, Spread, VerdictRule
 from lvqstream.model.spread import FEWEST_FRAMES
-from lvqstream.study.corpus.corpus import Corpus, Rows
-from lvqstream.study.corpus.folds import Span
+from lvqstream.study.corpus.corpus import Rows
+from lvqstream.study.corpus.portion import Portion, balanced_samples
 from lvqstream.study.settings import BasisKind, Settings, Variant
 from lvqstream.text import quoted
 
@@ -71,30 +70,23 @@ class Recipe:
         return asdict(self) | {"layers": list(self.layers)}
 
     def estimator(self) -> Any:
-        if self.variant == "lvq1":  # it has no context, and its iterations are of another kind
-            return LVQ1(
-                prototypes_per_class=self.prototypes,
-                class_weight="balanced",
-                random_state=self.seed,
-            )
-        estimator = _ESTIMATORS[self.variant](context=[-1], class_weight="balanced")
-        options = {_PARAMETER_NAMES.get(name, name): value for name, value in asdict(self).items()}
-        known = options.keys() & estimator.get_params().keys()
-        return estimator.set_params(**{name: options[name] for name in known})
+        """Ready for `codebook_for`, whose samples bring their context and weights."""
+        if self.variant == "lvq1":  # its iterations are of another kind
+            return LVQ1(prototypes_per_class=self.prototypes, random_state=self.seed)
+        kind = _ESTIMATORS[self.variant]
+        options = {_PARAMETER_NAMES.get(name, name): value for name, value in vars(self).items()}
+        known = options.keys() & {field.name for field in fields(kind)}
+        return kind(**{name: options[name] for name in known})
 
 
-def fit_model(
-    corpus: Corpus, recipe: Recipe, spans: Sequence[Span], speed_range: tuple[float, float]
-) -> Model:
-    """A model fitted to `spans`. Until calibrated, it rejects nothing and gives no verdict."""
-    classes, quantity, rows = (
-        len(corpus.costs.errors),
-        corpus.quantity,
-        corpus.rows(spans, recipe.pool),
-    )
+def fit_model(data: Portion, recipe: Recipe, speed_range: tuple[float, float]) -> Model:
+    """A model fitted to `data`. Until calibrated, it rejects nothing and gives no verdict."""
+    corpus = data.corpus
+    classes, quantity = len(corpus.costs.errors), corpus.quantity
     if quantity is None:
-        codebook = _fit_codebook(recipe, rows)
+        codebook = _fit_codebook(recipe, data)
     else:
+        rows = data.rows(recipe.pool)
         codebook, quantity = _fit_continuum(recipe, rows, corpus.values[rows.recording], quantity)
     with_spread = recipe.spread and corpus.window_frames >= FEWEST_FRAMES
     return Model(
@@ -105,7 +97,7 @@ def fit_model(
         window_frames=corpus.window_frames,
         front_end=corpus.front_end,
         codebook=codebook,
-        spread=_fit_spread(corpus, spans, codebook) if with_spread else None,
+        spread=_fit_spread(data, codebook) if with_spread else None,
         costs=corpus.costs,
         reject=RejectRule.accepting_all(classes),
         verdict=VerdictRule.never_deciding(classes),
@@ -114,14 +106,13 @@ def fit_model(
     )
 
 
-def _fit_codebook(recipe: Recipe, rows: Rows) -> Codebook:
+def _fit_codebook(recipe: Recipe, data: Portion) -> Codebook:
+    rows = data.rows(recipe.pool)
+    book: Codebook = recipe.estimator().codebook_for(data.samples(recipe.pool))
     if recipe.variant == "lvq1":
-        book = recipe.estimator().fit(rows.levels, rows.truth).codebook_
         book = book.replace(
             basis=Basis(rows.speeds.min(keepdims=True), rows.speeds.max(keepdims=True))
         )
-    else:
-        book = recipe.estimator().fit(rows.with_speed, rows.truth).codebook_
     # Thresholds found on the folds' models must suit the final one, so all share one scale:
     # the mean squared distance from a training row to its own class is 1.
     return book.replace(omega=book.omega / _typical_distance(book, rows))
@@ -146,20 +137,14 @@ def _fit_continuum(
     return estimator.codebook_, quantity.replace(low=low, high=high)
 
 
-def _fit_spread(corpus: Corpus, spans: Sequence[Span], codebook: Codebook) -> Spread | None:
+def _fit_spread(data: Portion, codebook: Codebook) -> Spread | None:
     """In closed form, and scaled to weigh as much in a window's distance as its mean spectrum."""
-    spreads, truths = [], []
-    for index, start, stop in spans:
-        features = corpus.recordings[index]
-        spreads.append(features.spreads(corpus.window_frames, start, stop))
-        truths.append(np.full(len(spreads[-1]), features.truth))
-    truth = np.concatenate(truths)
-    if len(np.unique(truth)) < len(corpus.labels):
+    corpus = data.corpus
+    rows = corpus.spreads(data.spans)
+    if len(np.unique(rows.truth)) < len(corpus.labels):
         return None
-    rows = Rows(np.concatenate(spreads), np.zeros(len(truth)), truth, np.zeros_like(truth))
-    estimator = GMLVQ(context=[-1], degree=0, max_iter=0, class_weight="balanced")
-    book = estimator.fit(rows.with_speed, truth).codebook_
-    wanted = _typical_distance(codebook, corpus.rows(spans, corpus.window_frames))
+    book = GMLVQ(degree=0, max_iter=0, random_state=0).codebook_for(balanced_samples(rows))
+    wanted = _typical_distance(codebook, data.rows(corpus.window_frames))
     # Along the later rows of Ω the classes do not differ.
     omega = book.omega[0, : len(corpus.labels) - 1] * wanted / _typical_distance(book, rows)
     return Spread(book.coefficients[:, 0], omega)

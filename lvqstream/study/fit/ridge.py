@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import StandardScaler
 
 from lvqstream.arrays import Floats
@@ -22,17 +21,25 @@ def fit_baselines(corpus: Corpus, spans: Sequence[Span]) -> Baselines:
     values = corpus.values[rows.recording]
     groups = numbered(groups_of(corpus.recordings))[rows.recording]
     scaler = StandardScaler()
-    table, ridge = scaler.fit_transform(rows.with_speed.astype(float)), Ridge()
+    table, penalties = scaler.fit_transform(rows.with_speed.astype(float)), np.ones(1)
     if (folds := min(5, len(np.unique(groups)))) > 1:
-        grid = {"alpha": len(values) * _PENALTIES}
-        search = GridSearchCV(ridge, grid, cv=GroupKFold(folds), scoring="neg_mean_absolute_error")
-        ridge = search.fit(table, values, groups=groups).best_estimator_
-    else:
-        ridge.fit(table, values)
-    weights = ridge.coef_ / scaler.scale_
-    return Baselines(
-        np.r_[weights, ridge.intercept_ - weights @ scaler.mean_], float(np.median(values))
-    )
+        penalties = len(values) * _PENALTIES
+        errors = np.zeros(len(penalties))
+        for train, test in GroupKFold(folds).split(table, groups=groups):
+            slopes, offsets = _ridges(table[train], values[train], penalties)
+            errors += np.abs(table[test] @ slopes + offsets - values[test, None]).mean(axis=0)
+        penalties = penalties[[errors.argmin()]]
+    slopes, [offset] = _ridges(table, values, penalties)
+    weights = slopes[:, 0] / scaler.scale_
+    return Baselines(np.r_[weights, offset - weights @ scaler.mean_], float(np.median(values)))
+
+
+def _ridges(table: Floats, values: Floats, penalties: Floats) -> tuple[Floats, Floats]:
+    """A column of slopes and an offset for each penalty, all from one matrix of moments."""
+    centred = table - (mean := table.mean(axis=0))
+    moments = centred.T @ centred + penalties[:, None, None] * np.eye(len(mean))
+    slopes = np.linalg.solve(moments, centred.T @ values).T
+    return slopes, values.mean() - mean @ slopes
 
 
 def held_out_baselines(corpus: Corpus, split: Split) -> dict[str, Floats]:

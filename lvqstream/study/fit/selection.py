@@ -15,7 +15,8 @@ from lvqstream.learn.relevance import default_rank
 from lvqstream.parallel import Progress, ordered_map
 from lvqstream.status import has_good_input
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Fold, Split, full_spans, split_by_time
+from lvqstream.study.corpus.folds import Split, full_spans, split_by_time
+from lvqstream.study.corpus.portion import Portion
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.fit.candidates import candidates
 from lvqstream.study.fit.fitting import Recipe, fit_model
@@ -84,9 +85,16 @@ class CrossValidation:
                 answered[features.truth] += np.sum((low <= speeds) & (speeds <= high))
         return bool(answered.min() >= corpus.window_frames)
 
-    def trial(self, corpus: Corpus, recipe: Recipe) -> Trial:
-        folds = zip(self.split.folds, self._ranges, self._gaps, strict=True)
-        results = list(ordered_map(partial(_try_fold, corpus, recipe), folds, self._executor))
+    def portions(self, corpus: Corpus) -> list[tuple[Portion, Portion]]:
+        """Each fold's training and test data."""
+        return [(Portion(corpus, f.train), Portion(corpus, f.test)) for f in self.split.folds]
+
+    def trial(
+        self, corpus: Corpus, recipe: Recipe, shared: list[tuple[Portion, Portion]] | None = None
+    ) -> Trial:
+        """`shared` are the corpus's `portions`, where several trials are to use the same."""
+        folds = zip(shared or self.portions(corpus), self._ranges, self._gaps, strict=True)
+        results = list(ordered_map(partial(_try_fold, recipe), folds, self._executor))
         held_out = sorted((each for spans, _ in results for each in spans), key=lambda s: s.span)
         right, total = np.sum([counts for _, counts in results], axis=0)
         by_frame = float(np.mean(right / total.clip(min=1)))
@@ -112,9 +120,11 @@ class CrossValidation:
             done += 1
             rank = settings.rank or default_rank(len(corpus.labels), corpus.front_end.n_bands)
             recipe = replace(recipe, rank=rank)
-            return known if known and known.recipe == recipe else self.trial(corpus, recipe)
+            return known if known and known.recipe == recipe else self.trial(corpus, recipe, shared)
 
+        shared = None
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
+        shared = self.portions(best.corpus)
         for stage in stages:
             trials = (tried(best.corpus, replace(best.recipe, **each), best) for each in stage)
             best = max(trials, key=_score) if best.corpus.quantity is None else _simplest(trials)
@@ -140,15 +150,15 @@ def _simplest(candidates: Iterable[Trial]) -> Trial:
 
 
 def _try_fold(
-    corpus: Corpus, recipe: Recipe, job: tuple[Fold, tuple[float, float], Floats]
+    recipe: Recipe, job: tuple[tuple[Portion, Portion], tuple[float, float], Floats]
 ) -> tuple[list[ScoredSpan], np.ndarray]:
     """The fold's held-out windows, and per class its right and total held-out frames."""
-    fold, speed_range, gaps = job
-    model = fit_model(corpus, recipe, fold.train, speed_range)
-    scored = [ScoredSpan(span, corpus.score(model, span), gaps) for span in fold.test]
+    (training, test), speed_range, gaps = job
+    corpus, model = training.corpus, fit_model(training, recipe, speed_range)
+    scored = [ScoredSpan(span, corpus.score(model, span), gaps) for span in test.spans]
     if corpus.quantity is not None:  # its errors never saturate, so there are no ties to break
         return scored, np.zeros((2, 1))
-    levels, speeds, truth, _ = corpus.rows(fold.test, 1)
+    levels, speeds, truth, _ = test.rows(1)
     right = model.codebook.distances(levels, speeds[:, None]).argmin(axis=1) == truth
     counts = [np.bincount(truth, weights, len(corpus.labels)) for weights in (right, None)]
     return scored, np.array(counts, float)

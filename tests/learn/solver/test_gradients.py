@@ -11,7 +11,11 @@ from lvqstream.learn.solver.samples import Samples
 from lvqstream.learn.solver.trend import fit_trend
 
 OWNERS = np.array([0, 0, 1, 2])
-METRICS = {"euclidean": Euclidean, "diagonal": Diagonal, "matrix": lambda s: Matrix(s, len(s.span) - 2)}
+METRICS = {
+    "euclidean": Euclidean,
+    "diagonal": Diagonal,
+    "matrix": lambda s: Matrix(s, len(s.span) - 2),
+}
 
 
 def problem(rows=48, features=4, terms=3, metric_terms=2):
