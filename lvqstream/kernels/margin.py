@@ -1,18 +1,30 @@
 """Margin training's two passes over the samples: their distances, and the gradient back from them.
 
-Samples come in tiles of 16 of one class, a sample per lane. With z = Ω(c)·x, the gap to prototype p
+Samples come in tiles of one class, a sample per lane. With z = Ω(c)·x, the gap to prototype p
 is z − Σ table[p]·products, as in `nearest.py`.
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import borrow, kernel, step
-from lvqstream.kernels.lanes import LANES, broadcast, constant, lesser, load, store
+from lvqstream.kernels.lanes import (
+    LANES,
+    WIDTH_TAG,
+    Vector,
+    broadcast,
+    constant,
+    lesser,
+    load,
+    store,
+)
 
 ROWS = 4  # of Ω, summed side by side; it is padded to a multiple of this
-_RUN = 8  # tiles whose gradient by Ω is summed in registers, while they are still in cache
+Rows = tuple[Vector, Vector, Vector, Vector]
+_RUN = 16  # tiles whose gradient by Ω is summed in registers, while they are still in cache
 
 
 class Tiles(NamedTuple):
@@ -21,6 +33,7 @@ class Tiles(NamedTuple):
     features: Floats  # ψₘ·x_f
     products: Floats  # ψₘ·φ_b
     labels: Ints  # one per tile
+    width_tag: np.integer = WIDTH_TAG
 
 
 class Projection(NamedTuple):
@@ -32,8 +45,8 @@ class Projection(NamedTuple):
 
 class Distances(NamedTuple):
     projected: Floats  # z as (tile, row, lane)
-    every: Floats  # (tile, prototype, lane)
-    least: Floats  # d⁺ and d⁻ as (2, sample)
+    every: Floats  # by tile, prototype and lane; flat
+    least: Floats  # each sample's d⁺, and then each sample's d⁻
 
 
 @kernel
@@ -46,8 +59,8 @@ def measure(tiles: Tiles, model: Projection, out: Distances) -> None:
     for tile in range(len(tiles.labels)):
         if model.diagonal:
             _scale(features, omega, tile, z)
-        else:
-            _project(features, omega, tile, z)
+        elif tile % 2 == 0:
+            _project(features, omega, tile, min(tile + 1, len(z) - 1), z)
         plus = minus = constant(math.inf)
         for p in range(prototypes):
             distance = constant(0.0)
@@ -60,7 +73,7 @@ def measure(tiles: Tiles, model: Projection, out: Distances) -> None:
             else:
                 minus = lesser(minus, distance)
         store(least, tile * LANES, plus)
-        store(least, least.shape[1] + tile * LANES, minus)
+        store(least, len(least) // 2 + tile * LANES, minus)
 
 
 @kernel
@@ -85,28 +98,27 @@ def pull_back(
         pulls = 0
         for p in range(prototypes):
             side, nearest = int(model.owners[p] != tiles.labels[tile]), False
+            at, sample = (tile * prototypes + p) * LANES, side * count * LANES + tile * LANES
             for lane in range(LANES):
-                is_least = every[tile, p, lane] == least[side, tile * LANES + lane]
-                every[tile, p, lane] = is_least * by_least[side, tile * LANES + lane]
+                own, other = np.uint64(at + lane), np.uint64(sample + lane)  # so not negative
+                is_least = every[own] == least[other]
+                every[own] = by_least[other] if is_least else 0
                 nearest |= is_least
             pulling[pulls] = p
             pulls += nearest
 
         for r in range(0, rows, ROWS):
-            by_a = by_b = by_c = by_d = constant(0.0)
+            by_z = _zeros()
             for index in range(pulls):
                 p = pulling[index]
                 weight = load(every, (tile * prototypes + p) * LANES)
-                a, b, c, d = _gaps(z, products, table, tile, p, r)
-                a, b, c, d = a * weight, b * weight, c * weight, d * weight
-                by_a, by_b, by_c, by_d = by_a + a, by_b + b, by_c + c, by_d + d
+                gaps = _gaps(z, products, table, tile, p, r)
+                by_z, weight = _plus(by_z, gaps, weight), constant(0.0) - weight
                 for term in range(terms):
-                    product = load(products, (tile * terms + term) * LANES)
-                    at = (p * rows + r) * terms + term
-                    for gap in (a, b, c, d):
-                        store(by_table, at * LANES, load(by_table, at * LANES) - gap * product)
-                        at += terms
-            _put(z, (tile * rows + r) * LANES, (by_a, by_b, by_c, by_d))
+                    factor = weight * load(products, (tile * terms + term) * LANES)
+                    at, stride = ((p * rows + r) * terms + term) * LANES, terms * LANES
+                    _put(by_table, at, stride, _plus(_get(by_table, at, stride), gaps, factor))
+            _put(z, (tile * rows + r) * LANES, LANES, by_z)
 
         if model.diagonal:
             _scale_back(features, z, tile, by_omega)
@@ -115,21 +127,35 @@ def pull_back(
 
 
 @step
-def _put(array: Floats, at: int, vectors: tuple[Floats, ...]) -> None:
-    for vector in vectors:
-        store(array, at, vector)
-        at += LANES
+def _zeros() -> Rows:
+    return constant(0.0), constant(0.0), constant(0.0), constant(0.0)
 
 
 @step
-def _gaps(
-    z: Floats, products: Floats, table: Floats, tile: int, p: int, r: int
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Four rows of Ω(c)·(x − w(c))."""
+def _get(array: Floats, at: int, stride: int) -> Rows:
+    a, b = load(array, at), load(array, at + stride)
+    return a, b, load(array, at + 2 * stride), load(array, at + 3 * stride)
+
+
+@step
+def _put(array: Floats, at: int, stride: int, rows: Rows) -> None:
+    store(array, at, rows[0])
+    store(array, at + stride, rows[1])
+    store(array, at + 2 * stride, rows[2])
+    store(array, at + 3 * stride, rows[3])
+
+
+@step
+def _plus(sums: Rows, rows: Rows, factor: Vector) -> Rows:
+    (a, b, c, d), (e, f, g, h) = sums, rows
+    return a + e * factor, b + f * factor, c + g * factor, d + h * factor
+
+
+@step
+def _gaps(z: Floats, products: Floats, table: Floats, tile: int, p: int, r: int) -> Rows:
+    """Rows of Ω(c)·(x − w(c)), from row `r` on."""
     _, rows, terms = table.shape
-    at = (tile * rows + r) * LANES
-    a, b = load(z, at), load(z, at + LANES)
-    c, d = load(z, at + 2 * LANES), load(z, at + 3 * LANES)
+    a, b, c, d = _get(z, (tile * rows + r) * LANES, LANES)
     for term in range(terms):
         product, at = load(products, (tile * terms + term) * LANES), (p * rows + r) * terms + term
         a = a - broadcast(table, at) * product
@@ -140,35 +166,40 @@ def _gaps(
 
 
 @step
-def _project(features: Floats, omega: Floats, tile: int, z: Floats) -> None:
+def _project(features: Floats, omega: Floats, tile: int, other: int, z: Floats) -> None:
+    """Two tiles at once, since it takes eight sums to keep a processor's multipliers busy."""
     rows, width = omega.shape
     for r in range(0, rows, ROWS):
-        a = b = c = d = constant(0.0)
+        first = second = _zeros()
         for f in range(width):
-            x, at = load(features, (tile * width + f) * LANES), r * width + f
-            a = a + broadcast(omega, at) * x
-            b = b + broadcast(omega, at + width) * x
-            c = c + broadcast(omega, at + 2 * width) * x
-            d = d + broadcast(omega, at + 3 * width) * x
-        _put(z, (tile * rows + r) * LANES, (a, b, c, d))
+            at = r * width + f
+            column = (
+                broadcast(omega, at),
+                broadcast(omega, at + width),
+                broadcast(omega, at + 2 * width),
+                broadcast(omega, at + 3 * width),
+            )
+            first = _plus(first, column, load(features, (tile * width + f) * LANES))
+            second = _plus(second, column, load(features, (other * width + f) * LANES))
+        _put(z, (tile * rows + r) * LANES, LANES, first)
+        _put(z, (other * rows + r) * LANES, LANES, second)
 
 
 @step
-def _project_back(features: Floats, by_z: Floats, first: int, stop: int, by_omega: Floats) -> None:
+def _project_back(features: Floats, by_z: Floats, start: int, stop: int, by_omega: Floats) -> None:
+    """Two features at once, for the same reason."""
     rows, width, _ = by_omega.shape
     for r in range(0, rows, ROWS):
-        for f in range(width):
-            a = b = c = d = constant(0.0)
-            for tile in range(first, stop):
-                x, at = load(features, (tile * width + f) * LANES), (tile * rows + r) * LANES
-                a = a + load(by_z, at) * x
-                b = b + load(by_z, at + LANES) * x
-                c = c + load(by_z, at + 2 * LANES) * x
-                d = d + load(by_z, at + 3 * LANES) * x
-            at = (r * width + f) * LANES
-            for total in (a, b, c, d):
-                store(by_omega, at, load(by_omega, at) + total)
-                at += width * LANES
+        for f in range(0, width, 2):
+            g, stride = min(f + 1, width - 1), width * LANES
+            first = _get(by_omega, (r * width + f) * LANES, stride)
+            second = _get(by_omega, (r * width + g) * LANES, stride)
+            for tile in range(start, stop):
+                pulls = _get(by_z, (tile * rows + r) * LANES, LANES)
+                first = _plus(first, pulls, load(features, (tile * width + f) * LANES))
+                second = _plus(second, pulls, load(features, (tile * width + g) * LANES))
+            _put(by_omega, (r * width + f) * LANES, stride, first)
+            _put(by_omega, (r * width + g) * LANES, stride, second)
 
 
 @step

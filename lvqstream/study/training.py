@@ -1,6 +1,6 @@
 """Training a model on labelled recordings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,41 +9,28 @@ from functools import partial
 from threadpoolctl import threadpool_limits
 
 from lvqstream.errors import LvqstreamError, require
-from lvqstream.model import Model, Training
-from lvqstream.model.model import MAX_CLASSES
+from lvqstream.model import FrontEnd, Model, Training
 from lvqstream.parallel import Progress, quiet
-from lvqstream.sources.manifest import Recording, Recordings, Wanted, label_key, read_recordings
+from lvqstream.sources.manifest import Recordings
 from lvqstream.sources.speedlog.log import SpeedOptions
-from lvqstream.sources.tables.quantities import split_quantity
-from lvqstream.sources.units import canonical_unit
-from lvqstream.study.batch import options_for
-from lvqstream.study.batch.opening import OpenFile
+from lvqstream.study.campaign import Campaign
 from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.features import RecordingFeatures, read_all_features
-from lvqstream.study.corpus.folds import full_spans, split
+from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.corpus.portion import Portion
-from lvqstream.study.corpus.sifting import sift
-from lvqstream.study.corpus.values import ONE_CLASS, named, quantity_of
 from lvqstream.study.fit.baselines import baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
-from lvqstream.study.fit.fitting import fit_model
+from lvqstream.study.fit.fitting import Recipe, fit_model
 from lvqstream.study.fit.labels import CHECK_LABELS, CHECK_VALUES, contradicted_labels
 from lvqstream.study.fit.ridge import fit_baselines, held_out_baselines
-from lvqstream.study.fit.selection import CrossValidation
+from lvqstream.study.fit.selection import CrossValidation, Trial
 from lvqstream.study.scores.assessment import Assessment, assess
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
-from lvqstream.study.settings import Settings, frames_in
-from lvqstream.text import listed
+from lvqstream.study.settings import Settings
 
 # Warnings that a new calibration outdates. The last is in files of format version 1.
 _REMEASURED = CHECK_LABELS, CHECK_VALUES, "Faint white noise"
-_MOST_CODES = 12
-_NUMERIC_LABELS = (
-    "the labels are all numbers ({}). To estimate that quantity with an interval, give --value and "
-    "the column's name; if they are classes, start each with a letter"
-)
 
 
 @dataclass(frozen=True)
@@ -127,13 +114,9 @@ def train(
         '{"audio": arrays, "sample_rate": 48000, "label": labels}',
     )
     with workers(jobs) as executor:
-        corpora, warnings = read_corpora(recordings, settings, speed_options, executor, progress)
-        first = corpora[0]
-        first.checked_speed_range(full_spans(first.recordings))
-        held_out_by = split(first.recordings, first.labels, first.window_frames)
-        validation = CrossValidation(first, held_out_by, executor)
-        chosen = validation.choose(corpora, settings, progress)
-        corpus, recipe = chosen.corpus, chosen.recipe
+        campaign = Campaign(recordings, settings, speed_options, executor, progress)
+        validation, chosen, warnings = _choose(campaign, settings, executor, progress)
+        corpus, recipe, held_out_by = chosen.corpus, chosen.recipe, validation.split
 
         stage = "Fitting the model and its thresholds"
         progress(stage, 0, 3)
@@ -165,98 +148,34 @@ def train(
         return Trained.of(corpus, replace(calibration, outcomes=outcomes), baselines={})
 
 
-def read_corpora(
-    recordings: Recordings,
-    settings: Settings,
-    speed_options: SpeedOptions | None,
-    executor: Executor | None,
-    progress: Progress,
-) -> tuple[list[Corpus], list[str]]:
-    """A corpus for each candidate front end, and what had to be left out."""
-    settings = replace(settings, speed_unit=canonical_unit(settings.speed_unit))
-    unit, min_speed = settings.speed_unit, settings.standing_speed
-    rows = read_recordings(recordings, Wanted(unit, value=settings.value, speeds="optional"))
-    require(rows, "there are no recordings to train on")
-    if rows[0].speed is None:
-        settings.check_for_no_speed()
-        min_speed = None
-    if settings.value is None:
-        rows = [replace(row, value=None) for row in rows]
-        quantity, labels = None, _labels(rows)
-    else:
-        quantity, labels = quantity_of(settings.value, rows, settings.limits), ONE_CLASS
-    costs = settings.costs(labels if quantity is None else quantity.labels)
-    options = options_for(unit, speed_options)
-    rates = _sample_rates(rows, progress)
-    front_ends = settings.front_ends(min(rates))
-    window_frames = frames_in(settings.window_s, front_ends[0])
-    by_front_end = read_all_features(
-        rows, labels, front_ends, options, min_speed, executor, progress
-    )
-    kept, warnings = sift(by_front_end[0], labels, front_ends[0].hop_s)
-    _check_lengths([by_front_end[0][i] for i in kept], labels, window_frames, front_ends[0].hop_s)
-    if settings.value is not None:  # again, as the range may have lost an end
-        quantity = quantity_of(settings.value, [rows[i] for i in kept], settings.limits)
-    if len(set(rates)) > 1:
-        warnings.append(
-            f"Sample rates from {min(rates)} to {max(rates)} Hz suggest several recorders, which "
-            "may be heard in place of the class. Record every class with each."
-        )
-    corpora = [
-        Corpus(
-            [read[i] for i in kept],
-            labels,
-            front_end,
-            window_frames,
-            unit,
-            min_speed,
-            costs,
-            quantity,
-        )
-        for read, front_end in zip(by_front_end, front_ends, strict=True)
-    ]
-    return corpora, warnings
+def _choose(
+    campaign: Campaign, settings: Settings, executor: Executor | None, progress: Progress
+) -> tuple[CrossValidation, Trial, list[str]]:
+    """The folds, the best recipe's trial on all the audio, and what had to be left out."""
+    if choice := _choose_on_excerpts(campaign, settings, executor, progress):
+        front_end, recipe = choice
+        [corpus], warnings = campaign.read([front_end])
+        progress("Trying that model on all held-out data", 0, 1)
+        validation = CrossValidation.of(corpus, executor)
+        return validation, validation.trial(corpus, recipe), warnings
+    corpora, warnings = campaign.read(campaign.front_ends)
+    validation = CrossValidation.of(corpora[0], executor)
+    return validation, validation.choose(corpora, settings, progress), warnings
 
 
-def _check_lengths(
-    recordings: list[RecordingFeatures], labels: tuple[str, ...], window: int, hop_s: float
-) -> None:
-    for k, label in enumerate(labels):
-        longest = max(int(features.usable.sum()) for features in recordings if features.truth == k)
-        require(
-            2 * longest >= window,
-            f"no recording{named([label])} has more than {longest * hop_s:.2g} s of usable "
-            f"sound, which is under half a window; use a shorter --window",
-        )
-
-
-def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
-    """The classes, in order of first appearance."""
-    spellings: dict[str, str] = {}
-    for recording in recordings:
-        spellings.setdefault(label_key(recording.label), recording.label)
-    labels = tuple(spellings.values())
-    numbers = [split_quantity(label) for label in labels]
-    # A few whole numbers are commonly codes for classes. Fractions, units or many are measurements.
-    if all(digits for digits, _ in numbers) and len({unit for _, unit in numbers}) == 1:
-        codes = len(labels) <= _MOST_CODES and all(label.isdecimal() for label in labels)
-        require(codes or len(labels) < 2, _NUMERIC_LABELS.format(listed(labels, 3)))
-    require(len(labels) >= 2, f"only one class, {listed(labels)}; training needs at least two")
-    require(
-        len(labels) <= MAX_CLASSES,
-        f"{len(labels)} classes are over the limit of {MAX_CLASSES}; check the label column",
-    )
-    return labels
-
-
-def _sample_rates(rows: list[Recording], progress: Progress) -> list[int]:
-    """Of each file. Those that cannot be opened are refused together, before any work."""
-    files, rates, errors = {row.source: row for row in rows}.values(), [], []
-    for done, row in enumerate(files):
-        progress("Checking files", done, len(files))
-        try:
-            rates.append(OpenFile(row, SpeedOptions()).decoder.sample_rate)
-        except LvqstreamError as error:
-            errors.append(str(error))
-    require(not errors, "\n".join(errors))
-    return rates
+def _choose_on_excerpts(
+    campaign: Campaign, settings: Settings, executor: Executor | None, progress: Progress
+) -> tuple[FrontEnd, Recipe] | None:
+    """None if all the audio fits in memory, or if the excerpts miss what little is usable."""
+    if campaign.excerpts is None:
+        return None
+    corpora, _ = campaign.read(campaign.front_ends, campaign.excerpts)
+    CrossValidation.of(corpora[0], executor)  # what is wrong with the whole is refused now
+    corpora = [corpus.excerpts() for corpus in corpora]
+    if len({features.truth for features in corpora[0].recordings}) < len(corpora[0].labels):
+        return None
+    try:
+        best = CrossValidation.of(corpora[0], executor).choose(corpora, settings, progress)
+    except LvqstreamError:
+        return None
+    return best.corpus.front_end, best.recipe

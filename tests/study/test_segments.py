@@ -9,10 +9,9 @@ import soundfile
 
 import lvqstream
 from lvqstream import Recording, Settings
-from lvqstream.parallel import quiet
 from lvqstream.study.batch import passes
+from lvqstream.study.campaign import Campaign
 from lvqstream.study.corpus.folds import split
-from lvqstream.study.training import read_corpora
 from tests.factories import LABELS, RATE, hum, hum_model
 from tests.recordings import SETTINGS
 
@@ -82,7 +81,8 @@ def test_a_segment_that_the_file_does_not_hold_is_an_error(rows, start, end, mes
 @pytest.mark.parametrize("grouped", [False, True], ids=["no groups", "a group each"])
 def test_segments_of_a_file_are_held_out_together(rows, grouped):
     given = [replace(row, group=f"set {i}" if grouped else None) for i, row in enumerate(rows)]
-    [corpus, *_], _ = read_corpora(given, Settings(**SETTINGS), None, None, quiet)
+    campaign = Campaign(given, Settings(**SETTINGS))
+    [corpus], _ = campaign.read(campaign.front_ends[:1])
     found = split(corpus.recordings, corpus.labels, corpus.window_frames)
     assert found.description.startswith("4 groups" if grouped else "4 files")
     for fold in found.folds:
@@ -95,7 +95,8 @@ def test_so_are_segments_of_its_copies(rows, tmp_path):
         replace(row, path=shutil.copy(row.path, tmp_path / f"{i}.wav"))
         for i, row in enumerate(rows)
     ]
-    [corpus, *_], _ = read_corpora(given, Settings(**SETTINGS), None, None, quiet)
+    campaign = Campaign(given, Settings(**SETTINGS))
+    [corpus], _ = campaign.read(campaign.front_ends[:1])
     assert split(corpus.recordings, corpus.labels, 16).description.startswith("4 files")
 
 

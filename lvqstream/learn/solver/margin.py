@@ -78,8 +78,8 @@ class Margin:
         count = len(psi)
         return Tiles(features, products, tiled.labels), Distances(
             projected=aligned(count, self._rows),
-            every=aligned(count, len(self._owners)),
-            least=np.empty((2, count * LANES), np.float32),
+            every=aligned(count, len(self._owners)).ravel(),
+            least=aligned(2, count).ravel(),
         )
 
     def __call__(self, coefficients: Floats, omega: Floats) -> tuple[float, Floats, Floats]:
@@ -95,9 +95,9 @@ class Margin:
         model = Projection(rows, diagonal, table.reshape(prototypes, self._rows, -1), self._owners)
 
         measure(tiles, model, found)
-        loss, by_least = self._by_least(found.least)
+        loss, by_least = self._by_least(found.least.reshape(2, -1))
         sums = aligned(*model.table.shape), aligned(*rows.shape)
-        pull_back(tiles, model, found, by_least, *sums)
+        pull_back(tiles, model, found, by_least.ravel(), *sums)
 
         by_table, by_rows = (each.reshape(-1, LANES) @ _TWICE_EACH_LANE for each in sums)
         by_projected = by_table.reshape(table.shape)[:, :rank].transpose(2, 1, 0, 3)

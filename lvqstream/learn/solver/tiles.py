@@ -28,5 +28,5 @@ class Tiled:
 
 
 def aligned(*shape: int) -> Floats:
-    """Vectors of zeros in this shape, each on one cache line."""
+    """Vectors of zeros in this shape, starting on a cache line."""
     return scratch(math.prod(shape)).reshape(*shape, LANES)

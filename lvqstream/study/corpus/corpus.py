@@ -1,7 +1,7 @@
 """The labelled recordings that models are fitted to and tried on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -64,6 +64,11 @@ class Corpus:
             costs=model.costs,
             quantity=model.quantity,
         )
+
+    def excerpts(self) -> "Corpus":
+        """Of recordings that were read in part: those parts, where any of them is usable."""
+        parts = [features.excerpts() for features in self.recordings]
+        return replace(self, recordings=[each for each in parts if each.usable.any()])
 
     @property
     def uses_speed(self) -> bool:
@@ -151,8 +156,9 @@ class Corpus:
     def score(self, model: Model, span: Span) -> Scores:
         """The windows that a `Stream` would score on this span."""
         frames, stage = self.recordings[span.recording].frames, ScoreStage(model)
-        parts = [
-            stage.push(select(frames, slice(start, min(start + _CHUNK_FRAMES, span.stop))))
-            for start in range(span.start, span.stop, _CHUNK_FRAMES)
-        ]
-        return join([*parts, stage.push(select(frames, slice(0)), last=True)])
+        parts = []
+        for start in range(span.start, max(span.stop, span.start + 1), _CHUNK_FRAMES):
+            chunk = select(frames, slice(start, stop := min(start + _CHUNK_FRAMES, span.stop)))
+            chunk = chunk._replace(levels=chunk.levels.astype(np.float32, copy=False))
+            parts.append(stage.push(chunk, last=stop == span.stop))
+        return join(parts) if len(parts) > 1 else parts[0]

@@ -1,8 +1,9 @@
 """Recordings read into memory as frames, so that many models can be tried on them."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
@@ -20,10 +21,12 @@ from lvqstream.status import USABLE
 from lvqstream.stream import Frames
 from lvqstream.stream.frames import as_floats
 from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings
+from lvqstream.study.corpus.excerpts import Excerpts
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
 
 _BATCH_FRAMES = 4096
+_BLOCK_SAMPLES = 1 << 18  # they stay in cache from one front end to the next
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,15 @@ class RecordingFeatures:
     usable: Bools  # per frame: no fault, and a known speed that counts as moving
     identity: TrainingRecord
     notes: list[str]
+    held: Bools | None = None  # per frame, if `frames` has the levels of only some
+
+    def excerpts(self) -> "RecordingFeatures":
+        """The frames whose levels are held, end to end."""
+        if (held := self.held) is None:
+            return self
+        levels, faults, speeds, level_db = self.frames
+        frames = Frames(levels, faults[held], speeds[held], level_db)
+        return replace(self, frames=frames, usable=self.usable[held], held=None)
 
     def pooled(
         self, pool: int, start: int = 0, stop: int | None = None, stride: int = 1
@@ -120,24 +132,43 @@ class FeatureReader:
         front_ends: Sequence[FrontEnd],
         min_speed: float | None,
         opened: OpenRecording,
+        *,
+        dtype: type[np.floating] = np.float32,
+        excerpts: Excerpts | None = None,
     ) -> None:
+        """Levels are kept as `dtype`, and only within `excerpts` if there are any."""
         [self._truth] = truths_of([opened.recording], labels)
         self._opened, self._min_speed = opened, min_speed
-        self._framers = [opened.framer(front_end) for front_end in front_ends]
-        self._parts = [[Frames.empty(0, front_end.n_bands)] for front_end in front_ends]
+        self._dtype, self._excerpts = dtype, excerpts
+        self._framers = [opened.framer(front_end, reuse=True) for front_end in front_ends]
+        empties = [Frames.empty(0, front_end.n_bands) for front_end in front_ends]
+        self._parts = [[each._replace(levels=each.levels.astype(dtype))] for each in empties]
+        self._made = [0] * len(front_ends)
         self._fingerprint = Fingerprint()
+        self._held: Bools | None = None
 
     def push(self, samples: Samples) -> None:
         self._fingerprint.push(samples)
-        samples = as_floats(samples)  # once for all front ends
-        for framer, frames in zip(self._framers, self._parts, strict=True):
-            frames.extend(framer.push(samples, self._opened.constant))
+        if self._excerpts is not None and self._held is None:
+            # Drives that all follow one schedule of speeds must not all give the same part of it.
+            phase = zlib.crc32(samples.tobytes()) / 2**32
+            self._held = self._excerpts.frames(self._truth, self._opened.audio.duration_s, phase)
+        for start in range(0, len(samples), _BLOCK_SAMPLES):
+            self._add(as_floats(samples[start : start + _BLOCK_SAMPLES]), self._opened.constant)
+
+    def _add(self, samples: Floats, speed: float | None, *, last: bool = False) -> None:
+        for index, framer in enumerate(self._framers):
+            for levels, faults, speeds, level_db in framer.push(samples, speed, last=last):
+                if self._held is not None:
+                    held = self._held[self._made[index] :][: len(faults)]
+                    levels, level_db = levels[held], level_db[held]
+                self._made[index] += len(faults)
+                kept = Frames(levels.astype(self._dtype), faults, speeds, level_db)
+                self._parts[index].append(kept)
 
     def finish(self) -> list[RecordingFeatures]:
-        by_front_end = [
-            join([*frames, *framer.push(np.empty(0, np.float32), last=True)])
-            for framer, frames in zip(self._framers, self._parts, strict=True)
-        ]
+        self._add(np.empty(0, np.float32), None, last=True)
+        by_front_end = list(map(join, self._parts))
         identity = self._opened.identity(str(self._fingerprint))
         faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
         usable = usable_frames(by_front_end[0], self._min_speed)
@@ -149,6 +180,7 @@ class FeatureReader:
                 usable=usable,
                 identity=identity,
                 notes=self._opened.notes,
+                held=None if self._held is None else self._held[: len(usable)],
             )
             for frames in by_front_end
         ]
@@ -162,10 +194,13 @@ def read_all_features(
     min_speed: float | None,
     executor: Executor | None = None,
     progress: Progress = quiet,
+    *,
+    dtype: type[np.floating] = np.float32,
+    excerpts: Excerpts | None = None,
 ) -> list[list[RecordingFeatures]]:
     """For each front end, the features of each recording."""
     truths_of(recordings, labels)  # an unknown label is refused before any work
-    work = partial(FeatureReader, labels, front_ends, min_speed)
+    work = partial(FeatureReader, labels, front_ends, min_speed, dtype=dtype, excerpts=excerpts)
     results = map_recordings(
         work, recordings, options, executor=executor, progress=progress, stage="Reading recordings"
     )

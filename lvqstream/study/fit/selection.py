@@ -1,6 +1,6 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,7 +15,7 @@ from lvqstream.learn.relevance import default_rank
 from lvqstream.parallel import Progress, ordered_map
 from lvqstream.status import has_good_input
 from lvqstream.study.corpus.corpus import Corpus
-from lvqstream.study.corpus.folds import Split, full_spans, split_by_time
+from lvqstream.study.corpus.folds import Split, full_spans, split, split_by_time
 from lvqstream.study.corpus.portion import Portion
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.fit.candidates import candidates
@@ -74,6 +74,12 @@ class CrossValidation:
         if not self._every_class_is_answered(corpus):
             self._ranges = [self.speed_range] * len(split.folds)
 
+    @classmethod
+    def of(cls, corpus: Corpus, executor: Executor | None) -> "CrossValidation":
+        """On the strictest split that the corpus allows."""
+        corpus.checked_speed_range(full_spans(corpus.recordings))
+        return cls(corpus, split(corpus.recordings, corpus.labels, corpus.window_frames), executor)
+
     def _every_class_is_answered(self, corpus: Corpus) -> bool:
         answered = np.zeros(len(corpus.labels))
         for fold, (low, high) in zip(self.split.folds, self._ranges, strict=True):
@@ -109,8 +115,11 @@ class CrossValidation:
             return []
         return CrossValidation(corpus, by_time, self._executor).trial(corpus, recipe).held_out
 
-    def choose(self, corpora: Sequence[Corpus], settings: Settings, progress: Progress) -> Trial:
-        """Settle the bands, then each stage of `candidates`. The first candidate wins a tie."""
+    def choose(self, corpora: list[Corpus], settings: Settings, progress: Progress) -> Trial:
+        """Settle the bands, then each stage of `candidates`. The first candidate wins a tie.
+
+        `corpora` is emptied once the bands are settled, which frees the others' frames.
+        """
         start, stages = candidates(corpora[0], settings)
         done, total = 0, len(corpora) + sum(map(len, stages))
 
@@ -124,6 +133,7 @@ class CrossValidation:
 
         shared = None
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
+        corpora.clear()
         shared = self.portions(best.corpus)
         for stage in stages:
             trials = (tried(best.corpus, replace(best.recipe, **each), best) for each in stage)
