@@ -65,7 +65,8 @@ def _contradicted_values(outcomes: Outcomes) -> list[str]:
         if verdict.value is None:
             continue
         assert verdict.low is not None and verdict.high is not None
-        if (widths := abs(verdict.value - given) / (verdict.high - verdict.low)) > _WIDTHS:
+        width = verdict.high - verdict.low or 1e-9  # it has none if it lay wholly below 0
+        if (widths := abs(verdict.value - given) / width) > _WIDTHS:
             words = f"{recording.title} is given as {given:g} but sounds like {verdict.value:.3g}"
             suspects.append((-widths, words))
     return [f"{CHECK_VALUES}: {some([words for _, words in sorted(suspects)])}."] * bool(suspects)
