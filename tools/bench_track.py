@@ -1,4 +1,4 @@
-"""What `track` costs beyond classifying, as Markdown. It exits with 1 if a target is missed.
+"""What `track` costs beyond classifying, in CPU time, as Markdown. It exits with 1 if a target is missed.
 
 python -m tools.bench_track [--wheels N]
 
@@ -8,10 +8,8 @@ classifying is as cheap as it gets. Every run is a process of its own, on one th
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,19 +17,17 @@ import soundfile
 
 from lvqstream.simulate import SAMPLE_RATE, make_tyres, simulate_drive
 from tools.markdown import print_table
+from tools.speed.common import COMMAND, peak_mb
 from tools.trust import depth
 
 DRIVES, SECONDS, KMH = 100, 4, 80
 
 
 def measured(*arguments: object) -> tuple[float, float]:
-    """A command's seconds and peak megabytes."""
-    command, start = [sys.executable, "-m", "lvqstream", *map(str, arguments)], time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(command)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    """A command's seconds of CPU time and its peak megabytes."""
+    before = os.times()
+    megabytes = peak_mb([*COMMAND, *map(str, arguments)])
+    return sum(os.times()[2:4]) - sum(before[2:4]), megabytes
 
 
 def write_manifest(folder: Path, wheels: int) -> Path:

@@ -58,6 +58,8 @@ LAYOUTS = {
     "1779433225.5,,0.5,11,11, / 1779433226,,1,12,13,12.5 / 1779433227,1,2,14,16,15",
     "a trip's average": "SECONDS;PID;VALUE;UNITS / 70;Velocidade média;40;km/h / "
     "70;Velocidade (GPS);36;km/h / 71;Velocidade (GPS);45;km/h / 72;Velocidade (GPS);54;km/h",
+    "a mark for the average": "time,Vehicle speed Ø (km/h),GPS speed (km/h) / 0,40,36 / 1,40,45 / "
+    "2,41,54",
     "finer clock": "GPS Time,Device Time,speed / 06:58:07,07:00:25.5,36 / "
     "06:58:07,07:00:26.5,45 / 06:58:09,07:00:27.5,54",
 }
@@ -152,8 +154,8 @@ def test_options_choose_the_columns_and_the_unit(read):
         ("time,speed / 0,10 / 1,12.5 / 2,15", "usual in m/s.*--log-unit"),
         ("time,speed,speed / 0,50,70", '"#2 speed", "#3 speed"'),
         (
-            "time,Speed Ø (km/h),GPS speed (km/h) / 0,40,50 / 1,40,60 / 2,41,70",
-            r'any of "Speed Ø \(km/h\)", "GPS speed',
+            "time,Speed keski (km/h),GPS speed (km/h) / 0,40,50 / 1,40,60 / 2,41,70",
+            r'any of "Speed keski \(km/h\)", "GPS speed',
         ),
         ("time,speed / 22.05.2026 07:00,36 / 22.05.2026 07:00,45", "has no seconds"),
         ("time,speed" + " / 1.77943E+12,36" * 3, "rounded"),
