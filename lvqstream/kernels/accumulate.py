@@ -58,16 +58,8 @@ class Means(NamedTuple):
     windows: Floats
 
 
-def accumulate(
-    distances: Floats, statuses: Ints, speeds: Floats, weighing: Weighing, evidence: Evidence
-) -> Verdicts:
-    verdicts = Verdicts.empty(len(statuses))
-    _accumulate(distances, statuses, speeds, weighing, evidence, verdicts)
-    return verdicts
-
-
 @kernel
-def _accumulate(
+def accumulate(
     distances: Floats,
     statuses: Ints,
     speeds: Floats,

@@ -6,7 +6,6 @@ from lvqstream.arrays import Floats, Ints, select
 from lvqstream.kernels.accumulate import (
     Evidence,
     Means,
-    Verdicts,
     Weighing,
     accumulate,
     mean_estimates,
@@ -14,7 +13,6 @@ from lvqstream.kernels.accumulate import (
 )
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Quantity, VerdictRule
-from lvqstream.model.quantity import Readings
 from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
 from lvqstream.stream.decisions import Accumulated, Verdict
 
@@ -42,17 +40,23 @@ class AccumulateStage:
         self._latest: Accumulated | None = None
 
     def push(
-        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats | None = None
+        self,
+        distances: Floats,
+        statuses: Ints,
+        speeds: Floats,
+        estimates: Floats | None = None,
+        out: Accumulated | None = None,
     ) -> Accumulated:
         """Add the drive's next windows, and return its state after each.
 
         A value model takes their `estimates` in place of their `distances`.
         """
+        state = out or Accumulated.blank(len(statuses))
         if self._quantity is None or estimates is None:
-            verdicts = accumulate(distances, statuses, speeds, self._weighing, self._evidence)
-            state = Accumulated(verdicts, Readings.blank(len(statuses)))
+            accumulate(distances, statuses, speeds, self._weighing, self._evidence, state.verdicts)
         else:
-            state = self._read(self._quantity, self.mean_estimates(estimates, statuses, speeds))
+            means = self.mean_estimates(estimates, statuses, speeds)
+            read_means(means, self._quantity.calibration, self._rule.thresholds, *state)
         if len(statuses):
             self._latest = state
         return state
@@ -62,11 +66,6 @@ class AccumulateStage:
         means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
         mean_estimates(estimates, statuses, speeds, self._weighing, self._evidence, means)
         return means
-
-    def _read(self, quantity: Quantity, means: Means) -> Accumulated:
-        state = Accumulated(Verdicts.empty(len(means.windows)), Readings.empty(len(means.windows)))
-        read_means(means, quantity.calibration, self._rule.thresholds, *state)
-        return state
 
     @property
     def counts(self) -> dict[str, int]:

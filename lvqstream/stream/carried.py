@@ -1,10 +1,6 @@
 """A verdict that goes on from an earlier drive, unless the drive being heard contradicts it."""
 
-from typing import Any
-
-import numpy as np
-
-from lvqstream.arrays import Bools, Floats, Ints
+from lvqstream.arrays import Floats, Ints, assign, select
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
@@ -27,11 +23,10 @@ class Carried:
         """The one that gave the latest verdict."""
 
     def push(
-        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats
+        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats, out: Accumulated
     ) -> Accumulated:
-        both, alone = (
-            each.push(distances, statuses, speeds, estimates) for each in (self._both, self._alone)
-        )
+        both = self._both.push(distances, statuses, speeds, estimates, out)
+        alone = self._alone.push(distances, statuses, speeds, estimates)
         if self._has_value:
             value = both.readings.value
             contradicted = (value < alone.readings.low) | (value > alone.readings.high)
@@ -41,10 +36,6 @@ class Carried:
             contradicted = differs & (alone.verdicts.enough_familiar == 1)
             contradicted &= alone.verdicts.leaders != NONE
         self.stage = self._alone if contradicted[-1] else self._both
-        return _where(contradicted, alone, both)
-
-
-def _where(rows: Bools, chosen: Any, other: Any) -> Any:
-    if not isinstance(chosen, tuple):
-        return np.where(rows, chosen, other)
-    return type(chosen)(*(_where(rows, *pair) for pair in zip(chosen, other, strict=True)))
+        if contradicted.any():
+            assign(both, contradicted.nonzero()[0], select(alone, contradicted))
+        return both

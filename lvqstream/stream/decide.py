@@ -30,8 +30,8 @@ class DecideStage:
         calibration = quantity.calibration if quantity else OF_CLASSES
         self._rule = rule.reliability, rule.thresholds, calibration
 
-    def push(self, scores: Scores) -> Decided:
+    def push(self, scores: Scores, out: Decided | None = None) -> Decided:
         """A window whose fault is not `USABLE` keeps that fault as its status."""
-        decided = Decided.empty(len(scores.faults))
+        decided = out or Decided.empty(len(scores.faults))
         decide(scores, self._limits, self.recent, *self._rule, decided)
         return decided

@@ -57,6 +57,10 @@ class Accumulated(NamedTuple):
     verdicts: Verdicts
     readings: Readings
 
+    @classmethod
+    def blank(cls, windows: int) -> "Accumulated":
+        return cls(Verdicts.empty(windows), Readings.blank(windows))
+
 
 @dataclass(frozen=True, eq=False)
 class Decisions:

@@ -47,15 +47,20 @@ class ScoreStage:
         self._waiting = 0  # frames in the buffer
         self._window_filled = 0  # frames, counting those that wait
 
-    def push(self, frames: Frames, *, last: bool = False) -> Scores:
+    def empty(self, windows: int) -> Scores:
+        return Scores.empty(windows, *self._shape) if windows else self._no_scores
+
+    def completed_by(self, frames: int, last: bool) -> int:
+        """How many windows a push of this many frames would return."""
+        windows, rest = divmod(self._window_filled + frames, self._scoring.window_frames)
+        return windows + (last and 2 * rest >= self._scoring.window_frames)
+
+    def push(self, frames: Frames, *, last: bool = False, out: Scores | None = None) -> Scores:
         """The windows that these frames complete. With `last`, half a window is enough."""
-        window_frames = self._scoring.window_frames
-        windows, self._window_filled = divmod(
-            self._window_filled + len(frames.faults), window_frames
-        )
-        if last and 2 * self._window_filled >= window_frames:
-            windows, self._window_filled = windows + 1, 0
-        scores = Scores.empty(windows, *self._shape) if windows else self._no_scores
+        scores = out or self.empty(self.completed_by(len(frames.faults), last))
+        windows = len(scores.faults)
+        filled = self._window_filled + len(frames.faults) - windows * self._scoring.window_frames
+        self._window_filled = max(filled, 0)
         # The kernels take as long for one frame as for `LANES`, so single hops are gathered first.
         start, stop = self._waiting, self._waiting + len(frames.faults)
         if stop <= LANES:

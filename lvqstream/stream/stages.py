@@ -1,17 +1,30 @@
 """The second half of a stream: frames go through score, decide and accumulate."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lvqstream.errors import require
+from lvqstream.kernels.decide import Decided
+from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.carried import Carried
 from lvqstream.stream.decide import DecideStage
-from lvqstream.stream.decisions import Decisions, Verdict
+from lvqstream.stream.decisions import Accumulated, Decisions, Verdict
 from lvqstream.stream.declines import Declines
 from lvqstream.stream.evidence import Evidence
 from lvqstream.stream.frames import Frames
 from lvqstream.stream.score import ScoreStage
+
+
+class _Room(NamedTuple):
+    """The arrays that the stages fill for the next windows. `decisions` holds the same ones."""
+
+    scores: Scores
+    decided: Decided
+    drive: Accumulated
+    decisions: Decisions
 
 
 class Decider:
@@ -28,26 +41,35 @@ class Decider:
         self.declines = Declines(model)
         self.no_decisions = Decisions.none(model)
         self._windows = 0
+        self._room: _Room | None = None
 
     def push(self, frames: Frames, *, last: bool = False) -> Decisions:
         """The windows that these frames complete. With `last`, half a window is enough."""
-        scores = self._score.push(frames, last=last)
-        if not len(scores.faults):
+        windows = self._score.completed_by(len(frames.faults), last)
+        if not windows:
+            self._score.push(frames)
+            # Live, the push that ends a window is the slowest. So another allocates its results.
+            self._room = self._room or self._room_for(1)
             return self.no_decisions
-        decided = self._decide.push(scores)
-        verdicts = (self._carried or self._own).push(
-            scores.distances, decided.statuses, scores.speed, scores.estimate
+        room = self._room if self._room and windows == 1 else self._room_for(windows)
+        self._room, self._windows = None, self._windows + windows
+        scores = self._score.push(frames, last=last, out=room.scores)
+        decided = self._decide.push(scores, room.decided)
+        (self._carried or self._own).push(
+            scores.distances, decided.statuses, scores.speed, scores.estimate, room.drive
         )
         self.declines.add(scores, decided)
+        return room.decisions
 
+    def _room_for(self, windows: int) -> _Room:
         model, first = self._model, self._windows
-        self._windows += len(scores.faults)
-        length = model.window_frames * model.front_end.hop
-        first_samples = np.arange(first * length, self._windows * length, length)
-        time_s = first_samples / model.front_end.sample_rate
-        if not model.uses_speed:
-            scores = scores._replace(speed=np.full(len(time_s), np.nan))
-        return Decisions.of(model.labels, time_s, scores, decided, verdicts)
+        scores, decided = self._score.empty(windows), Decided.empty(windows)
+        drive, length = Accumulated.blank(windows), model.window_frames * model.front_end.hop
+        time_s = np.arange(first, first + windows) * length / model.front_end.sample_rate
+        shown = scores if model.uses_speed else scores._replace(speed=np.full(windows, np.nan))
+        return _Room(
+            scores, decided, drive, Decisions.of(model.labels, time_s, shown, decided, drive)
+        )
 
     def finish(self) -> Decisions:
         return self.push(Frames.empty(0, self._model.front_end.n_bands), last=True)
