@@ -14,9 +14,12 @@ from pathlib import Path
 
 from llvmlite import binding
 
+from lvqstream.kernels.lanes import LANES
 from tools.markdown import print_table
 
 TABLES = {
+    "fftw": "tools.speed.fftw",
+    "release": "tools.speed.release",
     "stream": "tools.speed.streaming",
     "commands": "tools.speed.commands",
     "compressed": "tools.speed.compressed",
@@ -30,8 +33,8 @@ def main() -> None:
     parts = parser.parse_args().parts or [*TABLES, *OTHERS]
     if unknown := set(parts) - {*TABLES, *OTHERS}:
         parser.error(f"there is no part {min(unknown)}")
-    wide = "with" if binding.get_host_cpu_features().get("avx512f") else "without"
-    libraries = ("numba", "numpy", "scipy", "librosa", "scikit-learn")
+    wide = "with" if LANES == 16 else "without"
+    libraries = ("numba", "numpy", "scipy", "pyfftw", "librosa", "scikit-learn")
     print(f"{binding.get_host_cpu_name()} {wide} AVX-512, Python {platform.python_version()}")
     print(", ".join(f"{name} {version(name)}" for name in libraries))
     with tempfile.TemporaryDirectory() as scratch:

@@ -29,7 +29,7 @@ MOST_GROWTH_MB = 1.0
 def _model() -> Model:
     """The default shape: 64 bands, cubic prototypes, a rank-8 metric and 1 s windows."""
     return hum_model(
-        front_end=FrontEnd.design(RATE, high_hz=8000),
+        front_end=FrontEnd.design(RATE, high_hz=8000).decimated(),
         codebook=random_codebook(np.random.default_rng(0)),
         window_frames=94,
     )

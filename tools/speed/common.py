@@ -17,13 +17,17 @@ COMMAND = [sys.executable, "-m", "lvqstream"]
 Row = tuple[str, str, str, str]  # the work, what was measured, the ratio, the target
 
 
-def cubic_model(scratch: Path, frame: int = 1024) -> lvqstream.Model:
-    """Three classes, cubic prototypes, and 64 bands up to Nyquist: the costliest default."""
+def small_fleet(scratch: Path) -> Path:
     manifest = scratch / "fleet" / "train.csv"
     if not manifest.exists():
         write_fleet(manifest.parent, train_sets=4, test_sets=0, seconds=10)
+    return manifest
+
+
+def cubic_model(scratch: Path, frame: int = 1024) -> lvqstream.Model:
+    """Three classes, cubic prototypes, and 64 bands up to Nyquist: the costliest default."""
     settings = lvqstream.Settings(degree=3, bands=64, frame=frame, high_hz=SAMPLE_RATE / 2)
-    return lvqstream.train(manifest, settings).model
+    return lvqstream.train(small_fleet(scratch), settings).model
 
 
 def driving(seconds: float) -> np.ndarray:

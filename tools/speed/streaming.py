@@ -12,10 +12,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from threadpoolctl import threadpool_limits
 
 import lvqstream
+from lvqstream.kernels.lanes import LANES
 from lvqstream.model import FrontEnd
 from tools.speed.common import Row, cubic_model, driving, least_times
 
 SECONDS = 300
+# The targets below are for vectors of 16 floats, and half as much for vectors of 8.
 
 
 def scipy_front_end(front_end: FrontEnd, samples: np.ndarray) -> np.ndarray:
@@ -54,4 +56,4 @@ def measure(scratch: Path) -> Iterator[Row]:
         for (name, (_, target)), theirs in zip(peers.items(), others, strict=True):
             work = f"Samples to decisions, frame {frame}, against {name}"
             measured = f"{ours:.2f} against {theirs:.2f} µs a frame"
-            yield work, measured, f"{theirs / ours:.1f}×", f"≥ {target}×"
+            yield work, measured, f"{theirs / ours:.1f}×", f"≥ {target * LANES / 16:g}×"
