@@ -9,7 +9,7 @@ from firmware_export.layout import continuum
 from firmware_export.layout.bounds import Bounds, bounds, least_expected
 from firmware_export.layout.tables import Entry, Kind, radices
 from lvqstream.errors import LvqstreamError
-from lvqstream.model import Gate, Model, Quantity
+from lvqstream.model import FrontEnd, Gate, Model, Quantity
 from lvqstream.model.rules import NEVER
 
 WIDE: tuple[Kind, ...] = ("squared", "windows", "odds")
@@ -53,9 +53,11 @@ class Arithmetic:
         }
         return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
 
-    def fft_scale(self, frame: int) -> float:
-        """The gain of the runtime's FFT, relative to a plain FFT of samples in −1…1."""
-        return 2.0 * (2**27 / 8 ** radices(frame).count(8) if self.fixed else 2**32)
+    def fft_scale(self, front_end: FrontEnd) -> float:
+        """The gain of the runtime's filters and FFT, over a plain FFT of samples in −1…1."""
+        if not self.fixed:  # a filter doubles its samples, which makes up for their halved number
+            return 2.0**33
+        return float(2**28 / 8 ** radices(front_end.fft_size).count(8) / front_end.decimation**2)
 
     def numbers(self, entry: Entry) -> np.ndarray:
         """An entry's values in their C type."""

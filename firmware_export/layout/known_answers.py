@@ -13,6 +13,7 @@ from numpy.polynomial.legendre import legvander
 
 from firmware_export.layout import continuum, tables
 from lvqstream.arrays import Floats
+from lvqstream.kernels.decimate import impulse_responses
 from lvqstream.kernels.estimate import STEPS
 from lvqstream.kernels.gate import LEVEL_STEP_DB
 from lvqstream.model import Basis, FrontEnd, Gate, Model, Quantity, RejectRule, VerdictRule
@@ -167,11 +168,14 @@ def _rounded(value: float) -> float:
 
 
 def _noise_levels(front_end: FrontEnd) -> Floats:
-    frame, hop, edges = front_end.frame, front_end.hop, front_end.edges
+    size, hop, edges = front_end.fft_size, front_end.hop, front_end.edges
     states = accumulate(range(3 * hop), lambda x, _: (x * 1664525 + 1013904223) % 2**32, initial=1)
     samples = ((np.array(list(states))[1:] >> 18) - 8192) / 32768
-    hann = np.sin(np.pi * np.arange(frame) / frame) ** 2
-    power = np.abs(np.fft.rfft(np.array([samples[:frame], samples[hop:]]) * hann)) ** 2
+    for response in impulse_responses(front_end.decimation):
+        held = np.append(np.full(len(response) - 1, samples[0]), samples)
+        samples = 2 * np.convolve(held, response, "valid")[::2]
+    hann = np.sin(np.pi * np.arange(size) / size) ** 2
+    power = np.abs(np.fft.rfft(np.array([samples[:size], samples[size // 2 :]]) * hann)) ** 2
     sums = np.add.reduceat(power, edges, axis=1)[:, :-1]
     return 10 * np.log10(sums * front_end.gains)
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 
+from lvqstream.kernels.decimate import impulse_responses
 from lvqstream.kernels.estimate import ANCHORS
 
 STREAM_BYTES = 432  # sizeof(lvq_stream) on a 32-bit chip, at most
+_CHUNK = 128  # LVQ_CHUNK
 
 
 def room_words(head: Mapping[str, int]) -> int:
     """For a model with these fields of `lvq_model`."""
-    hop, bands, terms, widest = head["frame"] // 2, head["bands"], head["terms"], head["widest"]
+    hop, bands, terms, widest = head["fft_size"] // 2, head["bands"], head["terms"], head["widest"]
     has_value, has_spread = head["quantity"] > 0, head["spread_rows"] > 0
     lengths = {
         "frame": 2 * hop,
         "history": hop,
+        "lines": _line_words(head["frame"], head["fft_size"]),
         "levels": bands,
         "means": bands * (1 + (has_spread or has_value)),
         "variances": 2 * bands * has_spread,
@@ -34,6 +37,11 @@ def room_words(head: Mapping[str, int]) -> int:
         else:
             words += length
     return words
+
+
+def _line_words(frame: int, fft_size: int) -> int:
+    chunk, responses = min(_CHUNK, frame // 2), impulse_responses(frame // fft_size)
+    return sum(len(response) - 1 + (chunk >> k) for k, response in enumerate(responses))
 
 
 def class_arrays(head: Mapping[str, int]) -> list[tuple[str, str, int]]:

@@ -24,6 +24,7 @@ def lay_out(model: Model, arithmetic: Arithmetic, known: KnownScores) -> list[En
         *counts(
             sample_rate_hz=front_end.sample_rate,
             frame=front_end.frame,
+            fft_size=front_end.fft_size,
             window_frames=model.window_frames,
             bands=front_end.n_bands,
             calibrated=front_end.calibrated,
@@ -84,7 +85,7 @@ def counts(**values: int) -> list[Entry]:
 def _score(model: Model, arithmetic: Arithmetic) -> list[Entry]:
     front_end, book = model.front_end, model.codebook
     bins = front_end.edges[1] - front_end.edges[0]
-    density = front_end.gains[0] * bins / arithmetic.fft_scale(front_end.frame) ** 2  # of one bin
+    density = front_end.gains[0] * bins / arithmetic.fft_scale(front_end) ** 2  # of one bin
     return [
         *counts(
             prototypes=len(book.owners),

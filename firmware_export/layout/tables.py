@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from firmware_export import c_text
 from firmware_export.layout import continuum
 from lvqstream.arrays import Floats, Ints
-from lvqstream.model import Codebook, FrontEnd, Gate, Model
+from lvqstream.model import Codebook, Gate, Model
 
 _SAME_DB = 1e-6  # coefficients this close are one to float32 and to fixed point
 
@@ -105,10 +105,10 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
     each = "part" if model.quantity else "prototype"
     quantity = model.quantity
     limits = continuum.in_spans(quantity, quantity.limits) if quantity else np.empty(0)
-    margin = margin_kind(model)
+    margin, size = margin_kind(model), front_end.fft_size
     tables: list[tuple[str, Kind, ArrayLike, str]] = [
-        ("cosines", "fraction", _cosines(front_end), "cos(2 pi i / frame) over a quarter wave"),
-        ("twiddles", "twiddle", _twiddles(front_end), "cos(2 pi i / hop), as far as the FFT reads"),
+        ("cosines", "fraction", _cosines(size), "cos(2 pi i / fft_size) over a quarter wave"),
+        ("twiddles", "twiddle", _twiddles(size), "cos(4 pi i / fft_size), as far as the FFT reads"),
         ("centre_db", "level", centre_db(book), "The mean prototype, taken off every frame"),
         ("network", "level", network, "Each unit's bias and then its weights, layer by layer"),
         ("prototypes_db", "level", prototypes[..., :own], f"W less the centre: [{each}][band][b]"),
@@ -124,7 +124,7 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
         ("thresholds", "fraction", model.reject.thresholds, "The reliability each class needs"),
         ("test_distances", "distance", test_distances, "The distances of the self-test's noise"),
         ("verdict_thresholds", margin, model.verdict.thresholds, "The margin each class needs"),
-        ("places", "index", _places(front_end), "Where the FFT leaves each bin"),
+        ("places", "index", _places(size), "Where the FFT leaves each bin"),
         ("edges", "index", front_end.edges, "Band b holds the bins from edges[b] to the next"),
         ("units", "index", [len(each) for each in layers(book)], "The width of each layer"),
         ("owners", "index", book.owners, "The class of each prototype"),
@@ -133,21 +133,21 @@ def lay_out(model: Model, test_distances: Floats) -> list[Entry]:
     return [Entry(*table, limit=table[0].endswith(("thresholds", "ends"))) for table in tables]
 
 
-def _cosines(front_end: FrontEnd) -> Floats:
+def _cosines(size: int) -> Floats:
     # As sines, so that the last is exactly 0.
-    return np.sin(2 * np.pi * np.arange(front_end.frame // 4, -1, -1) / front_end.frame)
+    return np.sin(2 * np.pi * np.arange(size // 4, -1, -1) / size)
 
 
-def _twiddles(front_end: FrontEnd) -> Floats:
+def _twiddles(size: int) -> Floats:
     """Angles go up to seven eighths of the circle, and their sines lie a quarter further on."""
-    steps = np.arange(7 * (front_end.hop // 8 - 1) + front_end.hop // 4 + 1)
-    return np.cos(2 * np.pi * steps / front_end.hop).round(14) + 0.0
+    steps = np.arange(7 * (size // 16 - 1) + size // 8 + 1)
+    return np.cos(4 * np.pi * steps / size).round(14) + 0.0
 
 
-def _places(front_end: FrontEnd) -> Ints:
+def _places(size: int) -> Ints:
     """Each pass sorts the bins by one more digit, lowest first."""
-    bins, places = np.arange(front_end.hop), np.zeros(front_end.hop, int)
-    for radix in radices(front_end.frame):
+    bins, places = np.arange(size // 2), np.zeros(size // 2, int)
+    for radix in radices(size):
         bins, digits = np.divmod(bins, radix)
         places = places * radix + digits
     return 2 * places

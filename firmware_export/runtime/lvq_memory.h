@@ -2,6 +2,7 @@
 #ifndef LVQ_MEMORY_H
 #define LVQ_MEMORY_H
 
+#include "lvq_decimate.h"
 #include "lvq_estimate.h"
 
 typedef struct {
@@ -27,7 +28,7 @@ static LVQ_ALWAYS_INLINE lvq_real *lvq_borrow(lvq_room *spare, lvq_room *room, u
 static LVQ_ALWAYS_INLINE bool lvq_place(const lvq_model *model, const lvq_stream *stream,
                                         lvq_memory *memory)
 {
-    const uint32_t hop = model->frame / 2u;
+    const uint32_t hop = model->fft_size / 2u;
     const uint32_t bands = model->bands;
     const uint32_t terms = model->terms;
     const uint32_t widest = model->widest;
@@ -37,6 +38,7 @@ static LVQ_ALWAYS_INLINE bool lvq_place(const lvq_model *model, const lvq_stream
     memory->frame = lvq_take(&room, hop);
     memory->arriving = lvq_take(&room, hop);
     memory->history = lvq_take(&room, hop);
+    memory->lines = lvq_take(&room, lvq_line_words(model));
     memory->levels = lvq_take(&room, bands);
     memory->means = lvq_take(&room, ((has_spread || has_value) ? 2u : 1u) * bands);
     memory->variances = lvq_take(&room, (has_spread ? 2u : 0u) * bands);

@@ -91,17 +91,18 @@ typedef struct {
     lvq_real *frame;        /* the FFT works in place here */
     lvq_real *arriving;     /* its second half, which the newest hop fills */
     lvq_real *history;      /* the hop before */
+    lvq_real *lines;        /* the decimator's */
     lvq_real *levels;       /* per band, less the model's centre */
     lvq_real *phi;          /* the prototypes' functions of speed */
     lvq_real *psi;          /* the metric's; before that, a layer's outputs */
     lvq_real *weights;      /* each psi times each phi, the shared terms last */
     lvq_real *projection;   /* per row of the metric; for a value, per row and part */
-    lvq_real *means;        /* per band over usable frames; for a spread or value, then compared */
+    lvq_real *means;        /* per band over usable frames; for a spread or value, then flawed */
     lvq_real *variances;    /* likewise, with a spread */
-    lvq_real *mean_phi;     /* over usable frames; for a value, then over compared ones */
+    lvq_real *mean_phi;     /* over usable frames; for a value, then over flawed ones */
     lvq_real *recent;       /* per band, the running mean of the whitened residuals */
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
-    lvq_sum *distance_sums; /* per class over usable frames, then over all compared ones */
+    lvq_sum *distance_sums; /* per class over usable frames, then over flawed ones */
     lvq_sum *evidence;      /* per class, or the one sum of the familiar windows' places */
 } lvq_memory;
 
@@ -111,7 +112,8 @@ typedef struct {
 } lvq_speed;
 
 typedef struct {
-    uint32_t peak_bits; /* the OR of every sample's size plus two steps of 16 bits */
+    uint32_t peak_bits; /* the OR of every sample's size plus two steps of 16 bits; once the hop
+                         * is closed, that of the sizes which the FFT takes */
     lvq_real low;       /* the extremes, sought only until they show the hop is not silent */
     lvq_real high;
     uint32_t clipped;

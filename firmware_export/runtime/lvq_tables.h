@@ -23,6 +23,7 @@ typedef struct {
 
     uint32_t sample_rate_hz;
     uint32_t frame;         /* samples; frames are half a frame (a hop) apart */
+    uint32_t fft_size;      /* the frame's samples after decimation */
     uint32_t window_frames; /* frames to a decision */
     uint32_t bands;
     uint32_t calibrated; /* 0: each frame's mean level is removed */

@@ -38,9 +38,13 @@ def eventful_drive():
     return pcm(samples), lost, (times_s[logged], speeds[logged])
 
 
-def variant(*, frame=256, bands=32, calibrated=False, measure="rho3", window=8, **codebook):
+def variant(
+    *, frame=256, bands=32, high_hz=None, calibrated=False, measure="rho3", window=8, **codebook
+):
     """Random prototypes, with thresholds that split the eventful drive's windows."""
-    front_end = FrontEnd.design(RATE, frame=frame, bands=bands, calibrated=calibrated)
+    front_end = FrontEnd.design(
+        RATE, frame=frame, bands=bands, high_hz=high_hz, calibrated=calibrated
+    ).decimated()
     book = random_codebook(np.random.default_rng(3), features=front_end.n_bands, **codebook)
     if calibrated:
         coefficients = book.coefficients.copy()
@@ -97,7 +101,7 @@ def tyre_shaped_model(bands=32, high_hz=4000):
     rng = np.random.default_rng(0)
     return hum_model(
         window_frames=94,
-        front_end=FrontEnd.design(48000, bands=bands, high_hz=high_hz),
+        front_end=FrontEnd.design(48000, bands=bands, high_hz=high_hz).decimated(),
         codebook=sharing(random_codebook(rng, features=bands, degree=10), 2),
         spread=Spread(rng.uniform(1, 4, (3, bands)), rng.normal(0, 0.2, (2, bands))),
         reject=RejectRule("probability", 0.8, [0.79] * 3, lapse=0.01),

@@ -24,6 +24,9 @@ VARIANTS = {
     "diagonal metric of speed": {"rank": None, "metric_degree": 2, "frame": 2048, "window": 2},
     "degree 12, frame 4096": {"degree": 12, "per_class": 3, "frame": 4096, "window": 1},
     "full matrix, frame 8192": {"rank": 40, "bands": 256, "frame": 8192, "window": 1},
+    "decimated by 2, frame 128": {"high_hz": 1400, "frame": 128, "window": 5},
+    "decimated by 4, calibrated": {"high_hz": 700, "frame": 1024, "calibrated": True, "window": 2},
+    "decimated by 16": {"high_hz": 180, "frame": 2048, "window": 1},
 }
 
 

@@ -34,7 +34,7 @@ def chip_for(fixed):
 
 def network_on_an_eventful_drive():
     samples, lost, log = eventful_drive()
-    model, part = variant(frame=512, layers=(4,), metric_degree=1), slice(200_000)
+    model, part = variant(frame=512, high_hz=700, layers=(4,), metric_degree=1), slice(200_000)
     return model, samples[part], log, lost[part]
 
 
@@ -88,26 +88,20 @@ def test_a_cubic_model_of_64_bands_meets_its_budgets(workshop, fixed, cc):
 
 
 @COMPILERS
-def test_a_default_tyre_model_meets_its_budgets(workshop, fixed, cc):
-    cost = footprint(workshop, tyre_shaped_model(), fixed, cc)
-    assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
+@pytest.mark.parametrize("shape", [tyre_shaped_model, depth_shaped_model])
+def test_a_default_model_meets_its_budgets(workshop, fixed, cc, shape):
+    cost = footprint(workshop, shape(), fixed, cc)
+    assert 15_000 < cost.instructions_per_frame <= (60_000 if fixed else 35_000)
     assert 12_000 < cost.flash_bytes <= (22_000 if fixed else 20_000)
-    assert 6_144 < cost.ram_bytes <= 8_000
+    assert 2_400 < cost.ram_bytes <= 5_000
 
 
-@COMPILERS
-def test_a_default_depth_model_meets_its_budgets(workshop, fixed, cc):
-    cost = footprint(workshop, depth_shaped_model(), fixed, cc)
-    assert 20_000 < cost.instructions_per_frame <= (110_000 if fixed else 60_000)
-    assert 12_000 < cost.flash_bytes <= (22_000 if fixed else 20_000)
-    assert 6_144 < cost.ram_bytes <= 8_000
-
-
-def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(workshop, fixed):
-    model, target = reference_model().replace(window_frames=2), chip_for(fixed)
+@pytest.mark.parametrize("shape", [reference_model, tyre_shaped_model])
+def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(workshop, fixed, shape):
+    model, target = shape().replace(window_frames=4), chip_for(fixed)
     peak = footprint(workshop, model, fixed, ARM_GCC).instructions_peak
-    noise = np.random.default_rng(1).normal(size=(4, 512))
-    late_click = np.where(np.arange(512) > 500, 0.5, np.zeros((4, 1)))
+    noise = np.random.default_rng(1).normal(size=(8, 512))
+    late_click = np.where(np.arange(512) > 500, 0.5, np.zeros((8, 1)))
     push = struct.pack("<Ii", 512, 80 << 16) if fixed else struct.pack("<If", 512, 80)
     program, counts = workshop.program(model, fixed, "footprint", target, ARM_GCC), []
     with closing(Chip(program, target)) as chip:

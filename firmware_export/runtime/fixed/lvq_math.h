@@ -211,6 +211,34 @@ static inline lvq_real lvq_decibels(lvq_wide power)
     return (int32_t)lvq_shift_down(octaves_q28 + level_q28, 8u);
 }
 
+static LVQ_ALWAYS_INLINE lvq_real lvq_halved(lvq_real value, uint32_t times)
+{
+    return (int32_t)lvq_shift_down(value, times);
+}
+
+/* Two samples times their tap, which is in 2^-17. A filter halves its samples, and the sizes of
+ * its taps add up to less than 1.5, so no input overflows it. */
+static LVQ_ALWAYS_INLINE lvq_wide lvq_tap(lvq_real a, lvq_real b, int32_t tap)
+{
+    return lvq_product(lvq_halved(a, 1u) + lvq_halved(b, 1u), tap * 32768);
+}
+
+static LVQ_ALWAYS_INLINE lvq_real lvq_filtered(lvq_real middle, lvq_wide taps)
+{
+    return lvq_halved(middle, 2u) + (int32_t)lvq_shift_down(taps, 32u);
+}
+
+/* The OR of the samples' sizes. */
+static inline uint32_t lvq_peak_bits(const lvq_real *samples, size_t count)
+{
+    uint32_t bits = 0u;
+    for (size_t i = 0u; i < count; i++) {
+        const uint32_t sample = (uint32_t)samples[i];
+        bits |= sample ^ (0u - (sample >> 31u));
+    }
+    return bits;
+}
+
 /* The power of two, at most 2^14, that lifts a frame to full scale. Quiet audio thus keeps as many
  * bits through the FFT as loud audio. */
 static inline lvq_real lvq_gain_for(uint32_t peak_bits)

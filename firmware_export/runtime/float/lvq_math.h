@@ -169,7 +169,26 @@ static inline lvq_real lvq_decibels(lvq_wide power)
     return (s * series) + (3.01029996f * ((float)biased - 127.0f));
 }
 
+/* Two samples times their tap, which is in 2^-17. A filter doubles its samples, since the middle
+ * one then needs no product. */
+static LVQ_ALWAYS_INLINE lvq_wide lvq_tap(lvq_real a, lvq_real b, int32_t tap)
+{
+    return (a + b) * ((float)tap / 65536.0f);
+}
+
+static LVQ_ALWAYS_INLINE lvq_real lvq_filtered(lvq_real middle, lvq_wide taps)
+{
+    return middle + taps;
+}
+
 /* Floats carry their own exponent, so the spectrum needs none of the scaling below. */
+
+static inline uint32_t lvq_peak_bits(const lvq_real *samples, size_t count)
+{
+    (void)samples;
+    (void)count;
+    return 0u;
+}
 
 static inline lvq_real lvq_gain_for(uint32_t peak_bits)
 {

@@ -33,7 +33,7 @@ static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor *at, size_t i, lvq_real cosin
 static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory, lvq_real gain)
 {
     const lvq_real *cosines = lvq_reals(model, model->cosines);
-    const size_t hop = model->frame / 2u;
+    const size_t hop = model->fft_size / 2u;
     lvq_cursor up = {memory->history, memory->frame, memory->arriving};
     lvq_cursor down = up;
     lvq_move(&down, (ptrdiff_t)hop);

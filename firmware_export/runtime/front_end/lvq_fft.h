@@ -117,7 +117,7 @@ static LVQ_NEVER_INLINE void lvq_radix8_split(const lvq_model *model, lvq_real *
                                               size_t stride)
 {
     const lvq_real *twiddles = lvq_reals(model, model->twiddles);
-    const size_t quarter = model->frame / 8u;
+    const size_t quarter = model->fft_size / 8u;
     size_t angle = 0u;
     for (size_t left = step; left > 0u; left -= 2u) {
         const size_t at = step - left;
@@ -188,7 +188,7 @@ static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool
  * O = -i exp(-i pi k / M) (Z[k] - Z*[M - k]). In fixed point all stay within 2^30.5. */
 static LVQ_NEVER_INLINE void lvq_separate(const lvq_model *model, lvq_real *z)
 {
-    const size_t points = model->frame / 2u;
+    const size_t points = model->fft_size / 2u;
     const uint16_t *places = lvq_indices(model, model->places);
     const lvq_real *cosines = lvq_reals(model, model->cosines);
     for (size_t k = points / 2u; k > 0u; k--) {
@@ -208,7 +208,7 @@ static LVQ_NEVER_INLINE void lvq_separate(const lvq_model *model, lvq_real *z)
 
 static inline void lvq_fft(const lvq_model *model, lvq_real *frame)
 {
-    const size_t count = model->frame;
+    const size_t count = model->fft_size;
     size_t block = count;
     while (block > 16u) {
         for (size_t at = 0u; at < count; at += block) {

@@ -3,6 +3,7 @@
 #define LVQ_FRAMES_H
 
 #include "lvq_block.h"
+#include "lvq_decimate.h"
 #include "lvq_window.h"
 
 #define LVQ_HOLD_S 3u
@@ -52,11 +53,11 @@ static inline bool lvq_is_still(lvq_real low, lvq_real high)
     return ((lvq_wide)high - (lvq_wide)low) < (lvq_wide)LVQ_SILENT_SWING;
 }
 
-static inline void lvq_find_swing(lvq_hop *hop, const lvq_real *samples, size_t count)
+static inline void lvq_find_swing(lvq_hop *hop, const lvq_real *samples, size_t count, bool first)
 {
-    lvq_real low = samples[0];
-    lvq_real high = low;
-    for (size_t i = 1u; (i < count) && lvq_is_still(low, high); i++) {
+    lvq_real low = first ? samples[0] : hop->low;
+    lvq_real high = first ? samples[0] : hop->high;
+    for (size_t i = 0u; (i < count) && lvq_is_still(low, high); i++) {
         low = (samples[i] < low) ? samples[i] : low;
         high = (samples[i] > high) ? samples[i] : high;
     }
@@ -93,19 +94,45 @@ static inline lvq_status lvq_frame_fault(const lvq_hop *older, const lvq_hop *ne
     return fault;
 }
 
+/* Where a chunk's samples are gathered. */
+static LVQ_ALWAYS_INLINE lvq_real *lvq_gathered(const lvq_model *model, const lvq_memory *memory)
+{
+    return lvq_decimates(model) ? &memory->lines[lvq_history(model, model->frame)]
+                                : memory->arriving;
+}
+
+/* Faults are judged on the original samples. The filter starts afresh after a hop with lost ones,
+ * so that they spoil no further frame. */
+static inline void lvq_close_chunk(const lvq_model *model, lvq_stream *stream)
+{
+    lvq_memory *memory = &stream->memory;
+    lvq_hop *hop = &stream->arriving;
+    const lvq_real *samples = lvq_gathered(model, memory);
+    const uint32_t chunk = lvq_chunk(model);
+    const uint32_t before = lvq_decimates(model) ? (stream->filled - chunk) : 0u;
+    lvq_find_swing(hop, samples, chunk, before == 0u);
+    if (hop->peak_bits >= 0x80000000u) {
+        hop->clipped += lvq_count_clipped(samples, chunk);
+    }
+    if (lvq_decimates(model)) {
+        const bool restart = (before == 0u) && (!stream->has_history || stream->before.lost);
+        const uint32_t made = (before * model->fft_size) / model->frame;
+        lvq_decimate(model, memory->lines, restart, &memory->arriving[made]);
+    }
+}
+
 /* A hop makes a frame with the one before, and the frame takes the speed at their border. */
 static inline void lvq_close_hop(const lvq_model *model, lvq_stream *stream)
 {
     lvq_memory *memory = &stream->memory;
-    const size_t hop = model->frame / 2u;
+    const size_t hop = model->fft_size / 2u;
     const lvq_real *samples = memory->arriving;
     lvq_hop *newer = &stream->arriving;
     const lvq_hop *older = &stream->before;
     const lvq_speed speed = older->speed;
     const bool has_frame = stream->has_history;
-    if (!newer->lost) {
-        lvq_find_swing(newer, samples, hop);
-        newer->clipped = (newer->peak_bits >= 0x80000000u) ? lvq_count_clipped(samples, hop) : 0u;
+    if (lvq_decimates(model) && !newer->lost) {
+        newer->peak_bits = lvq_peak_bits(samples, hop);
     }
     const lvq_status fault = lvq_frame_fault(older, newer, model->frame);
     if (has_frame && lvq_can_compare(fault, &speed)) {
@@ -130,6 +157,7 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
     uint32_t windows = 0u;
     if (stream->running) {
         const uint32_t hop = model->frame / 2u;
+        const uint32_t chunk = lvq_chunk(model);
         const uint32_t windows_before = stream->windows;
         size_t done = block->first;
         if (speed != NULL) {
@@ -137,9 +165,10 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
         }
         while (done < block->count) {
             const size_t left = block->count - done;
-            const uint32_t space = hop - stream->filled;
+            const uint32_t at = stream->filled & (chunk - 1u);
+            const uint32_t space = chunk - at;
             const uint32_t count = (left < space) ? (uint32_t)left : space;
-            lvq_real *to = &stream->memory.arriving[stream->filled];
+            lvq_real *to = &lvq_gathered(model, &stream->memory)[at];
             if (block->read == NULL) {
                 stream->arriving.lost = true;
             } else {
@@ -148,6 +177,9 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
             lvq_pass_time(model, stream, count, speed);
             done += count;
             stream->filled += count;
+            if ((count == space) && !stream->arriving.lost) {
+                lvq_close_chunk(model, stream);
+            }
             if (stream->filled == hop) {
                 lvq_close_hop(model, stream);
             }

@@ -38,49 +38,51 @@ static inline bool lvq_can_compare(lvq_status fault, const lvq_speed *speed)
     return speed->known && lvq_has_signal(fault);
 }
 
-/* Add memory->levels to the means that begin at `first`, and to their variances. */
-static inline void lvq_add_levels(const lvq_model *model, lvq_memory *memory, size_t first,
-                                  lvq_real weight)
+/* Whether the means of flawed frames are needed: those that are clipped or out of range. */
+static inline bool lvq_averages_flawed(const lvq_model *model)
 {
-    if (model->spread_rows > 0u) {
-        lvq_add_spread(model, memory, first, weight);
-    }
-    lvq_blend_all(&memory->means[first], memory->levels, model->bands, weight);
+    return (model->spread_rows > 0u) || (model->quantity != 0u);
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. A value model
- * compares no frames, and averages their levels and phi instead. */
+ * compares no frames, and averages their levels and phi instead. A frame counts among the usable or
+ * the flawed, and the window joins the two if it must. */
 static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream, bool usable,
                                      lvq_real speed)
 {
     lvq_memory *memory = &stream->memory;
-    const size_t classes = model->classes;
+    lvq_window *window = &stream->window;
+    const size_t set = usable ? (size_t)0 : (size_t)1;
+    const uint32_t usable_frames = window->faults[LVQ_ACCEPTED];
+    const uint32_t earlier = usable ? usable_frames : (window->compared - usable_frames);
+    const lvq_real weight = lvq_one_over(earlier + 1u);
     const lvq_real level_db = lvq_centre_levels(model, memory->levels);
     lvq_basis(model, memory, speed);
     if (model->quantity == 0u) {
         lvq_distances(model, memory);
-        for (size_t k = 0u; k < classes; k++) {
-            lvq_add(&memory->distance_sums[classes + k], memory->distances[k]);
-            if (usable) {
-                lvq_add(&memory->distance_sums[k], memory->distances[k]);
-            }
+        for (size_t k = 0u; k < model->classes; k++) {
+            lvq_add(&memory->distance_sums[(set * model->classes) + k], memory->distances[k]);
         }
     }
     if (usable) {
-        const lvq_real weight = lvq_one_over(stream->window.faults[LVQ_ACCEPTED] + 1u);
-        lvq_add(&stream->window.level_sum, level_db);
-        lvq_add_levels(model, memory, 0u, weight);
-        lvq_blend_all(memory->mean_phi, memory->phi, model->terms, weight);
+        lvq_add(&window->level_sum, level_db);
     }
-    stream->window.compared++;
-    if ((model->spread_rows > 0u) || (model->quantity != 0u)) {
-        const size_t terms = model->terms;
-        const lvq_real weight = lvq_one_over(stream->window.compared);
-        lvq_add_levels(model, memory, model->bands, weight);
-        if (model->quantity != 0u) {
-            lvq_blend_all(&memory->mean_phi[terms], memory->phi, terms, weight);
-        }
+    if (model->spread_rows > 0u) {
+        lvq_add_spread(model, memory, set * model->bands, weight);
     }
+    if (usable || lvq_averages_flawed(model)) {
+        lvq_blend_all(&memory->means[set * model->bands], memory->levels, model->bands, weight);
+    }
+    if (usable || (model->quantity != 0u)) {
+        lvq_blend_all(&memory->mean_phi[set * model->terms], memory->phi, model->terms, weight);
+    }
+    window->compared++;
+}
+
+static inline lvq_real lvq_flawed_share(const lvq_window *window)
+{
+    const uint32_t flawed = window->compared - window->faults[LVQ_ACCEPTED];
+    return lvq_fraction((lvq_wide)flawed, (lvq_wide)window->compared);
 }
 
 /* Add a frame, whose levels are in memory->levels if it can be compared. */
@@ -148,14 +150,18 @@ static inline void lvq_describe_window(const lvq_model *model, lvq_stream *strea
 static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, bool usable)
 {
     lvq_memory *memory = &stream->memory;
-    const lvq_sum *sums = &memory->distance_sums[usable ? 0u : model->classes];
+    const lvq_sum *sums = memory->distance_sums;
     const uint32_t frames = usable ? stream->window.faults[LVQ_ACCEPTED] : stream->window.compared;
     lvq_ranking ranking = lvq_no_ranking();
     for (size_t k = 0u; k < model->classes; k++) {
-        memory->distances[k] = lvq_mean(sums[k].total, frames);
+        const lvq_wide flawed = usable ? LVQ_ZERO : sums[model->classes + k].total;
+        memory->distances[k] = lvq_mean(sums[k].total + flawed, frames);
     }
     if (model->spread_rows > 0u) {
-        lvq_add_spread_distances(model, memory, usable ? 0u : model->bands);
+        if (!usable) {
+            lvq_join_spreads(model, memory, lvq_flawed_share(&stream->window));
+        }
+        lvq_add_spread_distances(model, memory);
     }
     for (uint32_t k = 0u; k < model->classes; k++) {
         lvq_offer(&ranking, k, memory->distances[k]);
@@ -170,8 +176,12 @@ static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, 
 static inline void lvq_score_value(const lvq_model *model, lvq_stream *stream, bool usable)
 {
     lvq_memory *memory = &stream->memory;
-    lvq_project_parts(model, memory, &memory->means[usable ? 0u : model->bands],
-                      &memory->mean_phi[usable ? 0u : model->terms]);
+    if (!usable) {
+        const lvq_real share = lvq_flawed_share(&stream->window);
+        lvq_blend_all(memory->means, &memory->means[model->bands], model->bands, share);
+        lvq_blend_all(memory->mean_phi, &memory->mean_phi[model->terms], model->terms, share);
+    }
+    lvq_project_parts(model, memory, memory->means, memory->mean_phi);
     stream->place = lvq_nearest_place(memory->projection, model->rows);
     if (usable) {
         lvq_describe_window(model, stream, lvq_residual_at(model, memory, stream->place));

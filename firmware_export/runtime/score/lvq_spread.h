@@ -15,17 +15,28 @@ static LVQ_NEVER_INLINE void lvq_add_spread(const lvq_model *model, lvq_memory *
     }
 }
 
+/* Turn the variances of the usable frames into those of all, `share` of which were flawed. */
+static inline void lvq_join_spreads(const lvq_model *model, lvq_memory *memory, lvq_real share)
+{
+    const size_t bands = model->bands;
+    for (size_t band = 0u; band < bands; band++) {
+        lvq_real *variance = &memory->variances[band];
+        const lvq_wide flawed = lvq_part(lvq_unpack(memory->variances[bands + band]), share);
+        lvq_add_variance(variance, memory->means[bands + band] - memory->means[band], share);
+        *variance = lvq_pack(lvq_unpack(*variance) + flawed);
+    }
+}
+
 /* Add |Omega (s - w)|^2 to each class's distance, where s holds the bands' standard deviations.
  * It overwrites memory->levels. */
-static inline void lvq_add_spread_distances(const lvq_model *model, lvq_memory *memory,
-                                            size_t first)
+static inline void lvq_add_spread_distances(const lvq_model *model, lvq_memory *memory)
 {
     const lvq_real *spread_omega = lvq_reals(model, model->spread_omega);
     const lvq_real *spread_points = lvq_reals(model, model->spread_points);
     const size_t bands = model->bands;
     const size_t classes = model->classes;
     for (size_t band = 0u; band < bands; band++) {
-        memory->levels[band] = lvq_deviation(memory->variances[first + band]);
+        memory->levels[band] = lvq_deviation(memory->variances[band]);
     }
     for (size_t row = 0u; row < model->spread_rows; row++) {
         const lvq_real point = lvq_dot(&spread_omega[row * bands], memory->levels, bands);
