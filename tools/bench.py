@@ -24,7 +24,7 @@ TABLES = {
     "commands": "tools.speed.commands",
     "compressed": "tools.speed.compressed",
 }
-OTHERS = {name: f"tools.bench_{name}" for name in ("live", "estimators", "firmware")}
+OTHERS = {name: f"tools.bench_{name}" for name in ("live", "estimators", "training", "firmware")}
 
 
 def main() -> None:

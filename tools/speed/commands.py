@@ -1,4 +1,4 @@
-"""Whole processes: long files, folders, start-up and training."""
+"""Whole processes: long files, folders and start-up."""
 
 import sys
 from collections.abc import Iterator
@@ -8,7 +8,6 @@ import joblib
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from lvqstream.simulate import write_fleet
 from lvqstream.sources.manifest import read_manifest
 from tools.speed import librosa_lda
 from tools.speed.common import (
@@ -31,7 +30,6 @@ def measure(scratch: Path) -> Iterator[Row]:
     yield from _start_up(scratch, classify)
     yield from _long_files(scratch, classify, hour)
     yield from _folder(scratch, classify, hour)
-    yield from _training(scratch)
 
 
 def _row(work: str, a: float, b: float, unit: str, ratio: float, target: str) -> Row:
@@ -79,17 +77,3 @@ def _folder(scratch: Path, classify: list, hour: Path) -> Iterator[Row]:
     two, one = least_times(runs, 2)
     work = f"`classify` of a folder of {FOLDER_HOURS} hours, two cores against one"
     yield _row(work, two, one, "s", one / two, "≥ 1.7×")
-
-
-def _training(scratch: Path) -> Iterator[Row]:
-    commands, audio_mb = [], []
-    for name, seconds in (("ten", 200), ("one", 20)):
-        manifest, _ = write_fleet(scratch / name, test_sets=0, seconds=seconds)
-        commands.append([*COMMAND, "train", manifest, "-o", scratch / f"{name}.json"])
-        audio_mb.append(sum(path.stat().st_size for path in manifest.parent.glob("*.wav")) / 1e6)
-    ten, one = least_times([process(command) for command in commands], 1)
-    yield _row("`train` on 160 minutes against 16", ten, one, "s", ten / one, "≤ 12×")
-    ten, one = map(peak_mb, commands)
-    added, samples = ten - one, 2 * (audio_mb[0] - audio_mb[1])
-    work = "Memory that this adds, against the added samples as float32"
-    yield _row(work, added, samples, "MB", added / samples, "grows with features")
