@@ -91,7 +91,9 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
     """
     text, encoding = _read_text(path, max_bytes)
     best: tuple[tuple[int, ...], list[str], int, str] | None = None
-    for delimiter in _DELIMITERS:
+    # Those that the text lacks all give the same rows, so the first stands for the others.
+    lacking = [each for each in _DELIMITERS if text.find(each, 0, _HEAD_CHARACTERS) < 0]
+    for delimiter in (each for each in _DELIMITERS if each not in lacking[1:]):
         for line, cells in _first_rows(text, delimiter):
             known = known_columns(cells[:MAX_COLUMNS])
             # A title in words splits at its spaces, and may well hold "speed" and "time".
