@@ -23,7 +23,7 @@ from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.features import read_all_features
 from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.evaluation import evaluate
-from lvqstream.study.fit.baselines import fit_lda, window_means
+from lvqstream.study.fit.baselines import fit_lda
 from lvqstream.study.settings import Settings
 from lvqstream.study.training import train
 from lvqstream.text import percent
@@ -67,6 +67,14 @@ def lvq_accuracy(model: Model, recordings: Sequence[Recording]) -> float:
         test,
         [test.score(model, span).distances.argmin(axis=1) for span in full_spans(test.recordings)],
     )
+
+
+def window_means(values: np.ndarray, frames: np.ndarray, size: int, windows: int) -> np.ndarray:
+    """The mean in each window of `values`, which has a row for each of these frame numbers."""
+    sums, counts = np.zeros((windows + 1, values.shape[1])), np.zeros((windows + 1, 1))
+    np.add.at(sums, frames // size, values)
+    np.add.at(counts, frames // size, 1)
+    return (sums / counts.clip(min=1))[:windows]
 
 
 def peer_accuracy(fit, score: str, training: Corpus, test: Corpus) -> float:

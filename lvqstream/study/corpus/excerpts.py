@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream.arrays import Bools, Floats
 from lvqstream.model import FrontEnd
 
-MOST_BYTES = 320e6  # of levels, under all candidate front ends together
+MOST_BYTES = 200e6  # of levels, under all candidate front ends together
 _LONGEST_S = 10.0  # of an excerpt
 
 

@@ -53,20 +53,21 @@ class RecordingFeatures:
         self, pool: int, start: int = 0, stop: int | None = None, stride: int = 1
     ) -> tuple[Floats, Floats]:
         """Mean levels and speeds over every `stride`th run of `pool` frames that is half usable."""
-        span = slice(start, stop)
-        levels, speeds, usable = (
-            self.frames.levels[span],
-            self.frames.speeds[span],
-            self.usable[span],
-        )
         if pool == 1:
-            rows = np.flatnonzero(usable)[::stride]
-            return levels.take(rows, axis=0).astype(np.float32, copy=False), speeds[rows]
-        counts = _run_sums(usable[:, None], usable, pool)[:, 0]
+            rows = start + np.flatnonzero(self.usable[start:stop])[::stride]
+            levels = self.frames.levels.take(rows, axis=0)
+            return levels.astype(np.float32, copy=False), self.frames.speeds[rows]
+        levels, speeds, counts = self.sums(pool, start, stop)
         kept = np.flatnonzero(counts >= max(1, min(pool / 2, counts.max(initial=0))))[::stride]
+        return levels[kept] / counts[kept, None], speeds[kept] / counts[kept]
+
+    def sums(self, pool: int, start: int, stop: int | None) -> tuple[Floats, Floats, Floats]:
+        """Of the usable frames in each run of `pool`: the levels, speeds and count."""
+        span, usable = slice(start, stop), self.usable[start:stop]
         return (
-            _run_sums(levels, usable, pool)[kept] / counts[kept, None],
-            _run_sums(speeds[:, None], usable, pool, np.float64)[kept, 0] / counts[kept],
+            _run_sums(self.frames.levels[span], usable, pool),
+            _run_sums(self.frames.speeds[span, None], usable, pool, np.float64)[:, 0],
+            _run_sums(usable[:, None], usable, pool)[:, 0],
         )
 
     def spreads(self, window_frames: int, start: int, stop: int) -> Floats:

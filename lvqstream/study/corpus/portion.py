@@ -10,7 +10,7 @@ from lvqstream.study.corpus.folds import Span, full_spans
 
 
 class Portion:
-    """A fold's training or test data; by default, all. Each table is made when first asked for."""
+    """A fold's training or test data; by default, all. It keeps the tables of the latest pool."""
 
     def __init__(self, corpus: Corpus, spans: Sequence[Span] | None = None) -> None:
         self.corpus = corpus
@@ -20,12 +20,12 @@ class Portion:
 
     def rows(self, pool: int) -> Rows:
         if pool not in self._rows:
-            self._rows[pool] = self.corpus.rows(self.spans, pool)
+            self._rows = {pool: self.corpus.rows(self.spans, pool)}
         return self._rows[pool]
 
     def samples(self, pool: int) -> Samples:
         if pool not in self._samples:
-            self._samples[pool] = balanced_samples(self.rows(pool))
+            self._samples = {pool: balanced_samples(self.rows(pool))}
         return self._samples[pool]
 
 

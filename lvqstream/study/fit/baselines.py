@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from lvqstream.arrays import Floats, Ints
+from lvqstream.arrays import Ints
 from lvqstream.study.corpus.corpus import Corpus, Rows
 from lvqstream.study.corpus.folds import Span
 from lvqstream.study.fit.fitting import Recipe
@@ -55,19 +55,10 @@ def fit_lda(rows: Rows) -> Any:
     return lda.fit(rows.with_speed.astype(float), rows.truth)
 
 
-def window_means(values: Floats, frames: np.ndarray, window_frames: int, windows: int) -> Floats:
-    """The mean in each window of `values`, which has a row for each of these frame numbers."""
-    sums, counts = np.zeros((windows + 1, values.shape[1])), np.zeros((windows + 1, 1))
-    np.add.at(sums, frames // window_frames, values)
-    np.add.at(counts, frames // window_frames, 1)
-    return (sums / counts.clip(min=1))[:windows]
-
-
 def _lda_answers(corpus: Corpus, span: Span, windows: int, lda: Any) -> Ints:
     """For each window of the span, the class that LDA scores highest."""
     features = corpus.recordings[span.recording]
-    frames = np.flatnonzero(features.usable[span.start : span.stop])
-    levels, speeds = features.pooled(1, span.start, span.stop)
-    scores = levels @ lda.coef_[:, :-1].T + speeds[:, None] * lda.coef_[:, -1] + lda.intercept_
-    means = window_means(scores, frames, corpus.window_frames, windows)
-    return means.argmax(axis=1) if means.shape[1] > 1 else (means[:, 0] > 0).astype(int)
+    levels, speeds, counts = features.sums(corpus.window_frames, span.start, span.stop)
+    # LDA is linear, so the frames' scores add up to that of their sum.
+    scores = np.c_[levels, speeds, counts][:windows] @ np.c_[lda.coef_, lda.intercept_].T
+    return scores.argmax(axis=1) if scores.shape[1] > 1 else (scores[:, 0] > 0).astype(int)
