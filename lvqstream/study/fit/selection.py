@@ -1,6 +1,6 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,6 +26,7 @@ from lvqstream.study.settings import Settings
 # Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
 # any speed count too, and the accuracy on single frames breaks the remaining ties.
 _ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.25
+_POOLS = 3  # of several frames: a window, a half and an eighth
 
 
 @dataclass(frozen=True)
@@ -134,10 +135,16 @@ class CrossValidation:
         shared = None
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
         corpora.clear()
-        shared = self.portions(best.corpus)
+        shared, settled = self.portions(best.corpus), []
         for stage in stages:
-            trials = (tried(best.corpus, replace(best.recipe, **each), best) for each in stage)
-            best = max(trials, key=_score) if best.corpus.quantity is None else _simplest(trials)
+            recipes, at_end = [replace(best.recipe, **each) for each in stage], done + len(stage)
+            trial_of = partial(tried, best.corpus, known=best)
+            if best.corpus.quantity is not None:
+                best = _simplest(map(trial_of, recipes))
+            elif recipes not in settled:
+                best = _best(recipes, trial_of, best.recipe)
+            settled.append(recipes)
+            done = at_end
         return best
 
     @staticmethod
@@ -150,6 +157,23 @@ class CrossValidation:
 
 def _score(trial: Trial) -> float:
     return trial.score
+
+
+def _best(recipes: list[Recipe], trial_of: Callable[[Recipe], Trial], known: Recipe) -> Trial:
+    """The first with the highest score.
+
+    Training on single frames costs the most and comes last. Unless it is `known`, it is left out
+    where the means of an eighth of a window have already been clearly beaten by longer ones.
+    """
+    best = trial_of(recipes[0])
+    keeps_up = {best.recipe.pool: True}
+    for recipe in recipes[1:]:
+        hopeless = recipe.pool == 1 and len(keeps_up) >= _POOLS and not keeps_up[min(keeps_up)]
+        if recipe == known or not hopeless:
+            trial = trial_of(recipe)
+            keeps_up[recipe.pool] = keeps_up.get(recipe.pool) or not best.clearly_beats(trial)
+            best = max(best, trial, key=_score)
+    return best
 
 
 def _simplest(candidates: Iterable[Trial]) -> Trial:
