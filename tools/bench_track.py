@@ -1,4 +1,4 @@
-"""What `track` costs beyond classifying, in CPU time, as Markdown. It exits with 1 if a target is missed.
+"""What `track` costs beyond classifying, as Markdown. It exits with 1 if a target is missed.
 
 python -m tools.bench_track [--wheels N]
 
