@@ -26,6 +26,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         )
     minutes = sum(each.seconds for each in training.recordings) / 60
     groups = len({each.group for each in training.recordings} - {None})
+    decimated = f"decimated by {front.decimation}, " * (front.decimation > 1)
     quantity = model.quantity
     prototypes = "a continuum over the values" if quantity else len(book.owners)
     facts = {
@@ -34,7 +35,7 @@ def model_facts(model: Model) -> list[tuple[str, str]]:
         "Answers at": f"{low:.4g} to {high:.4g} {model.speed_unit}"
         if model.uses_speed
         else "any speed: it was trained without one",
-        "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {level}",
+        "Audio": f"{front.sample_rate} Hz, frames of {front.frame}, {decimated}{level}",
         "Bands": f"{front.n_bands} from {low_hz} to {high_hz} Hz"
         + ", with their spread in a window" * (model.spread is not None),
         "Window": f"{model.window_s:.3g} s ({counted(model.window_frames, 'frame')})",

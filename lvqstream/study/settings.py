@@ -141,7 +141,7 @@ class Settings:
             front_ends.insert(
                 0, design(bands=FEW_BANDS, high_hz=highs[0], scale=self.scale or "mel")
             )
-        return front_ends
+        return [front_end.decimated() for front_end in front_ends]
 
 
 def check_answering(measure: str, max_wrong: float | None) -> None:

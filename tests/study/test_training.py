@@ -172,3 +172,12 @@ def test_a_verdict_that_no_held_out_drive_backs_is_never_given(tmp_path):
     assert result.held_out.drives.accepted == 0
     verdicts = [each.verdict for each in lvqstream.classify_files(result.model, tmp_path / "m.csv")]
     assert [(v.label, v.nearest) for v in verdicts] == [(None, k) for k in result.model.labels]
+
+
+@pytest.mark.parametrize(("high_hz", "decimation"), [(1400, 2), (1500, 1)])
+def test_training_decimates_where_the_bands_allow_and_the_file_says_so(
+    whines, tmp_path, high_hz, decimation
+):
+    settings = Settings(**SETTINGS, high_hz=high_hz, degree=1)
+    train(whines / "train.csv", settings).model.save(tmp_path / "model.json")
+    assert lvqstream.load(tmp_path / "model.json").front_end.decimation == decimation
