@@ -153,7 +153,7 @@ def main() -> None:
         parser.error(f"there is no part {min(unknown)}")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        half_hour, _ = write_fleet(scratch / "half-hour", test_sets=0, seconds=37.5, jobs=2)
+        half_hour, _ = write_fleet(scratch / "half-hour", test_sets=0, seconds=37.5, threads=2)
         rows = (row for name in asked for row in parts[name](scratch, half_hour))
         print_table("training", ["Work", "Measured", "Ratio", "Target"], list(rows))
 
