@@ -50,6 +50,17 @@ class Distances(NamedTuple):
 
 
 @kernel
+def arrange(table: Floats, rows: Ints, tiles: Floats) -> None:
+    """Fill `tiles`, as (tile, column, lane), with these rows of `table`."""
+    count, width, lanes = tiles.shape
+    for tile in range(count):
+        for lane in range(lanes):
+            row = np.uint64(rows[tile * lanes + lane])
+            for column in range(width):
+                tiles[tile, column, lane] = table[row, column]
+
+
+@kernel
 def measure(tiles: Tiles, model: Projection, out: Distances) -> None:
     """Fill `out`."""
     features, products = borrow(tiles.features), borrow(tiles.products)

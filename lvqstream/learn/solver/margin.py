@@ -68,14 +68,14 @@ class Margin:
     def _work(self) -> tuple[Tiles, Distances]:
         """Made at the first call, which a fit in closed form never comes to."""
         tiled = self._samples.tiled
-        phi, psi = tiled.columns(self._phi), tiled.columns(self._psi)
-        features, products = tiled.features, phi
-        if psi.shape[1] > 1:  # otherwise it is the constant 1
+        features, products = tiled.features, tiled.columns(self._phi)
+        if self._psi.shape[1] > 1:  # otherwise it is the constant 1
+            psi = tiled.columns(self._psi)
             features, products = (
                 (psi[:, :, None] * each[:, None]).reshape(len(psi), -1, LANES)
                 for each in (features, products)
             )
-        count = len(psi)
+        count = len(products)
         return Tiles(features, products, tiled.labels), Distances(
             projected=aligned(count, self._rows),
             every=aligned(count, len(self._owners)).ravel(),

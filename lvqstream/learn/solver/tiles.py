@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.jit import as_input
 from lvqstream.kernels.lanes import LANES, padded, scratch
+from lvqstream.kernels.margin import arrange
 
 
 class Tiled:
@@ -23,7 +25,7 @@ class Tiled:
     def columns(self, table: Floats) -> Floats:
         """A table with a row per sample, as (tile, column, lane)."""
         tiles = aligned(len(self.labels), table.shape[1])
-        tiles[:] = table[self._rows].reshape(len(tiles), LANES, -1).mT
+        arrange(as_input(table, np.float32), self._rows, tiles)
         return tiles
 
 

@@ -1,7 +1,7 @@
 """Fitting the familiarity gate to held-out windows."""
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg.lapack import dtrtri
 from scipy.ndimage import uniform_filter1d
 
 from lvqstream.arrays import Bools, Floats, Ints, assign
@@ -150,21 +150,20 @@ def _whiteners(
         others = [total]
 
     def misfit(shrinkage: float) -> float:
-        matrices = (_inverse_root(each, shrinkage) for each in others)
-        return sum(
-            np.sum(matrix @ own * matrix) - 2 * weight * np.log(matrix.diagonal()).sum()
-            for matrix, own, weight in zip(matrices, moments, weights, strict=True)
-        )
+        matrices = _inverse_roots(np.array(others), shrinkage)
+        volumes = np.log(matrices.diagonal(axis1=1, axis2=2)).sum(axis=1)
+        return float(np.sum(matrices @ np.array(moments) * matrices) - 2 * volumes @ weights)
 
     shrinkage, lower = min(_SHRINKAGES, key=misfit), np.tril_indices(len(total))
-    whitener, *part_whiteners = (_inverse_root(each, shrinkage)[lower] for each in [total, *others])
-    return whitener, part_whiteners
+    roots = _inverse_roots(np.array([total, *others]), shrinkage)
+    return roots[0][lower], [each[lower] for each in roots[1:]]
 
 
-def _inverse_root(covariance: Floats, shrinkage: float) -> Floats:
-    variances = covariance.diagonal().clip(min=0)
-    shrunk = (1 - shrinkage) * covariance + np.diag(shrinkage * variances + _LEAST_SPREAD_DB**2)
-    return solve_triangular(np.linalg.cholesky(shrunk), np.eye(len(shrunk)), lower=True)
+def _inverse_roots(covariances: Floats, shrinkage: float) -> Floats:
+    variances = covariances.diagonal(axis1=1, axis2=2).clip(min=0)
+    added = (shrinkage * variances + _LEAST_SPREAD_DB**2)[:, None] * np.eye(variances.shape[1])
+    roots = np.linalg.cholesky((1 - shrinkage) * covariances + added)
+    return np.array([dtrtri(root, lower=True)[0] for root in roots])
 
 
 def _lasting_share(gate: Gate, windows: HeldOut, rows: Bools) -> float:
