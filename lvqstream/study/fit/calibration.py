@@ -92,7 +92,8 @@ class _WindowRules:
         self._rows = _thinned(windows)
         # The windows that say how close a familiar sound is at a speed that was heard.
         self._close, self._close_parts = windows, self.parts
-        self._close_rows = self._rows & gates.at_heard_speeds(windows)
+        self._heard = gates.at_heard_speeds(windows)
+        self._close_rows = self._rows & self._heard
         self._same_recordings = len(windows.spans) > len(corpus.recordings)
         if not gates.suffice(windows, self._close_rows):
             self._close_rows = self._rows
@@ -120,7 +121,9 @@ class _WindowRules:
         )
         others = (self._recording_parts != part) | (self._recording_parts == part).all()
         gate = gate.replace(faintest_db=float(self._quietest_db[others].min()) - gates.FAINTER_DB)
-        model = model.replace(gate=gates.widened(gate, windows, rows))
+        if gates.suffice(windows, rows & ~self._heard):
+            gate = gates.widened(gate, windows, rows)
+        model = model.replace(gate=gate)
 
         decided = _undecided(windows)
         _decide(windows, rows, model, out=decided)

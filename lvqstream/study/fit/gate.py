@@ -1,5 +1,7 @@
 """Fitting the familiarity gate to held-out windows."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.linalg.lapack import dtrtri
 from scipy.ndimage import uniform_filter1d
@@ -61,18 +63,21 @@ def fit_gate(
         )
     )
 
-    def tried(gate: Gate) -> Familiarity:
-        found = Familiarity.zeros(len(rows))
-        for inside, own in zip(insides, part_whiteners, strict=True):
-            _run(gate.replace(whitener=own), windows, inside, found)
-        return found
+    whitened = np.zeros_like(windows.scores.residuals)
+    for inside, own in zip(insides, part_whiteners, strict=True):
+        whitened[inside] = gate.replace(whitener=own).whiten(windows.scores.residuals[inside])
 
     def limit(values: Floats, quantile: float) -> float:
         room = _SAME_RECORDING if same_recordings else 1
         return room * novelty_limit(values[rows], windows.truth[rows], quantile)
 
-    gate = gate.replace(window_limit=limit(tried(gate).novelty, _WINDOW_QUANTILE))
-    found = tried(gate)  # again, since the running mean cuts each window down to that limit
+    novelty = np.sqrt(np.square(whitened).mean(axis=1, dtype=float))
+    gate = gate.replace(window_limit=limit(novelty, _WINDOW_QUANTILE))
+    # The running mean cuts each window down to that limit.
+    tried = replace(windows, scores=windows.scores._replace(residuals=whitened))
+    found, plain = Familiarity.zeros(len(rows)), gate.replace(whitener=Gate().whitener)
+    for inside in insides:
+        _run(plain, tried, inside, found)
     quantile = _RECENT_QUANTILE if np.isnan(windows.value[0]) else _RECENT_QUANTILE_FOR_VALUES
     gate = gate.replace(recent_limit=limit(found.recent_novelty, quantile))
     if not gate.db_per_decade:
