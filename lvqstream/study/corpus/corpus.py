@@ -79,13 +79,13 @@ class Corpus:
         """Each recording's measured value, or NaN."""
         return np.array([each.recording.value for each in self.recordings], float)
 
-    def rows(self, spans: Sequence[Span], pool: int) -> Rows:
-        """Means of `pool` frames each. A class with over its share of `MAX_ROWS` is thinned."""
+    def rows(self, spans: Sequence[Span], pool: int, most: int = MAX_ROWS) -> Rows:
+        """Means of `pool` frames each. A class with over its share of `most` rows is thinned."""
         frames = np.zeros(len(self.labels))
         for index, start, stop in spans:
             features = self.recordings[index]
             frames[features.truth] += np.count_nonzero(features.usable[start:stop])
-        strides = np.ceil(frames / pool / (MAX_ROWS / len(self.labels))).clip(min=1).astype(int)
+        strides = np.ceil(frames / pool / (most / len(self.labels))).clip(min=1).astype(int)
         indices = np.array([span.recording for span in spans])
         truths = np.array([self.recordings[index].truth for index in indices])
         levels, speeds = zip(

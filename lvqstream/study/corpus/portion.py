@@ -5,22 +5,24 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqstream.learn.solver.samples import Samples
-from lvqstream.study.corpus.corpus import Corpus, Rows
+from lvqstream.study.corpus.corpus import MAX_ROWS, Corpus, Rows
 from lvqstream.study.corpus.folds import Span, full_spans
 
 
 class Portion:
     """A fold's training or test data; by default, all. It keeps the tables of the latest pool."""
 
-    def __init__(self, corpus: Corpus, spans: Sequence[Span] | None = None) -> None:
-        self.corpus = corpus
+    def __init__(
+        self, corpus: Corpus, spans: Sequence[Span] | None = None, most_rows: int = MAX_ROWS
+    ) -> None:
+        self.corpus, self._most_rows = corpus, most_rows
         self.spans = full_spans(corpus.recordings) if spans is None else spans
         self._rows: dict[int, Rows] = {}
         self._samples: dict[int, Samples] = {}
 
     def rows(self, pool: int) -> Rows:
         if pool not in self._rows:
-            self._rows = {pool: self.corpus.rows(self.spans, pool)}
+            self._rows = {pool: self.corpus.rows(self.spans, pool, self._most_rows)}
         return self._rows[pool]
 
     def samples(self, pool: int) -> Samples:

@@ -26,6 +26,7 @@ from lvqstream.study.settings import Settings
 # Windows at answered speeds are the model's job, but there are few and they saturate. So windows at
 # any speed count too, and the accuracy on single frames breaks the remaining ties.
 _ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.25
+_TEST_FRAMES = 8000  # per fold, for that accuracy; its error is then mostly the groups'
 _POOLS = 3  # of several frames: a window, a half and an eighth
 
 
@@ -94,7 +95,10 @@ class CrossValidation:
 
     def portions(self, corpus: Corpus) -> list[tuple[Portion, Portion]]:
         """Each fold's training and test data."""
-        return [(Portion(corpus, f.train), Portion(corpus, f.test)) for f in self.split.folds]
+        return [
+            (Portion(corpus, fold.train), Portion(corpus, fold.test, _TEST_FRAMES))
+            for fold in self.split.folds
+        ]
 
     def trial(
         self, corpus: Corpus, recipe: Recipe, shared: list[tuple[Portion, Portion]] | None = None
@@ -119,6 +123,7 @@ class CrossValidation:
     def choose(self, corpora: list[Corpus], settings: Settings, progress: Progress) -> Trial:
         """Settle the bands, then each stage of `candidates`. The first candidate wins a tie.
 
+        A length of training rows that one stage has clearly beaten is not tried in a later one.
         `corpora` is emptied once the bands are settled, which frees the others' frames.
         """
         start, stages = candidates(corpora[0], settings)
@@ -136,13 +141,16 @@ class CrossValidation:
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
         corpora.clear()
         shared, settled = self.portions(best.corpus), []
+        beaten: set[int] = set()
         for stage in stages:
             recipes, at_end = [replace(best.recipe, **each) for each in stage], done + len(stage)
             trial_of = partial(tried, best.corpus, known=best)
             if best.corpus.quantity is not None:
                 best = _simplest(map(trial_of, recipes))
             elif recipes not in settled:
-                best = _best(recipes, trial_of, best.recipe)
+                running = [recipe for recipe in recipes if recipe.pool not in beaten]
+                best, lost = _best(running, trial_of, best.recipe)
+                beaten |= lost
             settled.append(recipes)
             done = at_end
         return best
@@ -159,8 +167,10 @@ def _score(trial: Trial) -> float:
     return trial.score
 
 
-def _best(recipes: list[Recipe], trial_of: Callable[[Recipe], Trial], known: Recipe) -> Trial:
-    """The first with the highest score.
+def _best(
+    recipes: list[Recipe], trial_of: Callable[[Recipe], Trial], known: Recipe
+) -> tuple[Trial, set[int]]:
+    """The first with the highest score, and the pools that were clearly beaten or left out.
 
     Training on single frames costs the most and comes last. Unless it is `known`, it is left out
     where the means of an eighth of a window have already been clearly beaten by longer ones.
@@ -173,7 +183,7 @@ def _best(recipes: list[Recipe], trial_of: Callable[[Recipe], Trial], known: Rec
             trial = trial_of(recipe)
             keeps_up[recipe.pool] = keeps_up.get(recipe.pool) or not best.clearly_beats(trial)
             best = max(best, trial, key=_score)
-    return best
+    return best, {recipe.pool for recipe in recipes if not keeps_up.get(recipe.pool)}
 
 
 def _simplest(candidates: Iterable[Trial]) -> Trial:

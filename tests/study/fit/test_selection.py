@@ -3,28 +3,58 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lvqstream.parallel import quiet
+from lvqstream.study.campaign import Campaign
 from lvqstream.study.fit.fitting import Recipe
-from lvqstream.study.fit.selection import Trial, _best
+from lvqstream.study.fit.selection import CrossValidation, Trial, _best
+from lvqstream.study.settings import Settings
+from tests.recordings import SETTINGS
 
 START = Recipe(pool=11, iterations=2)
 WOBBLE = np.array([0.01, -0.01, 0.01, -0.01])  # a standard error of 0.02 against an even trial
 
 
 @pytest.mark.parametrize(
-    ("scores", "known", "winner"),
+    ("scores", "known", "winner", "beaten"),
     [
-        ({94: -0.4, 47: -0.3, 11: -0.4, 1: 0.0}, 11, 47),  # the eighth is clearly beaten
-        ({94: -0.4, 47: -0.3, 11: -0.31, 1: 0.0}, 11, 1),  # it is within a standard error
-        ({94: -0.3, 47: -0.4, 11: -0.2, 1: -0.25}, 11, 11),  # a poor half hides nothing
-        ({94: -0.4, 47: -0.3, 11: -0.4, 1: 0.0}, 1, 1),  # the leader stays in the running
-        ({8: -0.3, 4: -0.4, 1: 0.0}, 4, 1),  # a short window has no eighth
-        ({94: -0.3, 47: -0.3, 11: -0.3, 1: -0.3}, 11, 94),
+        ({94: -0.4, 47: -0.3, 11: -0.4, 1: 0.0}, 11, 47, {11, 1}),  # the eighth is clearly beaten
+        ({94: -0.4, 47: -0.3, 11: -0.31, 1: 0.0}, 11, 1, set()),  # it is within a standard error
+        ({94: -0.3, 47: -0.4, 11: -0.2, 1: -0.25}, 11, 11, {47, 1}),  # a poor half hides nothing
+        ({94: -0.4, 47: -0.3, 11: -0.4, 1: 0.0}, 1, 1, {11}),  # the leader stays in the running
+        ({8: -0.3, 4: -0.4, 1: 0.0}, 4, 1, {4}),  # a short window has no eighth
+        ({94: -0.3, 47: -0.3, 11: -0.3, 1: -0.3}, 11, 94, set()),
     ],
 )
-def test_single_frames_are_left_out_only_after_short_means_have_clearly_lost(scores, known, winner):
+def test_single_frames_are_left_out_only_after_short_means_have_clearly_lost(
+    scores, known, winner, beaten
+):
     def trial_of(recipe):
         by_group = np.full(4, scores[recipe.pool] / 4) + WOBBLE * (scores[recipe.pool] == -0.31)
         return Trial(None, recipe, [], by_group, 0.0)
 
     recipes = [replace(START, pool=pool) for pool in scores]
-    assert _best(recipes, trial_of, replace(START, pool=known)).recipe.pool == winner
+    best, lost = _best(recipes, trial_of, replace(START, pool=known))
+    assert best.recipe.pool == winner
+    assert lost == beaten
+
+
+def test_rows_of_a_length_that_has_clearly_lost_are_not_tried_under_the_chosen_shape(
+    whines, monkeypatch
+):
+    stages = [[{"pool": pool} for pool in (94, 47, 11)], [{"degree": 2}, {"degree": 1}]]
+    monkeypatch.setattr(
+        "lvqstream.study.fit.selection.candidates", lambda *_: (START, [*stages, stages[0]])
+    )
+    tried = []
+
+    def trial(self, corpus, recipe, shared):
+        tried.append((recipe.degree, recipe.pool))
+        score = {94: -0.4, 47: -0.3, 11: -0.5}[recipe.pool] - recipe.degree / 10
+        return Trial(corpus, recipe, [], np.full(4, score / 4), 0.0)
+
+    monkeypatch.setattr(CrossValidation, "trial", trial)
+    settings = Settings(**SETTINGS)
+    campaign = Campaign(whines / "train.csv", settings)
+    corpora, _ = campaign.read(campaign.front_ends)
+    CrossValidation.of(corpora[0], None).choose(corpora, settings, quiet)
+    assert tried == [(2, 11), (2, 94), (2, 47), (1, 47), (1, 94)]
