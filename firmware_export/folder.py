@@ -5,8 +5,8 @@ import zlib
 from pathlib import Path
 
 from firmware_export import c_text
-from firmware_export.layout.image import Image
-from firmware_export.render import model_files, runtime_files
+from firmware_export.layout.image import Image, is_intact
+from firmware_export.render import CMAKE_LISTS, model_files, project_files, runtime_files
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.output import atomic_path
@@ -17,43 +17,57 @@ def export(
 ) -> list[Path]:
     """Write the model as C into `folder`, and return the files.
 
-    The first three are the model's header, an example and an integration note; the runtime follows.
+    The first four are the model's header, an example, an integration note and the model as data.
+    A CMakeLists.txt of the user's own stays, and is not among them.
     `name` may be any text, and is made into the prefix of the model's identifiers and files.
     """
-    folder = Path(folder)
-    texts = model_files(Image(model, fixed=fixed), c_text.prefix(name)) | runtime_files(fixed=fixed)
-    if os.path.lexists(folder) and not folder.is_dir():
-        raise LvqstreamError(f"{folder}: is a file; name a folder to export into")
-    paths = [folder / file for file in texts]
-    for path in paths:
+    folder, image, name = Path(folder), Image(model, fixed=fixed), c_text.prefix(name)
+    own = list(_stamped(folder, model_files(image, name)).items())
+    contents = dict([*own[:3], (folder / f"{name}.bin", image.content), *own[3:]])
+    contents |= _stamped(folder, project_files() | runtime_files(fixed=fixed))
+    if os.path.lexists(folder / CMAKE_LISTS) and not is_untouched(folder / CMAKE_LISTS):
+        del contents[folder / CMAKE_LISTS]
+    folders = sorted({path.parent for path in contents})
+    for each in folders:
+        if os.path.lexists(each) and not each.is_dir():
+            raise LvqstreamError(f"{each}: is a file; name a folder to export into")
+    for path in contents:
         if os.path.lexists(path) and not is_untouched(path):
             raise LvqstreamError(
                 f"{path}: export did not write this file, or it has been edited since; nothing "
                 "was written. Move it away, or export into another folder"
             )
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        for each in folders:
+            each.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise LvqstreamError(f"{folder}: cannot make the folder: {error.strerror}") from error
-    for path, text in zip(paths, texts.values(), strict=True):
-        content = _stamp(path, text.encode()) + text.encode()
+    for path, content in contents.items():
         if not path.exists() or path.read_bytes() != content:  # spare the user's build a rebuild
             with atomic_path(path) as scratch:
                 scratch.write_bytes(content)
-    return paths
+    return list(contents)
+
+
+def _stamped(folder: Path, texts: dict[str, str]) -> dict[Path, bytes]:
+    bodies = {folder / file: text.encode() for file, text in texts.items()}
+    return {path: _stamp(path, body) + body for path, body in bodies.items()}
 
 
 def _stamp(path: Path, body: bytes) -> bytes:
     """A first line by which a later export knows the file, and that nobody has edited it."""
     crc = zlib.crc32(path.name.encode() + body)
     text = f"Written by lvqstream export, which replaces it only while it is unedited ({crc:08x})."
-    return (f"<!-- {text} -->\n" if path.suffix == ".md" else f"/* {text} */\n").encode()
+    comments = {".md": f"<!-- {text} -->", ".txt": f"# {text}", ".cmake": f"# {text}"}
+    return (comments.get(path.suffix, f"/* {text} */") + "\n").encode()
 
 
 def is_untouched(path: Path) -> bool:
     """Whether export wrote this file, and it is still as written."""
     if not path.is_file():
         return False
+    if path.suffix == ".bin":
+        return is_intact(path.read_bytes())
     # Version control may have changed the line endings.
     first, newline, body = path.read_bytes().replace(b"\r\n", b"\n").partition(b"\n")
     return first + newline == _stamp(path, body)

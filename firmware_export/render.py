@@ -14,7 +14,9 @@ from firmware_export.layout import memory
 from firmware_export.layout.image import Image
 from lvqstream.model import Quantity
 
-_PACKAGE = files("firmware_export")
+CMAKE_LISTS = "CMakeLists.txt"
+_PACKAGE, _EXAMPLE = files("firmware_export"), "four_wheels/"
+_MODEL_FILES = ("", "model.h"), ("", "example.c"), ("", "README.md"), (_EXAMPLE, "four_wheels.c")
 # Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
 CODE_BYTES, STACK_BYTES = 10_500, 600
 VALUE_CODE_BYTES, VALUE_STACK_BYTES = 12_000, 700
@@ -39,12 +41,16 @@ def runtime_files(*, fixed: bool) -> dict[str, str]:
 
 
 def model_files(image: Image, name: str) -> dict[str, str]:
-    model = image.model
+    model, fixed = image.model, image.arithmetic.fixed
+    loadable_words = memory.loadable_room_words(image.head)
     words = c_text.stretch_words if model.quantity else c_text.class_words
     values = {
         "image": image,
         "model": model,
         "room_words": memory.room_words(image.head),
+        "loadable_room_words": loadable_words,
+        "loadable_state_bytes": memory.state_bytes(image.head, loadable_words, fixed=fixed),
+        "evidence_bytes": memory.evidence_bytes(image.head, fixed=fixed),
         "class_arrays": memory.class_arrays(image.head),
         "front_end": model.front_end,
         "arithmetic": image.arithmetic,
@@ -56,9 +62,16 @@ def model_files(image: Image, name: str) -> dict[str, str]:
         "stack_bytes": VALUE_STACK_BYTES if model.quantity else STACK_BYTES,
     }
     return {
-        f"{name}_{file}": fill(file, name, fixed=image.arithmetic.fixed, **values)
-        for file in ("model.h", "example.c", "README.md")
+        f"{folder}{name}_{file}": fill(file, name, fixed=fixed, **values)
+        for folder, file in _MODEL_FILES
     }
+
+
+def project_files() -> dict[str, str]:
+    """The CMake project and the example's board, which are the same for every model."""
+    root = _PACKAGE / "project"
+    board = sorted(f"{_EXAMPLE}{file.name}" for file in (root / _EXAMPLE).iterdir())
+    return {file: (root / file).read_text("ascii") for file in (CMAKE_LISTS, *board)}
 
 
 def fill(template: str, name: str, *, fixed: bool, **values: Any) -> str:

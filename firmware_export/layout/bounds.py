@@ -1,7 +1,7 @@
 """The largest numbers that any input can make the runtime compute.
 
 Every function of speed lies within −1…1, and the runtime admits no level beyond ±256 dB. The
-triangle inequality does the rest.
+triangle inequality does the rest. runtime/load/ holds a .bin file to the same bounds.
 """
 
 from typing import NamedTuple
@@ -39,10 +39,7 @@ def bounds(model: Model) -> Bounds:
     rows = np.append(rows, spread_omega.sum(axis=1) * limit_db + spread_points.max(1, initial=0))
     residuals_db = levels_db + worst(np.abs(tables.centred(model)).sum(axis=2), axis=0)
     whitener = model.gate.whiten(np.eye(book.n_features)).T
-    length = min(
-        np.linalg.norm(np.abs(whitener) @ residuals_db),
-        np.linalg.norm(whitener, 2) * np.linalg.norm(residuals_db),
-    )
+    length = np.linalg.norm(np.abs(whitener) @ residuals_db)
     return Bounds(
         level_db=residuals_db.max(),
         activation=max((np.abs(each).sum(axis=1).max() for each in tables.layers(book)), default=0),

@@ -152,6 +152,13 @@ class Image:
         )
 
 
+def is_intact(content: bytes) -> bool:
+    """Whether these bytes are a whole .bin file."""
+    body, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+    is_model = content.startswith(tuple(MAGIC.values()))
+    return is_model and zlib.crc32(body) == int.from_bytes(checksum, "little")
+
+
 def _key(*facts: object) -> int:
     return zlib.crc32(json.dumps(facts).encode())
 

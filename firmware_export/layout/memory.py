@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 
-from lvqstream.kernels.decimate import impulse_responses
+from lvqstream.kernels.decimate import MAX_DECIMATION, impulse_responses
 from lvqstream.kernels.estimate import ANCHORS
+from lvqstream.model.front_end import FRAMES
+from lvqstream.status import STATUSES
 
-STREAM_BYTES = 432  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 520  # sizeof(lvq_stream) on a 32-bit chip, at most
 _CHUNK = 128  # LVQ_CHUNK
+_USUAL = {"bands": 64, "terms": 11, "remembers": 1}  # the most that `train` chooses by itself
 
 
 def room_words(head: Mapping[str, int]) -> int:
@@ -44,15 +47,30 @@ def _line_words(frame: int, fft_size: int) -> int:
     return sum(len(response) - 1 + (chunk >> k) for k, response in enumerate(responses))
 
 
+def loadable_room_words(head: Mapping[str, int]) -> int:
+    """For this model, and for whatever else `train` may choose when its options stay the same."""
+    rows = 2 if head["quantity"] else _USUAL["bands"]
+    usual = _USUAL | {"rows": rows, "spread_rows": int(not head["quantity"])}
+    widest = {name: max(head[name], count) for name, count in usual.items()}
+    sizes = [size for size in FRAMES if head["frame"] // MAX_DECIMATION <= size <= head["frame"]]
+    return max(room_words({**head, **widest, "fft_size": size}) for size in sizes)
+
+
 def class_arrays(head: Mapping[str, int]) -> list[tuple[str, str, int]]:
     """The type, name and length of the wide arrays, which only the classes decide."""
     classes = 0 if head["quantity"] else head["classes"]
     arrays = [
         ("lvq_wide", "distances", classes),
         ("lvq_sum", "distance_sums", 2 * classes),
-        ("lvq_sum", "evidence", classes or 1),
+        ("lvq_sum", "evidence", 2 * (classes or 1)),
     ]
     return [array for array in arrays if array[2]]
+
+
+def evidence_bytes(head: Mapping[str, int], *, fixed: bool) -> int:
+    """As lvq_saved.h writes them."""
+    sums = 1 if head["quantity"] else head["classes"]
+    return 8 + (len(STATUSES) - 1 + sums) * (8 if fixed else 4)
 
 
 def state_bytes(head: Mapping[str, int], words: int, *, fixed: bool) -> int:

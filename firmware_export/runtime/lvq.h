@@ -62,6 +62,7 @@ static LVQ_ALWAYS_INLINE bool lvq_start(const lvq_model *model, lvq_stream *stre
     stream->rate_fits = lvq_place(model, stream, &stream->memory) &&
                         (sample_rate_hz >= (model->sample_rate_hz - slack)) &&
                         (sample_rate_hz <= (model->sample_rate_hz + slack));
+    stream->deciding = NULL;
     stream->handler = NULL;
     stream->context = NULL;
     stream->testing = false;
@@ -169,7 +170,7 @@ static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *strea
 {
     const uint32_t windows_before = stream->windows;
     if (stream->running) {
-            lvq_status status = (fault == LVQ_SILENT) ? LVQ_SILENT : LVQ_DROPOUT;
+        lvq_status status = (fault == LVQ_SILENT) ? LVQ_SILENT : LVQ_DROPOUT;
         if ((levels != NULL) && ((fault == LVQ_ACCEPTED) || (fault == LVQ_CLIPPED))) {
             status = fault;
             for (size_t band = 0u; band < model->bands; band++) {

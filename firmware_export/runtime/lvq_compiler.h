@@ -8,9 +8,14 @@
 
 #ifdef __GNUC__
 #define LVQ_ALWAYS_INLINE inline __attribute__((always_inline))
-#define LVQ_NEVER_INLINE __attribute__((noinline, unused))
 #else
 #define LVQ_ALWAYS_INLINE inline
+#endif
+
+/* Unoptimised, GCC would put every function that is not inline into each file that includes it. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define LVQ_NEVER_INLINE __attribute__((noinline, unused))
+#else
 #define LVQ_NEVER_INLINE inline
 #endif
 

@@ -94,21 +94,16 @@ static LVQ_NEVER_INLINE bool lvq_reads_as_known(const lvq_model *model, lvq_stre
 {
     const lvq_real *limits = lvq_reals(model, model->limits);
     const lvq_quantity *quantity = lvq_quantity_of(model);
-    const lvq_sum places = stream->memory.evidence[0];
-    const bool has_driven = stream->has_driven;
-    lvq_sum counts[LVQ_STATUSES];
-    lvq_copy_sums(counts, stream->counts, LVQ_STATUSES);
-    lvq_open_evidence(model, stream);
+    lvq_evidence evidence;
+    lvq_sum places;
+    lvq_clear_evidence(&evidence, &places, 1u);
     stream->decision.status = LVQ_ACCEPTED;
     for (uint32_t eighths = 4u; eighths >= 3u; eighths--) {
         stream->place = (lvq_real)eighths * lvq_one_over(8u);
-        lvq_accumulate(model, stream, LVQ_ZERO);
+        lvq_gather(model, stream, &evidence, LVQ_ZERO);
     }
     lvq_verdict verdict = lvq_no_verdict();
-    lvq_weigh_value(model, stream, true, &verdict);
-    lvq_copy_sums(stream->counts, counts, LVQ_STATUSES);
-    stream->memory.evidence[0] = places;
-    stream->has_driven = has_driven;
+    lvq_weigh_value(model, &evidence, true, &verdict);
     bool right = lvq_is_close(verdict.value, quantity->test_value, quantity->span) &&
                  lvq_is_close(verdict.low, quantity->test_low, quantity->span) &&
                  lvq_is_close(verdict.high, quantity->test_high, quantity->span);

@@ -103,7 +103,7 @@ typedef struct {
     lvq_real *recent;       /* per band, the running mean of the whitened residuals */
     lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
     lvq_sum *distance_sums; /* per class over usable frames, then over flawed ones */
-    lvq_sum *evidence;      /* per class, or the one sum of the familiar windows' places */
+    lvq_sum *evidence;      /* the sums of `evidence`, then those of `present` */
 } lvq_memory;
 
 typedef struct {
@@ -139,7 +139,19 @@ typedef struct {
     uint32_t windows;     /* counted until the means begin to forget */
 } lvq_recent;
 
+/* What a verdict rests on. */
 typedef struct {
+    /* Faded windows of each status, times LVQ_ONE, with the accepted among the ambiguous. Standing
+     * is counted only until has_driven. */
+    lvq_sum counts[LVQ_STATUSES];
+    lvq_sum *sums; /* per class, or the one sum of the familiar windows' places */
+    bool has_driven;
+} lvq_evidence;
+
+typedef struct lvq_stream lvq_stream;
+typedef void (*lvq_carrier)(lvq_stream *stream, lvq_wide least);
+
+struct lvq_stream {
     lvq_decision decision; /* the latest, once a push has returned more than 0 */
     /* The rest is the runtime's own. */
     const lvq_model *model; /* the built-in one, or one that was loaded */
@@ -151,7 +163,6 @@ typedef struct {
     bool rate_fits;
     bool running;
     bool has_history;
-    bool has_driven;
     bool testing; /* the self-test's window reaches neither the gate nor the evidence */
     bool staggered;
     /* An interrupt writes these two words, and nothing else. */
@@ -170,9 +181,10 @@ typedef struct {
     lvq_real place; /* of a value model's latest window, on its continuum */
     lvq_window window;
     lvq_recent recent;
-    /* Faded windows of each status, times LVQ_ONE, with the accepted among the ambiguous. Standing
-     * is counted only until has_driven. */
-    lvq_sum counts[LVQ_STATUSES];
-} lvq_stream;
+    lvq_evidence evidence;
+    const lvq_evidence *deciding; /* that, or the next */
+    lvq_carrier carry;            /* NULL unless evidence was restored */
+    lvq_evidence present;         /* what came after that */
+};
 
 #endif

@@ -67,13 +67,6 @@ static LVQ_NEVER_INLINE void lvq_clear_sums(lvq_sum *sums, size_t count)
     }
 }
 
-static LVQ_NEVER_INLINE void lvq_copy_sums(lvq_sum *to, const lvq_sum *from, size_t count)
-{
-    for (size_t i = 0u; i < count; i++) {
-        to[i] = from[i];
-    }
-}
-
 static LVQ_NEVER_INLINE void lvq_clear_all(lvq_real *values, size_t count)
 {
     for (size_t i = 0u; i < count; i++) {

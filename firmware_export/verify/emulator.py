@@ -9,14 +9,18 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from unicorn import arm_const as arm
 
-from firmware_export.verify.toolchain import Target
+from firmware_export.verify.toolchain import SLOT, SLOT_BYTES, Target
 from lvqstream.errors import LvqstreamError
 
 _FLASH, _RAM, _MAILBOX, _REGION = 0x0800_0000, 0x2000_0000, 0x3000_0000, 1 << 24
 _PAYLOAD, _REPLY = _MAILBOX + 0x1000, _MAILBOX + _REGION // 2
 _RETURN = _FLASH + _REGION - 0x1000
 _STACK_TOP, _STACK_SIZE, _PAINT = _RAM + _REGION, 1 << 16, b"\xa5"
-_CORES = {"cortex-m4f": arm.UC_CPU_ARM_CORTEX_M4, "cortex-m3": arm.UC_CPU_ARM_CORTEX_M3}
+_CORES = {
+    "cortex-m4f": arm.UC_CPU_ARM_CORTEX_M4,
+    "cortex-m3": arm.UC_CPU_ARM_CORTEX_M3,
+    "cortex-m0plus": arm.UC_CPU_ARM_CORTEX_M0,
+}
 
 
 class Chip:
@@ -46,6 +50,10 @@ class Chip:
         self._core.hook_add(unicorn.UC_HOOK_BLOCK, self._count)
         # Code that is already translated would not call the hook.
         self._core.ctl_flush_tb()  # type: ignore[attr-defined]
+
+    def store(self, content: bytes) -> None:
+        """Put a .bin file in flash, outside the program."""
+        self._core.mem_write(SLOT, content[:SLOT_BYTES])
 
     def _load(self, program: Path) -> None:
         with program.open("rb") as file:

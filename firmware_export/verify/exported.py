@@ -8,7 +8,7 @@ from firmware_export import c_text
 from firmware_export.layout.image import Image
 from firmware_export.render import fill
 from firmware_export.verify.probe import REPLY_WORDS
-from firmware_export.verify.toolchain import Target, build
+from firmware_export.verify.toolchain import SLOT, SLOT_BYTES, Target, build
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 
@@ -31,17 +31,26 @@ class Exported(NamedTuple):
         except LvqstreamError:  # this model has no such export
             return False
 
-    def build(self, template: str, scratch: Path, target: Target, cc: str | None) -> Path:
+    def build(
+        self,
+        template: str,
+        scratch: Path,
+        target: Target,
+        cc: str | None,
+        *,
+        loadable: bool = False,
+    ) -> Path:
         """Build the program "probe" or "footprint" in `scratch`."""
         source, program = scratch / f"{template}.c", scratch / f"{template}.exe"
-        text = fill(source.name, self.name, fixed=self.fixed, reply_words=REPLY_WORDS)
+        sizes = {"reply_words": REPLY_WORDS, "slot": SLOT, "slot_bytes": SLOT_BYTES}
+        text = fill(source.name, self.name, fixed=self.fixed, loadable=loadable, **sizes)
         source.write_text(text, "ascii")
         build(["-I", self.folder.resolve(), source], program, target, cc)
         return program
 
 
-def find_export(folder: Path, model: Model, name: str | None = None) -> Exported:
-    """The export called `name`, or else the folder's one export of this model."""
+def list_exports(folder: Path, name: str | None) -> list[Exported]:
+    """The export called `name`, or else all in the folder. There is at least one."""
     if not folder.is_dir():
         raise LvqstreamError(f"{folder}: no such folder; name the one that export wrote")
     found = []
@@ -56,16 +65,22 @@ def find_export(folder: Path, model: Model, name: str | None = None) -> Exported
     if not found:
         wanted = "exported model" if name is None else f"{c_text.prefix(name)}_model.h"
         raise LvqstreamError(f"{folder}: holds no {wanted}; `lvqstream export` writes one")
+    return found
+
+
+def find_export(folder: Path, model: Model, name: str | None = None) -> Exported:
+    """The export called `name`, or else the folder's one export of this model."""
+    found = list_exports(folder, name)
     own = [each for each in found if each.is_of(model)]
     if not own:
         raise LvqstreamError(
-            f"{folder}: {_headers(found)} came from another model or another version of "
-            "lvqstream (the checksum differs); export this model again"
+            f"{folder}: {headers(found)} came from another model or another version of "
+            "lvqstream (the checksum differs); export this model again, or name its .bin with --bin"
         )
     if len(own) > 1:
-        raise LvqstreamError(f"{folder}: holds this model as {_headers(own)}; choose with --name")
+        raise LvqstreamError(f"{folder}: holds this model as {headers(own)}; choose with --name")
     return own[0]
 
 
-def _headers(exports: list[Exported]) -> str:
+def headers(exports: list[Exported]) -> str:
     return " and ".join(each.header.name for each in exports)

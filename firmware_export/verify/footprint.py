@@ -17,16 +17,20 @@ _LEAST_FRAMES, _MOST_FRAMES = 16, 256
 
 class Footprint(NamedTuple):
     instructions_per_frame: int  # the mean, with the work that ends each window shared out
+    instructions_per_second: int
     instructions_peak: int  # a frame that ends a window, with the costliest kind of hop
     flash_bytes: int
     ram_bytes: int  # one state and the stack
     stack_bytes: int
 
 
-def measure_footprint(program: Path, model: Model, target: Target, *, fixed: bool) -> Footprint:
+def measure_footprint(
+    program: Path, model: Model, target: Target, *, fixed: bool, update: bytes = b""
+) -> Footprint:
     """Power on, then push noise a hop at a time, at a speed that the model answers at.
 
     Noise and not the user's audio, because frames without a signal or a speed cost almost nothing.
+    A program that was built to load takes the .bin file `update`, which must be of `model`.
     """
     from firmware_export.verify.emulator import Chip
 
@@ -39,6 +43,7 @@ def measure_footprint(program: Path, model: Model, target: Target, *, fixed: boo
     push = struct.pack("<I", hop) + given.astype(given.dtype.newbyteorder("<")).tobytes()
     rng = np.random.default_rng(0)
     with closing(Chip(program, target)) as chip:
+        chip.store(update)
         chip.call(bytes(8), b"")
         counts = []
         for frame in range(-1, frames):
@@ -54,7 +59,10 @@ def measure_footprint(program: Path, model: Model, target: Target, *, fixed: boo
         chip.call(push, _costliest_hop(hop).tobytes())
         peak = max(counted) + (chip.instructions - before - counted[0])
         ram_bytes = chip.static_bytes + chip.stack_bytes
-        return Footprint(round(mean), peak, chip.flash_bytes, ram_bytes, chip.stack_bytes)
+        per_second = round(mean / model.front_end.hop_s)
+        return Footprint(
+            round(mean), per_second, peak, chip.flash_bytes, ram_bytes, chip.stack_bytes
+        )
 
 
 def _costliest_hop(hop: int) -> np.ndarray:

@@ -12,6 +12,12 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 
 START, SELF_TEST, PUSH_I16, PUSH_I24, PUSH_I32, PUSH_LOST, PUSH_LEVELS, REPORT, FINISH = range(9)
+LOAD, SAVE, RESTORE = range(9, 12)
+RESTORE_RESULTS = ("restored", "not_started", "damaged", "other_model")
+LOAD_RESULTS = (
+    "loaded", "not_started", "misaligned", "foreign", "other_version", "truncated", "bad_checksum",
+    "other_interface", "bad_sizes", "too_large", "out_of_bounds", "bad_answer",
+)  # fmt: skip
 SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
 _BLOCK = 1 << 14  # samples to a command
 _CODES, _NUMBERS = 11, 17  # words of a decision, before its distances or its place
@@ -91,6 +97,18 @@ class Probe:
     def self_test(self) -> str:
         return SELF_TEST_RESULTS[self._ask(SELF_TEST)[0]]
 
+    def load(self, content: bytes) -> str:
+        """Offer a .bin file to a probe that was built to load."""
+        result, _, _, *scales = self._ask(LOAD, payload=content)
+        self._novelty_one, self._margin_bits, self._value_one = scales
+        return LOAD_RESULTS[result]
+
+    def save(self) -> bytes:
+        return bytes(self._ask(SAVE))
+
+    def restore(self, saved: bytes, hours_off: int = 0) -> str:
+        return RESTORE_RESULTS[self._ask(RESTORE, hours_off, saved)[0]]
+
     def push(self, samples: Ints, speed: float | None = None, *, bits: int | None = None) -> None:
         kind = {16: PUSH_I16, 24: PUSH_I24, 32: PUSH_I32}[bits or 8 * samples.itemsize]
         ordered = samples.astype(f"{self._machine.order}i{samples.itemsize}")
@@ -147,8 +165,9 @@ class Probe:
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()
 
-    def _ask(self, kind: int, count: int = 0) -> list[int]:
-        return np.frombuffer(self._call(kind, count), self._machine.order + "i8").tolist()
+    def _ask(self, kind: int, count: int = 0, payload: bytes = b"") -> list[int]:
+        reply = self._call(kind, count, payload=payload)
+        return np.frombuffer(reply, self._machine.order + "i8").tolist()
 
     def _call(
         self, kind: int, count: int = 0, speed: float | None = None, payload: bytes = b""

@@ -17,6 +17,7 @@ from firmware_export.verify.probe import Machine, Probe
 from firmware_export.verify.report import Report
 from firmware_export.verify.side_by_side import SideBySide
 from firmware_export.verify.toolchain import Target, default_target, require_module
+from firmware_export.verify.update import Update
 from lvqstream.model import Model
 
 EMULATED_SAMPLES = 28_800_000  # ten minutes at 48 kHz, which takes about a minute to emulate
@@ -28,15 +29,22 @@ def verify(
     recording: InputSignal,
     *,
     name: str | None = None,
+    bin_file: Path | None = None,
     target: Target | None = None,
     cc: str | None = None,
     seconds: float | None = None,
     say: Callable[[str], None] = lambda message: None,
     advance: Callable[[str, float, float], None] = lambda stage, done, total: None,
 ) -> Report:
-    """Without `seconds`, the host runs the whole recording and an emulator `EMULATED_SAMPLES`."""
-    exported, rate = find_export(folder, model, name), model.front_end.sample_rate
-    fixed = exported.fixed
+    """Without `seconds`, the host runs the whole recording and an emulator `EMULATED_SAMPLES`.
+
+    With `bin_file`, the folder may hold an earlier model. It is built to load, and runs that file.
+    """
+    update = None if bin_file is None else Update.read(bin_file)
+    exported = (
+        update.firmware_in(folder, name, model) if update else find_export(folder, model, name)
+    )
+    fixed, rate, loadable = exported.fixed, model.front_end.sample_rate, update is not None
     if not is_untouched(exported.header):
         say(f"{exported.header} has been edited. Its class and unit macros are not verified.")
     target = target or default_target(cc, fixed=fixed)
@@ -55,9 +63,11 @@ def verify(
 
     with tempfile.TemporaryDirectory(prefix="lvqstream-") as scratch:
         advance(f"Compiling for {target}", 0, 1)
-        program = exported.build("probe", Path(scratch), target, cc)
+        program = exported.build("probe", Path(scratch), target, cc, loadable=loadable)
         with closing(start_machine(program, target)) as machine:
             probe = Probe(machine, model, fixed=fixed)
+            if update:
+                update.load(probe, exported, model)
             self_test = probe.self_test()
             both, done = SideBySide(model, probe, recording.speed, fixed=fixed), 0
             for samples, lost in pcm_blocks(recording, model.front_end, total, say):
@@ -68,8 +78,9 @@ def verify(
         footprint = None
         if target != "host":
             advance("Counting instructions", 0, 1)
-            program = exported.build("footprint", Path(scratch), target, cc)
-            footprint = measure_footprint(program, model, target, fixed=fixed)
+            program = exported.build("footprint", Path(scratch), target, cc, loadable=loadable)
+            content = update.content if update else b""
+            footprint = measure_footprint(program, model, target, fixed=fixed, update=content)
 
     comparison = compare(model, reference, probe.answers, fixed=fixed)
     statuses = dict(Counter(reference.decisions.status.tolist()).most_common())

@@ -12,7 +12,8 @@ from typing import Literal
 
 from lvqstream.errors import LvqstreamError
 
-Target = Literal["host", "cortex-m4f", "cortex-m3"]
+Target = Literal["host", "cortex-m4f", "cortex-m3", "cortex-m0plus"]
+SLOT, SLOT_BYTES = 0x0880_0000, 1 << 22  # where an emulated chip's flash holds a .bin file
 
 # Clang would unroll loops on a Cortex-M, for much flash and little time; GCC does not at -O2.
 FLAGS = ("-std=c99", "-O2", "-ffp-contract=off", "-fno-unroll-loops")
@@ -21,11 +22,13 @@ _ZIG = {
     "host": "",
     "cortex-m4f": "-target thumb-freestanding-eabihf -mcpu=cortex_m4+vfp4d16sp",
     "cortex-m3": "-target thumb-freestanding-eabi -mcpu=cortex_m3",
+    "cortex-m0plus": "-target thumb-freestanding-eabi -mcpu=cortex_m0plus",
 }
 _GCC = {
     "host": "",
     "cortex-m4f": "-mthumb -mcpu=cortex-m4 -mfpu=fpv4-sp-d16 -mfloat-abi=hard -nostartfiles",
     "cortex-m3": "-mthumb -mcpu=cortex-m3 -mfloat-abi=soft -nostartfiles",
+    "cortex-m0plus": "-mthumb -mcpu=cortex-m0plus -mfloat-abi=soft -nostartfiles",
 }
 
 

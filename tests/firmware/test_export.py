@@ -14,7 +14,7 @@ from tests.firmware.drives import sharing
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
 
 
 def test_the_same_model_gives_the_same_bytes(tmp_path, fixed):
@@ -22,13 +22,13 @@ def test_the_same_model_gives_the_same_bytes(tmp_path, fixed):
     written = export(hum_model(), tmp_path / "a", "tyre", fixed)
     export(load(tmp_path / "model.json"), tmp_path / "deep" / "b", "tyre", fixed)
     assert contents(tmp_path / "a") == contents(tmp_path / "deep" / "b")
-    assert set(written) == set((tmp_path / "a").iterdir())
+    assert set(written) == set((tmp_path / "a").rglob("*.*"))
 
 
 def test_the_runtime_is_the_same_for_every_model(tmp_path, fixed):
     other = hum_model(codebook=random_codebook(np.random.default_rng(0), features=32, layers=(2,)))
-    first = export(hum_model(), tmp_path / "a", "one", fixed)[3:]
-    second = export(other, tmp_path / "b", "two", fixed)[3:]
+    first = export(hum_model(), tmp_path / "a", "one", fixed)[5:]
+    second = export(other, tmp_path / "b", "two", fixed)[5:]
     assert [path.read_bytes() for path in first] == [path.read_bytes() for path in second]
 
 
@@ -71,7 +71,7 @@ def test_an_export_replaces_its_own_files_even_with_changed_line_endings(tmp_pat
     assert "#define TYRE_WINDOW_FRAMES 5u" in header.read_text()
 
 
-@pytest.mark.parametrize("file", ["tyre_example.c", "tyre_README.md", "lvq_window.h"])
+@pytest.mark.parametrize("file", ["tyre_example.c", "tyre_README.md", "tyre.bin", "lvq_window.h"])
 @pytest.mark.parametrize("edited", [False, True])
 def test_a_foreign_or_edited_file_stops_the_export_before_it_writes(tmp_path, file, edited):
     if edited:
@@ -82,6 +82,12 @@ def test_a_foreign_or_edited_file_stops_the_export_before_it_writes(tmp_path, fi
     with pytest.raises(LvqstreamError, match=f"{file}: export did not write this file, or it has"):
         export(hum_model(window_frames=5), tmp_path, "tyre")
     assert contents(tmp_path) == before
+
+
+def test_a_cmake_project_of_the_users_own_is_left_as_it_is(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("project(mine)")
+    assert tmp_path / "CMakeLists.txt" not in export(hum_model(), tmp_path, "tyre")
+    assert (tmp_path / "CMakeLists.txt").read_text() == "project(mine)"
 
 
 def test_a_file_in_place_of_the_folder_is_refused(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from firmware_export import export
+from firmware_export.layout import memory
 from firmware_export.layout.image import Image
 from lvqstream.status import CAUSES
 from tests import needs
@@ -129,11 +130,14 @@ def test_the_example_refuses_what_is_no_speed(tmp_path, fixed):
         assert (done.returncode, b"is not a speed" in done.stdout) == (1, True)
 
 
-def test_the_state_is_no_larger_than_export_reckons(tmp_path, fixed):
+@pytest.mark.parametrize("loadable", [False, True])
+def test_the_state_is_no_larger_than_export_reckons(tmp_path, fixed, loadable):
     header, *_ = export(hum_model(), tmp_path, "tyre", fixed)
-    reckoned = Image(hum_model(), fixed=fixed).state_bytes
+    head = Image(hum_model(), fixed=fixed).head
+    words = memory.loadable_room_words(head) if loadable else memory.room_words(head)
+    reckoned = memory.state_bytes(head, words, fixed=fixed)
     check = f'#include "{header}"\n_Static_assert(sizeof(tyre_state) <= {reckoned}, "larger");'
-    options = ["-fno-short-enums", "-fsyntax-only", "-x", "c", "-"]
+    options = [*["-DTYRE_LOADABLE"] * loadable, "-fno-short-enums", "-fsyntax-only", "-x", "c", "-"]
     shell("arm-none-eabi-gcc", *options, input=check.encode())
 
 
@@ -198,8 +202,6 @@ def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
     command = [needs.program("cppcheck"), *options.split(), "whole.c"]
     found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.split()
     # docs/firmware.md gives the reasons. Rule 2.5 is for the macros that only the caller uses.
-    expected = ["10.1"] * fixed + ["11.5"] * 5 + ["8.7", "9.3"] * len(models)
+    expected = ["10.1"] * fixed + ["11.5"] * 6 + ["11.6"] + ["8.7", "9.3"] * len(models)
     rules = [each.removeprefix("misra-c2012-") for each in found]
-    assert sorted(each for each in rules if each not in ("2.5", "unusedStructMember")) == sorted(
-        expected
-    )
+    assert sorted(each for each in rules if each != "2.5") == sorted(expected)

@@ -119,7 +119,8 @@ def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(works
 def test_the_notes_flash_and_ram_are_enough(workshop, tmp_path, fixed, cc, case):
     model = case()[0]
     note = export(model, tmp_path, "tyre", fixed)[2].read_text()
-    data, code, state, stack = (1000 * float(size) for size in re.findall(r"([\d.]+) kB", note))
+    sizes = re.findall(r"([\d.]+) kB", note)[:4]
+    data, code, state, stack = (1000 * float(size) for size in sizes)
     cost = footprint(workshop, model, fixed, cc)
     assert data < cost.flash_bytes <= data + code
     assert state - 200 < cost.ram_bytes - cost.stack_bytes <= state

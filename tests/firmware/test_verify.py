@@ -114,8 +114,8 @@ FAULTS = {
     "lapse": ("reliability", "settings->lapse)", "0)", True),
     "ageing": ("accumulate", "if (!lvq_was_judged(status))", "if (false)", False),
     "standing": ("accumulate", "speed < settings->min_speed", "false", False),
-    "familiar share": ("verdict", "lvq_settings_of(model)->familiar_share", "0", False),
-    "least windows": ("verdict", "lvq_settings_of(model)->least_windows", "0", False),
+    "familiar share": ("verdict", "settings->familiar_share", "0", False),
+    "least windows": ("verdict", "settings->least_windows", "0", False),
     "reason": ("verdict", "most = counts[reasons[i]].total;", "", False),
     "verdict's probability": ("verdict", "settings->verdict_lapse", "0", True),
 }

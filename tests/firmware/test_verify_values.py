@@ -39,7 +39,7 @@ FAULTS = {
     "log odds": ("reading", "quantity->log_per_db", "LVQ_ONE / 4", True),
     "unfamiliar value": ("decide", "lvq_is_familiar(", "lvq_was_judged(", False),
     "threshold": ("decide", "thresholds[decision->nearest]", "thresholds[0]", False),
-    "fading": ("accumulate", "evidence, 1u, settings->loss", "evidence, 1u, 0", True),
+    "fading": ("accumulate", "sum, 1u, settings->loss", "sum, 1u, 0", True),
     "unfamiliar place": ("accumulate", "lvq_is_familiar(stream->decision.status)", "true", False),
     "mostly familiar": ("verdict", "enough_familiar && (familiar", "(familiar", False),
     "ageing": ("verdict", "quantity->heard_share", "0", False),

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 import numpy as np
 
 from firmware_export import export
+from firmware_export.layout.image import Image
 from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.host import Process
@@ -26,26 +27,33 @@ class Workshop:
     def __init__(self, root):
         self._root, self._programs = root, {}
 
-    def program(self, model, fixed, template, target, cc):
-        key = model.to_json(), fixed, template, target, cc
+    def program(self, model, fixed, template, target, cc, loadable=False):
+        key = model.to_json(), fixed, template, target, cc, loadable
         if key not in self._programs:
             if cc:
                 needs.program(cc.split()[0])
             folder = self._root / str(len(list(self._root.iterdir())))
             export(model, folder, "tyre", fixed)
-            self._programs[key] = find_export(folder, model).build(template, folder, target, cc)
+            exported = find_export(folder, model)
+            self._programs[key] = exported.build(template, folder, target, cc, loadable=loadable)
         return self._programs[key]
 
     @contextmanager
-    def probe(self, model, fixed, *, target="host", cc=SANITIZED):
-        """A fresh stream. By default it is built with every warning and sanitizer."""
-        program = self.program(model, fixed, "probe", target, cc)
+    def probe(self, model, fixed, *, target="host", cc=SANITIZED, built_in=None):
+        """A fresh stream. By default it is built with every warning and sanitizer.
+
+        With another model `built_in`, the program loads `model`.
+        """
+        program = self.program(built_in or model, fixed, "probe", target, cc, bool(built_in))
         if cc == POWERPC:
             machine = Process([needs.program("qemu-ppc"), program], order=">")
         else:
             machine = start_machine(program, target)
         with closing(machine):
-            yield Probe(machine, model, fixed=fixed)
+            probe = Probe(machine, model, fixed=fixed)
+            if built_in:
+                assert probe.load(Image(model, fixed=fixed).content) == "loaded"
+            yield probe
 
     def compare(self, model, fixed, samples, speed, *, lost=None, **build):
         """What verify finds, Python's decisions and the probe that holds the C's."""

@@ -65,7 +65,14 @@ def measure(root: Path, front_end: FrontEnd, target: Target, cc: str, *, fixed: 
         chip.start_counting()
         reply = chip.call(b"\1\0\0\0", samples.tobytes())
         ram_bytes, count = chip.static_bytes + chip.stack_bytes, chip.instructions
-        cost = Footprint(count, count, chip.flash_bytes, ram_bytes, chip.stack_bytes)
+        cost = Footprint(
+            count,
+            round(count / front_end.hop_s),
+            count,
+            chip.flash_bytes,
+            ram_bytes,
+            chip.stack_bytes,
+        )
 
     # A baseline counts only if it computes the bands.
     levels = np.frombuffer(reply, "<i4") / 2**26 if fixed else np.frombuffer(reply, "<f4")

@@ -5,12 +5,24 @@
 #include "lvq_state.h"
 #include "lvq_vector.h"
 
+static inline size_t lvq_sum_count(const lvq_model *model)
+{
+    return (model->quantity == 0u) ? model->classes : 1u;
+}
+
+static inline void lvq_clear_evidence(lvq_evidence *evidence, lvq_sum *sums, size_t count)
+{
+    lvq_clear_sums(sums, count);
+    lvq_clear_sums(evidence->counts, LVQ_STATUSES);
+    evidence->sums = sums;
+    evidence->has_driven = false;
+}
+
 static inline void lvq_open_evidence(const lvq_model *model, lvq_stream *stream)
 {
-    const size_t sums = (model->quantity == 0u) ? model->classes : 1u;
-    lvq_clear_sums(stream->memory.evidence, sums);
-    lvq_clear_sums(stream->counts, LVQ_STATUSES);
-    stream->has_driven = false;
+    lvq_clear_evidence(&stream->evidence, stream->memory.evidence, lvq_sum_count(model));
+    stream->deciding = &stream->evidence;
+    stream->carry = NULL;
 }
 
 /* In fixed point the loss is rounded up, so that old evidence reaches 0. */
@@ -31,49 +43,57 @@ static inline bool lvq_is_standing(const lvq_settings *settings, const lvq_decis
 /* Each class gathers the amount by which its distance exceeds the least. An unfamiliar window
  * supports no class, so it dilutes the evidence. Driving that was not heard fades the count of
  * judged windows, and their mean too. */
-static inline void lvq_add_distances(const lvq_model *model, lvq_stream *stream,
-                                     lvq_wide least)
+static LVQ_ALWAYS_INLINE void lvq_add_distances(const lvq_model *model, const lvq_stream *stream,
+                                                lvq_sum *sums, lvq_wide least)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
-    lvq_sum *evidence = stream->memory.evidence;
-    lvq_fade(evidence, model->classes, settings->loss);
+    lvq_fade(sums, model->classes, settings->loss);
     if (!lvq_was_judged(status)) {
-        lvq_fade(evidence, model->classes, settings->loss);
+        lvq_fade(sums, model->classes, settings->loss);
     }
     for (size_t k = 0u; (k < model->classes) && lvq_is_familiar(status); k++) {
-        lvq_add(&evidence[k], stream->memory.distances[k] - least);
+        lvq_add(&sums[k], stream->memory.distances[k] - least);
     }
 }
 
 /* The sum fades as the count of familiar windows does, so their mean stays. */
-static inline void lvq_add_place(const lvq_settings *settings, lvq_stream *stream)
+static inline void lvq_add_place(const lvq_settings *settings, const lvq_stream *stream,
+                                 lvq_sum *sum)
 {
-    lvq_fade(stream->memory.evidence, 1u, settings->loss);
+    lvq_fade(sum, 1u, settings->loss);
     if (lvq_is_familiar(stream->decision.status)) {
-        lvq_add(stream->memory.evidence, stream->place);
+        lvq_add(sum, stream->place);
     }
 }
 
 /* Standing changes nothing, once the drive has begun. */
-static LVQ_ALWAYS_INLINE void lvq_accumulate(const lvq_model *model, lvq_stream *stream,
-                                             lvq_wide least)
+static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_stream *stream,
+                                         lvq_evidence *evidence, lvq_wide least)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     const bool driving = lvq_was_judged(status) || !lvq_is_standing(settings, &stream->decision);
     if (driving) {
-        lvq_fade(stream->counts, LVQ_STATUSES, stream->has_driven ? settings->loss : LVQ_ONE);
-        stream->has_driven = true;
+        lvq_fade(evidence->counts, LVQ_STATUSES, evidence->has_driven ? settings->loss : LVQ_ONE);
+        evidence->has_driven = true;
         if (model->quantity == 0u) {
-            lvq_add_distances(model, stream, least);
+            lvq_add_distances(model, stream, evidence->sums, least);
         } else {
-            lvq_add_place(settings, stream);
+            lvq_add_place(settings, stream, evidence->sums);
         }
     }
-    lvq_sum *count = &stream->counts[lvq_is_familiar(status) ? LVQ_AMBIGUOUS : status];
-    if (driving || (!stream->has_driven && (count->total < (LVQ_WIDE_MAX / (lvq_wide)2)))) {
+    lvq_sum *count = &evidence->counts[lvq_is_familiar(status) ? LVQ_AMBIGUOUS : status];
+    if (driving || (!evidence->has_driven && (count->total < (LVQ_WIDE_MAX / (lvq_wide)2)))) {
         lvq_add(count, LVQ_ONE);
+    }
+}
+
+static inline void lvq_accumulate(const lvq_model *model, lvq_stream *stream, lvq_wide least)
+{
+    lvq_gather(model, stream, &stream->evidence, least);
+    if (stream->carry != NULL) {
+        stream->carry(stream, least);
     }
 }
 

@@ -36,15 +36,16 @@ static inline lvq_real lvq_leader_probability(const lvq_settings *settings, lvq_
     return lvq_blend(logistic, lvq_one_over(2u), settings->verdict_lapse);
 }
 
-static inline void lvq_weigh_classes(const lvq_model *model, const lvq_stream *stream,
-                                     bool enough_familiar, lvq_verdict *verdict)
+static LVQ_ALWAYS_INLINE void lvq_weigh_classes(const lvq_model *model,
+                                                const lvq_evidence *evidence,
+                                                bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_wide *verdict_thresholds = lvq_wides(model, model->verdict_thresholds);
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_wide windows = verdict->windows + settings->prior_windows;
     lvq_ranking ranking = lvq_no_ranking();
     for (uint32_t k = 0u; k < model->classes; k++) {
-        lvq_offer(&ranking, k, stream->memory.evidence[k].total);
+        lvq_offer(&ranking, k, evidence->sums[k].total);
     }
     if ((ranking.second > ranking.least) && (windows > LVQ_ZERO)) {
         /* A mean, not a sum: a long doubtful drive must not become a certain one. */
@@ -86,20 +87,20 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
 }
 
 /* The mean place of the familiar windows, while they are enough of the recent driving. */
-static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_stream *stream,
+static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_evidence *evidence,
                                              bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_quantity *quantity = lvq_quantity_of(model);
-    const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
+    const lvq_wide familiar = evidence->counts[LVQ_AMBIGUOUS].total;
     if (enough_familiar && (familiar > LVQ_ZERO)) {
         lvq_wide driven = LVQ_ZERO;
         for (size_t i = 0u; i < LVQ_STATUSES; i++) {
-            driven += stream->counts[i].total;
+            driven += evidence->counts[i].total;
         }
         verdict->has_value = familiar >= lvq_part(driven, quantity->heard_share);
     }
     if (verdict->has_value) {
-        const lvq_real place = lvq_fraction(stream->memory.evidence[0].total, familiar);
+        const lvq_real place = lvq_fraction(evidence->sums[0].total, familiar);
         const lvq_reading reading = lvq_read(quantity, place, lvq_fraction(LVQ_ONE, familiar));
         const lvq_interval interval = lvq_interval_of(quantity, &reading);
         verdict->value = interval.value;
@@ -112,26 +113,39 @@ static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_s
     }
 }
 
-/* The drive so far. */
-static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
+static inline bool lvq_has_enough_familiar(const lvq_model *model, const lvq_evidence *evidence)
+{
+    const lvq_settings *settings = lvq_settings_of(model);
+    const lvq_wide familiar = evidence->counts[LVQ_AMBIGUOUS].total;
+    const lvq_wide judged = familiar + evidence->counts[LVQ_UNFAMILIAR].total;
+    return (familiar >= lvq_part(judged, settings->familiar_share)) &&
+           (lvq_part(familiar, LVQ_ONE_WINDOW) >= settings->least_windows);
+}
+
+/* Nothing is decided without evidence. */
+static LVQ_NEVER_INLINE lvq_verdict lvq_weigh_evidence(const lvq_model *model,
+                                                       const lvq_evidence *evidence)
 {
     lvq_verdict verdict = lvq_no_verdict();
-    if (stream->rate_fits) {
-        const lvq_wide familiar = stream->counts[LVQ_AMBIGUOUS].total;
-        const lvq_wide judged = familiar + stream->counts[LVQ_UNFAMILIAR].total;
-        const lvq_wide needed = lvq_part(judged, lvq_settings_of(model)->familiar_share);
-        const lvq_wide heard = lvq_part(familiar, LVQ_ONE_WINDOW);
-        const bool enough_familiar =
-            (familiar >= needed) && (heard >= lvq_settings_of(model)->least_windows);
-        verdict.windows = lvq_part(judged, LVQ_ONE_WINDOW);
-        verdict.reason = lvq_why_undecided(stream->counts);
+    if (evidence != NULL) {
+        const lvq_sum *counts = evidence->counts;
+        const bool enough_familiar = lvq_has_enough_familiar(model, evidence);
+        verdict.windows =
+            lvq_part(counts[LVQ_AMBIGUOUS].total + counts[LVQ_UNFAMILIAR].total, LVQ_ONE_WINDOW);
+        verdict.reason = lvq_why_undecided(counts);
         if (model->quantity == 0u) {
-            lvq_weigh_classes(model, stream, enough_familiar, &verdict);
+            lvq_weigh_classes(model, evidence, enough_familiar, &verdict);
         } else {
-            lvq_weigh_value(model, stream, enough_familiar, &verdict);
+            lvq_weigh_value(model, evidence, enough_familiar, &verdict);
         }
     }
     return verdict;
+}
+
+/* The drive so far. */
+static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
+{
+    return lvq_weigh_evidence(model, stream->deciding);
 }
 
 #endif

@@ -26,6 +26,13 @@ typedef struct {
 #define LVQ_WIDE_MAX INT64_MAX
 #define LVQ_SPEED_MAX INT32_MAX
 #define LVQ_NOT_A_NUMBER INT32_MIN /* an unknown speed or level */
+#define LVQ_TWIDDLE_ONE 536870912
+
+/* What a loaded model must keep within. The export keeps a little further in. */
+#define LVQ_LARGEST 2136746229 /* 99.5% of a word, which leaves room for rounding */
+#define LVQ_LARGEST_VALUE LVQ_LARGEST
+#define LVQ_MOST_SUM ((INT64_MAX / 4) * 3)
+#define LVQ_LEAST_LOSS 63 /* a memory of 2^24 windows */
 
 /* value / 2^bits, rounded down. C99 leaves the shift of a negative number to the compiler; the
  * self-test fails on one that does not extend the sign. */

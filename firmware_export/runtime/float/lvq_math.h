@@ -27,6 +27,13 @@ typedef struct {
 #define LVQ_SQRT_HALF 0.707106781f
 #define LVQ_WIDE_MAX 3.4e38f
 #define LVQ_SPEED_MAX 2.0e30f /* beyond every model's range, and still safe to sum */
+#define LVQ_TWIDDLE_ONE 1.0f
+
+/* What a loaded model must keep within. The export keeps a little further in. */
+#define LVQ_LARGEST 1.0e18f
+#define LVQ_LARGEST_VALUE 3.2e38f
+#define LVQ_MOST_SUM 2.0e37f
+#define LVQ_LEAST_LOSS 0.0f
 
 /* Bytes are the one view of an object that both C and C++ allow. Compilers make this a move. */
 static inline void lvq_copy_word(unsigned char *to, const unsigned char *from)

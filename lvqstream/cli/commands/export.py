@@ -27,7 +27,11 @@ def export(
 
     model = load(model_file)
     name = model_file.stem if name is None else name
-    header, example, note, *runtime = firmware_export.export(model, output, name=name, fixed=fixed)
+    header, example, note, data, wheels, *others = firmware_export.export(
+        model, output, name, fixed
+    )
+    has_cmake = output / "CMakeLists.txt" in others
+    cmake = "a CMakeLists.txt" if has_cmake else "your own CMakeLists.txt, which is unchanged"
     kind = "fixed point" if fixed else "single precision"
     quantity = model.quantity
     values = "" if quantity is None else f", giving {quantity.name}"
@@ -35,9 +39,11 @@ def export(
     for line in (
         f"{header}: the model in {kind}, for audio at {model.front_end.sample_rate} Hz "
         f"and {speeds}{values}",
-        f"{example}: a whole program that uses it",
+        f"{data}: the same model as data, to load into firmware that is already built",
+        f"{example}: a whole program for a PC",
+        f"{wheels}: an ECU with four wheels, which runs on an emulator",
         f"{note}: how to integrate it, with its flash and RAM",
-        f"{output}: also the runtime, in {len(runtime)} headers",
+        f"{output}: also the runtime's headers, and {cmake}",
     ):
         print(plain(line))
     for caveat in model.training.caveats:

@@ -14,13 +14,13 @@ from lvqstream.errors import LvqstreamError
 
 if TYPE_CHECKING:
     from firmware_export.verify import Report
-    from lvqstream.model import Model
 
 
 class Target(StrEnum):
     HOST = "host"
     M4F = "cortex-m4f"
     M3 = "cortex-m3"
+    M0PLUS = "cortex-m0plus"
 
 
 def verify(
@@ -46,6 +46,12 @@ def verify(
     ] = None,
     name: Annotated[
         str | None, Option(metavar="PREFIX", help="Which export, if the folder holds several.")
+    ] = None,
+    bin_file: Annotated[
+        Path | None,
+        Option(
+            "--bin", metavar="FILE", help="The model's .bin, for the folder's firmware to load."
+        ),
     ] = None,
     seconds: Annotated[
         float | None, Option(metavar="S", help="Compare this much of the recording.")
@@ -87,6 +93,7 @@ def verify(
             folder,
             recording,
             name=name,
+            bin_file=bin_file,
             target=None if target is None else target.value,
             cc=cc,
             seconds=seconds,
@@ -97,7 +104,7 @@ def verify(
     if as_json:
         print(json.dumps(report.as_dict(), indent=2))
     else:
-        print_table(["", ""], _rows(report, model), text=2)
+        print_table(["", ""], _rows(report, bin_file), text=2)
     for example in report.comparison.examples:
         say(f"Mismatch {example}")
     if report.failures:
@@ -105,13 +112,14 @@ def verify(
     say("The export matches Python.")
 
 
-def _rows(report: "Report", model: "Model") -> list[tuple[str, str]]:
+def _rows(report: "Report", bin_file: Path | None) -> list[tuple[str, str]]:
     found, cost = report.comparison, report.footprint
     agreement = f"{report.agreement:.2%} ({found.agreeing} of {found.windows} windows)"
     if found.agreeing < found.windows and not found.mismatching:
         agreement += "; the others are within rounding of a threshold"
     rows = [
         ("Export", f"{report.name}, in {'fixed point' if report.fixed else 'single precision'}"),
+        *([("Loaded", str(bin_file))] if bin_file else []),
         ("Target", report.target + (", emulated" if cost else "")),
         ("Self-test", report.self_test),
         ("Audio", f"{report.seconds:.1f} s"),
@@ -120,13 +128,13 @@ def _rows(report: "Report", model: "Model") -> list[tuple[str, str]]:
         ("Beyond rounding", f"{found.mismatching} windows"),
     ]
     if cost is None:
-        return [*rows, ("Costs", "measured only with --target cortex-m4f or cortex-m3")]
-    per_second = cost.instructions_per_frame / model.front_end.hop_s
+        return [*rows, ("Costs", "measured only with a Cortex-M as --target")]
     return [
         *rows,
         (
             "Instructions",
-            f"{cost.instructions_per_frame:,} per frame, {per_second:,.0f} per second",
+            f"{cost.instructions_per_frame:,} per frame, "
+            f"{cost.instructions_per_second:,} per second",
         ),
         ("Dearest frame", f"{cost.instructions_peak:,} instructions"),
         ("Flash", f"{cost.flash_bytes:,} bytes"),

@@ -1,0 +1,160 @@
+/* A wheel's evidence as a few bytes, to carry its verdict from one ignition cycle to the next.
+ *
+ * They hold the model's evidence key, the counts of seven statuses and the sums, all in this
+ * chip's byte order, and then a CRC-32. The gate's last seconds are over by the next start. */
+#ifndef LVQ_SAVED_H
+#define LVQ_SAVED_H
+
+#include "lvq_accumulate.h"
+#include "lvq_checksum.h"
+#include "lvq_verdict.h"
+
+#define LVQ_MEMORY_HOURS 168u /* over which saved evidence fades by 1/e */
+#define LVQ_SAVED_COUNTS (LVQ_STATUSES - 1u) /* the accepted are among the ambiguous */
+#define LVQ_RESTORE_RESULTS 4u
+
+typedef enum {
+    LVQ_RESTORED,
+    LVQ_RESTORE_NOT_STARTED, /* the init function refused the sample rate */
+    LVQ_RESTORE_DAMAGED,     /* also cut short, or never written */
+    LVQ_RESTORE_OTHER_MODEL  /* other prototypes, or another memory; thresholds may differ */
+} lvq_restore_result;
+
+static inline size_t lvq_saved_size(const lvq_model *model)
+{
+    return 8u + ((LVQ_SAVED_COUNTS + lvq_sum_count(model)) * sizeof(lvq_wide));
+}
+
+static LVQ_NEVER_INLINE void lvq_copy_bytes(unsigned char *to, const unsigned char *from,
+                                            size_t count)
+{
+    for (size_t i = 0u; i < count; i++) {
+        to[i] = from[i];
+    }
+}
+
+static LVQ_NEVER_INLINE uint32_t lvq_crc_of(const uint8_t *bytes, size_t count)
+{
+    uint32_t crc = LVQ_CRC_START;
+    for (size_t i = 0u; i < count; i++) {
+        crc = lvq_crc(crc, bytes[i]);
+    }
+    return crc;
+}
+
+static inline lvq_wide lvq_saved_number(const uint8_t *bytes, size_t index)
+{
+    lvq_wide number = LVQ_ZERO;
+    lvq_copy_bytes((unsigned char *)&number, &bytes[4u + (index * sizeof(number))], sizeof(number));
+    return number;
+}
+
+/* Write the evidence behind the verdict. Returns the number of bytes, which is the model's
+ * EVIDENCE_BYTES, or 0 if they do not fit or the stream never started. */
+static inline size_t lvq_save(const lvq_model *model, const lvq_stream *stream, uint8_t *bytes,
+                              size_t size)
+{
+    const size_t needed = lvq_saved_size(model);
+    const bool fits = stream->rate_fits && (size >= needed);
+    if (fits) {
+        const lvq_evidence *evidence = stream->deciding;
+        const uint32_t key = model->evidence_key;
+        lvq_copy_bytes(bytes, (const unsigned char *)&key, 4u);
+        for (size_t i = 0u; i < (LVQ_SAVED_COUNTS + lvq_sum_count(model)); i++) {
+            const lvq_sum *sum = (i < LVQ_SAVED_COUNTS) ? &evidence->counts[i + 1u]
+                                                        : &evidence->sums[i - LVQ_SAVED_COUNTS];
+            /* Standing is no evidence, and fading may round to just below 0. */
+            const bool counts = evidence->has_driven && (sum->total > LVQ_ZERO);
+            const lvq_wide number = counts ? sum->total : LVQ_ZERO;
+            lvq_copy_bytes(&bytes[4u + (i * sizeof(number))], (const unsigned char *)&number,
+                           sizeof(number));
+        }
+        uint32_t crc = ~lvq_crc_of(bytes, needed - 4u);
+        for (size_t i = needed - 4u; i < needed; i++) {
+            bytes[i] = (uint8_t)crc;
+            crc >>= 8u;
+        }
+    }
+    return fits ? needed : 0u;
+}
+
+static inline lvq_restore_result lvq_check_saved(const lvq_model *model, const uint8_t *bytes,
+                                                 size_t size)
+{
+    const size_t needed = lvq_saved_size(model);
+    const lvq_wide most_windows = LVQ_MOST_SUM / (lvq_wide)64;
+    lvq_restore_result result = LVQ_RESTORE_DAMAGED;
+    if ((bytes != NULL) && (size >= needed) && (lvq_crc_of(bytes, needed) == LVQ_CRC_INTACT)) {
+        uint32_t key = 0u;
+        lvq_copy_bytes((unsigned char *)&key, bytes, 4u);
+        result = (key == model->evidence_key) ? LVQ_RESTORED : LVQ_RESTORE_OTHER_MODEL;
+        for (size_t i = 0u; i < (LVQ_SAVED_COUNTS + lvq_sum_count(model)); i++) {
+            const lvq_wide most = (i < LVQ_SAVED_COUNTS) ? most_windows : LVQ_MOST_SUM;
+            const lvq_wide number = lvq_saved_number(bytes, i);
+            result = ((number >= LVQ_ZERO) && (number <= most)) ? result : LVQ_RESTORE_DAMAGED;
+        }
+    }
+    return result;
+}
+
+/* After each window of a restored stream. Tyres get swapped between drives, and a week of new ones
+ * would outvote a minute of worn ones. So the present drive decides alone while it contradicts the
+ * whole: it has another leader, or leaves the whole's value outside its interval or stretch. */
+static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wide least)
+{
+    lvq_gather(model, stream, &stream->present, least);
+    const lvq_verdict both = lvq_weigh_evidence(model, &stream->evidence);
+    const lvq_verdict alone = lvq_weigh_evidence(model, &stream->present);
+    bool contradicted;
+    if (model->quantity == 0u) {
+        contradicted = (alone.nearest != both.nearest) && (alone.nearest != LVQ_NONE) &&
+                       ((alone.label != LVQ_NONE) || (both.label != LVQ_NONE)) &&
+                       lvq_has_enough_familiar(model, &stream->present);
+    } else {
+        const bool both_sure = (alone.label != LVQ_NONE) && (both.label != LVQ_NONE);
+        contradicted = both.has_value && alone.has_value &&
+                       ((both.value < alone.low) || (both.value > alone.high) ||
+                        (both_sure && (alone.label != both.label)));
+    }
+    stream->deciding = contradicted ? &stream->present : &stream->evidence;
+}
+
+/* Go on from saved evidence, in place of what the stream has. It fades by 1/e for each week of
+ * `hours_off`, since tyres wear unheard. Any result but LVQ_RESTORED changes nothing. `carry` is
+ * lvq_carry for this model, which a program that never restores then does not hold. */
+static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream *stream,
+                                             const uint8_t *bytes, size_t size, uint32_t hours_off,
+                                             lvq_carrier carry)
+{
+    const lvq_restore_result result =
+        stream->rate_fits ? lvq_check_saved(model, bytes, size) : LVQ_RESTORE_NOT_STARTED;
+    if (result == LVQ_RESTORED) {
+        const size_t sums = lvq_sum_count(model);
+        const lvq_wide longest = (lvq_wide)32 * (lvq_wide)LVQ_MEMORY_HOURS;
+        const lvq_real left = lvq_decay(lvq_fraction((lvq_wide)hours_off, longest));
+        lvq_evidence *evidence = &stream->evidence;
+        lvq_open_evidence(model, stream);
+        lvq_clear_evidence(&stream->present, &stream->memory.evidence[sums], sums);
+        for (size_t i = 0u; i < LVQ_SAVED_COUNTS; i++) {
+            const lvq_wide count = lvq_part(lvq_saved_number(bytes, i), left);
+            evidence->counts[i + 1u].total = count;
+            evidence->has_driven = evidence->has_driven || (count > LVQ_ZERO);
+        }
+        /* A class's mean lead fades with the counts. A mean place stays. */
+        for (size_t i = 0u; i < sums; i++) {
+            const lvq_wide sum = lvq_part(lvq_saved_number(bytes, LVQ_SAVED_COUNTS + i), left);
+            evidence->sums[i].total = (model->quantity == 0u) ? lvq_part(sum, left) : sum;
+        }
+        stream->carry = carry;
+    }
+    return result;
+}
+
+static inline const char *lvq_restore_result_name(lvq_restore_result result)
+{
+    static const char *const names[LVQ_RESTORE_RESULTS] = {"restored", "not_started", "damaged",
+                                                           "other_model"};
+    return ((uint32_t)result < LVQ_RESTORE_RESULTS) ? names[result] : "";
+}
+
+#endif

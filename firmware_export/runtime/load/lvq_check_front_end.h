@@ -1,0 +1,84 @@
+/* A loaded model's spectrum: its tables, and what the FFT's bounds take for granted in them. */
+#ifndef LVQ_CHECK_FRONT_END_H
+#define LVQ_CHECK_FRONT_END_H
+
+#include "lvq_check.h"
+
+static inline uint32_t lvq_twiddle_count(uint32_t points)
+{
+    return (7u * ((points / 8u) - 1u)) + (points / 4u) + 1u;
+}
+
+static inline bool lvq_front_end_fits(const lvq_model *model)
+{
+    const uint32_t points = model->fft_size / 2u;
+    const uint32_t size = model->fft_size;
+    return ((size & (size - 1u)) == 0u) && (size >= 64u) && (size <= model->frame) &&
+           (size >= (model->frame / 16u)) && (model->bands >= 2u) && (model->bands <= 256u) &&
+           lvq_holds_reals(model, model->cosines, 1u, (points / 2u) + 1u) &&
+           lvq_holds_reals(model, model->twiddles, 1u, lvq_twiddle_count(points)) &&
+           lvq_holds_indices(model, model->places, points) &&
+           lvq_holds_indices(model, model->edges, model->bands + 1u);
+}
+
+/* To a thousandth. Turning by such a number then lets nothing grow. */
+static inline bool lvq_is_on_circle(lvq_real re, lvq_real im, lvq_real radius)
+{
+    const lvq_wide square = lvq_product(radius, radius);
+    const lvq_wide slack = lvq_mean(square, 1000u);
+    return (lvq_size(re) <= radius) && (lvq_size(im) <= radius) &&
+           lvq_within(lvq_product(re, re) + lvq_product(im, im), square - slack, square + slack);
+}
+
+/* Each of the FFT's passes sorts the bins by one more digit. */
+static inline uint32_t lvq_place_of(uint32_t bin, uint32_t points)
+{
+    uint32_t digits = bin;
+    uint32_t place = 0u;
+    uint32_t left = points;
+    while (left > 1u) {
+        const uint32_t radix = (left >= 8u) ? (uint32_t)8 : (uint32_t)2;
+        place = (place * radix) + (digits % radix);
+        digits /= radix;
+        left /= radix;
+    }
+    return 2u * place;
+}
+
+/* The floor under a band's power keeps its level above -256 dB. */
+static inline bool lvq_levels_are_bounded(const lvq_settings *settings)
+{
+    const lvq_wide one_db = LVQ_ONE_DB;
+    bool right = (settings->power_floor >= LVQ_ZERO) &&
+                 lvq_within(settings->density_db, -((lvq_wide)1000 * one_db), LVQ_ZERO);
+    if (right) {
+        const lvq_real floor_db = lvq_decibels(settings->power_floor) - lvq_decibels(one_db);
+        right = ((lvq_wide)settings->density_db + floor_db) >= -((lvq_wide)225 * one_db);
+    }
+    return right;
+}
+
+static inline bool lvq_front_end_is_bounded(const lvq_model *model)
+{
+    const uint32_t points = model->fft_size / 2u;
+    const lvq_real *cosines = lvq_reals(model, model->cosines);
+    const lvq_real *twiddles = lvq_reals(model, model->twiddles);
+    const uint16_t *edges = lvq_indices(model, model->edges);
+    bool right = lvq_levels_are_bounded(lvq_settings_of(model)) && (edges[0] > 0u) &&
+                 (edges[model->bands] <= points);
+    for (uint32_t band = 0u; right && (band < model->bands); band++) {
+        right = edges[band] < edges[band + 1u];
+    }
+    for (uint32_t k = 0u; right && (k <= (points / 2u)); k++) {
+        right = lvq_is_on_circle(cosines[k], cosines[(points / 2u) - k], LVQ_ONE);
+    }
+    for (uint32_t k = points / 4u; right && (k < lvq_twiddle_count(points)); k++) {
+        right = lvq_is_on_circle(twiddles[k - (points / 4u)], twiddles[k], LVQ_TWIDDLE_ONE);
+    }
+    for (uint32_t k = 0u; right && (k < points); k++) {
+        right = lvq_indices(model, model->places)[k] == lvq_place_of(k, points);
+    }
+    return right;
+}
+
+#endif

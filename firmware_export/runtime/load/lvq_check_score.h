@@ -1,0 +1,177 @@
+/* A loaded model's prototypes and metric: their sizes, and that no levels make them overflow.
+ * The bounds are those by which the export chose its scales: the triangle inequality throughout. */
+#ifndef LVQ_CHECK_SCORE_H
+#define LVQ_CHECK_SCORE_H
+
+#include "lvq.h"
+#include "lvq_check.h"
+
+static inline bool lvq_network_fits(const lvq_model *model)
+{
+    uint32_t inputs = 2u;
+    uint32_t weights = 0u;
+    bool right = lvq_holds_indices(model, model->units, model->layers);
+    for (uint32_t layer = 0u; right && (layer < model->layers); layer++) {
+        const uint32_t units = lvq_indices(model, model->units)[layer];
+        right = (units > 0u) && (units <= model->widest) && (weights <= (model->size / 4u));
+        weights += units * inputs;
+        inputs = units + 1u;
+    }
+    return right && ((model->layers == 0u) || (inputs == model->terms)) &&
+           lvq_holds_reals(model, model->network, 1u, weights);
+}
+
+/* Every prototype has a class, and every class a prototype. */
+static inline bool lvq_owners_fit(const lvq_model *model)
+{
+    const uint16_t *owners = lvq_indices(model, model->owners);
+    uint32_t owned = 0u;
+    bool right = true;
+    for (uint32_t k = 0u; right && (k < model->classes); k++) {
+        const uint32_t before = owned;
+        for (uint32_t p = 0u; p < model->prototypes; p++) {
+            owned += (owners[p] == k) ? 1u : 0u;
+        }
+        right = owned > before;
+    }
+    return right && (owned == model->prototypes);
+}
+
+static inline bool lvq_score_fits(const lvq_model *model)
+{
+    const uint32_t bands = model->bands;
+    const uint32_t rows = model->rows;
+    const uint32_t terms = model->metric_terms;
+    const uint32_t own = model->own_terms;
+    const uint32_t shared = model->terms - own;
+    const bool diagonal = model->diagonal != 0u;
+    const uint32_t counts[8] = {model->prototypes, model->terms, model->layers,      model->widest,
+                                terms,             rows,         model->spread_rows, model->gaps};
+    bool right = (own > 0u) && (own <= model->terms) && (terms > 0u) && (rows > 0u) &&
+                 (!diagonal || (rows == bands));
+    for (size_t i = 0u; i < 8u; i++) {
+        right = right && (counts[i] <= LVQ_MOST_COUNT);
+    }
+    right = right && lvq_network_fits(model) &&
+            lvq_holds_reals(model, model->centre_db, 1u, bands) &&
+            lvq_holds_reals(model, model->prototypes_db, model->prototypes * bands, own) &&
+            lvq_holds_reals(model, model->shared_db, bands, shared) &&
+            lvq_holds_reals(model, model->omega, rows * terms, diagonal ? 1u : bands) &&
+            lvq_holds_reals(model, model->projected, model->prototypes * rows, terms * own) &&
+            lvq_holds_reals(model, model->shared, rows, terms * shared) &&
+            lvq_holds_reals(model, model->spread_omega, model->spread_rows, bands) &&
+            lvq_holds_reals(model, model->spread_points, model->spread_rows, model->classes) &&
+            lvq_holds_indices(model, model->owners, model->prototypes);
+    if (model->quantity == 0u) {
+        right = right && lvq_owners_fit(model);
+    } else {
+        right = right && (model->prototypes == LVQ_PARTS) && (terms == 1u) && !diagonal &&
+                (model->spread_rows == 0u);
+    }
+    return right;
+}
+
+/* Of a frame's level in any band, before the centre is taken off. */
+static inline lvq_real lvq_worst_level(const lvq_model *model)
+{
+    return (model->calibrated != 0u) ? LVQ_LEVEL_LIMIT : ((lvq_real)2 * LVQ_LEVEL_LIMIT);
+}
+
+static inline lvq_wide lvq_worst_centred(const lvq_model *model, uint32_t band)
+{
+    return (lvq_wide)lvq_worst_level(model) + lvq_size(lvq_reals(model, model->centre_db)[band]);
+}
+
+/* Of one row in a table of prototypes. One prototype counts at a time, but all the parts of a
+ * continuum do. */
+static LVQ_NEVER_INLINE lvq_wide lvq_worst_prototype(const lvq_model *model, uint32_t table,
+                                                     uint32_t rows, uint32_t row, uint32_t columns)
+{
+    lvq_wide worst = LVQ_ZERO;
+    for (uint32_t p = 0u; p < model->prototypes; p++) {
+        const lvq_wide size = lvq_row_size(model, table, (p * rows) + row, columns);
+        worst = (model->quantity == 0u) ? lvq_larger(worst, size) : (worst + size);
+    }
+    return worst;
+}
+
+static LVQ_NEVER_INLINE lvq_wide lvq_worst_residual(const lvq_model *model, uint32_t band)
+{
+    const uint32_t own = model->own_terms;
+    return lvq_worst_centred(model, band) +
+           lvq_row_size(model, model->shared_db, band, model->terms - own) +
+           lvq_worst_prototype(model, model->prototypes_db, model->bands, band, own);
+}
+
+/* Of one row of Omega (x - w). The residuals must be known to be bounded. */
+static inline lvq_wide lvq_worst_gap(const lvq_model *model, uint32_t row)
+{
+    const uint32_t terms = model->metric_terms;
+    const uint32_t own = terms * model->own_terms;
+    lvq_wide worst = lvq_row_size(model, model->shared, row, (terms * model->terms) - own) +
+                     lvq_worst_prototype(model, model->projected, model->rows, row, own);
+    if (model->diagonal != 0u) {
+        const lvq_wide relevance = lvq_row_size(model, model->omega, row, terms);
+        worst += (relevance <= LVQ_LARGEST)
+                     ? lvq_part(relevance, (lvq_real)lvq_worst_centred(model, row))
+                     : relevance;
+    } else {
+        const lvq_real *omega = &lvq_reals(model, model->omega)[row * terms * model->bands];
+        for (uint32_t i = 0u; i < (terms * model->bands); i++) {
+            const lvq_real level = (lvq_real)lvq_worst_centred(model, i % model->bands);
+            worst += lvq_part(lvq_size(omega[i]), level);
+        }
+    }
+    return worst;
+}
+
+/* The same for the spread. A standard deviation is at most half the range of its values. */
+static inline lvq_wide lvq_worst_spread_gap(const lvq_model *model, uint32_t row)
+{
+    const lvq_real *points = &lvq_reals(model, model->spread_points)[row * model->classes];
+    lvq_wide furthest = LVQ_ZERO;
+    for (uint32_t k = 0u; k < model->classes; k++) {
+        furthest = lvq_larger(furthest, lvq_size(points[k]));
+    }
+    return furthest + lvq_part(lvq_row_size(model, model->spread_omega, row, model->bands),
+                               lvq_worst_level(model));
+}
+
+static inline bool lvq_network_is_bounded(const lvq_model *model)
+{
+    uint32_t inputs = 2u;
+    uint32_t at = model->network;
+    bool right = true;
+    for (uint32_t layer = 0u; layer < model->layers; layer++) {
+        const uint32_t units = lvq_indices(model, model->units)[layer];
+        for (uint32_t unit = 0u; unit < units; unit++) {
+            right = right && (lvq_row_size(model, at, unit, inputs) <= LVQ_LARGEST);
+        }
+        at += 4u * units * inputs;
+        inputs = units + 1u;
+    }
+    return right;
+}
+
+/* A distance, its sum over a window and its sum over all that the verdict remembers. */
+static inline bool lvq_score_is_bounded(const lvq_model *model)
+{
+    const lvq_real loss = lvq_settings_of(model)->loss;
+    const lvq_real longest_drive = lvq_times(lvq_one_over(65536u), lvq_one_over(65536u));
+    lvq_wide square = LVQ_ZERO;
+    bool right = lvq_within(loss, LVQ_LEAST_LOSS, LVQ_ONE) && lvq_network_is_bounded(model);
+    for (uint32_t band = 0u; right && (band < model->bands); band++) {
+        right = lvq_worst_residual(model, band) <= LVQ_LARGEST;
+    }
+    for (uint32_t row = 0u; right && (row < (model->rows + model->spread_rows)); row++) {
+        const lvq_wide gap = (row < model->rows) ? lvq_worst_gap(model, row)
+                                                 : lvq_worst_spread_gap(model, row - model->rows);
+        right = gap <= LVQ_LARGEST;
+        square += right ? lvq_square((lvq_real)gap) : LVQ_ZERO;
+    }
+    return right && (square <= lvq_square(LVQ_LARGEST)) &&
+           (square <= lvq_mean(LVQ_MOST_SUM, model->window_frames)) &&
+           (square <= lvq_part(LVQ_MOST_SUM, loss + longest_drive));
+}
+
+#endif

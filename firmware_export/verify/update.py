@@ -1,0 +1,81 @@
+"""A .bin file, run by firmware that was built from another model's export."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from firmware_export.layout import memory
+from firmware_export.layout.image import MAGIC, Image
+from firmware_export.verify.exported import Exported, headers, list_exports
+from firmware_export.verify.probe import Probe
+from firmware_export.verify.toolchain import SLOT_BYTES
+from lvqstream.errors import LvqstreamError
+from lvqstream.model import Model
+
+_AGAIN = "export the model again"
+_REFUSALS = {
+    "other_version": "it is from another version of lvqstream; export both with the same",
+    "truncated": f"it is cut short; {_AGAIN}",
+    "bad_checksum": f"it is damaged; {_AGAIN}",
+    "bad_sizes": f"its tables do not have the sizes that it states; {_AGAIN}",
+    "out_of_bounds": f"some audio could make it overflow; {_AGAIN}",
+    "bad_answer": "it fails the self-test; export both with the same lvqstream",
+}
+
+
+class Update(NamedTuple):
+    path: Path
+    content: bytes
+    fixed: bool
+
+    @classmethod
+    def read(cls, path: Path) -> "Update":
+        try:
+            with path.open("rb") as file:
+                content = file.read(SLOT_BYTES + 1)
+        except OSError as error:
+            raise LvqstreamError(f"{path}: cannot read it: {error.strerror}") from error
+        if not content.startswith(tuple(MAGIC.values())):
+            raise LvqstreamError(f"{path}: is no model as data; name the .bin that export wrote")
+        if len(content) > SLOT_BYTES:
+            raise LvqstreamError(f"{path}: verify loads at most {SLOT_BYTES:,} bytes")
+        return cls(path, content, content.startswith(MAGIC[True]))
+
+    def firmware_in(self, folder: Path, name: str | None, model: Model) -> Exported:
+        """The export that is to load this file, which should be of `model`."""
+        found = list_exports(folder, name)
+        fitting = [each for each in found if each.fixed == self.fixed]
+        if not fitting:
+            raise LvqstreamError(
+                f"{self.path}: is in another arithmetic than {headers(found)}; export it "
+                f"{'without' if self.fixed else 'with'} --fixed"
+            )
+        if len(fitting) > 1:
+            raise LvqstreamError(f"{folder}: holds {headers(fitting)}; choose with --name")
+        image, (exported,) = Image(model, fixed=self.fixed), fitting
+        key = re.search(
+            r"(\d+)u,\s+/\* interface_key", exported.header.read_text("ascii", "replace")
+        )
+        if key and int(key[1]) != image.head["interface_key"]:
+            raise LvqstreamError(
+                f"{exported.header} cannot load this model, which takes a new build: they differ "
+                f"in one of {', '.join(image.interface)}"
+            )
+        return exported
+
+    def load(self, probe: Probe, exported: Exported, model: Model) -> None:
+        result, image = probe.load(self.content), Image(model, fixed=self.fixed)
+        if result == "too_large":
+            raise LvqstreamError(
+                f"{self.path}: the firmware refuses it ({result}): it needs a build with "
+                f"-D{exported.name.upper()}_ROOM_WORDS={memory.room_words(image.head)}u"
+            )
+        if result in _REFUSALS:
+            raise LvqstreamError(
+                f"{self.path}: the firmware refuses it ({result}): {_REFUSALS[result]}"
+            )
+        if result != "loaded" or not self.content.startswith(image.content):
+            raise LvqstreamError(
+                f"{self.path}: came from another model than the one given, or from another "
+                "version of lvqstream; give the model that it was exported from"
+            )

@@ -1,0 +1,94 @@
+"""Whatever the loader is given, and whatever it accepts, the sanitizers find nothing.
+
+Most files get a right checksum after they are changed, so they reach the checks behind it.
+LVQSTREAM_FUZZ_FILES makes the run longer.
+"""
+
+import os
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from firmware_export.layout.image import Image
+from lvqstream import status
+from lvqstream.model import FrontEnd
+from tests.factories import RATE, hum, hum_model
+from tests.firmware.continua import value_model
+from tests.firmware.drives import pcm, variant, wary_model
+from tests.firmware.test_load import narrower_values, sealed
+
+FILES = int(os.environ.get("LVQSTREAM_FUZZ_FILES", "500"))
+EDGES = [0, 1, 2, 3, 255, 2**14, 2**16, 2**30, 2**31 - 1, 2**31, 2**31 + 1, 2**32 - 1, 0x7F7FFFFF]
+
+
+def mutated(image, rng):
+    """Each part is as likely to be hit as any other, however small it is."""
+    words = np.frombuffer(image.content, "<u4").copy()
+    for _ in range(rng.choice([1, 1, 2, 5])):
+        part = rng.choice(
+            [image.parts[0].name, "settings", rng.choice([p.name for p in image.parts])]
+        )
+        size = next(len(each.content) for each in image.parts if each.name == part)
+        first = image.head.get(part, 0) // 4
+        whole, at = words[first : first + max(1, size // 4)], rng.integers(max(1, size // 4))
+        match rng.integers(6):
+            case 0:
+                whole[at] = rng.choice(EDGES)
+            case 1:
+                whole[at] ^= 1 << rng.integers(32)
+            case 2:
+                whole[at] = (int(whole[at]) + rng.integers(-8, 9)) % 2**32
+            case 3:
+                whole[at] = rng.choice(whole)
+            case 4:  # a table that grows toward its bounds
+                whole[:] = (whole.view("<i4") * rng.uniform(1, 3)).clip(-2e9, 2e9).astype("<i4")
+            case _:
+                whole[at] = rng.integers(2**32)
+    content = words.tobytes()
+    content = sealed(content) if rng.random() < 0.95 else content
+    return content if rng.random() < 0.97 else content[: rng.integers(len(content))]
+
+
+def decimating():
+    front_end = FrontEnd.design(RATE, frame=256, bands=12, high_hz=500).decimated()
+    assert front_end.decimation == 4
+    return variant(bands=12).replace(front_end=front_end)
+
+
+def drive_hard(probe, rng):
+    signs = rng.choice([-256.0, 256.0], 256)
+    for levels in (signs, -signs, np.full(256, 256.0)):
+        for _ in range(16):
+            probe.push_levels(levels, status.USABLE, rng.choice([20.0, 70.0, 120.0]))
+    probe.push(pcm(hum("new", 0.1) * 10 ** rng.uniform(-3, 2)), 80.0)
+    probe.finish()
+
+
+@pytest.mark.parametrize(
+    ("built_in", "seeds"),
+    [
+        (
+            hum_model,
+            lambda: [
+                wary_model(),
+                variant(layers=(3, 2), rank=None, metric_degree=1),
+                decimating(),
+            ],
+        ),
+        (narrower_values, lambda: [value_model()]),
+    ],
+    ids=["classes", "values"],
+)
+def test_no_file_makes_the_runtime_overflow_or_stray(workshop, fixed, built_in, seeds):
+    rng, results = np.random.default_rng(0), Counter()
+    images = [Image(each, fixed=fixed) for each in seeds()]
+    with workshop.probe(built_in(), fixed, built_in=built_in()) as probe:
+        for index in range(FILES):
+            result = probe.load(mutated(images[index % len(images)], rng))
+            results[result] += 1
+            if result == "loaded":
+                drive_hard(probe, rng)
+        assert probe.self_test() == "passed"
+    reached = "loaded truncated bad_checksum other_interface bad_sizes out_of_bounds bad_answer"
+    assert set(reached.split()) <= set(results), results
