@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
+import soxr
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.model import FrontEnd
@@ -52,19 +54,32 @@ def _at_model_rate(
     if recording.sample_rate == front_end.sample_rate:
         yield from (block if gain == 1 else block * gain for block in recording.blocks())
         return
-    resampler = Resampler(recording.sample_rate, front_end)
+    if recording.sample_rate < front_end.sample_rate:
+        Resampler(recording.sample_rate, front_end)  # refuses audio that lacks the upper bands
     say(
         f"The audio is at {recording.sample_rate} Hz, and both sides get it resampled. "
         f"The firmware itself takes only {front_end.sample_rate} Hz."
     )
-    for block in recording.blocks():
-        scale = gain / 32768 if block.dtype == np.int16 else gain
-        yield _with_gaps(*resampler.push((block * scale).astype(np.float32)))
-    yield _with_gaps(*resampler.push(np.empty(0, np.float32), last=True))
+    scaled = (
+        each * (gain / 32768 if each.dtype == np.int16 else gain) for each in recording.blocks()
+    )
+    yield from _resampled(scaled, recording.sample_rate, front_end.sample_rate)
 
 
-def _with_gaps(resampled: Floats, originals: Floats) -> Floats:
-    return np.where(np.isfinite(originals), resampled, np.nan)
+def _resampled(blocks: Iterable[Floats], source_hz: int, target_hz: int) -> Iterator[Floats]:
+    """With NaN at the moment of each original that was lost."""
+    stream = soxr.ResampleStream(source_hz, target_hz, 1, dtype="float32")
+    gaps, taken, made = np.empty(0, int), 0, 0
+    for block in chain(blocks, [None]):
+        samples = np.empty(0) if block is None else block
+        finite = np.isfinite(samples)
+        clean = np.where(finite, samples, 0).astype(np.float32)
+        resampled = stream.resample_chunk(clean, last=block is None)
+        gaps = np.append(gaps, (taken + np.flatnonzero(~finite)) * target_hz // source_hz)
+        reached = gaps < made + len(resampled)  # the filter lags behind its input
+        resampled[gaps[reached] - made] = np.nan
+        yield resampled
+        gaps, taken, made = gaps[~reached], taken + len(samples), made + len(resampled)
 
 
 def _float_peak(recording: InputSignal) -> float:

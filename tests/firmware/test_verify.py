@@ -92,12 +92,7 @@ FAULTS = {
     "shared residual": ("residual", "shared > 0u", "shared > 99u", False),
     "furthest band": ("residual", "]) > lvq_size", "]) < lvq_size", False),
     "spread": ("spread", "row = 0u", "row = 1u", True),
-    "spread of flawed frames": (
-        "score",
-        "memory, usable ? 0u : model->bands",
-        "memory, 0u",
-        False,
-    ),
+    "spread of flawed frames": ("score", "memory, set * model->bands", "memory, 0u", False),
     "faint": ("gate", "level_db >= settings->faintest_db", "level_db < 0", False),
     "whitener": ("gate", "residual, count)", "residual, band)", True),
     "gap": ("gate", "? above : below", "? below : above", True),
@@ -130,7 +125,7 @@ def test_a_fault_in_any_stage_fails_verify(tmp_path, fixed, fault):
     stage, right, wrong, at_power_on = FAULTS[fault]
     export(wary_model(), tmp_path, "tyre", fixed)
     right, wrong = (renamed(text, fixed=fixed) for text in (right, wrong))
-    edit(next(tmp_path.glob(f"lvq*_{stage}.h")), re.escape(right), wrong)
+    edit(tmp_path / renamed(f"lvq_{stage}.h", fixed=fixed), re.escape(right), wrong)
     report = on_host(tmp_path, recording(*changing_drive()), wary_model())
     assert report.comparison.mismatching
     assert report.self_test == "bad answer" or not at_power_on

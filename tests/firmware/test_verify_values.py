@@ -23,8 +23,8 @@ FAULTS = {
     "refinement": ("estimate", "ranking.winner > 0u", "false", True),
     "last place": ("estimate", "step <= LVQ", "step < LVQ", False),
     "residual": ("estimate", "lvq_subtract_shared(model, memory);", "", False),
-    "flawed levels": ("score", "means[usable ? 0u : model->bands]", "means[0]", False),
-    "flawed phi": ("score", "usable ? 0u : model->terms", "0", False),
+    "flawed levels": ("score", "means[set * model->bands]", "means[0]", False),
+    "flawed phi": ("score", "set * model->terms", "0", False),
     "gap in speed": ("gate", "decision->nearest : 0", "0 : decision->nearest", False),
     "short drive": ("reading", "window_centre, shortness)", "window_centre, 0)", True),
     "width's slope": ("reading", "drive_high_width, along", "drive_high_width, 0", True),
@@ -66,7 +66,7 @@ def test_a_fault_in_any_stage_fails_verify(tmp_path, fault):
     model = value_model(depth(np.arange(1.25, 8, 0.25)) if fault == "unlikely leader" else None)
     export(model, tmp_path, "tyre", fixed=True)
     right, wrong = (renamed(text, fixed=True) for text in (right, wrong))
-    edit(next(tmp_path.glob(f"lvq*_{stage}.h")), re.escape(right), wrong)
+    edit(tmp_path / renamed(f"lvq_{stage}.h", fixed=True), re.escape(right), wrong)
     given = recording(*wearing_drive())
     if fault in ON_HOST:
         report = on_host(tmp_path, given, model)
