@@ -56,7 +56,7 @@ def measure_footprint(
         counted = counts[-min(frames, _MOST_FRAMES) :]
         mean = (sum(counted) + (frames - len(counted)) * counted[0]) / frames
         before = chip.instructions
-        chip.call(push, _costliest_hop(hop).tobytes())
+        chip.call(push, costliest_hop(hop).tobytes())
         peak = max(counted) + (chip.instructions - before - counted[0])
         ram_bytes = chip.static_bytes + chip.stack_bytes
         per_second = round(mean / model.front_end.hop_s)
@@ -65,6 +65,6 @@ def measure_footprint(
         )
 
 
-def _costliest_hop(hop: int) -> np.ndarray:
-    """Silent until a nearly clipped last sample, so the C searches it all for both faults."""
-    return np.append(np.zeros(hop - 1), 32766).astype("<i2")
+def costliest_hop(hop: int) -> np.ndarray:
+    """Stuck near full scale until its last sample, so the C searches it all for both faults."""
+    return np.append(np.full(hop - 1, 32766), 0).astype("<i2")

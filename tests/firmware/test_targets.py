@@ -107,7 +107,9 @@ def test_loud_quiet_and_sudden_audio_cost_no_more_than_the_costliest_frame(works
     with closing(Chip(program, target)) as chip:
         chip.call(bytes(8), b"")
         chip.start_counting()
-        for hop in pcm(np.concatenate([noise / 10, noise, noise / 1e4, late_click])):
+        for hop in pcm(
+            np.concatenate([noise / 10, noise, noise / 1e4, late_click, 1 - late_click])
+        ):
             before = chip.instructions
             chip.call(push, hop.astype("<i2").tobytes())
             counts.append(chip.instructions - before)

@@ -136,7 +136,7 @@ def _rows(report: "Report", bin_file: Path | None) -> list[tuple[str, str]]:
             f"{cost.instructions_per_frame:,} per frame, "
             f"{cost.instructions_per_second:,} per second",
         ),
-        ("Dearest frame", f"{cost.instructions_peak:,} instructions"),
+        ("Costliest frame", f"{cost.instructions_peak:,} instructions"),
         ("Flash", f"{cost.flash_bytes:,} bytes"),
         ("RAM", f"{cost.ram_bytes:,} bytes, of which {cost.stack_bytes} are stack"),
     ]
