@@ -1,10 +1,12 @@
 """The exported C beside CMSIS-DSP's front end, and its agreement with Python at every level.
 
-python -m tools.bench_firmware
+python -m tools.bench_firmware [WORK_DIR]
 
 Needs the verify extra and arm-none-eabi-gcc. It downloads the cmsisdsp source with pip.
+Models and simulated drives are kept in WORK_DIR, so a second run trains nothing.
 """
 
+import argparse
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,12 +16,13 @@ from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import Footprint, measure_footprint
 from firmware_export.verify.toolchain import Target
 from lvqstream import Model
-from tools.firmware import cmsis
+from tools.firmware import callback, clock, cmsis
 from tools.firmware.agreement import (
     DEPTH,
     HEADER,
     WIDEST,
     agreement,
+    drives,
     simulated,
     simulated_depths,
     trained,
@@ -31,6 +34,7 @@ FUSED = f"{GCC} -ffp-contract=fast"
 BUILDS: list[tuple[Target, bool, dict[str, str | None]]] = [
     ("cortex-m4f", False, {"Zig's Clang": None, "GCC": GCC, "GCC, fused multiply-add": FUSED}),
     ("cortex-m3", True, {"Zig's Clang": None, "GCC": GCC}),
+    ("cortex-m0plus", True, {"Zig's Clang": None, "GCC": GCC}),
 ]
 
 
@@ -56,6 +60,16 @@ def _cmsis_costs(model: Model, scratch: Path) -> Iterator[list[str]]:
                 yield [_chip(target, fixed), compiler, *_cells(cost)]
 
 
+def _call_costs(model: Model, manifest: Path, scratch: Path) -> Iterator[list[str]]:
+    drive = next(drives(model, manifest, -6))
+    costs = [
+        callback.measure(model, drive, scratch, target, GCC, fixed=fixed)
+        for target, fixed, _ in BUILDS
+    ]
+    for name in costs[0]:
+        yield [name, *(f"{each[name]:,}" for each in costs)]
+
+
 def _chip(target: Target, fixed: bool) -> str:
     return f"{target}, {'fixed' if fixed else 'float'}"
 
@@ -70,23 +84,33 @@ def _shape(model: Model) -> str:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path, nargs="?")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        sim = simulated(scratch)
-        default = trained(scratch / "default.json", sim / "train.csv", "")
-        widest = trained(scratch / "widest.json", sim / "train.csv", WIDEST)
-        depth = trained(scratch / "depth.json", simulated_depths(scratch) / "train.csv", DEPTH)
+        work = given.work or scratch
+        sim, depths = simulated(work), simulated_depths(work)
+        default = trained(work / "default.json", sim / "train.csv", "")
+        widest = trained(work / "widest.json", sim / "train.csv", WIDEST)
+        depth = trained(work / "depth.json", depths / "train.csv", DEPTH)
         header = ["Chip", "Compiler", "Instructions per frame", "Flash", "RAM"]
         for model in (default, depth, widest):
             print_table(_shape(model), [*header, "Costliest frame"], _costs(model, scratch))
         print_table(
-            "CMSIS-DSP, the latter's front end alone", header, _cmsis_costs(widest, scratch)
+            "Four wheels of the value model, loaded and restored, with GCC",
+            ["", *(_chip(target, fixed) for target, fixed, _ in BUILDS)],
+            _call_costs(depth, depths / "test.csv", scratch),
         )
+        print_table("A clock that is off", clock.HEADER, clock.shifts(depth, depths / "test.csv"))
         levels = (
             [f"{peak} dBFS", *agreement(default, sim / "test.csv", peak)]
             for peak in (0, -20, -40, -60)
         )
         print_table("Agreement on simulated drives as 16-bit PCM", ["Peak", *HEADER], levels)
+        print_table(
+            "CMSIS-DSP, the widest model's front end alone", header, _cmsis_costs(widest, scratch)
+        )
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def trained(path: Path, manifest: Path, options: str) -> Model:
     return load(path)
 
 
-def _drives(model: Model, manifest: Path, peak_dbfs: float | None) -> Iterator[tuple]:
+def drives(model: Model, manifest: Path, peak_dbfs: float | None = None) -> Iterator[tuple]:
     """Each recording as 32-bit PCM or, brought to a peak level, as 16-bit PCM; and its speed."""
     for row in measured_recordings(model, manifest):
         audio, speed = open_audio(row.path, row.channel), row.speed
@@ -116,7 +116,7 @@ def agreement(model: Model, manifest: Path, peak_dbfs: float | None = None) -> l
             folder = Path(name)
             export(model, folder, fixed=fixed)
             program = find_export(folder, model).build("probe", folder, "host", None)
-            for samples, speed in _drives(model, manifest, peak_dbfs):
+            for samples, speed in drives(model, manifest, peak_dbfs):
                 with closing(Process([program])) as machine:
                     probe = Probe(machine, model, fixed=fixed)
                     mismatching += probe.self_test() != "passed"
