@@ -201,7 +201,7 @@ def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
     options += " -DTYRE_DEFINE_MODEL -DDEPTH_DEFINE_MODEL -DTYRE_LOADABLE"
     command = [needs.program("cppcheck"), *options.split(), "whole.c"]
     found = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr.split()
-    # docs/firmware.md gives the reasons. Rule 2.5 is for the macros that only the caller uses.
+    # docs/firmware-reference.md gives the reasons. Rule 2.5 is for the caller's macros.
     expected = ["10.1"] * fixed + ["11.5"] * 6 + ["11.6"] + ["8.7", "9.3"] * len(models)
     rules = [each.removeprefix("misra-c2012-") for each in found]
     assert sorted(each for each in rules if each != "2.5") == sorted(expected)
