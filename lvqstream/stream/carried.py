@@ -30,6 +30,8 @@ class Carried:
         if self._has_value:
             value = both.readings.value
             contradicted = (value < alone.readings.low) | (value > alone.readings.high)
+            given, own = both.verdicts.given, alone.verdicts.given
+            contradicted |= (given != own) & (given != NONE) & (own != NONE)
         else:
             sure = (both.verdicts.given != NONE) | (alone.verdicts.given != NONE)
             differs = (alone.verdicts.leaders != both.verdicts.leaders) & sure

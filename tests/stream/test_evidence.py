@@ -114,3 +114,14 @@ def test_evidence_from_other_tyres_does_not_outvote_the_drive_being_heard(model)
     assert stream.verdict == alone.verdict
     assert model.labels[decisions.verdict_index[-1]] == alone.verdict.label
     np.testing.assert_array_equal(stream.evidence.sums, alone.evidence.sums)
+
+
+def test_faded_evidence_from_other_tyres_does_not_carry_a_value_across_a_limit():
+    model = value_model([heard(value_model(), "half-worn", 2).verdict.value + 0.01])
+    model = model.replace(verdict=model.verdict.replace(thresholds=[0.0, 0.0]))
+    alone, earlier = heard(model, "half-worn", 2).verdict, heard(model, "worn", 20).evidence
+    assert alone.label == model.labels[0]
+    for days in range(0, 70, 5):
+        stream = Stream(model, evidence=earlier.aged(days))
+        stream.push(hum("half-worn", 2), 60)
+        assert stream.verdict.label == alone.label
