@@ -63,3 +63,12 @@ def only_the_keys_of(old, new):
 def test_a_migrated_verdict_has_the_probability_that_its_threshold_was_set_for():
     verdict = lvqstream.load(FOLDER / "polynomial.json").verdict
     np.testing.assert_allclose(verdict.probability(verdict.thresholds), (15 - 3) / (15 + 1))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_it_does_not_decimate_even_where_its_bands_would_allow_it(name, tmp_path):
+    stored = json.loads((FOLDER / f"{name}.json").read_text())
+    stored["model"]["front_end"]["frame"] = 8192
+    (tmp_path / "low.json").write_text(json.dumps(stored))
+    front_end = lvqstream.load(tmp_path / "low.json").front_end
+    assert front_end.decimation == 1 < front_end.decimated().decimation
