@@ -36,6 +36,20 @@ def level_fault(samples: Floats, start: int, count: int, low: float, high: float
 
 
 @kernel
+def any_lost(samples: Floats, first: int, stop: int) -> bool:
+    """Whether a sample from `first` up to `stop` is not finite."""
+    return _any_lost(samples, first, stop)
+
+
+@step
+def _any_lost(samples: Floats, first: int, stop: int) -> bool:
+    lost = False
+    for i in range(first, stop):
+        lost |= not abs(samples[np.uint64(i)]) < np.inf
+    return lost
+
+
+@kernel
 def resampled_faults(
     samples: Floats, phase: int, source: int, target: int, picked: Floats, faults: Ints
 ) -> None:
@@ -56,9 +70,7 @@ def resampled_faults(
             low, high = min(low, value), max(high, value)
             carry = phase + remainder >= target
             newest, at, phase = at, at + stride + carry, phase + remainder - target * carry
-        lost = False
-        for i in range(min(begin, last), min(max(at, newest + 1), last + 1)):
-            lost |= not abs(samples[np.uint64(i)]) < np.inf
+        lost = _any_lost(samples, min(begin, last), min(max(at, newest + 1), last + 1))
         if index and (lost or older_lost):
             faults[index - 1] = status.DROPOUT
         elif index and faults[index - 1] != status.DROPOUT:  # too large to take a spectrum of

@@ -101,6 +101,8 @@ class Scores(NamedTuple):
 @kernel
 def score(frames: ComparedFrames, scoring: Scoring, sums: Sums, out: Scores) -> None:
     """Close as many windows as `out` has room for, and leave the remaining frames in `sums`."""
+    frames, scoring = ComparedFrames(*frames), Scoring(*scoring)
+    sums, out = Sums(*sums), Scores(*out)
     first = 0
     for window in range(len(out.faults) + 1):
         stop = min(len(frames.faults), first + scoring.window_frames - int(sums.totals[_FRAMES]))

@@ -11,6 +11,7 @@ from lvqstream.kernels.accumulate import (
     mean_estimates,
     read_means,
 )
+from lvqstream.kernels.jit import unnamed
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Quantity, VerdictRule
 from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
@@ -24,7 +25,7 @@ class AccumulateStage:
         self, rule: VerdictRule, min_speed: float | None, quantity: Quantity | None = None
     ) -> None:
         self._rule, self._quantity = rule, quantity
-        self._weighing = Weighing(
+        weighing = Weighing(
             fade=rule.fade,
             prior_windows=float(rule.prior_windows),
             thresholds=rule.thresholds,
@@ -37,6 +38,7 @@ class AccumulateStage:
             driven=np.zeros(len(STATUSES)),
             counts=np.zeros(len(STATUSES), np.int64),
         )
+        self._drive = unnamed(weighing), unnamed(self._evidence)
         self._latest: Accumulated | None = None
 
     def push(
@@ -52,11 +54,13 @@ class AccumulateStage:
         A value model takes their `estimates` in place of their `distances`.
         """
         state = out or Accumulated.blank(len(statuses))
+        verdicts = unnamed(state.verdicts)
         if self._quantity is None or estimates is None:
-            accumulate(distances, statuses, speeds, self._weighing, self._evidence, state.verdicts)
+            accumulate(distances, statuses, speeds, *self._drive, verdicts)
         else:
-            means = self.mean_estimates(estimates, statuses, speeds)
-            read_means(means, self._quantity.calibration, self._rule.thresholds, *state)
+            means = unnamed(self.mean_estimates(estimates, statuses, speeds))
+            calibration, readings = unnamed(self._quantity.calibration), unnamed(state.readings)
+            read_means(means, calibration, self._rule.thresholds, verdicts, readings)
         if len(statuses):
             self._latest = state
         return state
@@ -64,7 +68,7 @@ class AccumulateStage:
     def mean_estimates(self, estimates: Floats, statuses: Ints, speeds: Floats) -> Means:
         """Add a value model's next windows, and return the drive's estimate after each."""
         means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
-        mean_estimates(estimates, statuses, speeds, self._weighing, self._evidence, means)
+        mean_estimates(estimates, statuses, speeds, *self._drive, unnamed(means))
         return means
 
     @property

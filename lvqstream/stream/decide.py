@@ -1,9 +1,11 @@
 """The second stage: a status for each scored window, and a value model's reading."""
 
+from typing import Any
+
 from lvqstream.arrays import Floats
 from lvqstream.kernels.decide import Decided, decide
 from lvqstream.kernels.gate import Recent
-from lvqstream.kernels.jit import as_input
+from lvqstream.kernels.jit import as_input, unnamed
 from lvqstream.kernels.reading import OF_CLASSES
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Gate, Quantity, RejectRule
@@ -24,14 +26,17 @@ class DecideStage:
         quantity: Quantity | None = None,
     ) -> None:
         """`gaps` replace the gate's, for windows that other prototypes have scored."""
-        self._limits, self.recent = gate.limits, Recent.zeros(bands)
+        limits, self.recent = gate.limits, Recent.zeros(bands)
         if gaps is not None:
-            self._limits = self._limits._replace(gaps=as_input(gaps, float))
+            limits = limits._replace(gaps=as_input(gaps, float))
+        self._gate = unnamed(limits), unnamed(self.recent)
         calibration = quantity.calibration if quantity else OF_CLASSES
-        self._rule = rule.reliability, rule.thresholds, calibration
+        self._rule = unnamed(rule.reliability), rule.thresholds, unnamed(calibration)
 
     def push(self, scores: Scores, out: Decided | None = None) -> Decided:
         """A window whose fault is not `USABLE` keeps that fault as its status."""
         decided = out or Decided.empty(len(scores.faults))
-        decide(scores, self._limits, self.recent, *self._rule, decided)
+        plain: Any = (*decided[:3], unnamed(decided.familiarity), unnamed(decided.readings))
+        limits, recent = self._gate
+        decide(unnamed(scores), limits, recent, *self._rule, plain)
         return decided

@@ -27,6 +27,20 @@ class Windows(NamedTuple):
     loudness_db: Floats
     residuals: Floats
 
+    @classmethod
+    def of(cls, first: int, scores: Scores, decided: Decided) -> "Windows":
+        return cls(
+            number=np.arange(first, first + len(decided.statuses)),
+            status=decided.statuses,
+            cause=decided.familiarity.causes,
+            nearest=decided.nearest,
+            estimate=scores.estimate,
+            speed=scores.speed,
+            level_db=scores.level_db,
+            loudness_db=decided.familiarity.loudness_db,
+            residuals=scores.residuals,
+        )
+
 
 class DeclinedWindows:
     """Keeps half a minute each of unfamiliar and out-of-range windows. Standing is not kept."""
@@ -36,35 +50,27 @@ class DeclinedWindows:
         self._per_stretch = max(1, round(_STRETCH_S / model.window_s))
         ints, floats = np.empty(0, int), np.empty(0)
         residuals = np.empty((0, model.front_end.n_bands), np.float32)
-        self._parts = [Windows._make([*[ints] * 4, *[floats] * 4, residuals])]
-        self._count = self._waiting = 0
+        self._kept = Windows._make([*[ints] * 4, *[floats] * 4, residuals])
+        self._waiting: list[tuple[Scores, Decided]] = []
+        self._count = self._sorted = 0
 
     def add(self, scores: Scores, decided: Decided) -> None:
-        first, self._count = self._count, self._count + len(decided.statuses)
-        self._waiting += len(decided.statuses)
-        self._parts.append(
-            Windows(
-                number=np.arange(first, self._count),
-                status=decided.statuses,
-                cause=decided.familiarity.causes,
-                nearest=decided.nearest,
-                estimate=scores.estimate,
-                speed=scores.speed,
-                level_db=scores.level_db,
-                loudness_db=decided.familiarity.loudness_db,
-                residuals=scores.residuals,
-            )
-        )
-        if self._waiting > _MOST_WAITING:  # sorting them out one by one would slow every stream
+        self._waiting.append((scores, decided))
+        self._count += len(decided.statuses)
+        if self._count - self._sorted > _MOST_WAITING:  # one by one, it would slow every stream
             self._sort_out()
 
     def _sort_out(self) -> Windows:
         if self._waiting:
-            every, most = join(self._parts), (KEPT_STRETCHES + 1) * self._per_stretch
+            parts = [self._kept]
+            for scores, decided in self._waiting:
+                parts.append(Windows.of(self._sorted, scores, decided))
+                self._sorted += len(decided.statuses)
+            every, most = join(parts), (KEPT_STRETCHES + 1) * self._per_stretch
             outside = (every.status == OUT_OF_RANGE) & (every.speed != 0)
             rows = [np.flatnonzero(each)[-most:] for each in (every.status == UNFAMILIAR, outside)]
-            self._parts, self._waiting = [select(every, np.sort(np.concatenate(rows)))], 0
-        return self._parts[0]
+            self._kept, self._waiting = select(every, np.sort(np.concatenate(rows))), []
+        return self._kept
 
     def last(self, status: int, stretches: int, *, consecutive: bool) -> Windows:
         """The last stretches with this status, and as many of the other kind since they began.

@@ -64,21 +64,24 @@ class Declines:
     def __init__(self, model: Model) -> None:
         self._model, self._diagnosis = model, Diagnosis(model)
         self._declined = DeclinedWindows(model)
-        # The last window's status and speed, and whether it is faint.
-        self._latest = ACCEPTED, 0.0, False
+        self._latest: tuple[Scores, Decided] | None = None
         self._remembered: dict[int, tuple[object, str | None]] = {}
 
     def add(self, scores: Scores, decided: Decided) -> None:
         if len(decided.statuses):
-            faint = decided.familiarity.causes[-1] == FAINT
-            self._latest = decided.statuses[-1], scores.speed[-1], faint
+            self._latest = scores, decided
             self._declined.add(scores, decided)
+
+    @property
+    def _latest_status(self) -> int:
+        return int(self._latest[1].statuses[-1]) if self._latest else ACCEPTED
 
     def latest(self) -> str | None:
         """Why the latest window was declined."""
-        status, speed, faint = self._latest
-        if status == ACCEPTED:
+        status = self._latest_status
+        if self._latest is None or status == ACCEPTED:
             return None
+        scores, decided = self._latest
         if status == AMBIGUOUS:
             if (self._model.reject.thresholds >= REJECT_ALL).all():
                 return f"no window is answered: {never_answers(self._model, 'answers')}"
@@ -87,8 +90,8 @@ class Declines:
             return _FAULTS[status]
         windows = self._declined.last(status, _LATEST_STRETCHES, consecutive=True)
         if status == OUT_OF_RANGE:
-            return self._out_of_range(np.array([speed]), windows, _LATEST_STRETCHES)
-        if faint:
+            return self._out_of_range(scores.speed[-1:], windows, _LATEST_STRETCHES)
+        if decided.familiarity.causes[-1] == FAINT:
             return self._too_faint(windows)
         return self._diagnosed(UNFAMILIAR, windows, _LATEST_STRETCHES) or _UNLIKE
 
@@ -152,7 +155,7 @@ class Declines:
     def _out_of_range(self, speeds: Floats, windows: Windows, stretches: int) -> str:
         (low, high), unit = self._model.speed_range, self._model.speed_unit
         answers = f"the model answers from {low:.4g} to {high:.4g} {unit}"
-        if not len(speeds) and self._latest[0] != OUT_OF_RANGE:
+        if not len(speeds) and self._latest_status != OUT_OF_RANGE:
             return answers  # the evidence is an earlier drive's
         if not speeds.any():
             return f"standing; {answers}"

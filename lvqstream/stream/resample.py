@@ -4,7 +4,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.faults import resampled_faults
+from lvqstream.kernels.faults import any_lost, resampled_faults
 from lvqstream.model import FrontEnd
 
 PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency
@@ -41,12 +41,11 @@ class Resampler:
         self._phase = 0
 
     def push(self, samples: Floats, *, last: bool = False) -> Floats:
-        finite = np.isfinite(samples)
-        whole = np.count_nonzero(finite) == len(finite)
-        self._waiting = np.concatenate([self._waiting, samples])
-        clean = samples if whole else np.where(finite, samples, np.float32(0))
-        resampled: Floats = self._soxr.resample_chunk(clean, last=last)
-        return resampled
+        first, self._waiting = len(self._waiting), np.concatenate([self._waiting, samples])
+        if any_lost(self._waiting, first, len(self._waiting)):
+            samples = np.where(np.isfinite(samples), samples, np.float32(0))
+        resampled: Floats = self._soxr.resample_chunk(samples[:, None], last)  # quicker as a column
+        return resampled[:, 0]
 
     def judge(self, faults: Ints) -> None:
         """Correct the next frames' faults, since filtering smears clipping, dither and gaps."""

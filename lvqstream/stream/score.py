@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from lvqstream.kernels.jit import as_input
-from lvqstream.kernels.lanes import LANES
+from lvqstream.kernels.jit import as_input, unnamed
 from lvqstream.kernels.score import ComparedFrames, Scores, Scoring, Sums, score
 from lvqstream.model import Model
 from lvqstream.stream.frames import Frames
 
 # With fewer classes or frames, or with more terms, comparing each frame is the quicker way.
 _MANY_CLASSES, _MANY_FRAMES, _MOST_TERMS = 16, 16, 33
+# A call of the kernels costs more than this many frames do, so single hops are gathered first.
+_GATHERED, _LONGEST_GATHERED = 32, 16
 
 
 def _compares_sums(model: Model) -> bool:
@@ -43,7 +44,7 @@ class ScoreStage:
         self._shape = 1 if quantity else codebook.n_classes, codebook.n_features
         self._sums = Sums.zeros(self._scoring, codebook.n_classes)
         self._no_scores = Scores.empty(0, *self._shape)
-        self._buffer = Frames.empty(LANES, codebook.n_features)
+        self._buffer = Frames.empty(_GATHERED + _LONGEST_GATHERED, codebook.n_features)
         self._waiting = 0  # frames in the buffer
         self._window_filled = 0  # frames, counting those that wait
 
@@ -61,15 +62,14 @@ class ScoreStage:
         windows = len(scores.faults)
         filled = self._window_filled + len(frames.faults) - windows * self._scoring.window_frames
         self._window_filled = max(filled, 0)
-        # The kernels take as long for one frame as for `LANES`, so single hops are gathered first.
         start, stop = self._waiting, self._waiting + len(frames.faults)
-        if stop <= LANES:
+        if stop - start <= _LONGEST_GATHERED:
             self._buffer.levels[start:stop] = frames.levels
             self._buffer.faults[start:stop] = frames.faults
             self._buffer.speeds[start:stop] = frames.speeds
             self._buffer.level_db[start:stop] = frames.level_db
             self._waiting = stop
-            if windows or stop == LANES:
+            if windows or stop >= _GATHERED:
                 self._score_waiting(scores)
         else:
             if self._waiting:
@@ -91,4 +91,5 @@ class ScoreStage:
             compared = book.search.project(frames.levels, phi)
         else:
             phi, compared = book.compare(frames.levels, context)
-        score(ComparedFrames(*frames, phi, compared), self._scoring, self._sums, scores)
+        given = unnamed(ComparedFrames(*frames, phi, compared))
+        score(given, unnamed(self._scoring), unnamed(self._sums), unnamed(scores))

@@ -41,6 +41,7 @@ class Decider:
         self.declines = Declines(model)
         self.no_decisions = Decisions.none(model)
         self._windows = 0
+        self._tables: tuple[Scores, Decided] | None = None
         self._room: _Room | None = None
 
     def push(self, frames: Frames, *, last: bool = False) -> Decisions:
@@ -48,11 +49,15 @@ class Decider:
         windows = self._score.completed_by(len(frames.faults), last)
         if not windows:
             self._score.push(frames)
-            # Live, the push that ends a window is the slowest. So another allocates its results.
-            self._room = self._room or self._room_for(1)
+            # Live, the push that ends a window is the slowest. So two others allocate its results.
+            if self._tables is None:
+                self._tables = self._tables_for(1)
+            elif self._room is None:
+                self._room = self._room_with(*self._tables)
             return self.no_decisions
-        room = self._room if self._room and windows == 1 else self._room_for(windows)
-        self._room, self._windows = None, self._windows + windows
+        prepared = self._room if windows == 1 else None
+        room = prepared or self._room_with(*self._tables_for(windows))
+        self._tables, self._room, self._windows = None, None, self._windows + windows
         scores = self._score.push(frames, last=last, out=room.scores)
         decided = self._decide.push(scores, room.decided)
         (self._carried or self._own).push(
@@ -61,9 +66,11 @@ class Decider:
         self.declines.add(scores, decided)
         return room.decisions
 
-    def _room_for(self, windows: int) -> _Room:
-        model, first = self._model, self._windows
-        scores, decided = self._score.empty(windows), Decided.empty(windows)
+    def _tables_for(self, windows: int) -> tuple[Scores, Decided]:
+        return self._score.empty(windows), Decided.empty(windows)
+
+    def _room_with(self, scores: Scores, decided: Decided) -> _Room:
+        model, first, windows = self._model, self._windows, len(scores.faults)
         drive, length = Accumulated.blank(windows), model.window_frames * model.front_end.hop
         time_s = np.arange(first, first + windows) * length / model.front_end.sample_rate
         shown = scores if model.uses_speed else scores._replace(speed=np.full(windows, np.nan))
