@@ -173,9 +173,10 @@ class Car:
         shell(*configure, strict, cwd=folder)
         shell(*build, cwd=folder)
 
-    def drive(self, channels):
+    def drive(self, channels, log=((0, 80),)):
         (self.folder / "audio.raw").write_bytes(channels.astype("<i2").tobytes())
-        (self.folder / "speed.txt").write_text("70\n75.5\n80\n")
+        rows = "".join(f"{time_s},{speed}\r\n" for time_s, speed in log)
+        (self.folder / "speed.csv").write_text("time_s,speed_kmh\r\n" + rows)
         command = [needs.program(self._run[0]), *self._run[1:]]
         done = subprocess.run(
             command, cwd=self.folder, capture_output=True, text=True, timeout=120, input=""
@@ -219,10 +220,12 @@ def test_the_four_wheel_example_shows_a_loaded_models_values_as_python_does(tmp_
     update = export(value_model(), tmp_path / "new", "tyre", True)[3]
     (tmp_path / "update.bin").write_bytes(update.read_bytes())
     sounds = [pcm(ringing(place, 4)) for place in (-0.9, -0.3, 0.2, 0.7)]
-    shown = re.findall(r", (\S+) mm \((\S+) to (\S+)\)", car.drive(np.column_stack(sounds)))
+    log = [(tenths / 10, 60 + tenths * 1.25) for tenths in range(40)]
+    printed = car.drive(np.column_stack(sounds), log)
+    shown = re.findall(r", (\S+) mm \((\S+) to (\S+)\)", printed)
     for wheel, (numbers, samples) in enumerate(zip(shown, sounds, strict=True)):
         stream = Stream(value_model())
-        stream.report_speed(np.arange(40) / 10, [70, 75] + [80] * 38)
+        stream.report_speed(*np.transpose(log))
         stream.push(samples[32 * wheel : 4 * RATE])
         stream.finish()
         expected = stream.verdict.value, stream.verdict.low, stream.verdict.high

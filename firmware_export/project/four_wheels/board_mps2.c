@@ -2,7 +2,7 @@
  * CAN controller, and files in the working folder for all that they bring:
  *
  *     audio.raw    16-bit little-endian samples, interleaved; the ignition goes off at its end
- *     speed.txt    a whole number for each tenth of a second; the last one goes on
+ *     speed.csv    rows of seconds and speed, as lvqstream writes them; the last speed goes on
  *     hours.txt    optional: how long the ignition was off
  *     update.bin   optional: a model to load
  *     wheel0.saved and so on: the non-volatile memory */
@@ -19,7 +19,10 @@
 enum { OPEN = 1, CLOSE = 2, PRINT = 4, WRITE = 5, READ = 6, EXIT = 0x20 };
 enum { TO_READ = 1, TO_WRITE = 5, NO_FILE = -1 };
 
-static int32_t audio_file, speed_file, speed;
+enum { NO_NUMBER = -1, NO_MORE = -2 };
+
+static int32_t audio_file, speed_file, speed, next_time;
+static uint64_t bytes_heard, bytes_per_second;
 static uint8_t *halves;
 static size_t half_bytes, half;
 static volatile bool ignition;
@@ -61,53 +64,71 @@ static size_t transfer_file(int32_t call, const char *name, const void *bytes, s
     return done;
 }
 
-/* The number that the next line begins with, or `otherwise` after the last line. */
-static int32_t read_number(int32_t file, int32_t otherwise)
+/* The next cell of a table, in hundredths. */
+static int32_t read_number(int32_t file)
 {
-    int32_t number = -1;
-    bool in_digits = true;
+    int32_t number = 0, step = 100;
+    bool has_digit = false, has_point = false, has_other = false;
     char letter = '\0';
-    while ((transfer(READ, file, &letter, 1u) == 1u) && (letter != '\n')) {
-        in_digits = in_digits && (letter >= '0') && (letter <= '9') && (number < 1000000);
-        number = in_digits ? (((number < 0) ? 0 : (10 * number)) + (letter - '0')) : number;
+    while ((transfer(READ, file, &letter, 1u) == 1u) && (letter != '\n') && (letter != ',')) {
+        if ((letter >= '0') && (letter <= '9') && (number < 100000000)) {
+            step = has_point ? (step / 10) : step;
+            number = (has_point ? number : (10 * number)) + (step * (letter - '0'));
+            has_digit = true;
+        } else if (letter == '.') {
+            has_point = true;
+        } else {
+            has_other = has_other || (letter > ' ');
+        }
     }
-    return (number < 0) ? otherwise : number;
+    if (letter == '\0') {
+        return NO_MORE;
+    }
+    return (has_digit && !has_other) ? number : NO_NUMBER;
 }
 
 static void dma_interrupt(void)
 {
     if (transfer(READ, audio_file, &halves[half * half_bytes], half_bytes) == half_bytes) {
         half = 1u - half;
+        bytes_heard += half_bytes;
         on_half_filled();
     } else {
         ignition = false;
     }
 }
 
+/* The log is read by the audio's clock, since QEMU's timers do not keep step while it sleeps. */
 static void can_interrupt(void)
 {
+    const int32_t now = (int32_t)((100u * bytes_heard) / bytes_per_second);
     REGISTER(TIMER + 12u) = 1u;
-    speed = read_number(speed_file, speed);
+    while ((next_time != NO_MORE) && (next_time <= now)) {
+        speed = read_number(speed_file);
+        next_time = read_number(speed_file);
+    }
     if (speed >= 0) {
-        on_speed(100 * speed);
+        on_speed(speed);
     }
 }
 
 void board_start(uint32_t rate_hz, int16_t *buffers, size_t samples, size_t channels)
 {
     audio_file = open_file("audio.raw", TO_READ);
-    speed_file = open_file("speed.txt", TO_READ);
+    speed_file = open_file("speed.csv", TO_READ);
     if (audio_file == NO_FILE) {
         board_print("there is no audio.raw in the working folder\n");
         power_off(1);
     }
     halves = (uint8_t *)buffers;
     half_bytes = samples * channels * sizeof(*buffers);
-    speed = -1;
+    bytes_per_second = (uint64_t)rate_hz * channels * sizeof(*buffers);
+    speed = NO_NUMBER;
+    next_time = read_number(speed_file);
     ignition = true;
     can_interrupt();
 
-    REGISTER(TIMER + 8u) = CLOCK_HZ / 10u;
+    REGISTER(TIMER + 8u) = CLOCK_HZ / 50u;
     REGISTER(TIMER) = 9u; /* run, and interrupt */
     REGISTER(0xE000E100u) = 1u << TIMER_IRQ;
     REGISTER(0xE000E014u) = (uint32_t)(((uint64_t)CLOCK_HZ * samples) / rate_hz) - 1u; /* SysTick */
@@ -132,7 +153,8 @@ void board_sleep_while(const volatile uint32_t *counter, uint32_t value)
 
 uint32_t board_hours_off(void)
 {
-    return (uint32_t)read_number(open_file("hours.txt", TO_READ), 0);
+    const int32_t hundredths = read_number(open_file("hours.txt", TO_READ));
+    return (hundredths < 0) ? 0u : ((uint32_t)hundredths / 100u);
 }
 
 static size_t transfer_wheel(int32_t call, uint32_t wheel, const uint8_t *bytes, size_t size)
