@@ -15,6 +15,7 @@ SHRINKAGES = (0.0, 0.5, 0.9)
 # What tells the classes apart changes slowly with speed.
 SHARED_DEGREES, CLASS_DEGREE = (6, 10), 1
 ITERATIONS = (2, 25)  # on pooled frames, long margin training can learn the individuals
+_MANY_CLASSES = 16  # the margin costs rows times classes, so it then outweighs all other work
 _VALUE_ROW_S = 1.0  # shorter means would fit the metric to noise that a drive averages away
 
 
@@ -36,6 +37,9 @@ def candidates(corpus: Corpus, settings: Settings) -> tuple[Recipe, list[list[di
     own = [shape for shape in shapes if shape.get("class_degree") is None]
     start = replace(asked_for, **trainings[len(trainings) // 2], **own[len(own) // 2])
     stages = [trainings, shapes] + [trainings] * (len(shapes) > 1)
+    if len(corpus.labels) >= _MANY_CLASSES and len(shapes) > 1:
+        # Shapes are compared in closed form, and the margin then has to beat the winner as it is.
+        stages = [trainings, [shape | {"iterations": 0} for shape in shapes], [{}, *trainings]]
     return start, stages + [[{"spread": False}, {"spread": True}]] * (window >= FEWEST_FRAMES)
 
 

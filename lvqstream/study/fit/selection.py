@@ -172,14 +172,14 @@ def _best(
 ) -> tuple[Trial, set[int]]:
     """The first with the highest score, and the pools that were clearly beaten or left out.
 
-    Training on single frames costs the most and comes last. Unless it is `known`, it is left out
-    where the means of an eighth of a window have already been clearly beaten by longer ones.
+    Training on single frames costs the most and comes last. Unless `known` uses them, it is left
+    out where the means of an eighth of a window have already been clearly beaten by longer ones.
     """
     best = trial_of(recipes[0])
     keeps_up = {best.recipe.pool: True}
     for recipe in recipes[1:]:
         hopeless = recipe.pool == 1 and len(keeps_up) >= _POOLS and not keeps_up[min(keeps_up)]
-        if recipe == known or not hopeless:
+        if recipe.pool == known.pool or not hopeless:
             trial = trial_of(recipe)
             keeps_up[recipe.pool] = keeps_up.get(recipe.pool) or not best.clearly_beats(trial)
             best = max(best, trial, key=_score)

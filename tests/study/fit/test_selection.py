@@ -5,6 +5,7 @@ import pytest
 
 from lvqstream.parallel import quiet
 from lvqstream.study.campaign import Campaign
+from lvqstream.study.fit import candidates
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.selection import CrossValidation, Trial, _best
 from lvqstream.study.settings import Settings
@@ -38,6 +39,21 @@ def test_single_frames_are_left_out_only_after_short_means_have_clearly_lost(
     assert lost == beaten
 
 
+def search(whines, monkeypatch, score):
+    """The recipes that are tried if each has this score, and the winner."""
+    tried = []
+
+    def trial(self, corpus, recipe, shared):
+        tried.append(recipe)
+        return Trial(corpus, recipe, [], np.full(4, score(recipe) / 4), 0.0)
+
+    monkeypatch.setattr(CrossValidation, "trial", trial)
+    settings = Settings(**SETTINGS)
+    campaign = Campaign(whines / "train.csv", settings)
+    corpora, _ = campaign.read(campaign.front_ends)
+    return tried, CrossValidation.of(corpora[0], None).choose(corpora, settings, quiet).recipe
+
+
 def test_rows_of_a_length_that_has_clearly_lost_are_not_tried_under_the_chosen_shape(
     whines, monkeypatch
 ):
@@ -45,16 +61,26 @@ def test_rows_of_a_length_that_has_clearly_lost_are_not_tried_under_the_chosen_s
     monkeypatch.setattr(
         "lvqstream.study.fit.selection.candidates", lambda *_: (START, [*stages, stages[0]])
     )
-    tried = []
+    scores = {94: -0.4, 47: -0.3, 11: -0.5}
+    tried, _ = search(whines, monkeypatch, lambda recipe: scores[recipe.pool] - recipe.degree / 10)
+    expected = [(2, 11), (2, 94), (2, 47), (1, 47), (1, 94)]
+    assert [(recipe.degree, recipe.pool) for recipe in tried] == expected
 
-    def trial(self, corpus, recipe, shared):
-        tried.append((recipe.degree, recipe.pool))
-        score = {94: -0.4, 47: -0.3, 11: -0.5}[recipe.pool] - recipe.degree / 10
-        return Trial(corpus, recipe, [], np.full(4, score / 4), 0.0)
 
-    monkeypatch.setattr(CrossValidation, "trial", trial)
-    settings = Settings(**SETTINGS)
-    campaign = Campaign(whines / "train.csv", settings)
-    corpora, _ = campaign.read(campaign.front_ends)
-    CrossValidation.of(corpora[0], None).choose(corpora, settings, quiet)
-    assert tried == [(2, 11), (2, 94), (2, 47), (1, 47), (1, 94)]
+@pytest.mark.parametrize("shape_changes", [False, True])
+def test_many_classes_compare_shapes_in_closed_form_and_still_get_the_margin(
+    whines, monkeypatch, shape_changes
+):
+    def shape(recipe):
+        return recipe.degree, recipe.class_degree, recipe.shrinkage
+
+    start = shape(search(whines, monkeypatch, lambda _: 0.0)[0][0])
+    best = (0, None, 0.0) if shape_changes else start
+    assert start[0] > 0
+    monkeypatch.setattr(candidates, "_MANY_CLASSES", 2)
+    tried, winner = search(whines, monkeypatch, lambda r: r.iterations / 100 + (shape(r) == best))
+    assert {each.iterations for each in tried if shape(each) not in (start, best)} == {0}
+    assert (shape(winner), winner.iterations) == (best, 25)
+
+    _, winner = search(whines, monkeypatch, lambda r: -r.pool - r.iterations / 100)
+    assert (winner.pool, winner.iterations) == (1, 0)
