@@ -24,7 +24,9 @@ TABLES = {
     "commands": "tools.speed.commands",
     "compressed": "tools.speed.compressed",
 }
-OTHERS = {name: f"tools.bench_{name}" for name in ("live", "estimators", "training", "firmware")}
+OTHERS = {
+    name: f"tools.bench_{name}" for name in ("live", "estimators", "training", "track", "firmware")
+}
 
 
 def main() -> None:

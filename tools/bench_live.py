@@ -16,6 +16,7 @@ from lvqstream.live.feeds.feed import SpeedFeed
 from lvqstream.live.timeline import Timeline
 from lvqstream.model import FrontEnd
 from tests.factories import hum_model, random_codebook
+from tools.markdown import print_table
 
 RATE = 48000
 HOPS = 50_000
@@ -27,7 +28,7 @@ MOST_GROWTH_MB = 1.0
 
 
 def _model() -> Model:
-    """The default shape: 64 bands, cubic prototypes, a rank-8 metric and 1 s windows."""
+    """64 bands up to 8 kHz, cubic prototypes, a rank-8 metric and 1 s windows."""
     return hum_model(
         front_end=FrontEnd.design(RATE, high_hz=8000).decimated(),
         codebook=random_codebook(np.random.default_rng(0)),
@@ -39,8 +40,8 @@ def _noise(count: int) -> np.ndarray:
     return np.random.default_rng(1).normal(0, 0.05, count).astype(np.float32)
 
 
-def _push_share(model: Model, rate: int) -> float:
-    """The 99th percentile of a push's CPU time, as a share of the audio that it takes."""
+def _push_row(model: Model, rate: int) -> tuple[list[str], bool]:
+    """A push's CPU time, and whether its 99th percentile meets the target."""
     hop = round(model.front_end.hop_s * rate)
     stream, blocks = Stream(model, sample_rate=rate), _noise(100 * hop).reshape(100, hop)
     stream.push(blocks.ravel(), speed=80.0)  # compiles
@@ -52,11 +53,10 @@ def _push_share(model: Model, rate: int) -> float:
         costs_us[index] = (time.thread_time_ns() - before_ns) / 1000
     median_us, p99_us = np.percentile(costs_us, [50, 99])
     share = float(p99_us / (1e6 * hop / rate))
-    print(
-        f"push of one hop at {rate} Hz{', resampled' * (rate != RATE)}: median {median_us:.0f} µs, "
-        f"99th percentile {p99_us:.0f} µs = {share:.2%} of the hop (target: under {MOST_SHARE:.0%})"
-    )
-    return share
+    work = "at the model's rate" if rate == RATE else f"with resampling from {rate / 1000:g} kHz"
+    target = f"< {MOST_SHARE:.0%}" + ": missed" * (share >= MOST_SHARE)
+    row = [f"`push` {work}", f"{median_us:.0f} µs", f"{p99_us:.0f} µs", f"{share:.2%}", target]
+    return row, share < MOST_SHARE
 
 
 def _resident_mb() -> float:
@@ -81,7 +81,8 @@ def _growth_mb(model: Model, rate: int) -> float:
         resident_mb.append(_resident_mb())
     growth_mb, counts = max(resident_mb) - resident_mb[0], stream.counts
     print(
-        f"{stream.time_s / 3600:.1f} simulated hours at {rate} Hz: {sum(counts.values())} windows, "
+        f"\n{stream.time_s / 3600:.1f} simulated hours at {rate} Hz: "
+        f"{sum(counts.values())} windows, "
         f"{counts['dropout']} dropout, {counts['no_speed']} no_speed\n"
         f"resident MB after each hour: {' '.join(f'{mb:.1f}' for mb in resident_mb)}\n"
         f"growth after the first hour: {growth_mb:.2f} MB (target: under {MOST_GROWTH_MB:g})"
@@ -91,9 +92,11 @@ def _growth_mb(model: Model, rate: int) -> float:
 
 def main() -> None:
     model = _model()
-    shares = [_push_share(model, rate) for rate in (RATE, 44100)]
+    rows, met = zip(*(_push_row(model, rate) for rate in (RATE, 44100)), strict=True)
+    header = ["Work", "Median", "99th percentile", "Share of the hop", "Target"]
+    print_table("Pushes of one hop", header, rows)
     growth_mb = _growth_mb(model, 44100)
-    if max(shares) >= MOST_SHARE or growth_mb >= MOST_GROWTH_MB:
+    if not all(met) or growth_mb >= MOST_GROWTH_MB:
         sys.exit("a target was missed")
 
 

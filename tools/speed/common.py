@@ -17,6 +17,13 @@ COMMAND = [sys.executable, "-m", "lvqstream"]
 Row = tuple[str, str, str, str]  # the work, what was measured, the ratio, the target
 
 
+def speed_row(work: str, ours_us: float, theirs_us: float, least: float | None) -> Row:
+    """How many times as fast a frame is done, and whether that reaches `least`."""
+    ratio, measured = theirs_us / ours_us, f"{ours_us:.2f} against {theirs_us:.2f} µs a frame"
+    target = "none" if least is None else f"≥ {least:g}×" + ": missed" * bool(ratio < least)
+    return work, measured, f"{ratio:.2f}×", target
+
+
 def small_fleet(scratch: Path) -> Path:
     manifest = scratch / "fleet" / "train.csv"
     if not manifest.exists():

@@ -10,7 +10,7 @@ import pyfftw
 import soxr
 
 import lvqstream
-from tools.speed.common import Row, driving, least_times, small_fleet
+from tools.speed.common import Row, driving, least_times, small_fleet, speed_row
 
 SECONDS = 300
 BATCHES = (8, 32)  # frames to a call; the quicker counts
@@ -45,10 +45,9 @@ def measure(scratch: Path) -> Iterator[Row]:
     ours, resampling, *transforms = least_times(jobs, 25, time.process_time) / frames * 1e6
     full, short = np.reshape(transforms, (len(sizes), -1)).min(axis=1)
     peers = [
-        (f"FFTW's bare transform of {sizes[0]}", full, "≥ 1.2×"),
-        (f"soxr's decimation and FFTW's bare transform of {sizes[1]}", resampling + short, "none"),
-        (f"FFTW's bare transform of {sizes[1]} alone", short, "none"),
+        (f"FFTW's bare transform of {sizes[0]}", full, 1.2),
+        (f"soxr's decimation and FFTW's bare transform of {sizes[1]}", resampling + short, None),
+        (f"FFTW's bare transform of {sizes[1]} alone", short, None),
     ]
-    for name, theirs, target in peers:
-        measured = f"{ours:.2f} against {theirs:.2f} µs a frame"
-        yield f"Samples to decisions, against {name}", measured, f"{theirs / ours:.2f}×", target
+    for name, theirs, least in peers:
+        yield speed_row(f"Against {name}", ours, theirs, least)

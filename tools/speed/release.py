@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tools.speed.common import Row, driving, small_fleet
+from tools.speed.common import Row, driving, small_fleet, speed_row
 
 RELEASE = "8d46afa"
 ROOT = Path(__file__).parents[2]
@@ -42,8 +42,7 @@ def measure(scratch: Path) -> Iterator[Row]:
             for at in (ROOT, scratch)
         ]
         ours, theirs = np.min([list(map(_time_us, workers)) for _ in range(ROUNDS)], axis=0)
-    work = f"Samples to decisions, bands up to Nyquist, against commit {RELEASE}"
-    yield work, f"{ours:.2f} against {theirs:.2f} µs a frame", f"{theirs / ours:.2f}×", "≥ 1×"
+    yield speed_row("Frame 1024, against version 0.1.0", ours, theirs, 1)
 
 
 def _time_us(worker: subprocess.Popen) -> float:

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 import lvqstream
 from lvqstream.kernels.lanes import LANES
 from lvqstream.model import FrontEnd
-from tools.speed.common import Row, cubic_model, driving, least_times
+from tools.speed.common import Row, cubic_model, driving, least_times, speed_row
 
 SECONDS = 300
 # The targets below are for vectors of 16 floats, and half as much for vectors of 8.
@@ -54,6 +54,4 @@ def measure(scratch: Path) -> Iterator[Row]:
             times = least_times([partial(push, model, samples), *jobs], 15, time.process_time)
         ours, *others = times / (len(samples) / model.front_end.hop) * 1e6
         for (name, (_, target)), theirs in zip(peers.items(), others, strict=True):
-            work = f"Samples to decisions, frame {frame}, against {name}"
-            measured = f"{ours:.2f} against {theirs:.2f} µs a frame"
-            yield work, measured, f"{theirs / ours:.1f}×", f"≥ {target * LANES / 16:g}×"
+            yield speed_row(f"Frame {frame}, against {name}", ours, theirs, target * LANES / 16)
