@@ -10,7 +10,8 @@ from lvqstream.stream.frames import Frames
 # With fewer classes or frames, or with more terms, comparing each frame is the quicker way.
 _MANY_CLASSES, _MANY_FRAMES, _MOST_TERMS = 16, 16, 33
 # A call of the kernels costs more than this many frames do, so single hops are gathered first.
-_GATHERED, _LONGEST_GATHERED = 32, 16
+_GATHERED, _LONGEST_GATHERED = 48, 16
+_NEAR_END = 2  # frames; none waits this near a window's end, whose push is the slowest
 
 
 def _compares_sums(model: Model) -> bool:
@@ -63,13 +64,13 @@ class ScoreStage:
         filled = self._window_filled + len(frames.faults) - windows * self._scoring.window_frames
         self._window_filled = max(filled, 0)
         start, stop = self._waiting, self._waiting + len(frames.faults)
-        if stop - start <= _LONGEST_GATHERED:
+        if stop - start <= _LONGEST_GATHERED and (start or not windows):
             self._buffer.levels[start:stop] = frames.levels
             self._buffer.faults[start:stop] = frames.faults
             self._buffer.speeds[start:stop] = frames.speeds
             self._buffer.level_db[start:stop] = frames.level_db
             self._waiting = stop
-            if windows or stop >= _GATHERED:
+            if windows or stop >= _GATHERED or self._scoring.window_frames - filled <= _NEAR_END:
                 self._score_waiting(scores)
         else:
             if self._waiting:
