@@ -8,6 +8,7 @@ import pytest
 
 from firmware_export import export
 from lvqstream import Stream
+from lvqstream.model import Basis
 from tests import needs
 from tests.factories import RATE, hum, hum_model
 from tests.firmware.continua import ringing, value_model
@@ -128,6 +129,21 @@ def test_the_sample_clock_may_be_a_fifth_of_a_percent_off(tmp_path):
     rates = "const uint32_t rates[6] = {7983u, 7984u, 7999u, 8016u, 8017u, 0u};"
     tries = 'for (int i = 0; i < 6; i++) printf("%d", tyre_init(&wheels[0], rates[i]));'
     assert shell(program(tmp_path, rates + tries, "gcc")) == "011100"
+
+
+def test_a_model_without_speeds_takes_null_and_ignores_any_speed(workshop, fixed):
+    model = hum_model(uses_speed=False, speed_range=(1.0, 1.0), min_speed=None)
+    book = model.codebook
+    model = model.replace(codebook=book.replace(basis=Basis([1.0], [1.0])))
+    samples, words = pcm(hum("worn", 5)), []
+    for speed in (None, 0.0, np.nan):
+        with workshop.probe(model, fixed) as probe:
+            assert probe.self_test() == "passed"
+            probe.push(samples, speed)
+        words.append(probe.words.tolist())
+    assert words == [words[0]] * 3
+    assert probe.answers.label_index.tolist() == [2] * 19
+    assert probe.answers.verdict_index[-1] == 2
 
 
 def test_a_cmake_project_links_the_export_as_a_library(tmp_path):

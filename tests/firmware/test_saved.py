@@ -55,7 +55,7 @@ def test_a_split_drive_ends_in_the_verdict_of_an_unbroken_one(workshop, fixed, k
 
 
 @KINDS
-@pytest.mark.parametrize("hours", [0, 36, 7 * 24, 2**32 - 1])
+@pytest.mark.parametrize("hours", [0, 36, 7 * 24, 30 * 24, 2**32 - 1])
 @pytest.mark.parametrize("swapped", [False, True])
 def test_evidence_ages_and_yields_to_other_tyres_as_in_python(
     workshop, fixed, kind, hours, swapped
