@@ -20,6 +20,7 @@ import numpy as np
 import soundfile
 from scipy import fft
 
+import lvqstream
 from lvqstream.simulate import SAMPLE_RATE, write_fleet
 from tools.markdown import print_table
 from tools.speed.common import COMMAND, Row, peak_mb
@@ -87,7 +88,7 @@ def memory(scratch: Path, half_hour: Path) -> Iterator[Row]:
     train = [*COMMAND, "train", "-o", model]
     peak_mb([*train, _few_seconds(scratch)])  # compiles
     short, long = (peak_mb([*train, each]) for each in (half_hour, manifest))
-    if len(json.loads(model.read_text())["training"]["recordings"]) < len(rows):
+    if len(lvqstream.load(model).training.recordings) < len(rows):
         raise SystemExit("some of the ten hours were left out")
     yield _row("Peak memory, ten hours against half an hour", long, short, "MB", "≤ 1000 MB")
     most = peak_mb([*train, manifest, "--bands", "64"])
