@@ -123,7 +123,8 @@ class CrossValidation:
     def choose(self, corpora: list[Corpus], settings: Settings, progress: Progress) -> Trial:
         """Settle the bands, then each stage of `candidates`. The first candidate wins a tie.
 
-        A length of training rows that one stage has clearly beaten is not tried in a later one.
+        Rows of an eighth of a window or less are not tried again once they are clearly beaten.
+        Longer ones are cheap, and often catch up under the chosen shape.
         `corpora` is emptied once the bands are settled, which frees the others' frames.
         """
         start, stages = candidates(corpora[0], settings)
@@ -150,7 +151,7 @@ class CrossValidation:
             elif recipes not in settled:
                 running = [recipe for recipe in recipes if recipe.pool not in beaten]
                 best, lost = _best(running, trial_of, best.recipe)
-                beaten |= lost
+                beaten |= {pool for pool in lost if 8 * pool <= best.corpus.window_frames}
             settled.append(recipes)
             done = at_end
         return best

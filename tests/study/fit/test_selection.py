@@ -54,16 +54,16 @@ def search(whines, monkeypatch, score):
     return tried, CrossValidation.of(corpora[0], None).choose(corpora, settings, quiet).recipe
 
 
-def test_rows_of_a_length_that_has_clearly_lost_are_not_tried_under_the_chosen_shape(
+def test_only_short_rows_that_have_clearly_lost_are_not_tried_under_the_chosen_shape(
     whines, monkeypatch
 ):
-    stages = [[{"pool": pool} for pool in (94, 47, 11)], [{"degree": 2}, {"degree": 1}]]
+    stages = [[{"pool": pool} for pool in (94, 47, 2)], [{"degree": 2}, {"degree": 1}]]
     monkeypatch.setattr(
         "lvqstream.study.fit.selection.candidates", lambda *_: (START, [*stages, stages[0]])
     )
-    scores = {94: -0.4, 47: -0.3, 11: -0.5}
+    scores = {94: -0.3, 47: -0.4, 11: -0.5, 2: -0.5}
     tried, _ = search(whines, monkeypatch, lambda recipe: scores[recipe.pool] - recipe.degree / 10)
-    expected = [(2, 11), (2, 94), (2, 47), (1, 47), (1, 94)]
+    expected = [(2, 11), (2, 94), (2, 47), (2, 2), (1, 94), (1, 47)]
     assert [(recipe.degree, recipe.pool) for recipe in tried] == expected
 
 
