@@ -72,11 +72,12 @@ def decimate_hop(
     for _ in range(rows // 2 - 1):
         count //= 2
         for m in range(0, count, LANES):
-            a, b = _short(lines, even + 2 * m, width), _short(lines, even + 2 * m + LANES, width)
+            a = _filtered(lines, even + 2 * m, width, SHORT)
+            b = _filtered(lines, even + 2 * m + LANES, width, SHORT)
             _split(a, b, lines, even + 2 * width + m, width)
         even += 2 * width
     for m in range(0, count, LANES):
-        store(target, to + m, _steep(lines, even + m, width))
+        store(target, to + m, _filtered(lines, even + m, width, STEEP))
     return low, high, squares
 
 
@@ -87,18 +88,9 @@ def _split(a: Vector, b: Vector, lines: Floats, at: int, width: int) -> None:
 
 
 @step
-def _short(lines: Floats, at: int, width: int) -> Vector:
-    middle = at - len(SHORT)
+def _filtered(lines: Floats, at: int, width: int, taps: tuple[float, ...]) -> Vector:
+    middle = at - len(taps)
     total = constant(0.5) * load(lines, middle + width)
-    for i in range(len(SHORT)):
-        total = total + constant(SHORT[i]) * (load(lines, middle + 1 + i) + load(lines, middle - i))
-    return total
-
-
-@step
-def _steep(lines: Floats, at: int, width: int) -> Vector:
-    middle = at - len(STEEP)
-    total = constant(0.5) * load(lines, middle + width)
-    for i in range(len(STEEP)):
-        total = total + constant(STEEP[i]) * (load(lines, middle + 1 + i) + load(lines, middle - i))
+    for i in range(len(taps)):
+        total = total + constant(taps[i]) * (load(lines, middle + 1 + i) + load(lines, middle - i))
     return total

@@ -97,7 +97,7 @@ class Codebook(Value, frozen=True):
     def n_classes(self) -> int:
         return int(self.owners.max()) + 1
 
-    @property
+    @cached_property
     def n_features(self) -> int:
         return int(self.coefficients.shape[2])
 

@@ -1,7 +1,6 @@
 """The first half of a stream: blocks of samples to frames with band levels and a speed."""
 
 from collections.abc import Iterator
-from functools import partial
 from numbers import Real
 from typing import NamedTuple
 
@@ -43,7 +42,7 @@ class _BlockSpectra:
     def __init__(self, front_end: FrontEnd, oversampling: int, reuse: bool) -> None:
         self._hop = front_end.hop * oversampling
         self._lead = self._hop if front_end.decimation > 1 else 0  # for the filter to look back on
-        self._spectrum = partial(front_end.spectrum(oversampling), lead=self._lead, reuse=reuse)
+        self._kernel, self._reuse = front_end.spectrum(oversampling), reuse
         self._carried = np.full(self._lead, np.nan, np.float32)  # a start is like a gap's end
 
     def push(self, samples: Floats) -> Iterator[Spectra]:
@@ -59,6 +58,9 @@ class _BlockSpectra:
             yield self._spectrum(samples[first * hop : (first + _CHUNK_FRAMES) * hop + overlap])
         self._carried = samples[frames * hop :].copy()
 
+    def _spectrum(self, samples: Floats) -> Spectra:
+        return self._kernel(samples, lead=self._lead, reuse=self._reuse)
+
 
 class Framer:
     """Turns one channel at `sample_rate` into the frames that `front_end` defines.
@@ -69,7 +71,7 @@ class Framer:
     def __init__(
         self, front_end: FrontEnd, sample_rate: int | None = None, *, reuse: bool = False
     ) -> None:
-        self._front_end = front_end
+        self._hop, self._rate = front_end.hop, front_end.sample_rate
         self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
         check_sample_rate(self.sample_rate)
         self.speed = HeldSpeed()
@@ -93,7 +95,7 @@ class Framer:
             self.speed.hold(float(speed), self.samples_seen / rate, last_sample / rate)
         self.samples_seen += len(block)
 
-        hop, rate = self._front_end.hop, self._front_end.sample_rate
+        hop, rate = self._hop, self._rate
         if self._resampler:
             block = self._resampler.push(block, last=last)
         for levels, faults, level_db in self._spectra.push(block):

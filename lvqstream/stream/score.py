@@ -1,9 +1,11 @@
 """The first stage: frames to windows, each scored against the prototypes."""
 
+from typing import Any
+
 import numpy as np
 
 from lvqstream.kernels.jit import as_input, unnamed
-from lvqstream.kernels.score import ComparedFrames, Scores, Scoring, Sums, score
+from lvqstream.kernels.score import Scores, Scoring, Sums, score
 from lvqstream.model import Model
 from lvqstream.stream.frames import Frames
 
@@ -29,13 +31,14 @@ class ScoreStage:
         self._codebook = codebook = model.codebook
         spread, unused = model.spread, as_input(np.empty((0, 0)), np.float64)
         self._quantity = quantity = model.quantity
-        self._scoring = Scoring(
+        self._window_frames, self._compares_sums = model.window_frames, _compares_sums(model)
+        scoring = Scoring(
             window_frames=model.window_frames,
             lowest_speed=float(model.speed_range[0]),
             highest_speed=float(model.speed_range[1]),
             coefficients=as_input(codebook.coefficients, np.float32),
             owners=codebook.owners,
-            product_weights=codebook.search.product_weights if _compares_sums(model) else unused,
+            product_weights=codebook.search.product_weights if self._compares_sums else unused,
             spread_prototypes=spread.prototypes if spread else unused,
             spread_omega=spread.omega if spread else unused,
             value_omega=codebook.omega[0] if quantity else unused,
@@ -43,7 +46,8 @@ class ScoreStage:
             half_range=(quantity.high - quantity.low) / 2 if quantity else 0.0,
         )
         self._shape = 1 if quantity else codebook.n_classes, codebook.n_features
-        self._sums = Sums.zeros(self._scoring, codebook.n_classes)
+        self._scoring = unnamed(scoring)
+        self._sums = unnamed(Sums.zeros(scoring, codebook.n_classes))
         self._no_scores = Scores.empty(0, *self._shape)
         self._buffer = Frames.empty(_GATHERED + _LONGEST_GATHERED, codebook.n_features)
         self._waiting = 0  # frames in the buffer
@@ -54,14 +58,14 @@ class ScoreStage:
 
     def completed_by(self, frames: int, last: bool) -> int:
         """How many windows a push of this many frames would return."""
-        windows, rest = divmod(self._window_filled + frames, self._scoring.window_frames)
-        return windows + (last and 2 * rest >= self._scoring.window_frames)
+        windows, rest = divmod(self._window_filled + frames, self._window_frames)
+        return windows + (last and 2 * rest >= self._window_frames)
 
     def push(self, frames: Frames, *, last: bool = False, out: Scores | None = None) -> Scores:
         """The windows that these frames complete. With `last`, half a window is enough."""
         scores = out or self.empty(self.completed_by(len(frames.faults), last))
         windows = len(scores.faults)
-        filled = self._window_filled + len(frames.faults) - windows * self._scoring.window_frames
+        filled = self._window_filled + len(frames.faults) - windows * self._window_frames
         self._window_filled = max(filled, 0)
         start, stop = self._waiting, self._waiting + len(frames.faults)
         if stop - start <= _LONGEST_GATHERED and (start or not windows):
@@ -70,7 +74,7 @@ class ScoreStage:
             self._buffer.speeds[start:stop] = frames.speeds
             self._buffer.level_db[start:stop] = frames.level_db
             self._waiting = stop
-            if windows or stop >= _GATHERED or self._scoring.window_frames - filled <= _NEAR_END:
+            if windows or stop >= _GATHERED or self._window_frames - filled <= _NEAR_END:
                 self._score_waiting(scores)
         else:
             if self._waiting:
@@ -87,10 +91,10 @@ class ScoreStage:
         if self._quantity is not None:  # whole windows are compared, and no frames
             phi = book.basis.columns(context)
             compared = phi[:0]
-        elif len(self._scoring.product_weights):
+        elif self._compares_sums:
             phi = book.basis.columns(context)
             compared = book.search.project(frames.levels, phi)
         else:
             phi, compared = book.compare(frames.levels, context)
-        given = unnamed(ComparedFrames(*frames, phi, compared))
-        score(given, unnamed(self._scoring), unnamed(self._sums), unnamed(scores))
+        given: Any = (*frames, phi, compared)
+        score(given, self._scoring, self._sums, unnamed(scores))

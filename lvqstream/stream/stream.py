@@ -38,8 +38,7 @@ class Stream:
         self._decider = decider
         self._framer = Framer(self.model.front_end, self._sample_rate, reuse=True)
         self._finished = False
-        self.levels: Floats | None = None
-        """The band levels in dB of the latest frame."""
+        self._levels: Floats | None = None  # of the latest batch of frames
 
     def push(self, samples: ArrayLike, speed: float | None = None) -> Decisions:
         """Take a block of any length and return the windows that it completes.
@@ -70,7 +69,7 @@ class Stream:
         speed = speed if self.model.uses_speed else NOMINAL_SPEED
         parts = []
         for frames in self._framer.push(samples, speed, last=last):
-            self.levels = frames.levels[-1].copy()
+            self._levels = frames.levels
             if decisions := self._decider.push(frames):
                 parts.append(decisions)
         return Decisions.join(parts) if parts else self._decider.no_decisions
@@ -79,6 +78,11 @@ class Stream:
     def time_s(self) -> float:
         """How much audio has been pushed."""
         return self._framer.samples_seen / self._framer.sample_rate
+
+    @property
+    def levels(self) -> Floats | None:
+        """The band levels in dB of the latest frame."""
+        return None if self._levels is None else self._levels[-1].copy()
 
     @property
     def verdict(self) -> Verdict:
