@@ -39,13 +39,16 @@ class Resampler:
         self._waiting = np.empty(0, np.float32)  # the originals, from the next frame's first
         self._picked = np.empty(front_end.frame * self.oversampling, np.float32)
         self._phase = 0
+        self._ahead = 0  # how much longer the output is than the input, in seconds times both rates
 
     def push(self, samples: Floats, *, last: bool = False) -> Floats:
         first, self._waiting = len(self._waiting), np.concatenate([self._waiting, samples])
         if any_lost(self._waiting, first, len(self._waiting)):
             samples = np.where(np.isfinite(samples), samples, np.float32(0))
         resampled: Floats = self._soxr.resample_chunk(samples[:, None], last)  # quicker as a column
-        return resampled[:, 0]
+        self._ahead += len(resampled) * self._source_rate - len(samples) * self._target_rate
+        # soxr may round the length up, and the last frame would then depend on the oversampling.
+        return resampled[:-1, 0] if last and self._ahead > 0 else resampled[:, 0]
 
     def judge(self, faults: Ints) -> None:
         """Correct the next frames' faults, since filtering smears clipping, dither and gaps."""

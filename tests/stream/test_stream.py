@@ -181,6 +181,15 @@ def test_resampling_leaves_the_bands_next_to_nyquist_at_their_level(rate):
     np.testing.assert_allclose(density_db, 10 * np.log10(0.1**2 / (rate / 2)), atol=0.4)
 
 
+@pytest.mark.parametrize("high_hz", [1400, 4000], ids=["plain", "oversampled"])
+def test_resampled_audio_gives_the_frames_that_fit_into_it_whatever_the_bands(high_hz):
+    front_end = FrontEnd.design(8000, frame=256, high_hz=high_hz)
+    for length in range(7670, 7690):  # 7680 samples are ten hops
+        framer = Framer(front_end, 48000)
+        frames = join([*framer.push(np.ones(length)), *framer.push(np.ones(0), last=True)])
+        assert len(frames.faults) == length // 768 - 1
+
+
 def test_audio_without_the_upper_bands_is_refused():
     with pytest.raises(LvqstreamError, match="lacks the model's upper bands"):
         Stream(MODEL, sample_rate=6000)
@@ -207,3 +216,25 @@ def test_single_hops_and_long_blocks_mix_without_changing_or_delaying_a_decision
     parts = [stream.push(block, 60) for block in np.split(samples, 128 * hops)]
     np.testing.assert_array_equal(np.cumsum([len(part) for part in parts[:-1]]), (hops - 1) // 40)
     np.testing.assert_array_equal(Decisions.join(parts).distances, expected.distances)
+
+
+def test_levels_are_the_latest_frames_and_outlast_the_next_push():
+    stream, samples = Stream(MODEL), hum("new", 1)[:1280]
+    assert stream.levels is None
+    stream.push(samples, 60)
+    stream.push(samples[:5], 60)
+    levels = stream.levels
+    stream.push(hum("worn", 1)[:1280], 60)
+    np.testing.assert_allclose(levels, naive.levels(MODEL.front_end, samples)[-1], atol=5e-3)
+
+
+@pytest.mark.parametrize("rate", [RATE, 11025])
+@pytest.mark.parametrize("size", [1e18, 3e38])
+def test_a_huge_sample_leaves_no_trace_in_the_filters(rate, size):
+    def last_levels(samples):
+        return join([*Framer(DECIMATED, rate).push(samples)]).levels[-20:]
+
+    samples = hum("new", 2, rate=rate)
+    expected = last_levels(samples)
+    samples[1279] = size
+    np.testing.assert_array_equal(last_levels(samples), expected)
