@@ -56,12 +56,12 @@ def _alike(first: RecordingFeatures, second: RecordingFeatures) -> bool:
 
 def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> list[str]:
     """Blank brief, absurd speeds (a logger's "255"), which would widen the model's range."""
-    speeds = np.concatenate([features.frames.speeds[features.usable] for features in recordings])
-    ceiling = _GLITCH_FACTOR * np.percentile(np.abs(speeds), 95) if len(speeds) else np.inf
+    speeds = np.concatenate([np.abs(each.frames.speeds[each.usable]) for each in recordings])
+    usual = np.percentile(speeds, 95, overwrite_input=True) if len(speeds) else np.inf
     found = []
     for features in recordings:
         speeds = features.frames.speeds
-        for start, stop in runs(speeds > ceiling):
+        for start, stop in runs(speeds > _GLITCH_FACTOR * usual):
             if (stop - start) * hop_s <= _GLITCH_S and stop - start < len(speeds):
                 found.append(
                     f"{speeds[start]:.4g} at {start * hop_s:.0f} s of {features.identity.name}"

@@ -1,6 +1,6 @@
 """Cross-validation, and choosing what the user left open by it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -93,12 +93,10 @@ class CrossValidation:
                 answered[features.truth] += np.sum((low <= speeds) & (speeds <= high))
         return bool(answered.min() >= corpus.window_frames)
 
-    def portions(self, corpus: Corpus) -> list[tuple[Portion, Portion]]:
-        """Each fold's training and test data."""
-        return [
-            (Portion(corpus, fold.train), Portion(corpus, fold.test, _TEST_FRAMES))
-            for fold in self.split.folds
-        ]
+    def portions(self, corpus: Corpus) -> Iterator[tuple[Portion, Portion]]:
+        """Each fold's training and test data. One at a time, so that its tables can be freed."""
+        for fold in self.split.folds:
+            yield Portion(corpus, fold.train), Portion(corpus, fold.test, _TEST_FRAMES)
 
     def trial(
         self, corpus: Corpus, recipe: Recipe, shared: list[tuple[Portion, Portion]] | None = None
@@ -141,7 +139,7 @@ class CrossValidation:
         shared = None
         best = self._best_bands([tried(corpus, start) for corpus in corpora])
         corpora.clear()
-        shared, settled = self.portions(best.corpus), []
+        shared, settled = list(self.portions(best.corpus)), []
         beaten: set[int] = set()
         for stage in stages:
             recipes, at_end = [replace(best.recipe, **each) for each in stage], done + len(stage)
