@@ -12,7 +12,7 @@ from lvqstream.stream.frames import Frames
 # With fewer classes or frames, or with more terms, comparing each frame is the quicker way.
 _MANY_CLASSES, _MANY_FRAMES, _MOST_TERMS = 16, 16, 33
 # A call of the kernels costs more than this many frames do, so single hops are gathered first.
-_GATHERED, _LONGEST_GATHERED = 48, 16
+_GATHERED, _MOST_GATHERED, _LONGEST_GATHERED = 48, 56, 16
 _NEAR_END = 2  # frames; none waits this near a window's end, whose push is the slowest
 
 
@@ -49,7 +49,7 @@ class ScoreStage:
         self._scoring = unnamed(scoring)
         self._sums = unnamed(Sums.zeros(scoring, codebook.n_classes))
         self._no_scores = Scores.empty(0, *self._shape)
-        self._buffer = Frames.empty(_GATHERED + _LONGEST_GATHERED, codebook.n_features)
+        self._buffer = Frames.empty(_MOST_GATHERED + _LONGEST_GATHERED, codebook.n_features)
         self._waiting = 0  # frames in the buffer
         self._window_filled = 0  # frames, counting those that wait
 
@@ -68,19 +68,26 @@ class ScoreStage:
         filled = self._window_filled + len(frames.faults) - windows * self._window_frames
         self._window_filled = max(filled, 0)
         start, stop = self._waiting, self._waiting + len(frames.faults)
-        if stop - start <= _LONGEST_GATHERED and (start or not windows):
+        urgent = windows or self._window_frames - filled <= _NEAR_END
+        if stop - start <= _LONGEST_GATHERED and (start or not urgent):
             self._buffer.levels[start:stop] = frames.levels
             self._buffer.faults[start:stop] = frames.faults
             self._buffer.speeds[start:stop] = frames.speeds
             self._buffer.level_db[start:stop] = frames.level_db
             self._waiting = stop
-            if windows or stop >= _GATHERED or self._window_frames - filled <= _NEAR_END:
+            if urgent or stop >= _MOST_GATHERED:
                 self._score_waiting(scores)
         else:
             if self._waiting:
                 self._score_waiting(self._no_scores)
             self._score(frames, scores)
         return scores
+
+    def catch_up(self) -> None:
+        """Score the frames that wait, if a push would soon have to."""
+        near_end = self._window_frames - self._window_filled <= 2 * _NEAR_END
+        if self._waiting >= (1 if near_end else _GATHERED):
+            self._score_waiting(self._no_scores)
 
     def _score_waiting(self, scores: Scores) -> None:
         self._score(Frames._make([each[: self._waiting] for each in self._buffer]), scores)

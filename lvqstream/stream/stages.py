@@ -49,11 +49,6 @@ class Decider:
         windows = self._score.completed_by(len(frames.faults), last)
         if not windows:
             self._score.push(frames)
-            # Live, the push that ends a window is the slowest. So two others allocate its results.
-            if self._tables is None:
-                self._tables = self._tables_for(1)
-            elif self._room is None:
-                self._room = self._room_with(*self._tables)
             return self.no_decisions
         prepared = self._room if windows == 1 else None
         room = prepared or self._room_with(*self._tables_for(windows))
@@ -65,6 +60,15 @@ class Decider:
         )
         self.declines.add(scores, decided)
         return room.decisions
+
+    def prepare(self) -> None:
+        """Do a little of the work of the push that will end the window, which is the slowest."""
+        if self._tables is None:
+            self._tables = self._tables_for(1)
+        elif self._room is None:
+            self._room = self._room_with(*self._tables)
+        else:
+            self._score.catch_up()
 
     def _tables_for(self, windows: int) -> tuple[Scores, Decided]:
         return self._score.empty(windows), Decided.empty(windows)

@@ -218,6 +218,19 @@ def test_single_hops_and_long_blocks_mix_without_changing_or_delaying_a_decision
     np.testing.assert_array_equal(Decisions.join(parts).distances, expected.distances)
 
 
+@pytest.mark.parametrize("rate", [RATE, 11025])
+def test_work_done_between_windows_changes_no_decision(rate):
+    model, samples = hum_model(window_frames=130), hum("new", 9, rate=rate)
+    stream, hop = Stream(model, sample_rate=rate), round(128 * rate / RATE)
+    parts = [stream.push(samples[at : at + hop], 60) for at in range(0, len(samples), hop)]
+    expected = Stream(model, sample_rate=rate).push(samples, 60)
+    assert len(expected) == 4
+    for column in vars(expected):
+        np.testing.assert_array_equal(
+            getattr(Decisions.join(parts), column), getattr(expected, column)
+        )
+
+
 def test_levels_are_the_latest_frames_and_outlast_the_next_push():
     stream, samples = Stream(MODEL), hum("new", 1)[:1280]
     assert stream.levels is None
