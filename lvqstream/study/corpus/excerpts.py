@@ -1,5 +1,6 @@
 """How much of a long campaign's sound is held in memory while a model is chosen."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -36,10 +37,14 @@ class Excerpts:
         window_s = self.window_frames * self.hop_s
         windows = max(1, int(seconds / window_s))
         wanted = max(1, round(windows * self.shares[truth]))
-        runs = min(wanted, int(np.ceil(wanted * window_s / _LONGEST_S)))
-        period, length = windows // runs, wanted // runs
-        places = np.arange(windows + 2) - int(phase * (period - length + 1))
-        return np.repeat((places % period < length) | (wanted == windows), self.window_frames)
+        kept = even_runs(windows, wanted, _LONGEST_S / window_s, phase)
+        return np.repeat(np.resize(kept, windows + 2), self.window_frames)
+
+
+def even_runs(count: int, wanted: int, longest: float, phase: float) -> Bools:
+    """About `wanted` of `count` places. Over all phases from 0 to 1, each is kept as often."""
+    runs = min(wanted, math.ceil(wanted / longest))
+    return (np.arange(count) * runs + int(phase * count)) % count < wanted
 
 
 def level_type(seconds: Floats, front_ends: Sequence[FrontEnd]) -> type[np.floating]:

@@ -17,6 +17,7 @@ from lvqstream.model.rules import NEVER, Measure
 from lvqstream.status import is_familiar
 from lvqstream.stream import AccumulateStage, DecideStage, Decisions, Declines
 from lvqstream.study.corpus.corpus import Corpus
+from lvqstream.study.corpus.excerpts import even_runs
 from lvqstream.study.corpus.folds import files_of, full_spans, groups_of
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.corpus.values import named
@@ -29,6 +30,8 @@ from lvqstream.study.scores.outcomes import Outcomes, numbered
 
 _PARTS = 10
 _MOST_WINDOWS = 40_000  # that one gate and its thresholds are fitted on
+_RUN_S = 6 * gates.RECENT_S  # so that the gate's running mean seldom spans a cut
+_GOLDEN = 0.618034  # the fractions of its multiples fill 0 to 1 evenly
 
 TimeBlocks = Callable[[], Sequence[ScoredSpan]]
 
@@ -89,7 +92,7 @@ class _WindowRules:
     ) -> None:
         self._model, self._windows, self._measure = model, windows, measure
         self.parts = _parts(corpus, windows)
-        self._rows = _thinned(windows)
+        self._rows = _thinned(windows, model.window_s)
         # The windows that say how close a familiar sound is at a speed that was heard.
         self._close, self._close_parts = windows, self.parts
         self._heard = gates.at_heard_speeds(windows)
@@ -103,7 +106,7 @@ class _WindowRules:
         self._recording_parts = _recording_parts(windows, self.parts, len(corpus.recordings))
 
     def _use_blocks(self, blocks: HeldOut, recordings: int) -> None:
-        rows = _thinned(blocks) & gates.at_heard_speeds(blocks)
+        rows = _thinned(blocks, self._model.window_s) & gates.at_heard_speeds(blocks)
         if gates.suffice(blocks, rows):
             self._close, self._close_rows, self._same_recordings = blocks, rows, True
             self._close_parts = _recording_parts(self._windows, self.parts, recordings)[
@@ -159,11 +162,13 @@ def _recording_parts(windows: HeldOut, parts: Ints, recordings: int) -> Ints:
     return own
 
 
-def _thinned(windows: HeldOut) -> Bools:
-    """The judged windows, or the first of each span if there are very many."""
-    count = np.cumsum(windows.judged)
-    place: Ints = count - count[windows.span_index.searchsorted(windows.span_index)]
-    return windows.judged & (place < max(100, _MOST_WINDOWS // len(windows.spans)))
+def _thinned(windows: HeldOut, window_s: float) -> Bools:
+    """The judged windows. Of a span with very many, runs from all over it."""
+    rows, most = windows.judged, max(100, _MOST_WINDOWS // len(windows.spans))
+    for index, (own, _, _) in enumerate(windows.pieces(windows.judged)):
+        if len(own) > most:  # drives on one schedule of speeds must not all give the same part
+            rows[own] = even_runs(len(own), most, _RUN_S / window_s, index * _GOLDEN % 1)
+    return rows
 
 
 def _quietest_windows(corpus: Corpus) -> Floats:

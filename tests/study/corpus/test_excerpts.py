@@ -8,7 +8,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd
 from lvqstream.study.campaign import Campaign
 from lvqstream.study.corpus import excerpts
-from lvqstream.study.corpus.excerpts import Excerpts
+from lvqstream.study.corpus.excerpts import Excerpts, even_runs
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.settings import Settings
 from lvqstream.study.training import train
@@ -37,6 +37,13 @@ def test_excerpts_are_whole_windows_from_all_over_a_recording(seconds, phase):
     assert windows[: max(1, int(seconds / 1.003))].any()
     if seconds > 600:
         assert all(0.05 < part.mean() < 0.15 for part in np.array_split(held, 3))
+
+
+@pytest.mark.parametrize(("wanted", "longest"), [(1, 10), (5, 10), (12, 4), (37, 10), (3, 0.5)])
+def test_runs_favour_no_part_of_a_recording(wanted, longest):
+    kept = [even_runs(37, wanted, longest, (step + 0.5) / 37) for step in range(37)]
+    assert (np.sum(kept, axis=0) == wanted).all()
+    assert (np.sum(kept, axis=1) == wanted).all()
 
 
 def test_excerpts_hold_the_very_frames_that_the_whole_has(whines, monkeypatch):

@@ -114,3 +114,22 @@ def test_an_odd_drive_does_not_widen_the_gate_but_a_broad_class_does():
     residual[:100] += 5
     assert novelty_limit(residual, truth, 0.99) > 6
     assert novelty_limit(residual, np.zeros(2000, int), 0.99) < 2.5
+
+
+@pytest.mark.parametrize("odd_part", [slice(0, 100), slice(250, 350), slice(500, 600)], ids=str)
+def test_the_gate_of_a_long_campaign_knows_every_part_of_the_drives(monkeypatch, odd_part):
+    monkeypatch.setattr("lvqstream.study.fit.calibration._MOST_WINDOWS", 0)
+    recordings, held_out = [], []
+    for index in range(12):
+        residuals, truth = np.ones((600, 2)), index % 2
+        residuals[odd_part] = 5
+        distances = np.tile(np.roll([1.0, 4.0], truth), (600, 1))
+        scores = scored(residuals, distances=distances, level_db=-80.0)
+        row = Recording(Path(f"{index}.wav"), f"{index}.wav", LABELS[truth], 60.0, f"g{index}")
+        frames = Frames(scores.residuals, scores.faults, scores.speed, scores.level_db)
+        recordings.append(RecordingFeatures(row, truth, frames, scores.faults == 0, None, []))
+        held_out.append(ScoredSpan(Span(index, 0, 600), scores, np.empty((0, 3))))
+    corpus = Corpus.of(MODEL, recordings)
+    gate = calibrate(MODEL, corpus, held_out, measure="probability", memory_s=600).model.gate
+    usual, odd = np.linalg.norm(gate.whiten(np.array([[1, 1], [5, 5]], "f4")), axis=1) / 2**0.5
+    assert usual < 0.6 < 1.5 < odd < gate.window_limit
