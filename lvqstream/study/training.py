@@ -151,12 +151,15 @@ def train(
 def _choose(
     campaign: Campaign, settings: Settings, executor: Executor | None, progress: Progress
 ) -> tuple[CrossValidation, Trial, list[str]]:
-    """The folds, the best recipe's trial on all the audio, and what had to be left out."""
-    if choice := _choose_on_excerpts(campaign, settings, executor, progress):
+    """The folds, the best recipe's trial on all the audio, and what had to be left out.
+
+    A long campaign's folds are fitted in turn, since each thread would keep a heap of that size.
+    """
+    if choice := _choose_on_excerpts(campaign, settings, progress):
         front_end, recipe = choice
         [corpus], warnings = campaign.read([front_end])
         progress("Trying that model on all held-out data", 0, 1)
-        validation = CrossValidation.of(corpus, executor)
+        validation = CrossValidation.of(corpus)
         return validation, validation.trial(corpus, recipe), warnings
     corpora, warnings = campaign.read(campaign.front_ends)
     validation = CrossValidation.of(corpora[0], executor)
@@ -164,18 +167,18 @@ def _choose(
 
 
 def _choose_on_excerpts(
-    campaign: Campaign, settings: Settings, executor: Executor | None, progress: Progress
+    campaign: Campaign, settings: Settings, progress: Progress
 ) -> tuple[FrontEnd, Recipe] | None:
     """None if all the audio fits in memory, or if the excerpts miss what little is usable."""
     if campaign.excerpts is None:
         return None
     corpora, _ = campaign.read(campaign.front_ends, campaign.excerpts)
-    CrossValidation.of(corpora[0], executor)  # what is wrong with the whole is refused now
+    CrossValidation.of(corpora[0])  # what is wrong with the whole is refused now
     corpora = [corpus.excerpts() for corpus in corpora]
     if len({features.truth for features in corpora[0].recordings}) < len(corpora[0].labels):
         return None
     try:
-        best = CrossValidation.of(corpora[0], executor).choose(corpora, settings, progress)
+        best = CrossValidation.of(corpora[0]).choose(corpora, settings, progress)
     except LvqstreamError:
         return None
     return best.corpus.front_end, best.recipe

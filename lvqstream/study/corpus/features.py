@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats, join
+from lvqstream.arrays import Bools, Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, TrainingRecord
 from lvqstream.parallel import Progress, quiet
@@ -22,6 +22,7 @@ from lvqstream.stream import Frames
 from lvqstream.stream.frames import as_floats
 from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.excerpts import Excerpts
+from lvqstream.study.corpus.shelf import BLOCK_BYTES, Shelf
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
 
@@ -134,50 +135,64 @@ class FeatureReader:
         min_speed: float | None,
         opened: OpenRecording,
         *,
-        dtype: type[np.floating] = np.float32,
+        shelves: Sequence[Shelf] = (),
         excerpts: Excerpts | None = None,
     ) -> None:
-        """Levels are kept as `dtype`, and only within `excerpts` if there are any."""
+        """Levels go on a shelf for each front end, and only within `excerpts` if there are any."""
         [self._truth] = truths_of([opened.recording], labels)
-        self._opened, self._min_speed = opened, min_speed
-        self._dtype, self._excerpts = dtype, excerpts
+        self._opened, self._min_speed, self._excerpts = opened, min_speed, excerpts
         self._framers = [opened.framer(front_end, reuse=True) for front_end in front_ends]
-        empties = [Frames.empty(0, front_end.n_bands) for front_end in front_ends]
-        self._parts = [[each._replace(levels=each.levels.astype(dtype))] for each in empties]
-        self._made = [0] * len(front_ends)
+        self._shelves = shelves or [Shelf(each.n_bands, np.float32) for each in front_ends]
+        most = int(opened.audio.duration_s / front_ends[0].hop_s) + 1
+        self._faults, self._speeds = np.empty(most, np.uint8), np.empty(most)
+        self._made, self._kept = [0] * len(front_ends), [0] * len(front_ends)
+        self._tables: list[tuple[Floats, Floats]] = []  # each front end's levels and their means
         self._fingerprint = Fingerprint()
         self._held: Bools | None = None
 
     def push(self, samples: Samples) -> None:
         self._fingerprint.push(samples)
-        if self._excerpts is not None and self._held is None:
-            # Drives that all follow one schedule of speeds must not all give the same part of it.
-            phase = zlib.crc32(samples.tobytes()) / 2**32
-            self._held = self._excerpts.frames(self._truth, self._opened.audio.duration_s, phase)
         for start in range(0, len(samples), _BLOCK_SAMPLES):
             self._add(as_floats(samples[start : start + _BLOCK_SAMPLES]), self._opened.constant)
 
+    def _make_room(self, first_samples: Floats) -> None:
+        rows = len(self._faults)
+        if self._excerpts is not None:
+            # Drives that all follow one schedule of speeds must not all give the same part of it.
+            phase = zlib.crc32(first_samples.tobytes()) / 2**32
+            self._held = self._excerpts.frames(self._truth, self._opened.audio.duration_s, phase)
+            rows = int(self._held[:rows].sum())
+        self._tables = [(shelf.take(rows), np.empty(rows, np.float32)) for shelf in self._shelves]
+
     def _add(self, samples: Floats, speed: float | None, *, last: bool = False) -> None:
+        if not self._tables:
+            self._make_room(samples)
         for index, framer in enumerate(self._framers):
+            all_levels, all_level_db = self._tables[index]
             for levels, faults, speeds, level_db in framer.push(samples, speed, last=last):
+                made = slice(self._made[index], self._made[index] + len(faults))
+                if index == 0:
+                    self._faults[made], self._speeds[made] = faults, speeds
                 if self._held is not None:
-                    held = self._held[self._made[index] :][: len(faults)]
-                    levels, level_db = levels[held], level_db[held]
-                self._made[index] += len(faults)
-                kept = Frames(levels.astype(self._dtype), faults, speeds, level_db)
-                self._parts[index].append(kept)
+                    levels, level_db = levels[self._held[made]], level_db[self._held[made]]
+                kept = slice(self._kept[index], self._kept[index] + len(levels))
+                all_levels[kept], all_level_db[kept] = levels, level_db
+                self._made[index], self._kept[index] = made.stop, kept.stop
 
     def finish(self) -> list[RecordingFeatures]:
         self._add(np.empty(0, np.float32), None, last=True)
-        by_front_end = list(map(join, self._parts))
+        faults, speeds = self._faults[: self._made[0]], self._speeds[: self._made[0]]
+        by_front_end = [
+            Frames(levels[:kept], faults, speeds, level_db[:kept])
+            for (levels, level_db), kept in zip(self._tables, self._kept, strict=True)
+        ]
         identity = self._opened.identity(str(self._fingerprint))
-        faults, speeds = by_front_end[0].faults, by_front_end[0].speeds
         usable = usable_frames(by_front_end[0], self._min_speed)
         return [
             RecordingFeatures(
                 recording=self._opened.recording,
                 truth=self._truth,
-                frames=frames._replace(faults=faults, speeds=speeds),
+                frames=frames,
                 usable=usable,
                 identity=identity,
                 notes=self._opened.notes,
@@ -201,7 +216,8 @@ def read_all_features(
 ) -> list[list[RecordingFeatures]]:
     """For each front end, the features of each recording."""
     truths_of(recordings, labels)  # an unknown label is refused before any work
-    work = partial(FeatureReader, labels, front_ends, min_speed, dtype=dtype, excerpts=excerpts)
+    shelves = [Shelf(front_end.n_bands, dtype, BLOCK_BYTES) for front_end in front_ends]
+    work = partial(FeatureReader, labels, front_ends, min_speed, shelves=shelves, excerpts=excerpts)
     results = map_recordings(
         work, recordings, options, executor=executor, progress=progress, stage="Reading recordings"
     )

@@ -18,21 +18,10 @@ CHOSEN, STATIC, LDA = "this model", "static GMLVQ", "LDA given speed"
 def baselines(validation: CrossValidation, chosen: Trial) -> dict[str, float]:
     """Balanced accuracy per held-out window in motion, without reject."""
     corpus, recipe = chosen.corpus, chosen.recipe
-    static = validation.trial(
-        corpus,
-        Recipe(
-            degree=0,
-            rank=recipe.rank,
-            pool=recipe.pool,
-            iterations=recipe.iterations,
-            seed=recipe.seed,
-        ),
+    static = Recipe(
+        degree=0, rank=recipe.rank, pool=recipe.pool, iterations=recipe.iterations, seed=recipe.seed
     )
-    windows, by_static = (HeldOut.of(corpus, trial.held_out) for trial in (chosen, static))
-    answers = {
-        CHOSEN: windows.scores.distances.argmin(axis=1),
-        STATIC: by_static.scores.distances.argmin(axis=1),
-    }
+    answers = {CHOSEN: _nearest(chosen), STATIC: _nearest(validation.trial(corpus, static))}
     lengths = {each.span: len(each.scores.faults) for each in chosen.held_out}
     by_lda: dict[Span, Ints] = {}
     for fold in validation.split.folds:
@@ -45,7 +34,12 @@ def baselines(validation: CrossValidation, chosen: Trial) -> dict[str, float]:
         answers[LDA if corpus.uses_speed else "LDA"] = np.concatenate(
             [by_lda[span] for span in lengths]
         )
+    windows = HeldOut.of(corpus, chosen.held_out)
     return {name: balanced_accuracy(corpus, windows, each) for name, each in answers.items()}
+
+
+def _nearest(trial: Trial) -> Ints:
+    return np.concatenate([each.scores.distances.argmin(axis=1) for each in trial.held_out])
 
 
 def fit_lda(rows: Rows) -> Any:

@@ -77,7 +77,7 @@ class CrossValidation:
             self._ranges = [self.speed_range] * len(split.folds)
 
     @classmethod
-    def of(cls, corpus: Corpus, executor: Executor | None) -> "CrossValidation":
+    def of(cls, corpus: Corpus, executor: Executor | None = None) -> "CrossValidation":
         """On the strictest split that the corpus allows."""
         corpus.checked_speed_range(full_spans(corpus.recordings))
         return cls(corpus, split(corpus.recordings, corpus.labels, corpus.window_frames), executor)
