@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,13 @@ from lvqstream.model import Codebook
 
 FLOATS = [np.float64, np.float32]
 _BLOCK = 8192  # rows whose features are copied at a time when X also holds context
+
+
+def _draw(random_state: Any) -> int:
+    return int(check_random_state(random_state).randint(2**31))
+
+
+_remembered_draw = lru_cache(_draw)  # seeding takes a tenth as long as a fit in closed form
 
 
 class ContextEstimator(BaseEstimator):
@@ -115,7 +123,8 @@ class PrototypeClassifier(ClassifierMixin, ContextEstimator, ABC):
         return self._train(samples, prototypes, self._random())[0]
 
     def _random(self) -> np.random.Generator:
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        draw = _remembered_draw if isinstance(self.random_state, int) else _draw
+        return np.random.default_rng(draw(self.random_state))
 
     def distances(self, X: ArrayLike) -> Floats:
         """The squared distance from each row to each class's nearest prototype."""

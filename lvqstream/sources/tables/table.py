@@ -2,6 +2,7 @@
 
 import csv
 import io
+import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -26,6 +27,7 @@ _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp94
 _WEIGHTS: dict[str | None, float] = {"cp1252": 1.5, "cp1251": 0.4, "cp1253": 0.4}
 # What a power cut, DOS and a terminal leave in text, and what would make it pass for binary.
 _STRAY_BYTES = b"\0\x1a\x1b"
+_PRINTABLE = string.printable.encode()
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -95,9 +97,9 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
     lacking = [each for each in _DELIMITERS if text.find(each, 0, _HEAD_CHARACTERS) < 0]
     for delimiter in (each for each in _DELIMITERS if each not in lacking[1:]):
         for line, cells in _first_rows(text, delimiter):
-            known = known_columns(cells[:MAX_COLUMNS])
-            # A title in words splits at its spaces, and may well hold "speed" and "time".
-            rank = (known > 1 and delimiter != " ", known, delimiter != " ", sum(map(bool, cells)))
+            if best and _rank(len(cells), cells, delimiter) <= best[0]:
+                continue  # it would lose even if all its cells were known
+            rank = _rank(known_columns(cells[:MAX_COLUMNS]), cells, delimiter)
             if best is None or rank > best[0]:
                 best = rank, cells, line, delimiter
     if best is None:
@@ -108,15 +110,22 @@ def read_table(path: Path, known_columns: Callable[[list[str]], int], max_bytes:
     return Table(path, header, line, delimiter, encoding, text.encode(errors="replace"))
 
 
+def _rank(known: int, cells: list[str], delimiter: str) -> tuple[int, ...]:
+    """A title in words splits at its spaces, and may well hold "speed" and "time"."""
+    return known > 1 and delimiter != " ", known, delimiter != " ", len(cells) - cells.count("")
+
+
 def _read_text(path: Path, max_bytes: int) -> tuple[str, str]:
     """The text, and the encoding that it had."""
-    import chardet
-
     with opened(path, max_bytes) as file:
         data = file.read()
     if data.startswith(_WORKBOOKS):
         raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
     _check_lines(path, data)
+    if not data.translate(None, _PRINTABLE):
+        return data.decode("ascii"), "utf-8"
+    import chardet
+
     guesses = chardet.detect_all(
         data[:4] + data[4:].translate(None, _STRAY_BYTES),  # a byte-order mark may hold NULs
         ignore_threshold=True,
