@@ -43,6 +43,7 @@ def runtime_files(*, fixed: bool) -> dict[str, str]:
 def model_files(image: Image, name: str) -> dict[str, str]:
     model, fixed = image.model, image.arithmetic.fixed
     loadable_words = memory.loadable_room_words(image.head)
+    same_bands_words = memory.same_bands_words(image.head)
     words = c_text.stretch_words if model.quantity else c_text.class_words
     values = {
         "image": image,
@@ -50,6 +51,8 @@ def model_files(image: Image, name: str) -> dict[str, str]:
         "room_words": memory.room_words(image.head),
         "loadable_room_words": loadable_words,
         "loadable_state_bytes": memory.state_bytes(image.head, loadable_words, fixed=fixed),
+        "same_bands_words": same_bands_words,
+        "same_bands_state_bytes": memory.state_bytes(image.head, same_bands_words, fixed=fixed),
         "evidence_bytes": memory.evidence_bytes(image.head, fixed=fixed),
         "class_arrays": memory.class_arrays(image.head),
         "front_end": model.front_end,

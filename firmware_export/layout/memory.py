@@ -7,9 +7,9 @@ from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model.front_end import FRAMES
 from lvqstream.status import STATUSES
 
-STREAM_BYTES = 520  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 528  # sizeof(lvq_stream) on a 32-bit chip, at most
 _CHUNK = 128  # LVQ_CHUNK
-_USUAL = {"bands": 64, "terms": 11, "remembers": 1}  # the most that `train` chooses by itself
+_MOST_BANDS, _MOST_TERMS = 64, 11  # that `train` chooses by itself
 
 
 def room_words(head: Mapping[str, int]) -> int:
@@ -49,10 +49,18 @@ def _line_words(frame: int, fft_size: int) -> int:
 
 def loadable_room_words(head: Mapping[str, int]) -> int:
     """For this model, and for whatever else `train` may choose when its options stay the same."""
-    rows = 2 if head["quantity"] else _USUAL["bands"]
-    usual = _USUAL | {"rows": rows, "spread_rows": int(not head["quantity"])}
+    return same_bands_words(
+        {**head, "bands": max(head["bands"], _MOST_BANDS), "fft_size": head["frame"]}
+    )
+
+
+def same_bands_words(head: Mapping[str, int]) -> int:
+    """The same if `train` is also held to this model's number of bands and their upper edge."""
+    has_value = head["quantity"] > 0
+    rows = 2 if has_value else head["bands"]
+    usual = {"terms": _MOST_TERMS, "remembers": 1, "rows": rows, "spread_rows": int(not has_value)}
     widest = {name: max(head[name], count) for name, count in usual.items()}
-    sizes = [size for size in FRAMES if head["frame"] // MAX_DECIMATION <= size <= head["frame"]]
+    sizes = [size for size in FRAMES if head["frame"] // MAX_DECIMATION <= size <= head["fft_size"]]
     return max(room_words({**head, **widest, "fft_size": size}) for size in sizes)
 
 

@@ -22,9 +22,9 @@
 #define LVQ_RATE_PARTS 500u /* the sample clock may be off by one part in this many: 0.2% */
 
 /* Forget the audio of the open window. The speed, the gate's memory and the evidence stay. */
-static LVQ_NEVER_INLINE void lvq_restart_audio(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_restart_audio(const lvq_model *model, lvq_stream *stream)
 {
-    stream->running = stream->rate_fits;
+    stream->running = stream->started;
     lvq_blank_decision(stream, LVQ_SILENT);
     lvq_open_hop(stream);
     stream->arriving.speed = stream->speed;
@@ -59,9 +59,11 @@ static LVQ_ALWAYS_INLINE bool lvq_start(const lvq_model *model, lvq_stream *stre
 {
     const uint32_t slack = model->sample_rate_hz / LVQ_RATE_PARTS;
     stream->model = model;
-    stream->rate_fits = lvq_place(model, stream, &stream->memory) &&
-                        (sample_rate_hz >= (model->sample_rate_hz - slack)) &&
-                        (sample_rate_hz <= (model->sample_rate_hz + slack));
+    stream->loaded_size = 0u;
+    stream->overwritten = false;
+    stream->started = lvq_place(model, stream, &stream->memory) &&
+                      (sample_rate_hz >= (model->sample_rate_hz - slack)) &&
+                      (sample_rate_hz <= (model->sample_rate_hz + slack));
     stream->deciding = NULL;
     stream->handler = NULL;
     stream->context = NULL;
@@ -87,7 +89,7 @@ static inline void lvq_stagger(const lvq_model *model, lvq_stream *stream, uint3
 }
 
 /* Have `handler` called with every decision, from within the push that completes it. It may read
- * the stream and its verdict, but must not push to it, reset it or finish it. */
+ * the stream and its verdict, but must make no other call on it. */
 static inline void lvq_on_decision(lvq_stream *stream, lvq_handler handler, void *context)
 {
     stream->handler = handler;

@@ -19,6 +19,20 @@
 #define LVQ_NEVER_INLINE inline
 #endif
 
+/* Inlining pays where the model's sizes are constants. Code for a model that is loaded is larger,
+ * so what runs once a window or less is then made small rather than fast. */
+#if !defined(LVQ_ONLY_CLASSES) || !defined(__GNUC__) || !defined(__OPTIMIZE__)
+#define LVQ_INLINE_IF_SIZED inline
+#define LVQ_SMALL
+#elif defined(__clang__)
+#define LVQ_INLINE_IF_SIZED LVQ_NEVER_INLINE
+#define LVQ_SMALL __attribute__((minsize))
+#else
+#define LVQ_INLINE_IF_SIZED LVQ_NEVER_INLINE
+#define LVQ_SMALL __attribute__((cold))
+#endif
+#define LVQ_RARELY LVQ_NEVER_INLINE LVQ_SMALL
+
 /* The same address, of which the optimiser then knows nothing. */
 static LVQ_ALWAYS_INLINE const unsigned char *lvq_hidden(const unsigned char *bytes)
 {

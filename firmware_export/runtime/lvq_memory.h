@@ -11,7 +11,7 @@ typedef struct {
     uint32_t used; /* counts on past the end */
 } lvq_room;
 
-static LVQ_ALWAYS_INLINE lvq_real *lvq_take(lvq_room *room, uint32_t words)
+static inline lvq_real *lvq_take(lvq_room *room, uint32_t words)
 {
     const uint32_t at = (room->used < room->words) ? room->used : room->words;
     room->used += words;
@@ -19,21 +19,21 @@ static LVQ_ALWAYS_INLINE lvq_real *lvq_take(lvq_room *room, uint32_t words)
 }
 
 /* From `spare` if it fits there. */
-static LVQ_ALWAYS_INLINE lvq_real *lvq_borrow(lvq_room *spare, lvq_room *room, uint32_t words)
+static inline lvq_real *lvq_borrow(lvq_room *spare, lvq_room *room, uint32_t words)
 {
     return ((spare->used + words) <= spare->words) ? lvq_take(spare, words) : lvq_take(room, words);
 }
 
 /* Point `memory` into the stream's room, and say whether that is large enough. */
-static LVQ_ALWAYS_INLINE bool lvq_place(const lvq_model *model, const lvq_stream *stream,
-                                        lvq_memory *memory)
+static LVQ_INLINE_IF_SIZED bool lvq_place(const lvq_model *model, const lvq_stream *stream,
+                                          lvq_memory *memory)
 {
     const uint32_t hop = model->fft_size / 2u;
     const uint32_t bands = model->bands;
     const uint32_t terms = model->terms;
     const uint32_t widest = model->widest;
-    const bool has_value = model->quantity != 0u;
-    const bool has_spread = model->spread_rows > 0u;
+    const bool has_value = !lvq_tells_classes(model);
+    const bool has_spread = lvq_has_spread(model);
     lvq_room room = {stream->room, stream->room_words, 0u};
     memory->frame = lvq_take(&room, hop);
     memory->arriving = lvq_take(&room, hop);

@@ -10,12 +10,12 @@
 typedef enum {
     LVQ_TEST_PASSED,
     LVQ_TEST_NOT_STARTED,  /* the init function refused the sample rate */
-    LVQ_TEST_BAD_CHECKSUM, /* the model's data is not what was exported */
+    LVQ_TEST_BAD_CHECKSUM, /* the model's data is not what was exported or loaded */
     LVQ_TEST_BAD_ANSWER    /* the data is, but this build computes something else from it */
 } lvq_test_result;
 
 /* Within a thousandth of `scale`, which allows for fused multiply-adds. */
-static LVQ_NEVER_INLINE bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide scale)
+static LVQ_RARELY bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide scale)
 {
     const lvq_wide tolerance = lvq_mean(scale, 1000u);
     return (value >= (expected - tolerance)) && (value <= (expected + tolerance));
@@ -90,7 +90,7 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
 
 /* The value of a drive of two windows, at the places 1/2 and 3/8, and the odds of the likeliest
  * stretch for a reading just below the first limit. */
-static LVQ_NEVER_INLINE bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_real *limits = lvq_reals(model, model->limits);
     const lvq_quantity *quantity = lvq_quantity_of(model);
@@ -118,7 +118,8 @@ static LVQ_NEVER_INLINE bool lvq_reads_as_known(const lvq_model *model, lvq_stre
 
 /* Give a fresh gate two windows, the second at another speed and 1 dB louder. Their residuals are
  * saws of three and of five bands. The drive's own gate is set aside meanwhile. */
-static LVQ_NEVER_INLINE bool lvq_gates_as_known(const lvq_model *model, lvq_stream *stream)
+static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gates_as_known(const lvq_model *model,
+                                                             lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
@@ -148,14 +149,15 @@ static LVQ_NEVER_INLINE bool lvq_gates_as_known(const lvq_model *model, lvq_stre
 }
 
 /* Run the known answers through a stream, which loses only the audio of its open window. */
-static inline bool lvq_answers_as_known(const lvq_model *model, lvq_stream *stream)
+static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_answers_as_known(const lvq_model *model,
+                                                               lvq_stream *stream)
 {
     const lvq_speed speed = stream->speed;
     const uint32_t speed_lasts = stream->speed_lasts;
     stream->testing = true;
     lvq_restart_audio(model, stream);
     bool right = lvq_hears_as_known(model, stream);
-    if (model->quantity == 0u) {
+    if (lvq_tells_classes(model)) {
         right = right && lvq_scores_as_known(model, stream);
         right = right && lvq_trusts_as_known(model, stream);
     } else {
@@ -170,14 +172,20 @@ static inline bool lvq_answers_as_known(const lvq_model *model, lvq_stream *stre
     return right;
 }
 
-/* Test the model that a stream uses, at power-on or between two pushes. The verdict stays. */
+/* Test the model that a stream uses, at power-on or between two pushes. The verdict stays.
+ *
+ * The open window keeps its length and ends as a dropout. If it began afresh, frequent tests would
+ * let no window end, and an old verdict would stand for ever. */
 static inline lvq_test_result lvq_self_test(const lvq_model *model, lvq_stream *stream)
 {
     lvq_test_result result = LVQ_TEST_BAD_CHECKSUM;
-    if (lvq_is_intact(model)) {
+    if (!stream->overwritten && lvq_is_intact(model)) {
         result = LVQ_TEST_NOT_STARTED;
-        if (stream->rate_fits) {
+        if (stream->started) {
+            const uint32_t frames = stream->window.frames;
             result = lvq_answers_as_known(model, stream) ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
+            stream->window.frames = frames;
+            stream->window.faults[LVQ_DROPOUT] = frames;
         }
     }
     return result;

@@ -155,12 +155,15 @@ struct lvq_stream {
     lvq_decision decision; /* the latest, once a push has returned more than 0 */
     /* The rest is the runtime's own. */
     const lvq_model *model; /* the built-in one, or one that was loaded */
+    uint32_t loaded_size;   /* 0 unless it was loaded */
+    uint32_t seal;          /* by which it is known to be still there */
     lvq_real *room;         /* for the arrays */
     uint32_t room_words;
     lvq_memory memory;
     lvq_handler handler;
     void *context;
-    bool rate_fits;
+    bool started;     /* init took the sample rate, and the model is still there */
+    bool overwritten; /* it is not */
     bool running;
     bool has_history;
     bool testing; /* the self-test's window reaches neither the gate nor the evidence */

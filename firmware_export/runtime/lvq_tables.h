@@ -172,6 +172,23 @@ typedef struct {
     lvq_real test_log_odds;
 } lvq_quantity;
 
+/* Or else it gives a value. A loaded model is of the built-in one's kind, so the header of one that
+ * can be replaced states that kind, and the compiler drops the code for the other. */
+static LVQ_ALWAYS_INLINE bool lvq_tells_classes(const lvq_model *model)
+{
+#ifdef LVQ_ONLY_CLASSES
+    (void)model;
+    return LVQ_ONLY_CLASSES == 1;
+#else
+    return model->quantity == 0u;
+#endif
+}
+
+static LVQ_ALWAYS_INLINE bool lvq_has_spread(const lvq_model *model)
+{
+    return lvq_tells_classes(model) && (model->spread_rows > 0u);
+}
+
 /* The compiler cannot tell what lies here, so it copies none of a model's numbers into the code,
  * where the checksum would not cover them. */
 static LVQ_ALWAYS_INLINE const void *lvq_part_at(const lvq_model *model, uint32_t offset)

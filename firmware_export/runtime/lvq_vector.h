@@ -44,7 +44,7 @@ static LVQ_NEVER_INLINE lvq_real lvq_decay(lvq_real x)
 }
 
 /* Unrolled by four, since the loop's test would otherwise cost as much as the products. */
-static inline lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t count)
+static LVQ_INLINE_IF_SIZED lvq_real lvq_dot(const lvq_real *a, const lvq_real *b, size_t count)
 {
     const size_t fours = count - (count % 4u);
     lvq_wide total = LVQ_ZERO;

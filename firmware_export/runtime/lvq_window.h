@@ -30,7 +30,7 @@ static LVQ_NEVER_INLINE void lvq_blank_decision(lvq_stream *stream, lvq_status s
     decision->high = LVQ_ZERO;
 }
 
-static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_close_window(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_window *window = &stream->window;
     lvq_decision *decision = &stream->decision;
@@ -42,7 +42,7 @@ static inline void lvq_close_window(const lvq_model *model, lvq_stream *stream)
     }
     if (window->compared > 0u) {
         const bool usable = decision->status == LVQ_ACCEPTED;
-        if (model->quantity == 0u) {
+        if (lvq_tells_classes(model)) {
             const lvq_ranking ranking = lvq_score(model, stream, usable);
             lvq_decide(model, stream, &ranking);
             least = ranking.least;

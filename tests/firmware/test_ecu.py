@@ -1,4 +1,4 @@
-"""Interleaved blocks, interrupts, turns and clocks, and the project that puts them together."""
+"""Interleaved blocks, turns and clocks, and the project that puts them together."""
 
 import re
 import subprocess
@@ -19,14 +19,13 @@ from tests.firmware.workshop import SANITIZED, WARNINGS, shell
 WHEELS = ("worn", "new", "half-worn", "new")
 
 
-def program(folder, body, compiler=SANITIZED, before=""):
+def program(folder, body, compiler=SANITIZED):
     export(hum_model(window_frames=1), folder, "tyre")
     (folder / "main.c").write_text(
         f"""#define TYRE_DEFINE_MODEL
         #include <stdio.h>
         #include "tyre_model.h"
         static tyre_state wheels[4];
-        {before}
         int main(void) {{ {body} }}"""
     )
     shell(*compiler.split(), "main.c", "-o", "ecu", cwd=folder)
@@ -89,40 +88,6 @@ def test_staggered_wheels_keep_their_turns_through_tests_resets_and_losses(tmp_p
     assert max(map(len, callbacks)) == 1
     assert "0123" * 30 in "".join(callbacks[100:])
     assert tuple(nearest) == WHEELS
-
-
-def test_a_speed_reported_from_an_interrupt_is_never_torn_or_lost(tmp_path):
-    ecu = program(
-        tmp_path,
-        """int16_t block[128];
-        const struct itimerval often = {{0, 20}, {0, 20}};
-        int right = 0, wrong = 0;
-        tyre_init(&wheels[0], 8000u);
-        if (fread(block, sizeof(block), 1u, stdin) != 1u) return 1;
-        interrupt(0);
-        signal(SIGALRM, interrupt);
-        setitimer(ITIMER_REAL, &often, NULL);
-        while (reports < 2000) {
-            if (tyre_push_i16(&wheels[0], block, 128u, NULL) > 0u) {
-                const float speed = wheels[0].stream.decision.speed;
-                if (speed == 33.3f || speed == 111.1f) right++; else wrong++;
-            }
-        }
-        signal(SIGALRM, SIG_IGN);
-        for (int i = 0; i < 3; i++) tyre_push_i16(&wheels[0], block, 128u, NULL);
-        printf("%d %d %d ", right > 0, wrong, wheels[0].stream.decision.speed == latest);
-        tyre_push_lost(&wheels[0], 4u * 8000u, NULL);
-        printf("%d", wheels[0].stream.decision.has_speed);""",
-        "gcc -O2",
-        """#include <signal.h>
-        #include <sys/time.h>
-        static volatile int reports; static volatile float latest;
-        static void interrupt(int number) {
-            latest = (++reports % 2) ? 33.3f : 111.1f;
-            tyre_report_speed(&wheels[0], latest);
-        }""",
-    )
-    assert shell(ecu, input=pcm(hum("new", 1)).tobytes()) == "1 0 1 0"
 
 
 def test_the_sample_clock_may_be_a_fifth_of_a_percent_off(tmp_path):

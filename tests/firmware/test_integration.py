@@ -183,7 +183,7 @@ def test_fast_math_is_refused(tmp_path):
 @pytest.mark.c_sweep
 def test_misra_finds_only_the_listed_deviations(tmp_path, fixed):
     network = wary_model().replace(codebook=variant(layers=(3,)).codebook)
-    models = {"tyre": network, "depth": value_model()}
+    models = {"depth": value_model(), "tyre": network}
     headers = [export(model, tmp_path, name, fixed)[0] for name, model in models.items()]
     seen = set()
 

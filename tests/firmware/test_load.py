@@ -1,6 +1,7 @@
 """A model as data, loaded by firmware that was built with another."""
 
 import json
+import re
 import zlib
 
 import numpy as np
@@ -20,7 +21,7 @@ from tests.factories import RATE, hum, hum_model, random_codebook
 from tests.firmware.continua import depth, depth_shaped_model, value_model, wearing_drive
 from tests.firmware.drives import changing_drive, pcm, tyre_shaped_model, variant, wary_model
 from tests.firmware.test_verify import on_host, recording
-from tests.firmware.workshop import POWERPC, shell
+from tests.firmware.workshop import POWERPC, SANITIZED, shell
 
 SAMPLES = pcm(hum("worn", 3))
 
@@ -110,6 +111,20 @@ def test_the_room_holds_whatever_training_chooses_by_itself(workshop, fixed, bui
         assert memory.room_words(Image(new, fixed=fixed).head) <= words
         with workshop.probe(new, fixed, built_in=old) as probe:
             assert probe.self_test() == "passed"
+
+
+@pytest.mark.parametrize("built_in", [tyre_shaped_model, depth_shaped_model])
+def test_the_notes_smaller_room_holds_whatever_is_trained_with_its_options(tmp_path, built_in):
+    full = built_in()
+    plain = random_codebook(np.random.default_rng(0), features=32, degree=0)
+    plain = plain.replace(omega=plain.omega[:, :1])
+    note = export(full.replace(codebook=plain, spread=None), tmp_path, "tyre")[2].read_text()
+    words, bands, high = re.search(r"WORDS=(\d+)u.*--bands (\d+) --high ([\d.]+)", note).groups()
+    (front_end,) = Settings(bands=int(bands), high_hz=float(high)).front_ends(48000)
+    head = Image(full.replace(front_end=front_end), fixed=False).head
+    assert memory.room_words(head) <= int(words) < 900
+    with pytest.raises(AssertionError, match=r"TYRE_ROOM_WORDS must be \d+u or more"):
+        shell("gcc", "-E", "-DTYRE_LOADABLE", "-DTYRE_ROOM_WORDS=99u", tmp_path / "tyre_model.h")
 
 
 def refused(fixed):
@@ -229,6 +244,65 @@ def test_a_program_can_tell_why_and_what_it_loaded(tmp_path):
     checksum = zlib.crc32(new.read_bytes()[:-4])
     expected = [*LOAD_RESULTS, *f"1 2 0 {checksum} 20 128 2 0 1".split()]
     assert shell(tmp_path / "ecu", input=new.read_bytes()).split() == expected
+
+
+def test_a_wheel_whose_slot_is_overwritten_stops_until_the_next_load(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    for name, model in [("first", wary_model()), ("second", variant(bands=64, degree=10))]:
+        (tmp_path / name).write_bytes(content_of(model, False))
+    (tmp_path / "main.c").write_text(
+        """#include <stdio.h>
+        #include <string.h>
+        #define TYRE_DEFINE_MODEL
+        #include "tyre_model.h"
+        static tyre_state wheel; static uint64_t slot[16384]; static int16_t sound[8000];
+        static void store(const char *name) {
+            FILE *file = fopen(name, "rb");
+            if (fread(slot, 1u, sizeof(slot), file) > 0u) fclose(file);
+        }
+        static void load(void) {
+            printf("%s ", lvq_load_result_name(tyre_load(&wheel, slot, sizeof(slot))));
+        }
+        static void show(void) {
+            const float speed = 80.0f;
+            uint8_t saved[TYRE_EVIDENCE_BYTES];
+            printf("%d", tyre_get_verdict(&wheel).windows > 0.0f);
+            printf("%d", tyre_save(&wheel, saved, sizeof(saved)) > 0u);
+            printf("%d", tyre_describe(&wheel).checksum != TYRE_CHECKSUM);
+            tyre_reset(&wheel);
+            printf("%d", tyre_push_i16(&wheel, sound, 8000u, &speed) > 0u);
+            printf("%d\\n", tyre_self_test(&wheel));
+        }
+        int main(void) {
+            if (fread(sound, sizeof(sound), 1u, stdin) != 1u) return 1;
+            tyre_init(&wheel, 8000u);
+            store("first"); load(); show();
+            load(); show();
+            store("second"); show();
+            load(); show();
+            memset(slot, 0xFF, 512u); load(); show();
+            store("second"); show();
+            tyre_init(&wheel, 8000u); show();
+        }"""
+    )
+    shell(*SANITIZED.split(), "-DTYRE_LOADABLE", "main.c", "-o", "ecu", cwd=tmp_path)
+    printed = shell(tmp_path / "ecu", input=SAMPLES.tobytes(), cwd=tmp_path).splitlines()
+    # Whether it has evidence, saves, uses the slot and decides; then the self-test's result.
+    stopped = "00002"
+    assert printed == [
+        *("loaded 01110", "loaded 11110", stopped),
+        *("loaded 01110", f"foreign {stopped}", stopped, "01010"),
+    ]
+
+
+def test_a_file_that_defines_a_loadable_model_refuses_one_of_the_other_kind(tmp_path):
+    export(hum_model(), tmp_path, "tyre")
+    export(value_model(), tmp_path, "depth")
+    (tmp_path / "both.c").write_text('#include "tyre_model.h"\n#include "depth_model.h"\n')
+    command = "gcc", "-fsyntax-only", "-DTYRE_LOADABLE", "-DTYRE_DEFINE_MODEL", "both.c"
+    shell(*command, cwd=tmp_path)
+    with pytest.raises(AssertionError, match="define DEPTH_DEFINE_MODEL in another file"):
+        shell(*command, "-DDEPTH_DEFINE_MODEL", cwd=tmp_path)
 
 
 @pytest.mark.emulator

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lvqstream import Stream
+from lvqstream import Stream, status
 from tests.factories import hum, hum_model
 from tests.firmware.continua import ringing, value_model
 from tests.firmware.drives import pcm, wary_model
@@ -96,6 +96,20 @@ def test_a_periodic_self_test_changes_no_decision_and_no_verdict(workshop, fixed
             assert tested.self_test() == "passed"
     assert plain.answers.recent_novelty.all()
     assert tested.words.tolist() == plain.words.tolist()
+
+
+@KINDS
+def test_self_tests_in_every_window_do_not_keep_an_old_verdict_alive(workshop, fixed, kind):
+    model, half = model_of(kind), sound(kind, True, 1)[: WINDOW // 2 + HOP]
+    before, saved = drive(workshop, model, fixed, sound(kind, False, 5))
+    with workshop.probe(model, fixed) as probe:
+        assert probe.restore(saved) == "restored"
+        for _ in range(6):
+            probe.push(half, 80.0)
+            assert probe.self_test() == "passed"
+    assert probe.answers.status_code.tolist() == [status.DROPOUT] * 3
+    faded = before.verdict_windows[-1] * model.verdict.fade**3
+    assert probe.answers.verdict_windows[-1] == pytest.approx(faded, rel=1e-3)
 
 
 def test_only_whole_evidence_of_this_model_is_restored(workshop, fixed):

@@ -8,8 +8,12 @@ import numpy as np
 import pytest
 
 from firmware_export import export
+from firmware_export.layout import memory
+from firmware_export.layout.image import Image
 from firmware_export.verify.emulator import Chip
+from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import measure_footprint
+from tests import needs
 from tests.firmware.continua import depth_shaped_model, value_model, wearing_drive
 from tests.firmware.drives import (
     changing_drive,
@@ -20,7 +24,7 @@ from tests.firmware.drives import (
     variant,
     wary_model,
 )
-from tests.firmware.workshop import POWERPC, WARNINGS
+from tests.firmware.workshop import POWERPC, WARNINGS, shell
 
 pytestmark = pytest.mark.emulator
 
@@ -94,6 +98,25 @@ def test_a_default_model_meets_its_budgets(workshop, fixed, cc, shape):
     assert 15_000 < cost.instructions_per_frame <= (60_000 if fixed else 35_000)
     assert 12_000 < cost.flash_bytes <= (22_000 if fixed else 20_000)
     assert 2_400 < cost.ram_bytes <= 5_000
+
+
+@COMPILERS
+@pytest.mark.parametrize("shape", [tyre_shaped_model, depth_shaped_model])
+def test_firmware_that_loads_meets_those_for_time_and_ram(tmp_path, fixed, cc, shape):
+    image, target = Image(shape(), fixed=fixed), chip_for(fixed)
+    header = export(shape(), tmp_path, "tyre", fixed)[0]
+    room = f"#define TYRE_ROOM_WORDS {memory.same_bands_words(image.head)}u\n"
+    header.write_text(room + header.read_text())
+    if cc:
+        needs.program(cc.split()[0])
+    program = find_export(tmp_path, shape()).build("footprint", tmp_path, target, cc, loadable=True)
+    cost = measure_footprint(program, shape(), target, fixed=fixed, update=image.content)
+    assert 15_000 < cost.instructions_per_frame <= (60_000 if fixed else 35_000)
+    assert 2_400 < cost.ram_bytes <= 5_000
+    symbols = shell("arm-none-eabi-nm", program)
+    # Its flash is over the budget, but holds no code for the other kind of model.
+    held = ["_rank_stretches" in symbols, "_add_spread" in symbols]
+    assert held == [shape is depth_shaped_model, shape is tyre_shaped_model]
 
 
 @pytest.mark.parametrize("shape", [reference_model, tyre_shaped_model])

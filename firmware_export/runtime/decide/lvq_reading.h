@@ -19,8 +19,8 @@ typedef struct {
 
 /* For the mean place of n windows, where `one_over_windows` is 1 / n. Noise falls as 1 / n, from
  * one window down to the drives that were held out, and no further. */
-static LVQ_NEVER_INLINE lvq_reading lvq_read(const lvq_quantity *quantity, lvq_real place,
-                                             lvq_real one_over_windows)
+static LVQ_RARELY lvq_reading lvq_read(const lvq_quantity *quantity, lvq_real place,
+                                       lvq_real one_over_windows)
 {
     const lvq_real least = quantity->one_over_drive_windows;
     const lvq_real shortness = lvq_fraction((lvq_wide)one_over_windows - least,
@@ -46,8 +46,8 @@ static inline lvq_real lvq_in_unit(const lvq_quantity *quantity, lvq_real spans)
 }
 
 /* A value beyond the trained range is given as that end, and its interval reaches past it. */
-static LVQ_NEVER_INLINE lvq_interval lvq_interval_of(const lvq_quantity *quantity,
-                                                     const lvq_reading *reading)
+static LVQ_RARELY lvq_interval lvq_interval_of(const lvq_quantity *quantity,
+                                               const lvq_reading *reading)
 {
     lvq_real value = lvq_in_unit(quantity, reading->centre);
     lvq_real low = lvq_in_unit(quantity, reading->centre - reading->width);
@@ -65,8 +65,8 @@ static LVQ_NEVER_INLINE lvq_interval lvq_interval_of(const lvq_quantity *quantit
 
 /* The probability that the true value lies more than `beyond` to one side of the centre. Errors
  * are taken as logistic. */
-static LVQ_NEVER_INLINE lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide beyond,
-                                          lvq_real width)
+static LVQ_RARELY lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide beyond,
+                                    lvq_real width)
 {
     const lvq_wide size = (beyond < LVQ_ZERO) ? -beyond : beyond;
     const lvq_real odds = lvq_decay(lvq_fraction(lvq_part(size, quantity->steepness), width));
@@ -75,8 +75,8 @@ static LVQ_NEVER_INLINE lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide
 
 /* Rank the stretches of a model with limits by their doubt: the probability of all the others.
  * Unlike their own probability, that keeps its precision where one is nearly sure. */
-static LVQ_NEVER_INLINE lvq_ranking lvq_rank_stretches(const lvq_model *model,
-                                                       const lvq_reading *reading)
+static LVQ_RARELY lvq_ranking lvq_rank_stretches(const lvq_model *model,
+                                                 const lvq_reading *reading)
 {
     const lvq_real *limits = lvq_reals(model, model->limits);
     const lvq_wide centre = reading->centre;
@@ -95,7 +95,7 @@ static LVQ_NEVER_INLINE lvq_ranking lvq_rank_stretches(const lvq_model *model,
 }
 
 /* ln((1 - doubt) / doubt), with the scale of a level. No stretch is surer than a million to one. */
-static LVQ_NEVER_INLINE lvq_real lvq_log_odds(const lvq_quantity *quantity, lvq_wide doubt)
+static LVQ_RARELY lvq_real lvq_log_odds(const lvq_quantity *quantity, lvq_wide doubt)
 {
     const lvq_wide against = (doubt > quantity->least_doubt) ? doubt : quantity->least_doubt;
     const lvq_real odds_db = lvq_decibels((lvq_wide)LVQ_ONE - against) - lvq_decibels(against);

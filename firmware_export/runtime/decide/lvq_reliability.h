@@ -9,8 +9,8 @@
 
 /* A class at the squared distance d weighs exp(-d / T) + exp(-outlier / T), so all are alike far
  * from every prototype. The share `lapse` is then spread evenly. */
-static LVQ_NEVER_INLINE lvq_real lvq_probability(const lvq_model *model,
-                                                 const lvq_wide *distances, lvq_wide least)
+static LVQ_RARELY lvq_real lvq_probability(const lvq_model *model,
+                                           const lvq_wide *distances, lvq_wide least)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     /* Measured from here, no exponent is positive. */

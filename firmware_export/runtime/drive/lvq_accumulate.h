@@ -7,7 +7,7 @@
 
 static inline size_t lvq_sum_count(const lvq_model *model)
 {
-    return (model->quantity == 0u) ? model->classes : 1u;
+    return lvq_tells_classes(model) ? model->classes : 1u;
 }
 
 static inline void lvq_clear_evidence(lvq_evidence *evidence, lvq_sum *sums, size_t count)
@@ -77,7 +77,7 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
     if (driving) {
         lvq_fade(evidence->counts, LVQ_STATUSES, evidence->has_driven ? settings->loss : LVQ_ONE);
         evidence->has_driven = true;
-        if (model->quantity == 0u) {
+        if (lvq_tells_classes(model)) {
             lvq_add_distances(model, stream, evidence->sums, least);
         } else {
             lvq_add_place(settings, stream, evidence->sums);

@@ -50,12 +50,12 @@ static inline lvq_wide lvq_saved_number(const uint8_t *bytes, size_t index)
 }
 
 /* Write the evidence behind the verdict. Returns the number of bytes, which is the model's
- * EVIDENCE_BYTES, or 0 if they do not fit or the stream never started. */
+ * EVIDENCE_BYTES, or 0 if they do not fit or the stream has no verdict to go on from. */
 static inline size_t lvq_save(const lvq_model *model, const lvq_stream *stream, uint8_t *bytes,
                               size_t size)
 {
     const size_t needed = lvq_saved_size(model);
-    const bool fits = stream->rate_fits && (size >= needed);
+    const bool fits = stream->started && (model == stream->model) && (size >= needed);
     if (fits) {
         const lvq_evidence *evidence = stream->deciding;
         const uint32_t key = model->evidence_key;
@@ -106,7 +106,7 @@ static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wid
     const lvq_verdict both = lvq_weigh_evidence(model, &stream->evidence);
     const lvq_verdict alone = lvq_weigh_evidence(model, &stream->present);
     bool contradicted;
-    if (model->quantity == 0u) {
+    if (lvq_tells_classes(model)) {
         contradicted = (alone.nearest != both.nearest) && (alone.nearest != LVQ_NONE) &&
                        ((alone.label != LVQ_NONE) || (both.label != LVQ_NONE)) &&
                        lvq_has_enough_familiar(model, &stream->present);
@@ -127,7 +127,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
                                              lvq_carrier carry)
 {
     const lvq_restore_result result =
-        stream->rate_fits ? lvq_check_saved(model, bytes, size) : LVQ_RESTORE_NOT_STARTED;
+        stream->started ? lvq_check_saved(model, bytes, size) : LVQ_RESTORE_NOT_STARTED;
     if (result == LVQ_RESTORED) {
         const size_t sums = lvq_sum_count(model);
         const lvq_wide longest = (lvq_wide)32 * (lvq_wide)LVQ_MEMORY_HOURS;
@@ -143,7 +143,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
         /* A class's mean lead fades with the counts. A mean place stays. */
         for (size_t i = 0u; i < sums; i++) {
             const lvq_wide sum = lvq_part(lvq_saved_number(bytes, LVQ_SAVED_COUNTS + i), left);
-            evidence->sums[i].total = (model->quantity == 0u) ? lvq_part(sum, left) : sum;
+            evidence->sums[i].total = lvq_tells_classes(model) ? lvq_part(sum, left) : sum;
         }
         stream->carry = carry;
     }

@@ -87,8 +87,8 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
 }
 
 /* The mean place of the familiar windows, while they are enough of the recent driving. */
-static LVQ_NEVER_INLINE void lvq_weigh_value(const lvq_model *model, const lvq_evidence *evidence,
-                                             bool enough_familiar, lvq_verdict *verdict)
+static LVQ_RARELY void lvq_weigh_value(const lvq_model *model, const lvq_evidence *evidence,
+                                       bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_quantity *quantity = lvq_quantity_of(model);
     const lvq_wide familiar = evidence->counts[LVQ_AMBIGUOUS].total;
@@ -123,8 +123,8 @@ static inline bool lvq_has_enough_familiar(const lvq_model *model, const lvq_evi
 }
 
 /* Nothing is decided without evidence. */
-static LVQ_NEVER_INLINE lvq_verdict lvq_weigh_evidence(const lvq_model *model,
-                                                       const lvq_evidence *evidence)
+static LVQ_RARELY lvq_verdict lvq_weigh_evidence(const lvq_model *model,
+                                                 const lvq_evidence *evidence)
 {
     lvq_verdict verdict = lvq_no_verdict();
     if (evidence != NULL) {
@@ -133,7 +133,7 @@ static LVQ_NEVER_INLINE lvq_verdict lvq_weigh_evidence(const lvq_model *model,
         verdict.windows =
             lvq_part(counts[LVQ_AMBIGUOUS].total + counts[LVQ_UNFAMILIAR].total, LVQ_ONE_WINDOW);
         verdict.reason = lvq_why_undecided(counts);
-        if (model->quantity == 0u) {
+        if (lvq_tells_classes(model)) {
             lvq_weigh_classes(model, evidence, enough_familiar, &verdict);
         } else {
             lvq_weigh_value(model, evidence, enough_familiar, &verdict);

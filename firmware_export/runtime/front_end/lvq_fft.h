@@ -165,7 +165,8 @@ static LVQ_NEVER_INLINE void lvq_radix8_finish(lvq_real *frame, size_t count)
 /* Where the points are no power of 8, blocks of four or two are left. After a first pass over four,
  * every second pair still needs rotating by -i. These passes do not scale, so in fixed point the
  * numbers grow to at most 2^29.5. */
-static inline void lvq_radix2_pass(lvq_real *z, size_t count, size_t block, bool after_another)
+static LVQ_ALWAYS_INLINE void lvq_radix2_pass(lvq_real *z, size_t count, size_t block,
+                                              bool after_another)
 {
     const size_t step = block / 2u;
     for (size_t first = 0u; first < step; first += 2u) {
@@ -218,10 +219,11 @@ static inline void lvq_fft(const lvq_model *model, lvq_real *frame)
     }
     if (block == 16u) {
         lvq_radix8_finish(frame, count);
+    } else if (block == 8u) {
+        lvq_radix2_pass(frame, count, 8u, false);
+        lvq_radix2_pass(frame, count, 4u, true);
     } else {
-        for (size_t left = block; left >= 4u; left /= 2u) {
-            lvq_radix2_pass(frame, count, left, left < block);
-        }
+        lvq_radix2_pass(frame, count, 4u, false);
     }
     lvq_separate(model, frame);
 }

@@ -24,8 +24,8 @@ static inline lvq_wide lvq_larger(lvq_wide a, lvq_wide b)
 }
 
 /* Whether `rows` times `columns` numbers of this width lie at this offset, inside the model. */
-static LVQ_NEVER_INLINE bool lvq_holds(const lvq_model *model, uint32_t offset, uint32_t rows,
-                                       uint32_t columns, uint32_t width)
+static LVQ_RARELY bool lvq_holds(const lvq_model *model, uint32_t offset, uint32_t rows,
+                                 uint32_t columns, uint32_t width)
 {
     return (offset <= model->size) && ((offset % width) == 0u) &&
            ((rows == 0u) || (columns <= (((model->size - offset) / width) / rows)));
@@ -37,8 +37,8 @@ static inline bool lvq_holds_indices(const lvq_model *model, uint32_t table, uin
 }
 
 /* The same for a table of `lvq_real`, each of which must be a number. */
-static LVQ_NEVER_INLINE bool lvq_holds_reals(const lvq_model *model, uint32_t table, uint32_t rows,
-                                             uint32_t columns)
+static LVQ_RARELY bool lvq_holds_reals(const lvq_model *model, uint32_t table, uint32_t rows,
+                                       uint32_t columns)
 {
     bool right = lvq_holds(model, table, rows, columns, 4u);
     for (uint32_t i = 0u; right && (i < (rows * columns)); i++) {
@@ -48,8 +48,8 @@ static LVQ_NEVER_INLINE bool lvq_holds_reals(const lvq_model *model, uint32_t ta
 }
 
 /* The most that one row of a table gives, with weights that lie within -1..1. */
-static LVQ_NEVER_INLINE lvq_wide lvq_row_size(const lvq_model *model, uint32_t table, uint32_t row,
-                                              uint32_t columns)
+static LVQ_RARELY lvq_wide lvq_row_size(const lvq_model *model, uint32_t table, uint32_t row,
+                                        uint32_t columns)
 {
     const lvq_real *numbers = &lvq_reals(model, table)[row * columns];
     lvq_wide total = LVQ_ZERO;

@@ -27,7 +27,7 @@ static inline bool lvq_rules_fit(const lvq_model *model)
         lvq_holds_indices(model, model->gap_owners, model->gaps) &&
         lvq_holds_reals(model, model->thresholds, 1u, classes) &&
         lvq_holds(model, model->verdict_thresholds, 1u, classes, (uint32_t)sizeof(lvq_wide));
-    if (model->quantity == 0u) {
+    if (lvq_tells_classes(model)) {
         right = right && lvq_holds_reals(model, model->test_distances, 1u, classes);
     } else {
         const uint32_t words = (uint32_t)sizeof(lvq_quantity) / 4u;
@@ -121,7 +121,7 @@ static inline bool lvq_rules_are_bounded(const lvq_model *model)
     for (uint32_t k = 0u; k < model->classes; k++) {
         right = right && lvq_within(thresholds[k], -LVQ_WIDE_MAX, LVQ_WIDE_MAX);
     }
-    return right && ((model->quantity == 0u) || lvq_quantity_is_bounded(model));
+    return right && (lvq_tells_classes(model) || lvq_quantity_is_bounded(model));
 }
 
 #endif

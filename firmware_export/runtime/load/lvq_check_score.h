@@ -62,7 +62,7 @@ static inline bool lvq_score_fits(const lvq_model *model)
             lvq_holds_reals(model, model->spread_omega, model->spread_rows, bands) &&
             lvq_holds_reals(model, model->spread_points, model->spread_rows, model->classes) &&
             lvq_holds_indices(model, model->owners, model->prototypes);
-    if (model->quantity == 0u) {
+    if (lvq_tells_classes(model)) {
         right = right && lvq_owners_fit(model);
     } else {
         right = right && (model->prototypes == LVQ_PARTS) && (terms == 1u) && !diagonal &&
@@ -84,18 +84,18 @@ static inline lvq_wide lvq_worst_centred(const lvq_model *model, uint32_t band)
 
 /* Of one row in a table of prototypes. One prototype counts at a time, but all the parts of a
  * continuum do. */
-static LVQ_NEVER_INLINE lvq_wide lvq_worst_prototype(const lvq_model *model, uint32_t table,
-                                                     uint32_t rows, uint32_t row, uint32_t columns)
+static LVQ_RARELY lvq_wide lvq_worst_prototype(const lvq_model *model, uint32_t table,
+                                               uint32_t rows, uint32_t row, uint32_t columns)
 {
     lvq_wide worst = LVQ_ZERO;
     for (uint32_t p = 0u; p < model->prototypes; p++) {
         const lvq_wide size = lvq_row_size(model, table, (p * rows) + row, columns);
-        worst = (model->quantity == 0u) ? lvq_larger(worst, size) : (worst + size);
+        worst = lvq_tells_classes(model) ? lvq_larger(worst, size) : (worst + size);
     }
     return worst;
 }
 
-static LVQ_NEVER_INLINE lvq_wide lvq_worst_residual(const lvq_model *model, uint32_t band)
+static LVQ_RARELY lvq_wide lvq_worst_residual(const lvq_model *model, uint32_t band)
 {
     const uint32_t own = model->own_terms;
     return lvq_worst_centred(model, band) +

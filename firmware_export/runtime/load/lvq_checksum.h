@@ -36,6 +36,14 @@ static inline uint32_t lvq_width_at(const lvq_model *model, uint32_t at)
     return width;
 }
 
+/* The checksum that ends a model of this size. */
+static inline uint32_t lvq_stated_checksum(const lvq_model *model, uint32_t size)
+{
+    const unsigned char *end = &lvq_hidden((const unsigned char *)model)[size - 4u];
+    return (uint32_t)end[0] | ((uint32_t)end[1] << 8u) | ((uint32_t)end[2] << 16u) |
+           ((uint32_t)end[3] << 24u);
+}
+
 /* Each number's low byte goes first, so the checksum is the same on every target. */
 static inline bool lvq_is_intact(const lvq_model *model)
 {

@@ -5,6 +5,7 @@
 #include "lvq_check_front_end.h"
 #include "lvq_check_rules.h"
 #include "lvq_self_test.h"
+#include "lvq_slot.h"
 
 #define LVQ_LOAD_RESULTS 12u
 
@@ -39,11 +40,9 @@ typedef struct {
 
 static inline lvq_description lvq_describe(const lvq_model *model)
 {
-    const unsigned char *end = &lvq_hidden((const unsigned char *)model)[model->size - 4u];
-    const bool has_value = model->quantity != 0u;
+    const bool has_value = !lvq_tells_classes(model);
     lvq_description description;
-    description.checksum = (uint32_t)end[0] | ((uint32_t)end[1] << 8u) |
-                           ((uint32_t)end[2] << 16u) | ((uint32_t)end[3] << 24u);
+    description.checksum = lvq_stated_checksum(model, model->size);
     description.window_frames = model->window_frames;
     description.bands = model->bands;
     description.edges = lvq_indices(model, model->edges);
@@ -119,8 +118,8 @@ static inline bool lvq_has_interface(const lvq_model *model, const lvq_model *bu
 }
 
 /* For a model that is intact. It changes nothing. */
-static inline lvq_load_result lvq_check_model(const lvq_model *model, const lvq_model *built_in,
-                                              const lvq_stream *stream)
+static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const lvq_model *built_in,
+                                                  const lvq_stream *stream)
 {
     lvq_load_result result = LVQ_LOAD_OUT_OF_BOUNDS;
     lvq_memory memory;
@@ -139,7 +138,7 @@ static inline lvq_load_result lvq_check_model(const lvq_model *model, const lvq_
     return result;
 }
 
-static LVQ_NEVER_INLINE void lvq_switch_to(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_switch_to(const lvq_model *model, lvq_stream *stream)
 {
     stream->model = model;
     (void)lvq_place(model, stream, &stream->memory);
@@ -148,27 +147,33 @@ static LVQ_NEVER_INLINE void lvq_switch_to(const lvq_model *model, lvq_stream *s
 }
 
 /* Check a .bin file, and have the stream use it where it lies: the bytes must stay as they are for
- * as long as it does. `size` may be that of a larger slot. Any result but LVQ_LOADED leaves the
- * stream with its old model and its verdict.
+ * as long as it does, or it stops. `size` may be that of a larger slot. Any result but LVQ_LOADED
+ * leaves the stream with its old model and its verdict.
  *
  * The open window is dropped. The verdict goes on if the models differ only in thresholds. */
-static inline lvq_load_result lvq_load(const lvq_model *built_in, lvq_stream *stream,
-                                       const void *bytes, size_t size)
+static LVQ_RARELY lvq_load_result lvq_load(const lvq_model *built_in, lvq_stream *stream,
+                                           const void *bytes, size_t size)
 {
-    lvq_load_result result = stream->rate_fits ? lvq_check_file(bytes, size) : LVQ_LOAD_NOT_STARTED;
+    const lvq_model *old = lvq_guarded(built_in, stream);
+    const bool started = stream->started;
+    lvq_load_result result =
+        (started || stream->overwritten) ? lvq_check_file(bytes, size) : LVQ_LOAD_NOT_STARTED;
     if (result == LVQ_LOADED) {
         result = lvq_check_model(lvq_as_model(bytes), built_in, stream);
     }
     if (result == LVQ_LOADED) {
-        const lvq_model *old = stream->model;
         const lvq_model *model = lvq_as_model(bytes);
+        stream->started = true;
         lvq_switch_to(model, stream);
         if (!lvq_answers_as_known(model, stream)) {
+            stream->started = started;
             lvq_switch_to(old, stream);
             result = LVQ_LOAD_BAD_ANSWER;
         } else {
-            /* The same address may hold anything now. */
-            if ((model == old) || (model->evidence_key != old->evidence_key)) {
+            stream->loaded_size = model->size;
+            stream->seal = lvq_seal(model, model->size);
+            stream->overwritten = false;
+            if (!started || (model->evidence_key != old->evidence_key)) {
                 lvq_open_evidence(model, stream);
             }
         }

@@ -51,11 +51,7 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
     for (size_t layer = 0u; layer < model->layers; layer++) {
         const size_t units = lvq_indices(model, model->units)[layer];
         for (size_t unit = 0u; unit < units; unit++) {
-            lvq_wide total = LVQ_ZERO;
-            for (size_t input = 0u; input < inputs; input++) {
-                total += lvq_product(network[at + input], values[input]);
-            }
-            outputs[unit] = lvq_softsign(lvq_narrow(total));
+            outputs[unit] = lvq_softsign(lvq_dot(&network[at], values, inputs));
             at += inputs;
         }
         for (size_t unit = 0u; unit < units; unit++) {
@@ -65,16 +61,19 @@ static inline void lvq_network(const lvq_model *model, lvq_real t, lvq_real *val
     }
 }
 
-/* Fill memory->phi, psi and weights. */
-static inline void lvq_basis(const lvq_model *model, lvq_memory *memory, lvq_real speed)
+/* Fill memory->phi for the position t. */
+static inline void lvq_basis(const lvq_model *model, lvq_memory *memory, lvq_real t)
 {
-    const lvq_settings *settings = lvq_settings_of(model);
-    const lvq_real t = lvq_position(settings, speed);
     if (model->layers == 0u) {
         lvq_legendre(t, memory->phi, model->terms);
     } else {
         lvq_network(model, t, memory->phi, memory->psi);
     }
+}
+
+/* Then fill memory->psi and weights. */
+static inline void lvq_metric_basis(const lvq_model *model, lvq_memory *memory, lvq_real t)
+{
     lvq_legendre(t, memory->psi, model->metric_terms);
     const size_t own = model->own_terms;
     const size_t shared = model->terms - own;

@@ -59,7 +59,7 @@ static LVQ_NEVER_INLINE lvq_wide lvq_distance_at(const lvq_real *gaps, size_t ro
 }
 
 /* The best of a grid, refined by the parabola through it and its neighbours. */
-static LVQ_NEVER_INLINE lvq_real lvq_nearest_place(const lvq_real *gaps, size_t rows)
+static LVQ_RARELY lvq_real lvq_nearest_place(const lvq_real *gaps, size_t rows)
 {
     const lvq_real spacing = lvq_one_over(LVQ_PLACE_STEPS);
     lvq_ranking ranking = lvq_no_ranking();

@@ -7,7 +7,7 @@
 #include "lvq_estimate.h"
 #include "lvq_spread.h"
 
-static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_open_window(const lvq_model *model, lvq_stream *stream)
 {
     lvq_window *window = &stream->window;
     window->frames = 0u;
@@ -20,11 +20,11 @@ static LVQ_NEVER_INLINE void lvq_open_window(const lvq_model *model, lvq_stream 
     lvq_clear(&window->level_sum);
     lvq_clear_all(stream->memory.means, model->bands);
     lvq_clear_all(stream->memory.mean_phi, model->terms);
-    if (model->spread_rows > 0u) {
+    if (lvq_has_spread(model)) {
         lvq_clear_all(&stream->memory.means[model->bands], model->bands);
         lvq_clear_all(stream->memory.variances, 2u * (size_t)model->bands);
     }
-    if (model->quantity == 0u) {
+    if (lvq_tells_classes(model)) {
         lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)model->classes);
     } else {
         lvq_clear_all(&stream->memory.means[model->bands], model->bands);
@@ -41,7 +41,7 @@ static inline bool lvq_can_compare(lvq_status fault, const lvq_speed *speed)
 /* Whether the means of flawed frames are needed: those that are clipped or out of range. */
 static inline bool lvq_averages_flawed(const lvq_model *model)
 {
-    return (model->spread_rows > 0u) || (model->quantity != 0u);
+    return lvq_has_spread(model) || !lvq_tells_classes(model);
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. A value model
@@ -57,8 +57,10 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
     const uint32_t earlier = usable ? usable_frames : (window->compared - usable_frames);
     const lvq_real weight = lvq_one_over(earlier + 1u);
     const lvq_real level_db = lvq_centre_levels(model, memory->levels);
-    lvq_basis(model, memory, speed);
-    if (model->quantity == 0u) {
+    const lvq_real position = lvq_position(lvq_settings_of(model), speed);
+    lvq_basis(model, memory, position);
+    if (lvq_tells_classes(model)) {
+        lvq_metric_basis(model, memory, position);
         lvq_distances(model, memory);
         for (size_t k = 0u; k < model->classes; k++) {
             lvq_add(&memory->distance_sums[(set * model->classes) + k], memory->distances[k]);
@@ -67,13 +69,13 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
     if (usable) {
         lvq_add(&window->level_sum, level_db);
     }
-    if (model->spread_rows > 0u) {
+    if (lvq_has_spread(model)) {
         lvq_add_spread(model, memory, set * model->bands, weight);
     }
     if (usable || lvq_averages_flawed(model)) {
         lvq_blend_all(&memory->means[set * model->bands], memory->levels, model->bands, weight);
     }
-    if (usable || (model->quantity != 0u)) {
+    if (usable || !lvq_tells_classes(model)) {
         lvq_blend_all(&memory->mean_phi[set * model->terms], memory->phi, model->terms, weight);
     }
     window->compared++;
@@ -157,7 +159,7 @@ static inline lvq_ranking lvq_score(const lvq_model *model, lvq_stream *stream, 
         const lvq_wide flawed = usable ? LVQ_ZERO : sums[model->classes + k].total;
         memory->distances[k] = lvq_mean(sums[k].total + flawed, frames);
     }
-    if (model->spread_rows > 0u) {
+    if (lvq_has_spread(model)) {
         if (!usable) {
             lvq_join_spreads(model, memory, lvq_flawed_share(&stream->window));
         }
