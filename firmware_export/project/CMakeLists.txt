@@ -15,7 +15,7 @@ function(lvqstream_library target name)
        CONTENT "#define @upper@_DEFINE_MODEL\n#include \"@name@_model.h\"\n")
   add_library(${target} STATIC EXCLUDE_FROM_ALL "${source}")
   target_include_directories(${target} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-  target_compile_features(${target} PUBLIC c_std_99)
+  target_compile_features(${target} PRIVATE c_std_99)  # a project in C++ alone knows no C
   if(target STREQUAL "${name}_loadable")
     target_compile_definitions(${target} PUBLIC ${upper}_LOADABLE)
   endif()

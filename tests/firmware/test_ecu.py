@@ -111,17 +111,18 @@ def test_a_model_without_speeds_takes_null_and_ignores_any_speed(workshop, fixed
     assert probe.answers.verdict_index[-1] == 2
 
 
-def test_a_cmake_project_links_the_export_as_a_library(tmp_path):
+@pytest.mark.parametrize(("language", "main"), [("C", "main.c"), ("CXX", "main.cpp")])
+def test_a_cmake_project_links_the_export_as_a_library(tmp_path, language, main):
     export(hum_model(), tmp_path / "an export", "tyre")
     export(value_model(), tmp_path / "an export", "depth", fixed=True)
     (tmp_path / "CMakeLists.txt").write_text(
-        """cmake_minimum_required(VERSION 3.18)
-        project(ecu C)
+        f"""cmake_minimum_required(VERSION 3.18)
+        project(ecu {language})
         add_subdirectory("an export")
-        add_executable(ecu main.c)
+        add_executable(ecu {main})
         target_link_libraries(ecu PRIVATE tyre_model depth_loadable)"""
     )
-    (tmp_path / "main.c").write_text(
+    (tmp_path / main).write_text(
         """#include "tyre_model.h"
         #include "depth_model.h"
         int main(void) {
