@@ -7,10 +7,8 @@ import pytest
 
 from firmware_export import export
 from firmware_export.render import renamed
-from firmware_export.verify import verify
 from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.probe import Answers
-from tests import needs
 from tests.firmware.continua import depth, ringing, value_model, wearing_drive
 from tests.firmware.drives import pcm
 from tests.firmware.test_compare import both_sides
@@ -53,13 +51,13 @@ FAULTS = {
     ),
 }
 
-ON_HOST = ("refinement", "flawed phi", "steepness", "unfamiliar value", "ageing")
+QUICK = ("refinement", "flawed phi", "steepness", "unfamiliar value", "ageing")
 
 
 # Both arithmetics share this source, and fixed point has the wider tolerances.
 @pytest.mark.parametrize(
     "fault",
-    [pytest.param(each, marks=() if each in ON_HOST else pytest.mark.emulator) for each in FAULTS],
+    [pytest.param(each, marks=() if each in QUICK else pytest.mark.c_sweep) for each in FAULTS],
 )
 def test_a_fault_in_any_stage_fails_verify(tmp_path, fault):
     stage, right, wrong, at_power_on = FAULTS[fault]
@@ -67,11 +65,7 @@ def test_a_fault_in_any_stage_fails_verify(tmp_path, fault):
     export(model, tmp_path, "tyre", fixed=True)
     right, wrong = (renamed(text, fixed=True) for text in (right, wrong))
     edit(tmp_path / renamed(f"lvq_{stage}.h", fixed=True), re.escape(right), wrong)
-    given = recording(*wearing_drive())
-    if fault in ON_HOST:
-        report = on_host(tmp_path, given, model)
-    else:
-        report = verify(model, tmp_path, given, cc=f"{needs.program('arm-none-eabi-gcc')} -O0")
+    report = on_host(tmp_path, recording(*wearing_drive()), model)
     assert report.comparison.mismatching
     assert report.self_test == "bad answer" or not at_power_on
 
