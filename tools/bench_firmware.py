@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from firmware_export import export
+from firmware_export.layout import memory
+from firmware_export.layout.image import Image
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.footprint import Footprint, measure_footprint
 from firmware_export.verify.toolchain import Target
@@ -49,6 +51,20 @@ def _costs(model: Model, scratch: Path) -> Iterator[list[str]]:
             program = find_export(scratch / target, model).build("footprint", scratch, target, cc)
             cost = measure_footprint(program, model, target, fixed=fixed)
             yield [_chip(target, fixed), compiler, *_cells(cost), f"{cost.instructions_peak:,}"]
+
+
+def _loading_costs(model: Model, scratch: Path) -> Iterator[list[str]]:
+    for target, fixed, _ in BUILDS[:2]:
+        folder = scratch / f"loading-{target}"
+        export(model, folder, "tyre", fixed)
+        exported, image = find_export(folder, model), Image(model, fixed=fixed)
+        room = f"-DTYRE_ROOM_WORDS={memory.same_bands_words(image.head)}u"
+        for options in ("-O2", f"-O2 {room}", f"-Os {room}"):
+            program = exported.build(
+                "footprint", scratch, target, f"{GCC} {options}", loadable=True
+            )
+            cost = measure_footprint(program, model, target, fixed=fixed, update=image.content)
+            yield [_chip(target, fixed), options, *_cells(cost)]
 
 
 def _cmsis_costs(model: Model, scratch: Path) -> Iterator[list[str]]:
@@ -97,6 +113,10 @@ def main() -> None:
         header = ["Chip", "Compiler", "Instructions per frame", "Flash", "RAM"]
         for model in (default, depth, widest):
             print_table(_shape(model), [*header, "Costliest frame"], _costs(model, scratch))
+        for model in (default, depth):
+            print_table(
+                f"Loading, with GCC: {_shape(model)}", header, _loading_costs(model, scratch)
+            )
         print_table(
             "Four wheels of the value model, loaded and restored, with GCC",
             ["", *(_chip(target, fixed) for target, fixed, _ in BUILDS)],
