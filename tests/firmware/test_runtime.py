@@ -46,14 +46,18 @@ def test_16_24_and_32_bit_samples_give_the_same_bits(workshop, fixed):
         assert words_of(workshop, fixed, feed) == expected
 
 
-def test_the_self_test_drops_the_open_window_and_leaves_no_other_trace(workshop, fixed):
+def test_the_self_test_makes_a_dropout_of_the_open_window_and_leaves_no_other_trace(
+    workshop, fixed
+):
     def tested_first(probe):
         probe.push(SAMPLES[:1000], 30.0)
         assert probe.self_test() == "passed"
         probe.push(SAMPLES, 80.0)
 
-    expected = words_of(workshop, fixed, lambda probe: probe.push(SAMPLES, 80.0))
-    assert words_of(workshop, fixed, tested_first) == expected
+    # The window had 6 of its 16 frames.
+    expected = words_of(workshop, fixed, lambda probe: probe.push(SAMPLES[10 * HOP :], 80.0))
+    spoilt, *later = words_of(workshop, fixed, tested_first)
+    assert (spoilt[0], later) == (status.DROPOUT, expected)
 
 
 @pytest.mark.parametrize("with_block", [False, True])
