@@ -36,7 +36,8 @@ class Excerpts:
         """Which frames of a recording are kept. A `phase` from 0 to 1 shifts them."""
         window_s = self.window_frames * self.hop_s
         windows = max(1, int(seconds / window_s))
-        wanted = max(1, round(windows * self.shares[truth]))
+        rounding = phase * 2**16 % 1  # up or down, so that of many short clips only some are kept
+        wanted = int(windows * self.shares[truth] + rounding)
         kept = even_runs(windows, wanted, _LONGEST_S / window_s, phase)
         return np.repeat(np.resize(kept, windows + 2), self.window_frames)
 

@@ -34,9 +34,18 @@ def test_excerpts_are_whole_windows_from_all_over_a_recording(seconds, phase):
     assert len(held) >= seconds / FRONT_END.hop_s
     windows = held.reshape(-1, 94)
     assert (windows == windows[:, :1]).all()
-    assert windows[: max(1, int(seconds / 1.003))].any()
+    if seconds >= 20:
+        assert windows[: int(seconds / 1.003)].any()
     if seconds > 600:
         assert all(0.05 < part.mean() < 0.15 for part in np.array_split(held, 3))
+
+
+@pytest.mark.parametrize("seconds", [0.7, 2.0, 4.0, 15.0])
+def test_many_short_clips_keep_to_their_share(seconds):
+    plan, frames = Excerpts(np.array([0.1]), 94, FRONT_END.hop_s), int(seconds / FRONT_END.hop_s)
+    phases = np.random.default_rng(0).random(3000)
+    kept = np.mean([plan.frames(0, seconds, phase)[:frames] for phase in phases], axis=0)
+    np.testing.assert_allclose(kept, 0.1, atol=0.02)
 
 
 @pytest.mark.parametrize(("wanted", "longest"), [(1, 10), (5, 10), (12, 4), (37, 10), (3, 0.5)])
@@ -95,7 +104,7 @@ def test_a_class_that_the_excerpts_miss_is_still_learnt(tmp_path, monkeypatch):
         soundfile.write(tmp_path / f"b{group}.wav", samples, RATE)
         rows.append({"file": f"b{group}.wav", "label": "b", "speed": 60, "group": f"b{group}"})
     manifest = write_manifest(tmp_path / "m.csv", rows)
-    monkeypatch.setattr(excerpts, "MOST_BYTES", BYTES_PER_S)
+    monkeypatch.setattr(excerpts, "MOST_BYTES", 4 * BYTES_PER_S)
     campaign = Campaign(manifest, Settings(**SETTINGS))
     [read], _ = campaign.read(campaign.front_ends, campaign.excerpts)
     assert {each.truth for each in read.excerpts().recordings} == {0}
