@@ -40,18 +40,17 @@ class Search:
         centred = coefficients.copy()
         centred[:, 0] -= centre
         diagonal = omega.ndim == 2
-        spare = [(0, 0), (0, -omega.shape[1] % _ROWS), (0, 0)]
         if diagonal:
             projected = np.einsum("mr,pbr->prmb", omega, centred)
         else:
-            omega = np.pad(omega, spare)
+            omega = _with_whole_rows(omega)
             projected = np.einsum("mrf,pbf->prmb", omega, centred)
         projected = projected.reshape(*projected.shape[:2], -1)
         self._tables = _Tables(
             centre=centre,
             omega=as_input(omega.reshape(-1), np.float32),
             diagonal=diagonal,
-            projected=as_input(np.pad(projected, spare if diagonal else 0), np.float32),
+            projected=as_input(_with_whole_rows(projected), np.float32),
             owners=as_input(owners, np.int64),
         )
         self._no_prototypes = self._tables._replace(projected=self._tables.projected[:0])
@@ -87,6 +86,12 @@ class Search:
         distances = np.empty((rows, phi.shape[1]), np.float32)
         _search(as_input(features, np.float32), phi, psi, unnamed(tables), scratch, distances)
         return distances
+
+
+def _with_whole_rows(stack: Floats) -> Floats:
+    """Each matrix with rows of zeros added, up to a multiple of `_ROWS`."""
+    count, rows, columns = stack.shape
+    return np.concatenate([stack, np.zeros((count, -rows % _ROWS, columns))], axis=1)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Samples to log band energies, a batch of half-overlapping Hann frames at a time, one per lane."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,8 @@ class Spectrum:
         self, frame: int, edges: Ints, gains: Floats, *, remove_level: bool, decimation: int = 1
     ) -> None:
         self._hop, self._bands = frame // 2, len(gains)
-        plan = _make_plan(frame // decimation, edges, gains * decimation**2, remove_level)
+        bands = tuple(edges.tolist()), tuple((gains * decimation**2).tolist())
+        plan = _make_plan(frame // decimation, *bands, remove_level)
         self._levels: Floats = np.empty(0, np.float32)
         scratch = _Scratch(
             tiles=lanes.scratch(4 * LANES),
@@ -93,7 +95,10 @@ class Spectrum:
         return Spectra(rows, faults, means[:frames])
 
 
-def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _Plan:
+@lru_cache(maxsize=8)  # every recording of a campaign needs the same few
+def _make_plan(
+    frame: int, edges: tuple[int, ...], gains: tuple[float, ...], remove_level: bool
+) -> _Plan:
     points, spare = frame // 2, len(gains)
     band = np.full(points, spare)  # bins outside every band are summed into a spare one
     band[edges[0] : edges[-1]] = np.repeat(np.arange(spare), np.diff(edges))
@@ -112,7 +117,7 @@ def _make_plan(frame: int, edges: Ints, gains: Floats, remove_level: bool) -> _P
         pairs=pairs[order].astype(np.int64),
         pair_twiddles=turn.astype(np.complex64).view(np.float32),
         pair_ends=np.cumsum(np.bincount(stage[order], minlength=5)),
-        gains=(gains / 4).astype(np.float32),  # `_add_powers` doubles each amplitude
+        gains=np.divide(gains, 4).astype(np.float32),  # `_add_powers` doubles each amplitude
         remove_level=remove_level,
     )
 
