@@ -8,7 +8,6 @@ set on the seeds, splits and filters of --develop, and figures are reported from
 
 import argparse
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from tools.trust import cordella, depth, life, other_car, real, strangers, tyres, wear
@@ -42,13 +41,10 @@ def main() -> None:
         depth.report(targets, seeds, given.develop)
     if "life" in parts:
         life.report(targets, given.data, splits)
-    if {"adapt", "track"} & set(parts):
-        with ProcessPoolExecutor(2) as pool:
-            models = list(pool.map(other_car.both_models, seeds))
-        if "adapt" in parts:
-            other_car.report(targets, seeds, models)
-        if "track" in parts:
-            wear.report(targets, seeds, models)
+    if "adapt" in parts:
+        other_car.report(targets, seeds)
+    if "track" in parts:  # its gain differs much between models, so it takes twice the seeds
+        wear.report(targets, [*seeds, *(seed + len(seeds) for seed in seeds)])
     for line in targets.missed:
         print(f"Missed: {line}", file=sys.stderr)
     sys.exit(bool(targets.missed))

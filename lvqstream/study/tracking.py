@@ -204,7 +204,7 @@ def _wheels(history: History, outlook: Outlook) -> list[Wheel]:
     one_channel = all(wheel.channel in ("", "1") for wheel in history.wheels)
     ranked = []
     for each in history.wheels:
-        trend = trend_of(outlook.model, each.drives, outlook.memory)
+        trend = trend_of(outlook.model, each.drives, outlook.memory, rising=outlook.rising)
         name = _name(history, each, one_channel)
         wheel = Wheel(name, each.key, each.channel, each.drives, trend, outlook)
         rank, why = attention(wheel, newest[_clock_of(history, each)])

@@ -78,7 +78,8 @@ def both_models(seed: int) -> list[lvqstream.Model]:
         return [depth.trained(first, seed, 0)[0], lvqstream.train(manifest).model]
 
 
-def one_seed(seed: int, models: list[lvqstream.Model]) -> dict[str, Counter]:
+def one_seed(seed: int) -> dict[str, Counter]:
+    models = both_models(seed)
     colour_db, found = microphone_colour(seed, COLOUR_DB), defaultdict(Counter)
     drives = [unseen_drives(model, seed, colour_db) for model in models]
 
@@ -103,9 +104,9 @@ def one_seed(seed: int, models: list[lvqstream.Model]) -> dict[str, Counter]:
     return found
 
 
-def report(targets: Targets, seeds: Sequence[int], models: list[list[lvqstream.Model]]) -> None:
+def report(targets: Targets, seeds: Sequence[int]) -> None:
     with ProcessPoolExecutor(2) as pool:
-        runs = list(pool.map(one_seed, seeds, models))
+        runs = list(pool.map(one_seed, seeds))
     pooled = {name: sum((run[name] for run in runs), Counter()) for name in runs[0]}
     rows, own = [], pooled[OWN_CAR]["right"] / pooled[OWN_CAR]["classed"]
     for name, counts in pooled.items():

@@ -12,13 +12,15 @@ from lvqstream.simulate import write_life
 from lvqstream.simulate.life import WHEELS, nearest_label, plan_life
 from lvqstream.study.history.wheel import Point
 from tools.markdown import print_table
+from tools.trust.other_car import both_models
 from tools.trust.targets import Targets
 
 DRIVES, LIVES = 24, 8  # lives per seed
 FROM_DRIVE, WITHIN_DRIVES = 9, 4
 
 
-def one_seed(seed: int, models: list[lvqstream.Model]) -> list[Counter]:
+def one_seed(seed: int) -> list[Counter]:
+    models = both_models(seed)
     found = [Counter() for _ in models]
     for life_seed in range(1000 * seed, 1000 * seed + LIVES):
         life = plan_life(life_seed, DRIVES)
@@ -80,9 +82,9 @@ def forecasts(points: list[Point], depths_mm: np.ndarray, k: int, limit: float) 
     return counts
 
 
-def report(targets: Targets, seeds: Sequence[int], models: list[list[lvqstream.Model]]) -> None:
+def report(targets: Targets, seeds: Sequence[int]) -> None:
     with ProcessPoolExecutor(2) as pool:
-        runs = list(pool.map(one_seed, seeds, models))
+        runs = list(pool.map(one_seed, seeds))
     values, classes = (sum(column, Counter()) for column in zip(*runs, strict=True))
 
     def error(counts: Counter, name: str) -> float:

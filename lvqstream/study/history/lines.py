@@ -17,8 +17,10 @@ _LINES = 12
 _FREEDOM = 6.0  # of Student's t: one odd drive is likelier than a Gaussian would have it
 _CHANGES_PER_MEMORY = 0.5
 _LEAST_CHANGE, _MOST_CHANGE = 0.005, 0.9  # the chance of one between two drives
-# Before any drive, the rate's standard deviation in `reach` per memory, and the belief in each.
-_RATES, _RATE_SHARES = np.array([1.0, 3.0, 15.0]), np.array([0.8, 0.17, 0.03])
+# Three beliefs about the rate before any drive, in `reach` per memory: ordinary wear, which uses
+# up the range in about two memories; another rate, either way; and a far faster one.
+_RATE_SHARES = np.array([0.5, 0.47, 0.03])
+_RATE_MEANS, _RATE_SPREADS = np.array([1.0, 0.0, 0.0]), np.array([0.5, 2.0, 15.0])
 _TRUSTED_DRIVES = 6.0  # the stated noise counts as much as this many drives' scatter
 _ODD_SQUARE = 9.0  # a drive further off is odd, and says no more of the scatter
 _SURE, _LEAST_LEAP = 0.9, 0.5  # for a change: its probability, and its size in `reach`
@@ -37,11 +39,13 @@ class Lines(NamedTuple):
     rate_variances: Floats
 
 
-def follow(positions: Floats, heard: Floats, variances: Floats, reach: float) -> Lines:
+def follow(
+    positions: Floats, heard: Floats, variances: Floats, reach: float, way: int = 0
+) -> Lines:
     """The lines after each drive, from that drive and those before it.
 
     `heard` has a row per drive, and `variances` its own noise, which is NaN if it told nothing.
-    After a change, a row lies about `reach` from 0.
+    After a change, a row lies about `reach` from 0. `way` is the sign of wear's rate, if known.
     """
     count, columns = heard.shape
     made = Lines(
@@ -50,7 +54,7 @@ def follow(positions: Floats, heard: Floats, variances: Floats, reach: float) ->
         *np.empty((2, count, _LINES, columns)),
         *np.empty((3, count, _LINES)),
     )
-    sums, gap = _Sums(columns, reach), math.inf
+    sums, gap = _Sums(columns, reach, way), math.inf
     for drive, step in enumerate(np.diff(positions, prepend=positions[0]).tolist()):
         sums.move(min(step, _FARTHEST))
         gap += step
@@ -64,13 +68,15 @@ def follow(positions: Floats, heard: Floats, variances: Floats, reach: float) ->
 class _Sums:
     """The faded sums of weighted least squares for each line, with the present position as 0."""
 
-    def __init__(self, columns: int, reach: float) -> None:
+    def __init__(self, columns: int, reach: float, way: int) -> None:
         self._reach = reach
+        spreads = _RATE_SPREADS if way else _RATE_SPREADS.clip(min=_RATE_SPREADS[1])
+        self._beliefs = np.array([way * _RATE_MEANS * reach, (spreads * reach) ** -2])
         self._shares, self._starts = np.zeros(_LINES), np.zeros(_LINES, np.int64)
         self._moments = np.zeros((3, _LINES))  # Σw, Σw·x and Σw·x²
         self._moments[0] = 1
         self._products = np.zeros((2, _LINES, columns))  # Σw·y and Σw·x·y
-        self._stiffness = np.ones(_LINES)  # 1/variance of the rate before any drive
+        self._priors = np.ones((2, _LINES))  # the mean and 1/variance of the rate before any drive
         self._squares = self._drives = _TRUSTED_DRIVES
 
     def move(self, step: float) -> None:
@@ -83,8 +89,10 @@ class _Sums:
     def solved(self) -> Lines:
         (weight, first, second), (total, product) = self._moments, self._products
         middle = first / weight
-        rate_variances = 1 / ((second - first * middle).clip(min=0) + self._stiffness)
-        rates = (product - middle[:, None] * total) * rate_variances[:, None]
+        mean, stiffness = self._priors
+        rate_variances = 1 / ((second - first * middle).clip(min=0) + stiffness)
+        rates = product - middle[:, None] * total + (mean * stiffness)[:, None]
+        rates *= rate_variances[:, None]
         return Lines(
             shares=self._shares,
             starts=self._starts,
@@ -111,9 +119,9 @@ class _Sums:
             self._drives += 1
 
         weights = ((_FREEDOM + 1) / (_FREEDOM + squares)).clip(max=1) / variance
-        new = logs.argsort()[: len(_RATES)]  # the least likely lines make room
+        new = logs.argsort()[: len(_RATE_SHARES)]  # the least likely lines make room
         logs[new], weights[new] = log_anew + np.log(_RATE_SHARES), 1 / variance
-        self._starts[new], self._stiffness[new] = drive, (_RATES * self._reach) ** -2
+        self._starts[new], self._priors[:, new] = drive, self._beliefs
         self._moments[:, new] = self._products[:, new] = 0
         self._moments[0] += weights
         self._products[0] += weights[:, None] * heard

@@ -51,8 +51,11 @@ class _Followed(NamedTuple):
     course: Course
 
 
-def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
-    """`drives` are in order of position. One fades by 1/e over `memory`."""
+def trend_of(model: Model, drives: Sequence[Drive], memory: float, *, rising: bool) -> Trend:
+    """`drives` are in order of position. One fades by 1/e over `memory`.
+
+    `rising` is whether wear raises a value.
+    """
     positions = np.array([each.position for each in drives]) / memory
     heard = np.array([each.heard is not None for each in drives])
     sums = np.full((len(drives), 1 if model.quantity else len(model.labels)), np.nan)
@@ -71,7 +74,7 @@ def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
         contrasts /= (judged + model.verdict.prior_windows)[:, None]
         found = _follow_classes(model, positions, contrasts)
     else:
-        found = _follow_value(model, positions, sums[:, 0], familiar)
+        found = _follow_value(model, positions, sums[:, 0], familiar, 1 if rising else -1)
     lines, (since, noticed), present, own, course = found
     counts = np.r_[0, np.cumsum(heard)]
     last = select(own, latest)
@@ -97,7 +100,9 @@ def trend_of(model: Model, drives: Sequence[Drive], memory: float) -> Trend:
     )
 
 
-def _follow_value(model: Model, positions: Floats, sums: Floats, windows: Floats) -> _Followed:
+def _follow_value(
+    model: Model, positions: Floats, sums: Floats, windows: Floats, way: int
+) -> _Followed:
     quantity = model.quantity
     assert quantity is not None
     middle, ends = (quantity.low + quantity.high) / 2, (quantity.low, quantity.high)
@@ -111,7 +116,7 @@ def _follow_value(model: Model, positions: Floats, sums: Floats, windows: Floats
     whole = (widths / NORMAL_REACH) ** 2
     variances = np.maximum(whole - shared(centres), 0.01 * whole)
     heard, reach = centres[:, None] - middle, quantity.high - middle
-    lines = follow(positions, heard, variances, reach)
+    lines = follow(positions, heard, variances, reach, way)
     levels = middle + lines.levels[..., 0]
     variances = lines.level_variances + shared(levels)
     present = _mixed(model, quantity, lines.shares, levels, NORMAL_REACH * np.sqrt(variances))

@@ -42,7 +42,7 @@ def drives_of(readings, km=None):
 def wheel_of(readings, km=None, *, model=None, axis=KM, limits=(3.0, 1.6), rising=False, watch=()):
     model, drives = model or depth_model(), drives_of(readings, km)
     outlook = Outlook(model, axis, MEMORY, limits if model.quantity else (), rising, watch)
-    return Wheel("FL", (), "FL", drives, trend_of(model, drives, MEMORY), outlook)
+    return Wheel("FL", (), "FL", drives, trend_of(model, drives, MEMORY, rising=rising), outlook)
 
 
 def noisy(depths, seed):

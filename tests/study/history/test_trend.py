@@ -29,6 +29,19 @@ def test_the_trend_beats_single_drives_and_its_interval_holds():
     assert not any(wheel.trend.changes for wheel in wheels)
 
 
+@pytest.mark.parametrize("rising", [False, True])
+def test_the_first_drives_of_ordinary_wear_do_not_flatter_the_tyre(rising):
+    depths = 10 - WEARING[:6] if rising else WEARING[:6]
+    wheel = wheel_of(list(depths), 1500 * np.arange(6), rising=rising)
+    assert values(wheel) == pytest.approx(depths, abs=0.06)
+
+
+def test_expecting_wear_seldom_makes_a_forecast_where_there_is_none():
+    wheels = [wheel_of(noisy([5] * 12, seed)) for seed in range(40)]
+    points = [point for wheel in wheels for point in wheel.points(3)]
+    assert np.mean([point.crossings[0] is not None for point in points]) < 0.05
+
+
 def test_no_later_drive_changes_an_earlier_point():
     readings = noisy([*WEARING, 8, 7.8, 7.5], 1)
     assert list(wheel_of(readings).points())[:25] == list(wheel_of(readings[:25]).points())
