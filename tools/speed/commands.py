@@ -70,7 +70,7 @@ def _folder(scratch: Path, classify: list, hour: Path) -> Iterator[Row]:
     folder = scratch / "archive"
     folder.mkdir()
     for number in range(FOLDER_HOURS):
-        (folder / f"{number:02}.wav").symlink_to(hour)
+        (folder / f"{number:02}.wav").hardlink_to(hour)  # symbolic links would make one task
     runs = [process([*classify, folder, "--jobs", jobs]) for jobs in "21"]
     if runs[0]().stdout != runs[1]().stdout:
         raise SystemExit("--jobs changed the output")
