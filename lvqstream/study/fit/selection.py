@@ -27,6 +27,7 @@ from lvqstream.study.settings import Settings
 # any speed count too, and the accuracy on single frames breaks the remaining ties.
 _ANY_SPEED_WEIGHT, _FRAME_WEIGHT = 0.25, 0.25
 _TEST_FRAMES = 8000  # per fold, for that accuracy; its error is then mostly the groups'
+_TIE = 5e-6  # scores this close differ by rounding; one more right frame adds more
 _POOLS = 3  # of several frames: a window, a half and an eighth
 
 
@@ -181,7 +182,8 @@ def _best(
         if recipe.pool == known.pool or not hopeless:
             trial = trial_of(recipe)
             keeps_up[recipe.pool] = keeps_up.get(recipe.pool) or not best.clearly_beats(trial)
-            best = max(best, trial, key=_score)
+            if trial.score > best.score + _TIE:
+                best = trial
     return best, {recipe.pool for recipe in recipes if not keeps_up.get(recipe.pool)}
 
 

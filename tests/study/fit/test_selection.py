@@ -54,6 +54,15 @@ def search(whines, monkeypatch, score):
     return tried, CrossValidation.of(corpora[0], None).choose(corpora, settings, quiet).recipe
 
 
+@pytest.mark.parametrize(("lead", "follows_speed"), [(2e-7, False), (1e-4, True)])
+def test_rounding_does_not_break_a_tie_with_static_prototypes(
+    whines, monkeypatch, lead, follows_speed
+):
+    """Folds of one speed each cannot tell the shapes apart, and then the simplest is to win."""
+    _, winner = search(whines, monkeypatch, lambda recipe: lead * (recipe.degree > 0))
+    assert (winner.degree > 0) == follows_speed
+
+
 def test_only_short_rows_that_have_clearly_lost_are_not_tried_under_the_chosen_shape(
     whines, monkeypatch
 ):
