@@ -2,7 +2,6 @@
 
 import csv
 import io
-import string
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
@@ -27,7 +26,6 @@ _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp1253", "cp932", "gb18030", "cp94
 _WEIGHTS: dict[str | None, float] = {"cp1252": 1.5, "cp1251": 0.4, "cp1253": 0.4}
 # What a power cut, DOS and a terminal leave in text, and what would make it pass for binary.
 _STRAY_BYTES = b"\0\x1a\x1b"
-_PRINTABLE = string.printable.encode()
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -117,15 +115,13 @@ def _rank(known: int, cells: list[str], delimiter: str) -> tuple[int, ...]:
 
 def _read_text(path: Path, max_bytes: int) -> tuple[str, str]:
     """The text, and the encoding that it had."""
+    import chardet
+
     with opened(path, max_bytes) as file:
         data = file.read()
     if data.startswith(_WORKBOOKS):
         raise LvqstreamError(f"{path}: is a workbook or an archive; save the table as CSV")
     _check_lines(path, data)
-    if not data.translate(None, _PRINTABLE):
-        return data.decode("ascii"), "utf-8"
-    import chardet
-
     guesses = chardet.detect_all(
         data[:4] + data[4:].translate(None, _STRAY_BYTES),  # a byte-order mark may hold NULs
         ignore_threshold=True,
