@@ -24,8 +24,8 @@ import lvqstream
 from lvqstream.simulate import SAMPLE_RATE, write_fleet
 from tools.markdown import print_table
 from tools.speed.common import COMMAND, Row, peak_mb
+from tools.speed.release import ROOT, unpack_release
 
-ROOT, RELEASE = Path(__file__).parents[1], "8d46afa"
 ROUNDS = 2
 CLASS_DRIVES, CLASS_DRIVE_S, CLASS_DB = 4, 15, 1.0
 
@@ -57,10 +57,7 @@ def cpu_s(code: Path, scratch: Path, *manifests: Path, **settings: Any) -> np.nd
 
 
 def speed(scratch: Path, half_hour: Path) -> Iterator[Row]:
-    release = scratch / "release"
-    release.mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "x"], input=archive, cwd=release, check=True)
+    release = unpack_release(scratch)
     for code in release, ROOT:
         cpu_s(code, scratch, _few_seconds(scratch))  # compiles
     rounds = [

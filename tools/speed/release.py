@@ -27,10 +27,16 @@ for _ in sys.stdin:
 """
 
 
+def unpack_release(scratch: Path) -> Path:
+    """A new folder that holds the first release's package."""
+    (folder := scratch / "release").mkdir()
+    archive = subprocess.check_output(["git", "archive", RELEASE, "lvqstream"], cwd=ROOT)
+    subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+    return folder
+
+
 def measure(scratch: Path) -> Iterator[Row]:
-    archive = scratch / "release.tar"
-    subprocess.run(["git", "archive", "-o", archive, RELEASE, "lvqstream"], cwd=ROOT, check=True)
-    subprocess.run(["tar", "-xf", archive], cwd=scratch, check=True)
+    release = unpack_release(scratch)
     np.save(scratch / "driving.npy", driving(SECONDS))
     command = [sys.executable, "-c", _WORKER, small_fleet(scratch), scratch / "driving.npy"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
@@ -39,7 +45,7 @@ def measure(scratch: Path) -> Iterator[Row]:
             stack.enter_context(
                 subprocess.Popen(command, cwd=at, env=os.environ | {"PYTHONPATH": str(at)}, **pipes)
             )
-            for at in (ROOT, scratch)
+            for at in (ROOT, release)
         ]
         ours, theirs = np.min([list(map(_time_us, workers)) for _ in range(ROUNDS)], axis=0)
     yield speed_row("Frame 1024, against version 0.1.0", ours, theirs, 1)
