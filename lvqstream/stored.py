@@ -4,6 +4,8 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,8 @@ from lvqstream.errors import LvqstreamError, require
 from lvqstream.output import atomic_path
 
 T = TypeVar("T")
+
+_CHUNK_BYTES = 1 << 20  # `read` reserves all that it is asked for, however small the file
 
 
 class _Header(msgspec.Struct):
@@ -38,7 +42,8 @@ class FileKind:
         """What `convert` makes of the file's version and text."""
         try:
             with Path(path).open("rb") as file:
-                content = file.read(self.max_bytes + 1)
+                chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
+                content = b"".join(islice(chunks, self.max_bytes // _CHUNK_BYTES + 1))
         except OSError as error:
             raise LvqstreamError(
                 f"{path}: cannot read the {self.noun}: {error.strerror}"
@@ -62,13 +67,24 @@ class FileKind:
             f"reads up to {self.version}); upgrade lvqstream"
         )
 
-    def read_checked(self, path: str | os.PathLike[str], kind: type[T]) -> T:
-        """The content that `write_checked` wrote, if not a digit of it has changed."""
+    def read_checked(
+        self,
+        path: str | os.PathLike[str],
+        kind: type[T],
+        migrate: Callable[[Any], Any] = lambda content: content,
+    ) -> T:
+        """The content that `write_checked` wrote, if not a digit of it has changed.
+
+        `migrate` brings the plain JSON content of an earlier version up to date.
+        """
 
         def convert(version: int, text: str) -> T:
             file = msgspec.json.decode(text, type=_Checked)
             require(file.sha256 == _checksum(file.content), "its checksum is wrong")
-            return msgspec.json.decode(file.content, type=kind, dec_hook=as_array)
+            if version == self.version:
+                return msgspec.json.decode(file.content, type=kind, dec_hook=as_array)
+            content = migrate(msgspec.json.decode(file.content))
+            return msgspec.convert(content, kind, dec_hook=as_array)
 
         return self.read(path, convert)
 
