@@ -85,7 +85,10 @@ def known_value(quantity: Quantity, fade: float) -> KnownValue:
 
     windows = 1 + _rounded(fade)
     mean = continuum.estimates_at(quantity, [((windows - 1) / 2 + 3 / 8) / windows])
-    value, low, high = (float(each[0]) for each in quantity.read(mean, windows)[0])
+    # The interval before it is opened, which every runtime of this format finds.
+    centre, width = (float(each[0]) for each in quantity.calibrated(mean, windows))
+    value, least = min(max(centre, quantity.low), quantity.high), 0 if quantity.low >= 0 else -NEVER
+    low, high = max(min(centre - width, value), least), max(centre + width, value)
 
     log_odds, span = 0.0, continuum.span(quantity)
     if quantity.labels:

@@ -88,6 +88,20 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
     return right;
 }
 
+/* An open end of an interval counts as the end of the trained range. */
+static LVQ_NEVER_INLINE lvq_real lvq_trained_part(const lvq_quantity *quantity, lvq_real value)
+{
+    const lvq_real raised = (value < quantity->lowest) ? quantity->lowest : value;
+    return (raised > quantity->highest) ? quantity->highest : raised;
+}
+
+static LVQ_NEVER_INLINE bool lvq_is_same_value(const lvq_quantity *quantity, lvq_real value,
+                                               lvq_real expected)
+{
+    return lvq_is_close(lvq_trained_part(quantity, value), lvq_trained_part(quantity, expected),
+                        quantity->span);
+}
+
 /* The value of a drive of two windows, at the places 1/2 and 3/8, and the odds of the likeliest
  * stretch for a reading just below the first limit. */
 static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
@@ -104,9 +118,9 @@ static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *st
     }
     lvq_verdict verdict = lvq_no_verdict();
     lvq_weigh_value(model, &evidence, true, &verdict);
-    bool right = lvq_is_close(verdict.value, quantity->test_value, quantity->span) &&
-                 lvq_is_close(verdict.low, quantity->test_low, quantity->span) &&
-                 lvq_is_close(verdict.high, quantity->test_high, quantity->span);
+    bool right = lvq_is_same_value(quantity, verdict.value, quantity->test_value) &&
+                 lvq_is_same_value(quantity, verdict.low, quantity->test_low) &&
+                 lvq_is_same_value(quantity, verdict.high, quantity->test_high);
     if (right && (model->classes > 0u)) {
         const lvq_reading reading = {limits[0] - lvq_one_over(64u), lvq_one_over(16u)};
         const lvq_ranking ranking = lvq_rank_stretches(model, &reading);

@@ -67,8 +67,8 @@ typedef struct {
     lvq_real band_db;        /* the residual there; above 0 is louder than the prototype */
     bool has_value;          /* a value model's window that is accepted or ambiguous */
     lvq_real value;          /* within the trained range; this and the next two are 0 without one */
-    lvq_real low;            /* the 90% interval, which may reach past that range */
-    lvq_real high;
+    lvq_real low;            /* the 90% interval; if that is open below, 0 or -LVQ_UNBOUNDED */
+    lvq_real high;           /* if it is open above, LVQ_UNBOUNDED */
 } lvq_decision;
 
 typedef struct {
@@ -80,7 +80,7 @@ typedef struct {
     lvq_real probability; /* that `nearest` is right; 0 if there is none, or the model cannot say */
     bool has_value;       /* a value model may have one while its label is undecided */
     lvq_real value;       /* within the trained range; this and the next two are 0 without one */
-    lvq_real low;         /* the 90% interval, which may reach past that range */
+    lvq_real low;         /* the 90% interval, as in a decision */
     lvq_real high;
 } lvq_verdict;
 

@@ -22,7 +22,8 @@ SELF_TEST_RESULTS = ("passed", "not started", "bad checksum", "bad answer")
 _BLOCK = 1 << 14  # samples to a command
 _CODES, _NUMBERS = 11, 17  # words of a decision, before its distances or its place
 REPLY_WORDS = (_BLOCK // 32 + 1) * (_CODES + _NUMBERS + 256)
-_NOT_A_NUMBER, _SPEED_MAX = -(2**31), 2e30  # as in lvq_math.h
+_READINGS = slice(_NUMBERS - 6, _NUMBERS)  # the window's and the drive's value, low and high
+_NOT_A_NUMBER, _SPEED_MAX, _UNBOUNDED = -(2**31), 2e30, 3.4e38  # as in lvq_math.h
 
 
 class Machine(Protocol):
@@ -150,9 +151,11 @@ class Probe:
             scales = [self.speed_one, fraction, level, level, novelty, novelty, level, level]
             scales += [squared, 2.0**WINDOW_BITS, fraction, *[self._value_one] * 6]
             scales += [fraction] if self._quantity else [squared] * self._classes
-            numbers = bits / np.array(scales)[:, None]
+            numbers, unbounded = bits / np.array(scales)[:, None], np.abs(bits) == 2**31 - 1
         else:
             numbers = bits.astype(np.uint32).view(np.float32).astype(float)
+            unbounded = np.abs(numbers) == np.float32(_UNBOUNDED)
+        numbers[_READINGS][unbounded[_READINGS]] *= np.inf
         *codes, has_speed, has_value, verdict_has_value = flags
         speed = np.where(has_speed, numbers[0], np.nan)
         estimate, distances = np.full(len(speed), np.nan), numbers[_NUMBERS:].T

@@ -67,10 +67,15 @@ def calibrated(estimate: Any, windows: Any, calibration: Calibration) -> tuple[A
 
 
 def bounded(centre: Any, low: Any, high: Any, calibration: Calibration) -> tuple[Any, Any, Any]:
-    """A value beyond the trained range is given as that end. Its interval reaches past it."""
+    """A value beyond the trained range is given as that end.
+
+    An interval that reaches an end is open there, since all that lies beyond may sound alike.
+    """
     value = np.minimum(np.maximum(centre, calibration.low), calibration.high)
     least = 0.0 if calibration.low >= 0 else -np.inf  # a depth, for one, is never negative
-    return value, np.maximum(np.minimum(low, value), least), np.maximum(high, value)
+    low, high = np.minimum(low, value), np.maximum(high, value)
+    low = np.where(low <= calibration.low, least, low)[()]
+    return value, low, np.where(high >= calibration.high, np.inf, high)[()]
 
 
 def probability_below(points: Any, centre: Any, width: Any) -> Any:

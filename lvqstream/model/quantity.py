@@ -96,8 +96,13 @@ class Quantity(Value, frozen=True):
         return calibrated(estimates, windows, self.calibration)
 
     def bounded(self, centre: Floats, low: Floats, high: Floats) -> Readings:
-        """A value beyond the trained range is given as that end. Its interval reaches past it."""
+        """Values within the trained range, and intervals that are open where they reach an end."""
         return Readings(*bounded(centre, low, high, self.calibration))
+
+    def half_widths(self, values: Floats | float) -> Floats:
+        """Of a whole drive's interval about these values, were it closed at both ends."""
+        widths = self.drive.low_width, self.drive.high_width
+        return np.asarray(np.interp(values, (self.low, self.high), widths))
 
     @cached_property
     def calibration(self) -> Calibration:

@@ -7,6 +7,7 @@ from lvqstream.text import format_for_steps, probability
 if TYPE_CHECKING:
     from lvqstream.model import Quantity
     from lvqstream.stream import Verdict
+    from lvqstream.study.scores.values import ValueAssessment
 
 _FEWEST_STEPS = 30  # of the last digit, over the trained range
 
@@ -42,12 +43,23 @@ def value_text(quantity: "Quantity", value: float) -> str:
     return amount(quantity, value) + beyond
 
 
+def interval_text(
+    quantity: "Quantity | ValueAssessment", low: float, high: float, form: str
+) -> str:
+    """`2.4 to 4.4`, or `3.9 mm or less` for one that reaches an end of the trained range."""
+    open_below, open_above = low <= quantity.low, high >= quantity.high
+    if open_below == open_above:
+        return "any value" if open_below else f"{low:{form}} to {high:{form}}"
+    end, side = (high, "or less") if open_below else (low, "or more")
+    return " ".join(filter(None, [format(end, form), quantity.unit, side]))
+
+
 def reading_text(quantity: "Quantity", reading: Reading) -> str:
     """`3.4 mm (2.4 to 4.4)`, or nothing if there is no value."""
-    if reading.value is None:
+    if reading.value is None or reading.low is None or reading.high is None:
         return ""
-    form = number_format(quantity)
-    return f"{value_text(quantity, reading.value)} ({reading.low:{form}} to {reading.high:{form}})"
+    interval = interval_text(quantity, reading.low, reading.high, number_format(quantity))
+    return f"{amount(quantity, reading.value)} ({interval})"
 
 
 def stretch_text(verdict: "Verdict") -> str:

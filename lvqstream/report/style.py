@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
+from lvqstream.arrays import Floats
 from lvqstream.errors import require
 from lvqstream.model import Model, Quantity
 from lvqstream.output import atomic_path
@@ -61,6 +63,13 @@ def difference_label(model: Model, speed: float) -> str:
 
 def speed_label(model: Model) -> str:
     return f"Speed ({text(model.speed_unit)})"
+
+
+def drawn_interval(
+    quantity: Quantity, low: Floats, high: Floats, bottom: float, top: float
+) -> tuple[Floats, Floats]:
+    """An open end runs to the edge of the picture."""
+    return np.where(low <= quantity.low, bottom, low), np.where(high >= quantity.high, top, high)
 
 
 def value_label(quantity: Quantity | ValueAssessment) -> str:

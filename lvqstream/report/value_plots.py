@@ -46,6 +46,8 @@ def plot_estimates(
     measured = measured if per_drive else measured[outcomes.drive]
     known = np.flatnonzero(np.isfinite(value))
     held = (low <= measured) & (measured <= high)
+    ends = [measured.min(initial=quantity.low), measured.max(initial=quantity.high)]
+    low, high = style.drawn_interval(quantity, low, high, *ends)
     shown = known[:: 1 + len(known) // _MOST_POINTS]
     for name, kept, colour in (("held", held, style.RIGHT), ("missed", ~held, style.WRONG)):
         rows, label = shown[kept[shown]], f"{name} ({kept[known].sum():,})"
@@ -57,7 +59,6 @@ def plot_estimates(
     if per_drive and len(without := measured[np.isnan(value)]):
         ticks: Any = {"transform": ax.get_xaxis_transform(), "color": "#5F6368"}
         ax.plot(without, [0.025] * len(without), "|", label=f"no value ({len(without):,})", **ticks)
-    ends = [measured.min(initial=quantity.low), measured.max(initial=quantity.high)]
     ax.plot(ends, ends, color=style.MUTED, linewidth=1, zorder=1)
     for limit in quantity.limits:
         ax.axhline(limit, color=style.INK, linestyle=":", linewidth=1)

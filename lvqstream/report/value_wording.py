@@ -6,12 +6,13 @@ import numpy as np
 
 from lvqstream.model import Model, Quantity
 from lvqstream.model.quantity import COVERAGE
+from lvqstream.report.readings import interval_text
 from lvqstream.report.wording import Table
 from lvqstream.study.scores.limits import Side
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.scores.value_conclusion import PASSED, amount, digits
 from lvqstream.study.scores.values import BaselineScores, ValueAssessment, ValueScores, ValueSlice
-from lvqstream.text import percent
+from lvqstream.text import format_for_steps, percent
 
 ERRORS_KEY = (
     "The mean error is absolute. Bias is the value less what was measured. "
@@ -140,12 +141,12 @@ def slices_key(values: ValueAssessment) -> str:
 
 def largest_errors(values: ValueAssessment, outcomes: Outcomes, most: int = 10) -> Table:
     measured, (value, low, high) = outcomes.measured, outcomes.drive_readings
-    errors = value - measured
+    errors, form = value - measured, format_for_steps(values.high - values.low, 100)
     rows = [
         [
             outcomes.recordings[i].name,
             digits(measured[i], values),
-            f"{digits(value[i], values)} ({digits(low[i], values)} to {digits(high[i], values)})",
+            f"{value[i]:{form}} ({interval_text(values, low[i], high[i], form)})",
             digits(errors[i], values, "+"),
         ]
         for i in np.argsort(-np.abs(errors), kind="stable")[:most]

@@ -55,7 +55,7 @@ class Trained:
         held_out = assess(calibration.outcomes, model.reject.measure, model.quantity)
         warnings = [each for each in model.training.warnings if not each.startswith(_REMEASURED)]
         training = model.training.replace(
-            warnings=(*warnings, *contradicted_labels(calibration.outcomes)),
+            warnings=(*warnings, *contradicted_labels(calibration.model, calibration.outcomes)),
             simulated=model.training.simulated or held_out.simulated,
             held_out=_headline(held_out),
         )

@@ -81,9 +81,10 @@ def test_the_terminal_has_the_unit_and_labels_only_with_limits(folder, name):
     ("quantity", "numbers", "text"),
     [
         (Quantity("d", "mm", 1.06, 8.5), (3.42, 2.41, 4.43), "3.4 mm (2.4 to 4.4)"),
-        (Quantity("d", "mm", 1.06, 8.5), (1.06, 0, 1.9), "1.1 mm or less (0.0 to 1.9)"),
-        (Quantity("d", "mm", 1.06, 8.5), (8.5, 7.7, 10.2), "8.5 mm or more (7.7 to 10.2)"),
-        (Quantity("life", "", 0, 1), (0.123, -0.001, 0.3), "0.12 (0.00 to 0.30)"),
+        (Quantity("d", "mm", 1.06, 8.5), (1.06, 0, 1.9), "1.1 mm (1.9 mm or less)"),
+        (Quantity("d", "mm", 1.06, 8.5), (8.2, 7.7, np.inf), "8.2 mm (7.7 mm or more)"),
+        (Quantity("d", "mm", 1.06, 8.5), (4.0, 0, np.inf), "4.0 mm (any value)"),
+        (Quantity("life", "", 0, 1), (0.123, 0, 0.3), "0.12 (0.30 or less)"),
         (Quantity("run", "km", 0, 6e4), (2e4, 1e4, 3e4), "20000 km (10000 to 30000)"),
     ],
 )

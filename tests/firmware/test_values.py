@@ -157,10 +157,10 @@ def test_the_example_prints_the_value_with_awkward_names_as_they_are(
     samples, stream = pcm(ringing(0.5, 129 * 128 / 8000)), Stream(model)
     stream.push(samples, 80.0)
     printed = shell(tmp_path / "example", 80, input=samples.tobytes())
-    shown = re.findall(rf"{re.escape(name)} (\S+) {re.escape(unit)} \((\S+) to (\S+)\)\n", printed)
-    assert len(shown) == 8 + 1
+    shown = re.findall(rf"{re.escape(name)} (\S+) {re.escape(unit)} \((\S+) (.+)\)\n", printed)
+    assert [end for *_, end in shown[:-1]] == ["or more"] * 8  # a window's interval reaches 8
     assert f"verdict: {'3 and above' if limits else 'accepted'}, " in printed
     verdict = stream.verdict
-    assert [*map(float, shown[-1])] == pytest.approx(
+    assert [float(each.removeprefix("to ")) for each in shown[-1]] == pytest.approx(
         [verdict.value, verdict.low, verdict.high], 1e-3
     )

@@ -156,7 +156,7 @@ def test_the_pictures_draw_the_readings_the_limits_and_the_prototypes(folder, mo
     drawn = [
         (x, y, top) for each in axes[0].collections for (x, y), (_, top) in each.get_segments()
     ]
-    np.testing.assert_allclose(sorted(drawn), bars)
+    np.testing.assert_allclose(sorted(drawn), np.clip(bars, 2, 8))  # an open bar runs to the end
     assert list(axes[0].lines[-1].get_xdata()) == list(axes[0].lines[-2].get_ydata()) == [4, 4]
 
     least, *_, greatest = report.plot_value_prototypes(axes[1], model, 70).get_segments()

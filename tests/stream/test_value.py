@@ -84,9 +84,17 @@ def test_the_probabilities_of_the_stretches_agree_with_the_interval():
     assert below == pytest.approx(logistic.cdf(4, 5, 1.5 / logistic.ppf(0.95)))
 
 
-def test_beyond_the_trained_range_the_value_is_that_end_and_the_interval_reaches_past_it():
+def test_beyond_the_trained_range_the_value_is_that_end_and_the_interval_is_open():
     readings, _ = QUANTITY.read(np.array([-1.0, 1.5, 11.0]))
-    np.testing.assert_allclose(np.transpose(readings), [[2, 0, 2], [2, 0.5, 2.5], [8, 8, 13]])
+    np.testing.assert_allclose(np.transpose(readings), [[2, 0, 2], [2, 0, 2.5], [8, 8, np.inf]])
+
+
+def test_an_interval_that_only_reaches_an_end_is_open_there_too():
+    even = QUANTITY.replace(window=Errors(), drive=Errors())
+    readings, _ = even.read(np.array([2.9, 3.1, 6.9, 7.1]))
+    np.testing.assert_allclose(readings.low, [0, 2.1, 5.9, 6.1])
+    np.testing.assert_allclose(readings.high, [3.9, 4.1, 7.9, np.inf])
+    assert even.replace(low=-2.0).read(np.array([-1.5]))[0].low == -np.inf
 
 
 def test_no_value_is_given_for_unfamiliar_sound_a_fault_or_after_long_silence():

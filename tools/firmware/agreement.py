@@ -101,7 +101,8 @@ def drives(model: Model, manifest: Path, peak_dbfs: float | None = None) -> Iter
 def _errors(model: Model, python: Decisions, c: Answers) -> np.ndarray:
     """Of distances, relative to their window's largest, or of values, to the trained range."""
     if quantity := model.quantity:
-        errors = [getattr(c, name) - getattr(python, name) for name in ("value", "low", "high")]
+        sides = [[side.value, side.low, side.high] for side in (c, python)]
+        errors = np.subtract(*np.clip(sides, quantity.low, quantity.high))
         return np.abs(errors) * c.has_value / (quantity.high - quantity.low)
     exact = np.sqrt(python.distances)
     return np.abs(np.sqrt(c.distances) - exact).T / exact.max(axis=1)

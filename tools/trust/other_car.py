@@ -53,7 +53,8 @@ def tally(model: lvqstream.Model, tyres: Tyres, frames) -> Counter:
     if verdict.value is None:
         return Counter(measured=1)
     covered = int(verdict.low <= tyres.depth_mm <= verdict.high)
-    error, width = abs(verdict.value - tyres.depth_mm), verdict.high - verdict.low
+    error = abs(verdict.value - tyres.depth_mm)
+    width = np.ptp(np.clip([verdict.low, verdict.high], model.quantity.low, model.quantity.high))
     return Counter(measured=1, values=1, error=error, covered=covered, width=width)
 
 

@@ -12,7 +12,7 @@ from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 
-COLUMNS = ("truth", "value", "low", "high", "ridge", "forest", "constant")
+COLUMNS = ("truth", "value", "low", "high", "ridge", "forest", "constant", "width")
 HEADER = ["With a value", "lvqstream", "Ridge", "Forest", "Constant", "Covered", "Interval"]
 
 
@@ -37,7 +37,8 @@ def compared(model: lvqstream.Model, train: Sequence, test: Sequence) -> np.ndar
             ends = model.quantity.low, model.quantity.high
             plain = Baselines.of(model).estimates(unseen.recordings[index], *ends)
             table[index, 1:4] = verdict.value, verdict.low, verdict.high
-            table[index, 4:] = plain[RIDGE], own.mean(), plain[CONSTANT]
+            table[index, -1] = np.ptp(np.clip([verdict.low, verdict.high], *ends))
+            table[index, 4:-1] = plain[RIDGE], own.mean(), plain[CONSTANT]
     return table
 
 
@@ -45,13 +46,13 @@ def figures(table: np.ndarray) -> dict[str, float]:
     """Errors are mean absolute ones, over the recordings that got a value."""
     given = dict(zip(COLUMNS, table[np.isfinite(table[:, 1])].T, strict=True))
     truth, low, high = given["truth"], given["low"], given["high"]
-    errors = {name: np.abs(given[name] - truth).mean() for name in ("value", *COLUMNS[4:])}
+    errors = {name: np.abs(given[name] - truth).mean() for name in ("value", *COLUMNS[4:-1])}
     covered = np.mean((low <= truth) & (truth <= high))
     return {
         "share": len(truth) / len(table),
         **errors,
         "covered": covered,
-        "width": np.mean(high - low),
+        "width": given["width"].mean(),
     }
 
 

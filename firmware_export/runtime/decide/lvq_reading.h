@@ -45,7 +45,8 @@ static inline lvq_real lvq_in_unit(const lvq_quantity *quantity, lvq_real spans)
     return quantity->middle + lvq_times(quantity->span, spans);
 }
 
-/* A value beyond the trained range is given as that end, and its interval reaches past it. */
+/* A value beyond the trained range is given as that end. An interval that reaches an end is open
+ * there, since all that lies beyond may sound alike. */
 static LVQ_RARELY lvq_interval lvq_interval_of(const lvq_quantity *quantity,
                                                const lvq_reading *reading)
 {
@@ -56,9 +57,10 @@ static LVQ_RARELY lvq_interval lvq_interval_of(const lvq_quantity *quantity,
     value = (value > quantity->highest) ? quantity->highest : value;
     low = (low > value) ? value : low;
     high = (high < value) ? value : high;
-    if ((quantity->never_negative != 0u) && (low < LVQ_ZERO)) {
-        low = LVQ_ZERO;
+    if (low <= quantity->lowest) {
+        low = (quantity->never_negative != 0u) ? LVQ_ZERO : -LVQ_UNBOUNDED;
     }
+    high = (high >= quantity->highest) ? LVQ_UNBOUNDED : high;
     const lvq_interval interval = {value, low, high};
     return interval;
 }

@@ -26,6 +26,7 @@ typedef struct {
 #define LVQ_WIDE_MAX INT64_MAX
 #define LVQ_SPEED_MAX INT32_MAX
 #define LVQ_NOT_A_NUMBER INT32_MIN /* an unknown speed or level */
+#define LVQ_UNBOUNDED INT32_MAX    /* the end of an open interval */
 #define LVQ_TWIDDLE_ONE 536870912
 
 /* What a loaded model must keep within. The export keeps a little further in. */

@@ -27,6 +27,7 @@ typedef struct {
 #define LVQ_SQRT_HALF 0.707106781f
 #define LVQ_WIDE_MAX 3.4e38f
 #define LVQ_SPEED_MAX 2.0e30f /* beyond every model's range, and still safe to sum */
+#define LVQ_UNBOUNDED 3.4e38f /* the end of an open interval */
 #define LVQ_TWIDDLE_ONE 1.0f
 
 /* What a loaded model must keep within. The export keeps a little further in. */

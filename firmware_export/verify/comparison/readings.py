@@ -21,13 +21,19 @@ from lvqstream.status import ACCEPTED, AMBIGUOUS, is_familiar
 class Expected(NamedTuple):
     """Python's readings, and how far rounding can move them. NaN without an estimate."""
 
-    readings: Floats  # (value, low, high; window)
+    quantity: Quantity
+    readings: Floats  # (value, low, high; window), as far as they lie in the trained range
     slack: Floats
     probabilities: Floats  # (window, stretch)
     probability_slack: Floats
 
     def agrees(self, has_value: Ints, *readings: Floats) -> Bools:
-        close = near(np.array(readings), self.readings, self.slack).all(axis=0)
+        """Rounding may open an interval on one side only, but one that reaches an end is open."""
+        trained = np.clip(readings, self.quantity.low, self.quantity.high)
+        close = near(trained, self.readings, self.slack).all(axis=0)
+        opened = np.array(self.quantity.bounded(*readings))
+        on_end = near(np.array(readings), trained, self.slack)
+        close &= ((opened == readings) | on_end).all(axis=0)
         return np.where(has_value, close | np.isnan(self.readings[0]), ~np.any(readings, axis=0))
 
     def allows(self, stretches: Ints) -> Bools:
@@ -57,7 +63,9 @@ def expected(
         quantity.read(estimates + sign * moved, windows + other * windows_slack)
         for sign, other in product((-1, 1), repeat=2)
     ]
-    slack = np.max([np.abs(np.subtract(each, readings)) for each, _ in corners], axis=0)
+    ends = quantity.low, quantity.high
+    trained = np.clip(readings, *ends)
+    slack = np.max([np.abs(np.clip(each, *ends) - trained) for each, _ in corners], axis=0)
     slack += 4 * step * span
     if arithmetic.fixed:
         slack += 3 / arithmetic.scale("value")
@@ -69,7 +77,7 @@ def expected(
     blur = share(arithmetic) + 12 * step * span / min(continuum.widths(quantity))
     probability_slack = np.max([np.abs(each - probabilities) for _, each in corners], axis=0)
     probability_slack += blur * doubt * (1 - np.log(doubt)) + 2.0**-27 * arithmetic.fixed
-    return Expected(np.array(readings), slack, probabilities, probability_slack)
+    return Expected(quantity, trained, slack, probabilities, probability_slack)
 
 
 def check_windows(python: Expected, c: Answers) -> Checks:

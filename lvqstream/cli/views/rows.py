@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING
 
 from lvqstream.cli.console import plain
 from lvqstream.output import spreadsheet_text
-from lvqstream.report.readings import Reading, number_format, reading_text, stretch_text
+from lvqstream.report.readings import Reading, amount, number_format, reading_text, stretch_text
 from lvqstream.text import probability
 
 if TYPE_CHECKING:
@@ -127,11 +127,9 @@ def _value_lines(
     from rich.cells import cell_len
 
     unit, name = plain(model.speed_unit), plain(quantity.name)
-    # An interval may reach past the range, and so need a digit or a sign more.
-    digits = max(len(format(end, number_format(quantity))) for end in (quantity.low, quantity.high))
-    width = max(
-        cell_len(name), 3 * digits + 1 + cell_len(plain(f" {quantity.unit} or less ( to )"))
-    )
+    end = max((amount(quantity, end) for end in (quantity.low, quantity.high)), key=len)
+    widest = name, f"{end} ({end} or less)", f"{end} ({end} to {end})"
+    width = max(cell_len(plain(text)) for text in widest)
     label_width = max((len(f"likely {label}") for label in model.labels), default=0)
 
     def line(time: str, speed: str, value: str, label: str, likely: str) -> str:

@@ -144,8 +144,8 @@ def plot_verdict(ax: Axes, model: Model, decisions: Decisions) -> None:
 def _plot_values(ax: Axes, quantity: Quantity, decisions: Decisions, window_s: float) -> None:
     ends_s, low, high = decisions.time_s + window_s, decisions.verdict_low, decisions.verdict_high
     margin = _VALUE_MARGIN * (quantity.high - quantity.low)
-    bottom = np.fmin.reduce(low, initial=quantity.low - margin)
-    top = np.fmax.reduce(high, initial=quantity.high + margin)
+    bottom, top = quantity.low - margin, quantity.high + margin
+    low, high = style.drawn_interval(quantity, low, high, bottom, top)
     _plot_stretches(ax, quantity, bottom, top)
     few = len(decisions) <= _COLUMNS
     dots: Any = {"ms": 5 if few else 1.5, "alpha": 0.7 if few else 0.3, "rasterized": not few}

@@ -4,23 +4,24 @@ from collections import defaultdict
 
 import numpy as np
 
+from lvqstream.model import Model, Quantity
 from lvqstream.status import was_judged
 from lvqstream.study.corpus.groups import group_key
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.text import quoted, some
 
 CHECK_LABELS, CHECK_VALUES = "Check these labels", "Check these values"
-_WIDTHS = 1.25  # of its interval, by which a held-out drive must miss its value
+_HALF_WIDTHS = 2.5  # of its interval, by which a held-out drive must miss its value
 _FAR_OUT = 1.5  # times the range of the middle 80% of values, beyond it
 _FEWEST_WINDOWS = 4
 _CONTRADICTING = 0.88  # of a group's windows, nearest to other classes
 _MOST_SUSPECTS = 0.2  # of the groups; if more are contradicted, the model is at fault, not a label
 
 
-def contradicted_labels(outcomes: Outcomes) -> list[str]:
+def contradicted_labels(model: Model, outcomes: Outcomes) -> list[str]:
     """A warning that names them, the clearest case first."""
-    if outcomes.recordings[0].value is not None:
-        return _contradicted_values(outcomes)
+    if model.quantity is not None:
+        return _contradicted_values(model.quantity, outcomes)
     windows, labels = outcomes.windows, outcomes.labels
     judged = was_judged(windows.status_code)
     votes = np.zeros((len(outcomes.recordings), len(labels)), int)
@@ -50,7 +51,7 @@ def contradicted_labels(outcomes: Outcomes) -> list[str]:
     ]
 
 
-def _contradicted_values(outcomes: Outcomes) -> list[str]:
+def _contradicted_values(quantity: Quantity, outcomes: Outcomes) -> list[str]:
     """A mistyped value widens every interval, so it is also sought among the values alone."""
     values = np.array([recording.value for recording in outcomes.recordings], float)
     low, high = np.quantile(values, [0.1, 0.9], method="nearest")
@@ -64,9 +65,8 @@ def _contradicted_values(outcomes: Outcomes) -> list[str]:
             continue
         if verdict.value is None:
             continue
-        assert verdict.low is not None and verdict.high is not None
-        width = verdict.high - verdict.low or 1e-9  # it has none if it lay wholly below 0
-        if (widths := abs(verdict.value - given) / width) > _WIDTHS:
+        widths = abs(verdict.value - given) / quantity.half_widths(verdict.value)
+        if widths > _HALF_WIDTHS:
             words = f"{recording.title} is given as {given:g} but sounds like {verdict.value:.3g}"
             suspects.append((-widths, words))
     return [f"{CHECK_VALUES}: {some([words for _, words in sorted(suspects)])}."] * bool(suspects)

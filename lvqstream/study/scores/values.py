@@ -101,13 +101,14 @@ class _Samples:
         self, quantity: Quantity, readings: Readings, measured: Floats, groups: Ints
     ) -> None:
         (value, low, high), ends = readings, (quantity.low, quantity.high)
+        width = high.clip(*ends) - low.clip(*ends)  # an open end counts as far as was trained
         terms = {
             "with_value": np.ones(len(value)),
             "distance": np.abs(value - measured),
             "error": value - measured,
             "covered": (low <= measured) & (measured <= high),
-            "width": high - low,
-            "spanned": (high.clip(*ends) - low.clip(*ends)) / np.ptp(ends),
+            "width": width,
+            "spanned": width / np.ptp(ends),
         }
         self._terms = {name: np.where(np.isfinite(value), x, 0.0) for name, x in terms.items()}
         self._terms["count"], self._groups = np.ones(len(value)), groups

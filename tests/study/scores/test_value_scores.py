@@ -49,7 +49,7 @@ def test_value_scores_match_a_count_by_hand():
     for scores in (found.drives, found.windows):
         assert (scores.count, scores.with_value, scores.share_with_value) == (4, 3, 0.75)
         assert (scores.mean_error, scores.bias) == pytest.approx((1, 1 / 3))
-        assert (scores.interval_coverage, scores.interval_width) == pytest.approx((2 / 3, 8 / 3))
+        assert (scores.interval_coverage, scores.interval_width) == pytest.approx((2 / 3, 7 / 3))
         assert scores.range_spanned == pytest.approx((1 + 2 + 4) / 3 / 8)
     assert (found.without_value, found.beyond_range) == ({"unfamiliar": 1}, 1)
     by_value = [(part.value, part.drives.bias, part.windows.count) for part in found.by_value]

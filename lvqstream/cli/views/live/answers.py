@@ -7,7 +7,7 @@ from rich.text import Text
 from lvqstream.cli.console import plain
 from lvqstream.cli.views.live.screen import short
 from lvqstream.cli.views.rows import measure_name, stretch_name, verdict_text
-from lvqstream.report.readings import number_format, reading_text, value_text
+from lvqstream.report.readings import interval_text, number_format, reading_text, value_text
 from lvqstream.text import probability
 
 if TYPE_CHECKING:
@@ -43,9 +43,9 @@ def decision_cell(model: "Model", latest: "Decision | None") -> Text:
 def verdict_cells(model: "Model", verdict: "Verdict") -> list[Text]:
     """The answer, and then its interval and stretch or its probability: as many for any verdict."""
     if quantity := model.quantity:
-        form = number_format(quantity)
+        low, high, form = verdict.low, verdict.high, number_format(quantity)
         details = [
-            "" if verdict.value is None else f"{verdict.low:{form}} to {verdict.high:{form}}"
+            "" if low is None or high is None else plain(interval_text(quantity, low, high, form))
         ]
         if model.labels:
             stretch = stretch_name(quantity, verdict)

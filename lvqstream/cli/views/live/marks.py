@@ -77,4 +77,4 @@ def gauge(quantity: "Quantity", verdict: "Verdict", width: int) -> Text:
 def _place(quantity: "Quantity", value: float, cells: int) -> int:
     """Which of `cells` over the trained range holds `value`."""
     share = (value - quantity.low) / (quantity.high - quantity.low)
-    return min(cells - 1, max(0, int(share * cells)))
+    return int(min(cells - 1, max(0, share * cells)))
