@@ -19,9 +19,9 @@ ACCEPTED, AMBIGUOUS, UNFAMILIAR, OUT_OF_RANGE, NO_SPEED, CLIPPED, SILENT, DROPOU
 USABLE = ACCEPTED  # a frame without a fault
 
 # Why a window is unfamiliar: its own spectrum, that of the recent windows, a loudness that does not
-# follow the speed, or a level far below any in training.
-CAUSES = ("familiar", "unlike", "shifted", "loudness", "faint")
-FAMILIAR, UNLIKE, SHIFTED, LOUDNESS, FAINT = range(5)
+# follow the speed, a level far below any in training, or one that varies under a constant speed.
+CAUSES = ("familiar", "unlike", "shifted", "loudness", "faint", "unsteady")
+FAMILIAR, UNLIKE, SHIFTED, LOUDNESS, FAINT, UNSTEADY = range(6)
 
 # A dead input is constant, or flickers by the one step of 16-bit dither.
 SILENT_SWING = 2.5 / 32768

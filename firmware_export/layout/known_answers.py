@@ -134,8 +134,6 @@ def known_gate(model: Model, speed: float, held: Callable[[float], float]) -> Kn
     decades = np.clip(1.5 / gate.db_per_decade, -0.1, 0.1) if gate.db_per_decade else 0
     speeds = held(speed * _rounded(10**decades)), held(speed)  # up to 1.5 dB apart, so no step
     given = KnownGate(nearest, speeds, float(np.clip(np.ceil(gate.faintest_db) + 1, -100, 1000)))
-    if given.level_db < gate.faintest_db:
-        return given
 
     novelties, counted = [], []
     for period, each in zip((3, 5), speeds, strict=True):

@@ -150,7 +150,7 @@ static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gates_as_known(const lvq_model *mo
             const uint32_t tooth = band % period;
             stream->memory.means[band] = ((lvq_real)tooth - (lvq_real)2) * LVQ_ONE_DB;
         }
-        (void)lvq_gate(model, stream);
+        lvq_measure_novelty(model, stream);
         decision->level_db += LVQ_ONE_DB;
         decision->speed = settings->test_second_speed;
     }

@@ -6,7 +6,7 @@
 
 #define LVQ_NONE (-1) /* no class */
 #define LVQ_STATUSES 8u
-#define LVQ_CAUSES 5u
+#define LVQ_CAUSES 6u
 
 /* Where several apply, the last is given. A frame without a fault is LVQ_ACCEPTED. */
 typedef enum {
@@ -26,7 +26,8 @@ typedef enum {
     LVQ_UNLIKE,   /* its own spectrum: `novelty` is over its limit */
     LVQ_SHIFTED,  /* that of the recent windows: `recent_novelty` is */
     LVQ_LOUDNESS, /* the level does not follow the speed: `loudness_db` is */
-    LVQ_FAINT     /* `level_db` is far below any in training */
+    LVQ_FAINT,    /* `level_db` is far below any in training at this speed */
+    LVQ_UNSTEADY  /* `loudness_db` is too high for a speed that has never changed */
 } lvq_cause;
 
 /* The window resembles the training data, whether or not its label is reliable. */
@@ -136,6 +137,7 @@ typedef struct {
     lvq_real lag_db;      /* that, less its running mean */
     lvq_real variance;    /* its running variance, packed */
     lvq_real noise_share; /* of one window's noise, what is left in a running mean */
+    lvq_real only_speed;  /* 0 before the first speed, and negative after a second */
     uint32_t windows;     /* counted until the means begin to forget */
 } lvq_recent;
 
@@ -168,6 +170,7 @@ struct lvq_stream {
     bool has_history;
     bool testing; /* the self-test's window reaches neither the gate nor the evidence */
     bool staggered;
+    bool contradicted; /* restored evidence is, by the present drive */
     /* An interrupt writes these two words, and nothing else. */
     volatile lvq_real reported_speed;
     volatile uint32_t reports;

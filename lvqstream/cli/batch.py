@@ -97,6 +97,7 @@ class Batch:
                 recordings,
                 self.logs,
                 channels=self.channels,
+                refuse_copies=True,
                 executor=pool,
                 ahead=8 * jobs,
             ):

@@ -10,7 +10,7 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import kernel, step
 from lvqstream.kernels.reading import Calibration, Readings, read_estimate
 from lvqstream.kernels.reliability import NONE, two_least
-from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR
+from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR, UNSTEADY
 
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)
 
@@ -62,6 +62,7 @@ class Means(NamedTuple):
 def accumulate(
     distances: Floats,
     statuses: Ints,
+    causes: Ints,
     speeds: Floats,
     weighing: Weighing,
     evidence: Evidence,
@@ -69,7 +70,7 @@ def accumulate(
 ) -> None:
     weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Verdicts(*out)
     for i in range(len(statuses)):
-        evidence.counts[statuses[i]] += 1
+        _begin_window(statuses[i], causes[i], evidence)
         if _is_driving(statuses[i], speeds[i], weighing):
             _add_window(distances[i], statuses[i], weighing.fade, evidence)
 
@@ -89,6 +90,7 @@ def accumulate(
 def mean_estimates(
     estimates: Floats,
     statuses: Ints,
+    causes: Ints,
     speeds: Floats,
     weighing: Weighing,
     evidence: Evidence,
@@ -97,7 +99,7 @@ def mean_estimates(
     """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
     weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Means(*out)
     for i in range(len(statuses)):
-        evidence.counts[statuses[i]] += 1
+        _begin_window(statuses[i], causes[i], evidence)
         if _is_driving(statuses[i], speeds[i], weighing):
             _count(statuses[i], weighing.fade, evidence)
             evidence.excess[0] *= weighing.fade
@@ -124,6 +126,14 @@ def read_means(
         out.leaders[i], out.margins[i] = leader, math.log(likely / (1 - likely))
         out.enough_familiar[i] = math.isfinite(reading[0])
         out.given[i] = leader if out.margins[i] >= thresholds[leader] else NONE
+
+
+@step
+def _begin_window(status: int, cause: int, evidence: Evidence) -> None:
+    evidence.counts[status] += 1
+    if cause == UNSTEADY:  # the earlier windows were judged at the same wrong speed
+        evidence.excess[:] = 0
+        evidence.driven[:] = 0
 
 
 @step

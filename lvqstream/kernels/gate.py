@@ -1,22 +1,26 @@
 """The familiarity gate: has the model heard anything like this window, and like the recent ones?"""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import step
 from lvqstream.kernels.score import Scores
-from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, USABLE
+from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, UNSTEADY, USABLE
 
 # Speed does not change the level this much from one window to the next. A gain knob or a new road
 # surface does, and neither says anything about the speed log.
 LEVEL_STEP_DB = 3.0
+# The loudness limit has room for how roughly the level follows a speed that changes. A speed that
+# has never changed needs none of that, and is most likely a guess or a stuck log.
+STEADY_SHARE = 0.55
+SAME_SPEED = 1 / 1024  # as a share of the first one
 
 
 class Limits(NamedTuple):
-    """The fields of `lvqstream.model.Gate`, which explains them."""
+    """The fields of `lvqstream.model.Gate`, which explains them, and the model's `faint_speed`."""
 
     whitener: Floats
     window_limit: float
@@ -29,6 +33,7 @@ class Limits(NamedTuple):
     faintest_db: float
     db_per_decade: float
     loudness_limit_db: float
+    faint_speed: float
 
 
 class Recent(NamedTuple):
@@ -40,12 +45,13 @@ class Recent(NamedTuple):
 
     @classmethod
     def zeros(cls, bands: int) -> "Recent":
-        return cls(np.zeros(bands), np.zeros(5), np.zeros(bands))
+        return cls(np.zeros(bands), np.zeros(6), np.zeros(bands))
 
 
-# The windows so far; the share of one window's noise that is left in the mean; and the latest
-# value, the mean and the variance of the level less what speed explains.
-_WINDOWS, _NOISE_SHARE, _LATEST_DB, _MEAN_DB, _VARIANCE = range(5)
+# The windows so far; the share of one window's noise that is left in the mean; the latest value,
+# the mean and the variance of the level less what speed explains; and the only speed so far, which
+# is 0 before the first and negative after a second.
+_WINDOWS, _NOISE_SHARE, _LATEST_DB, _MEAN_DB, _VARIANCE, _ONLY_SPEED = range(6)
 
 
 class Familiarity(NamedTuple):
@@ -59,15 +65,24 @@ class Familiarity(NamedTuple):
     recent_novelty: Floats
     loudness_db: Floats
     speed_gap: Floats  # how far the speed is from any at which the nearest class was heard
+    loudness_share: Floats  # of the limit, what applies to `loudness_db`; 1 with a fault
 
     @classmethod
     def zeros(cls, count: int) -> "Familiarity":
-        return cls(np.full(count, FAMILIAR, np.uint8), *np.zeros((4, count)))
+        causes, (novelty, recent, loudness_db, gap) = np.zeros(count, "u1"), np.zeros((4, count))
+        return cls(causes, novelty, recent, loudness_db, gap, np.ones(count))
 
     @classmethod
     def empty(cls, count: int) -> "Familiarity":
-        empty = np.empty
-        return cls(empty(count, np.uint8), empty(count), empty(count), empty(count), empty(count))
+        return cls(np.empty(count, np.uint8), *[np.empty(count) for _ in cls._fields[1:]])
+
+
+def louder_db(speed: Any, faint_speed: float, db_per_decade: float) -> Any:
+    """By how much a sound is louder than at `faint_speed` or below. It takes arrays too."""
+    return max(db_per_decade, 0.0) * np.log10(np.fmax(speed / faint_speed, 1.0))
+
+
+_louder_db = step(louder_db)
 
 
 @step
@@ -75,11 +90,12 @@ def gate(
     scores: Scores, i: int, nearest: int, limits: Limits, recent: Recent, out: Familiarity
 ) -> None:
     """Judge window `i`."""
-    out.causes[i] = FAMILIAR
+    out.causes[i], out.loudness_share[i] = FAMILIAR, 1
     out.novelty[i] = out.recent_novelty[i] = out.loudness_db[i] = out.speed_gap[i] = 0
     if scores.faults[i] != USABLE:
         return
-    if scores.level_db[i] < limits.faintest_db:
+    rise_db = _louder_db(scores.speed[i], limits.faint_speed, limits.db_per_decade)
+    if scores.level_db[i] < limits.faintest_db + rise_db:
         out.causes[i] = FAINT
         return
     out.speed_gap[i] = _speed_gap(limits.gaps, nearest, scores.speed[i])
@@ -96,16 +112,29 @@ def gate(
     # A bang counts as if it were on the limit, so that it does not outlast itself in the mean.
     excess = out.novelty[i] / limits.window_limit if out.novelty[i] > limits.window_limit else 1
     out.recent_novelty[i] = _add_whitened(recent, weight, widening * excess, limits)
+    steady = False
     if limits.db_per_decade != 0 and scores.speed[i] > 0:
         expected_db = limits.db_per_decade * math.log10(scores.speed[i])
         out.loudness_db[i] = _add_level(recent.numbers, weight, scores.level_db[i] - expected_db)
+        steady = _is_only_speed(recent.numbers, scores.speed[i])
+        out.loudness_share[i] = STEADY_SHARE if steady else 1
 
-    if out.novelty[i] > limits.window_limit:
+    strays = out.loudness_db[i] > out.loudness_share[i] * limits.loudness_limit_db
+    if steady and strays:
+        out.causes[i] = UNSTEADY
+    elif out.novelty[i] > limits.window_limit:
         out.causes[i] = UNLIKE
     elif out.recent_novelty[i] > limits.recent_limit:
         out.causes[i] = SHIFTED
-    elif out.loudness_db[i] > limits.loudness_limit_db:
+    elif strays:
         out.causes[i] = LOUDNESS
+
+
+@step
+def _is_only_speed(numbers: Floats, speed: float) -> bool:
+    only = numbers[_ONLY_SPEED] if numbers[_ONLY_SPEED] != 0 else speed
+    numbers[_ONLY_SPEED] = only if abs(speed - only) <= SAME_SPEED * only else -1
+    return bool(numbers[_ONLY_SPEED] > 0)
 
 
 @step

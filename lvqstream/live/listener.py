@@ -75,9 +75,14 @@ class Listener(CaptureLoop):
         super().close(raise_failure=raise_failure)
 
     def _process(self, piece: Piece) -> None:
+        """A channel without a sound of its own counts as dead."""
+        channels = (
+            np.zeros_like(samples) if place in self._copied else samples
+            for place, samples in enumerate(piece.samples.T)
+        )
         self._publish(
             stream.push(samples, piece.times_s, piece.speeds)
-            for stream, samples in zip(self.streams, piece.samples.T, strict=True)
+            for stream, samples in zip(self.streams, channels, strict=True)
         )
 
     def _finish(self) -> None:

@@ -3,7 +3,7 @@
 import math
 import threading
 from abc import ABC, abstractmethod
-from collections import defaultdict, deque
+from collections import deque
 from contextlib import ExitStack
 from typing import Self
 
@@ -14,11 +14,11 @@ from lvqstream.live.capture.clock import Block
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.saving.files import DriveFiles
 from lvqstream.live.timeline import Piece, Timeline
-from lvqstream.status import SILENT_SWING
+from lvqstream.sources.audio.copies import Copies
 
 _PEAK_FALL_DB_PER_S = 20.0
 _QUIETEST_DB = -120.0
-_COMPARE_AT_S = 1.0  # some inputs begin with zeros
+_COMPARED_S = 0.25  # of audio at a time, to find channels that copy each other
 
 
 class CaptureLoop(ABC):
@@ -39,6 +39,9 @@ class CaptureLoop(ABC):
         self.timeline = Timeline(self.feed, self.sample_rate)
         self.peaks_db = np.full(len(self.channels), _QUIETEST_DB)
         """Each channel's recent peak level re full scale."""
+        self._copies = Copies(range(len(self.channels)))
+        self._copied: set[int] = set()  # the places of the channels that lately had no own sound
+        self._named_copies: set[frozenset[int]] = set()
         self._seconds = inputs.seconds
         self._notes: deque[str] = self.feed.notes
         self._ended = threading.Event()
@@ -111,8 +114,9 @@ class CaptureLoop(ABC):
                 self.files.write(piece)
             self._process(piece)
             self._update_peaks(piece)
-            if start_s <= _COMPARE_AT_S < timeline.time_s:
-                self._report_copies(piece)
+            self._copies.add(piece.samples)
+            if start_s // _COMPARED_S < timeline.time_s // _COMPARED_S:
+                self._report_copies()
             self._report_losses(start_s, lost_before_s)
             if self.has_speed:
                 self._report_missing_speed()
@@ -124,17 +128,15 @@ class CaptureLoop(ABC):
         fall_db = _PEAK_FALL_DB_PER_S * len(piece.samples) / self.sample_rate
         self.peaks_db = np.maximum(20 * np.log10(np.minimum(peaks, 10.0)), self.peaks_db - fall_db)
 
-    def _report_copies(self, piece: Piece) -> None:
-        """A mono microphone often poses as stereo, and would pass for two wheels."""
-        alike = defaultdict(list)
-        for channel, samples in zip(self.channels, piece.samples.T, strict=True):
-            if samples.max() > samples.min() + SILENT_SWING:
-                alike[samples.tobytes()].append(channel.title)
-        for titles in alike.values():
-            if len(titles) > 1:
-                self._notes.append(
-                    f"{' and '.join(titles)} carry the very same signal; check the device's routing"
-                )
+    def _report_copies(self) -> None:
+        """A mono microphone often poses as stereo, and a dead one picks up its neighbour."""
+        found, self._copies = self._copies.found(), Copies(range(len(self.channels)))
+        self._copied = set(found)
+        for place, copy in found.items():
+            if (pair := frozenset((place, copy.of))) not in self._named_copies:
+                self._named_copies.add(pair)
+                source = self.channels[copy.of].title
+                self._notes.append(f"{self.channels[place].title} {copy.words(source)}")
 
     def _report_losses(self, start_s: float, lost_before_s: float) -> None:
         if self.timeline.lost_s > lost_before_s:

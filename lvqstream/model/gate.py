@@ -28,9 +28,10 @@ class Gate(Value, frozen=True):
     Each row of `gaps` is a class and two speeds between which it was not heard. Both limits widen
     there, by up to `gap_widening` times at `gap_speed` from either end.
 
-    A window's level is the mean of its bands in dB re full scale²/Hz. It must reach `faintest_db`.
-    Less `db_per_decade` for each tenfold speed, its running standard deviation must stay within
-    `loudness_limit_db`. The defaults let everything pass.
+    A window's level is the mean of its bands in dB re full scale²/Hz. It rises by `db_per_decade`
+    for each tenfold speed. Less that, it must reach `faintest_db`, which is stated for the model's
+    `faint_speed`, and its running standard deviation must stay within `loudness_limit_db`. The
+    defaults let everything pass.
     """
 
     whitener: np.ndarray = field(default_factory=lambda: np.empty(0))
@@ -77,7 +78,6 @@ class Gate(Value, frozen=True):
         matrix[np.tril_indices(bands)] = self.whitener
         return matrix
 
-    @cached_property
-    def limits(self) -> Limits:
-        values = (getattr(self, name) for name in Limits._fields)
+    def limits(self, faint_speed: float) -> Limits:
+        values = [*(getattr(self, name) for name in Limits._fields[:-1]), faint_speed]
         return Limits._make(each if np.ndim(each) else float(each) for each in values)

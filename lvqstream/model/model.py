@@ -1,6 +1,7 @@
 """Everything that inference needs."""
 
 import hashlib
+import math
 import os
 import reprlib
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.kernels.estimate import ANCHORS
+from lvqstream.kernels.gate import louder_db
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
 from lvqstream.model.gate import Gate
@@ -26,6 +28,7 @@ MAX_CLASSES = 256
 MAX_WINDOW_FRAMES = 1 << 16
 MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook
 NOMINAL_SPEED = 1.0  # what a model that uses no speed is fitted and run at; 0 would be standing
+_FAINT_SPEEDS = 8  # the ratio of speeds, down from the highest, over which the level is followed
 
 
 class Model(Value, frozen=True):
@@ -122,6 +125,16 @@ class Model(Value, frozen=True):
     @property
     def window_s(self) -> float:
         return self.window_frames * self.front_end.hop_s
+
+    @property
+    def faint_speed(self) -> float:
+        """From here up the gate's faintest level follows speed. Near standstill it would not."""
+        low, high = self.speed_range
+        return max(low, high / _FAINT_SPEEDS) if high > 0 else math.inf
+
+    def faintest_db(self, speeds: np.ndarray) -> np.ndarray:
+        """The least level that the gate passes at these speeds."""
+        return self.gate.faintest_db + louder_db(speeds, self.faint_speed, self.gate.db_per_decade)
 
     @cached_property
     def fingerprint(self) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from lvqstream.arrays import Floats
+from lvqstream.kernels.gate import STEADY_SHARE
 from lvqstream.model import Model, Quantity
 from lvqstream.model.gate import OLD_GATE
 from lvqstream.model.quantity import COVERAGE, Errors
@@ -115,6 +116,10 @@ def _gate_facts(model: Model) -> dict[str, str]:
         f"over {gate.recent_limit:.1f} times",
         "Too faint": f"a mean band level under {gate.faintest_db:.0f} dB re full scale²/Hz",
     }
+    if gate.db_per_decade > 0:
+        facts["Too faint"] += (
+            f" at {model.faint_speed:.4g} {model.speed_unit}, and higher with the speed"
+        )
     if gate.gap_widening >= 1.05 and len(gate.gaps):
         facts["Unfamiliar"] += (
             f"; up to {gate.gap_widening:.1f} times more lenient between the trained speeds"
@@ -122,7 +127,8 @@ def _gate_facts(model: Model) -> dict[str, str]:
     if gate.loudness_limit_db < NEVER and gate.db_per_decade:
         facts["Wrong log"] = (
             f"a loudness that strays over {gate.loudness_limit_db:.1f} dB from following the "
-            f"logged speed ({gate.db_per_decade * np.log10(2):+.1f} dB for twice the speed)"
+            f"logged speed ({gate.db_per_decade * np.log10(2):+.1f} dB for twice the speed), or "
+            f"over {STEADY_SHARE * gate.loudness_limit_db:.1f} dB under a constant speed"
         )
     return facts
 

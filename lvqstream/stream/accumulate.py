@@ -14,7 +14,7 @@ from lvqstream.kernels.accumulate import (
 from lvqstream.kernels.jit import unnamed
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Quantity, VerdictRule
-from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, STATUSES, UNFAMILIAR
+from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.decisions import Accumulated, Verdict
 
 
@@ -47,28 +47,34 @@ class AccumulateStage:
         statuses: Ints,
         speeds: Floats,
         estimates: Floats | None = None,
+        causes: Ints | None = None,
         out: Accumulated | None = None,
     ) -> Accumulated:
         """Add the drive's next windows, and return its state after each.
 
-        A value model takes their `estimates` in place of their `distances`.
+        A value model takes their `estimates` in place of their `distances`. Without the gate's
+        `causes`, no window ends the evidence before it.
         """
         state = out or Accumulated.blank(len(statuses))
         verdicts = unnamed(state.verdicts)
         if self._quantity is None or estimates is None:
-            accumulate(distances, statuses, speeds, *self._drive, verdicts)
+            causes = _or_familiar(causes, statuses)
+            accumulate(distances, statuses, causes, speeds, *self._drive, verdicts)
         else:
-            means = unnamed(self.mean_estimates(estimates, statuses, speeds))
+            means = unnamed(self.mean_estimates(estimates, statuses, speeds, causes))
             calibration, readings = unnamed(self._quantity.calibration), unnamed(state.readings)
             read_means(means, calibration, self._rule.thresholds, verdicts, readings)
         if len(statuses):
             self._latest = state
         return state
 
-    def mean_estimates(self, estimates: Floats, statuses: Ints, speeds: Floats) -> Means:
+    def mean_estimates(
+        self, estimates: Floats, statuses: Ints, speeds: Floats, causes: Ints | None = None
+    ) -> Means:
         """Add a value model's next windows, and return the drive's estimate after each."""
         means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
-        mean_estimates(estimates, statuses, speeds, *self._drive, unnamed(means))
+        causes = _or_familiar(causes, statuses)
+        mean_estimates(estimates, statuses, causes, speeds, *self._drive, unnamed(means))
         return means
 
     @property
@@ -88,10 +94,6 @@ class AccumulateStage:
     def restore(self, sums: Floats, driven: Floats) -> None:
         """Go on from the `sums` and `driven` of an earlier drive."""
         self._evidence.excess[: len(sums)], self._evidence.driven[:] = sums, driven
-        # A standing window adds nothing, and gives the verdict as it is.
-        standing, zero = np.array([OUT_OF_RANGE], np.uint8), np.zeros(1)
-        self.push(np.zeros((1, len(sums))), standing, zero, zero)
-        self._evidence.counts[:] = 0
 
     def verdict(self, labels: tuple[str, ...], window_s: float) -> Verdict:
         if self._latest is None:
@@ -125,3 +127,7 @@ class AccumulateStage:
         windows[AMBIGUOUS] += windows[ACCEPTED]
         windows[ACCEPTED] = 0
         return int(windows.argmax())
+
+
+def _or_familiar(causes: Ints | None, statuses: Ints) -> Ints:
+    return np.zeros_like(statuses) if causes is None else causes

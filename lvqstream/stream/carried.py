@@ -1,4 +1,4 @@
-"""A verdict that goes on from an earlier drive, unless the drive being heard contradicts it."""
+"""A verdict that goes on from an earlier drive, once the drive being heard agrees with it."""
 
 from lvqstream.arrays import Floats, Ints, assign, select
 from lvqstream.kernels.reliability import NONE
@@ -19,25 +19,33 @@ class Carried:
         )
         self._both.restore(sums, driven)
         self._has_value = model.quantity is not None
-        self.stage = self._both
+        self.deciding = self._alone
         """The one that gave the latest verdict."""
+        self.kept = self._both
+        """The one to go on from. A drive that tells nothing does not cost the earlier ones."""
 
     def push(
-        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats, out: Accumulated
+        self,
+        distances: Floats,
+        statuses: Ints,
+        speeds: Floats,
+        estimates: Floats,
+        causes: Ints,
+        out: Accumulated,
     ) -> Accumulated:
-        both = self._both.push(distances, statuses, speeds, estimates, out)
-        alone = self._alone.push(distances, statuses, speeds, estimates)
+        both = self._both.push(distances, statuses, speeds, estimates, causes)
+        alone = self._alone.push(distances, statuses, speeds, estimates, causes, out)
+        whole, own = both.verdicts, alone.verdicts
         if self._has_value:
-            value = both.readings.value
-            contradicted = (value < alone.readings.low) | (value > alone.readings.high)
-            given, own = both.verdicts.given, alone.verdicts.given
-            contradicted |= (given != own) & (given != NONE) & (own != NONE)
+            agree = (whole.given == own.given) | (whole.given == NONE) | (own.given == NONE)
+            for first, second in ((both.readings, alone.readings), (alone.readings, both.readings)):
+                agree &= (second.low <= first.value) & (first.value <= second.high)
         else:
-            sure = (both.verdicts.given != NONE) | (alone.verdicts.given != NONE)
-            differs = (alone.verdicts.leaders != both.verdicts.leaders) & sure
-            contradicted = differs & (alone.verdicts.enough_familiar == 1)
-            contradicted &= alone.verdicts.leaders != NONE
-        self.stage = self._alone if contradicted[-1] else self._both
-        if contradicted.any():
-            assign(both, contradicted.nonzero()[0], select(alone, contradicted))
-        return both
+            agree = (whole.leaders == own.leaders) & (whole.enough_familiar == 1)
+        heard = (own.enough_familiar == 1) & (self._has_value | (own.leaders != NONE))
+        agree &= heard
+        self.deciding = self._both if agree[-1] else self._alone
+        self.kept = self._alone if heard[-1] and not agree[-1] else self._both
+        if agree.any():
+            assign(alone, agree.nonzero()[0], select(both, agree))
+        return alone

@@ -1,6 +1,7 @@
 """The second stage: a status for each scored window, and a value model's reading."""
 
-from typing import Any
+import math
+from typing import Any, Self
 
 from lvqstream.arrays import Floats
 from lvqstream.kernels.decide import Decided, decide
@@ -8,7 +9,7 @@ from lvqstream.kernels.gate import Recent
 from lvqstream.kernels.jit import as_input, unnamed
 from lvqstream.kernels.reading import OF_CLASSES
 from lvqstream.kernels.score import Scores
-from lvqstream.model import Gate, Quantity, RejectRule
+from lvqstream.model import Gate, Model, Quantity, RejectRule
 
 
 class DecideStage:
@@ -24,14 +25,20 @@ class DecideStage:
         bands: int,
         gaps: Floats | None = None,
         quantity: Quantity | None = None,
+        faint_speed: float = math.inf,
     ) -> None:
         """`gaps` replace the gate's, for windows that other prototypes have scored."""
-        limits, self.recent = gate.limits, Recent.zeros(bands)
+        limits = gate.limits(faint_speed)
         if gaps is not None:
             limits = limits._replace(gaps=as_input(gaps, float))
-        self._gate = unnamed(limits), unnamed(self.recent)
+        self._gate = unnamed(limits), unnamed(Recent.zeros(bands))
         calibration = quantity.calibration if quantity else OF_CLASSES
         self._rule = unnamed(rule.reliability), rule.thresholds, unnamed(calibration)
+
+    @classmethod
+    def of(cls, model: Model, gaps: Floats | None = None) -> Self:
+        bands = model.front_end.n_bands
+        return cls(model.gate, model.reject, bands, gaps, model.quantity, model.faint_speed)
 
     def push(self, scores: Scores, out: Decided | None = None) -> Decided:
         """A window whose fault is not `USABLE` keeps that fault as its status."""

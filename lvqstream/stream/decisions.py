@@ -167,6 +167,10 @@ class Decisions:
         columns = ([getattr(part, column.name) for part in parts] for column in fields(cls)[1:])
         return cls(parts[0].labels, *map(np.concatenate, columns))
 
+    def copy(self) -> "Decisions":
+        labels, *columns = vars(self).values()
+        return Decisions(labels, *[column.copy() for column in columns])
+
     def select(self, rows: slice | Bools | Ints) -> "Decisions":
         columns = (getattr(self, column.name)[rows] for column in fields(self)[1:])
         return Decisions(self.labels, *columns)

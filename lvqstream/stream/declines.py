@@ -22,6 +22,7 @@ from lvqstream.status import (
     SILENT,
     STATUSES,
     UNFAMILIAR,
+    UNSTEADY,
 )
 from lvqstream.stream.decisions import Verdict
 from lvqstream.stream.declined import KEPT_STRETCHES, DeclinedWindows, Windows
@@ -145,18 +146,18 @@ class Declines:
         return side and f"its interval is {side}; "
 
     def _too_faint(self, windows: Windows) -> str:
-        levels_db = windows.level_db[windows.cause == FAINT]
-        advice = "check the microphone and its gain"
-        if not len(levels_db):
+        faint, advice = select(windows, windows.cause == FAINT), "check the microphone and its gain"
+        if not len(faint.speed):
             return f"too faint: {advice}"
-        short_db = max(1, self._model.gate.faintest_db - np.median(levels_db))
-        return f"too faint, {short_db:.0f} dB under the least that the model answers: {advice}"
+        short_db = max(1, np.median(self._model.faintest_db(faint.speed) - faint.level_db))
+        there = " at this speed" * (self._model.gate.db_per_decade > 0)
+        return (
+            f"too faint, {short_db:.0f} dB under the least that the model answers{there}: {advice}"
+        )
 
     def _out_of_range(self, speeds: Floats, windows: Windows, stretches: int) -> str:
         (low, high), unit = self._model.speed_range, self._model.speed_unit
         answers = f"the model answers from {low:.4g} to {high:.4g} {unit}"
-        if not len(speeds) and self._latest_status != OUT_OF_RANGE:
-            return answers  # the evidence is an earlier drive's
         if not speeds.any():
             return f"standing; {answers}"
         if low <= speeds.min() and speeds.max() <= high:  # as when a fold's range is narrower
@@ -184,6 +185,12 @@ class Declines:
         if fit and fit.misfit < self._diagnosis.other_spectrum(heard).misfit:
             return self._speed_words(fit, heard)
         own = select(windows, windows.status == UNFAMILIAR)
+        if own.cause[-1] == UNSTEADY:
+            return (
+                f"the loudness varies by {own.loudness_db.max():.1f} dB, so the speed is no steady "
+                f"{_span(own.speed)} {self._model.speed_unit}: give a log, or check that it is "
+                "not stuck"
+            )
         if 2 * np.sum(own.cause == LOUDNESS) > len(own.cause):
             return (
                 f"the loudness strays {own.loudness_db.max():.1f} dB from what the logged speed "

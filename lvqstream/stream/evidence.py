@@ -3,6 +3,7 @@
 import math
 import os
 import time
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,12 +14,12 @@ from lvqstream.status import STATUSES
 from lvqstream.stored import FileKind
 
 MEMORY_DAYS = 7.0  # over which saved evidence fades by 1/e: tyres wear and get swapped unheard
-_FILE = FileKind("lvqstream-evidence", 1, "file of evidence", "start without it", 1 << 20)
+_FILE = FileKind("lvqstream-evidence", 2, "file of evidence", "start without it", 1 << 20)
 _DAY_S = 86400
 
 
 class Evidence(Value, frozen=True):
-    """The running sums behind a verdict, and those of the gate.
+    """The running sums behind a verdict. The gate starts afresh with each drive.
 
     >>> stream.evidence.save("front-left.json")
     >>> stream = Stream(model, evidence=Evidence.load("front-left.json"))
@@ -27,11 +28,9 @@ class Evidence(Value, frozen=True):
     model: str  # its fingerprint
     sums: np.ndarray  # faded, of each class's excess distance or of a value model's estimates
     windows: np.ndarray  # per status, the faded count of the windows that were not standing
-    recent: np.ndarray  # the gate's running mean of the whitened residual
-    recent_numbers: np.ndarray
 
     def __post_init__(self) -> None:
-        for name in ("sums", "windows", "recent", "recent_numbers"):
+        for name in ("sums", "windows"):
             self._freeze(name, 1)
         counts = len(self.windows) == len(STATUSES) and np.all(self.windows >= 0)
         require(counts, "the evidence needs a count for each status")
@@ -39,15 +38,11 @@ class Evidence(Value, frozen=True):
     def aged(self, days: float) -> "Evidence":
         """As it stands after this long unheard. It fades by 1/e in a week."""
         require(days >= 0, f"evidence ages by 0 days or more, not {days!r}")
-        if not days:
-            return self
         left = math.exp(-days / MEMORY_DAYS)
-        # Counts fade, and so does the mean of a class's lead. The gate's last seconds are over.
+        # Counts fade, and so does the mean of a class's lead.
         return self.replace(
             sums=self.sums * (left if len(self.sums) == 1 else left**2),
             windows=self.windows * left,
-            recent=0 * self.recent,
-            recent_numbers=0 * self.recent_numbers,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -55,13 +50,20 @@ class Evidence(Value, frozen=True):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, days: float | None = None) -> "Evidence":
-        """Saved evidence, aged by `days`, or else by the whole days since it was saved."""
-        saved = _FILE.read_checked(path, _Saved)
+        """Saved evidence, aged by `days`, or else by the time since it was saved."""
+        saved = _FILE.read_checked(path, _Saved, _from_version_1)
         if days is None:  # a clock that went back gives no reason to trust old evidence more
-            days = abs(time.time() - saved.unix_time_s) // _DAY_S
+            days = abs(time.time() - saved.unix_time_s) / _DAY_S
         return saved.evidence.aged(days)
 
 
 class _Saved(msgspec.Struct):
     unix_time_s: float
     evidence: Evidence
+
+
+def _from_version_1(saved: Any) -> Any:
+    """It also held the gate's running means, which hid a changed sound in the next drive."""
+    if isinstance(saved, dict) and isinstance(evidence := saved.get("evidence"), dict):
+        saved["evidence"] = {name: evidence.get(name) for name in Evidence.__struct_fields__}
+    return saved

@@ -33,9 +33,7 @@ class Decider:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._score = ScoreStage(model)
-        self._decide = DecideStage(
-            model.gate, model.reject, model.front_end.n_bands, quantity=model.quantity
-        )
+        self._decide = DecideStage.of(model)
         self._own = AccumulateStage(model.verdict, model.min_speed, model.quantity)
         self._carried: Carried | None = None
         self.declines = Declines(model)
@@ -55,11 +53,12 @@ class Decider:
         self._tables, self._room, self._windows = None, None, self._windows + windows
         scores = self._score.push(frames, last=last, out=room.scores)
         decided = self._decide.push(scores, room.decided)
+        causes = decided.familiarity.causes
         (self._carried or self._own).push(
-            scores.distances, decided.statuses, scores.speed, scores.estimate, room.drive
+            scores.distances, decided.statuses, scores.speed, scores.estimate, causes, room.drive
         )
         self.declines.add(scores, decided)
-        return room.decisions
+        return room.decisions.copy()  # the verdict and its words still rest on these arrays
 
     def prepare(self) -> None:
         """Do a little of the work of the push that will end the window, which is the slowest."""
@@ -87,14 +86,12 @@ class Decider:
 
     @property
     def _accumulate(self) -> AccumulateStage:
-        return self._carried.stage if self._carried else self._own
+        return self._carried.deciding if self._carried else self._own
 
     @property
     def evidence(self) -> Evidence:
-        drive, recent = self._accumulate, self._decide.recent
-        return Evidence(
-            self._model.fingerprint, drive.sums, drive.driven, recent.whitened, recent.numbers
-        )
+        drive = self._carried.kept if self._carried else self._own
+        return Evidence(self._model.fingerprint, drive.sums, drive.driven)
 
     def restore(self, evidence: Evidence) -> None:
         """Go on from an earlier drive's evidence. Call it before the first frames."""
@@ -103,11 +100,7 @@ class Decider:
             evidence.model == self._model.fingerprint,
             "this evidence was gathered with another model; start without it",
         )
-        recent = self._decide.recent
-        given = evidence.sums, evidence.recent, evidence.recent_numbers
-        own = self._accumulate.sums, recent.whitened, recent.numbers
-        require([*map(len, given)] == [*map(len, own)], "the evidence does not fit the model")
-        recent.whitened[:], recent.numbers[:] = evidence.recent, evidence.recent_numbers
+        require(len(evidence.sums) == len(self._own.sums), "the evidence does not fit the model")
         self._carried = Carried(self._model, evidence.sums, evidence.windows)
 
     @property

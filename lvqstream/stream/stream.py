@@ -17,7 +17,8 @@ class Stream:
     """Classifies one channel of one drive. Decisions do not depend on how the audio is cut.
 
     Audio at a `sample_rate` other than the model's is resampled. Use one stream per thread.
-    With the `evidence` of an earlier drive on the same wheel, its verdict carries over.
+    With the `evidence` of an earlier drive on the same wheel, its verdict goes on as soon as this
+    drive's familiar windows agree with it.
 
     >>> stream = Stream(model)
     >>> for decision in stream.push(samples, speed=80.0):

@@ -17,7 +17,7 @@ from lvqstream.study.corpus.sifting import sift
 from lvqstream.study.corpus.values import fitted_classes, measured_recordings
 from lvqstream.study.scores.outcomes import is_simulated
 from lvqstream.study.training import workers
-from lvqstream.study.transfer import checks
+from lvqstream.study.transfer import agreement, checks
 from lvqstream.study.transfer.correction import Compared, Correction, fit_correction
 from lvqstream.study.transfer.doubt import Basis
 from lvqstream.study.transfer.moving import moved, widened
@@ -109,6 +109,7 @@ def _fit(
         notes.append(f"Left out, never at the model's speeds: {some(outside)}.")
     heard, windows = list(compress(heard, windows)), [count for count in windows if count]
     names = [each.recording.title for each in heard]
+    agreement.require_true_labels(model, heard, windows)
     correction = fit_correction(model, heard)
     if not checks.require_plausible(model, correction) and len({each.truth for each in heard}) < 2:
         notes.append(
@@ -118,10 +119,9 @@ def _fit(
 
     doubt = _basis(heard, correction).doubt(model)
     tried = widened(moved(model, correction.curve_db, heard), doubt)
-    oddities = (checks.oddity(tried, each, checks.verdict_on(tried, each)) for each in heard)
-    if not (odd := {index: why for index, why in enumerate(oddities) if why}):
+    if not (odd := agreement.oddities(tried, heard)):
         return heard, correction
-    checks.require_agreement(odd, names, windows)
+    agreement.require_agreement(odd, names, windows)
     notes += [f"Left out as unlike the others, {names[i]}: {why}." for i, why in odd.items()]
     heard = [each for index, each in enumerate(heard) if index not in odd]
     correction = fit_correction(model, heard)

@@ -164,8 +164,11 @@ def changing_drive():
     def during(start_s, end_s):
         return (times_s >= start_s) & (times_s < end_s)
 
+    speeds[during(1, 3)] = 90  # a log that starts stuck
+    samples[during(2.5, 3)] *= 1.3
     samples[during(6, 7)] += 0.3 * np.sin(np.arange(RATE) * 2.4)  # a whistle
     samples[during(12, 14)] /= 30  # too faint
+    samples[during(21.5, 23)] /= 12  # for its speed only
     samples[during(18, 20)] *= 2  # a gain knob
     samples[during(24, 26)] += hum("half-worn", 2, seed=7)  # between two classes
     samples[during(27.1, 27.15) | during(28, 29)] *= 60  # clipped in part, and then in whole

@@ -9,11 +9,13 @@ from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Stream
+from lvqstream.kernels.gate import STEADY_SHARE
 from lvqstream.status import AMBIGUOUS, FAINT, SHIFTED, SILENT, UNFAMILIAR
 from tests.factories import hum
 from tests.firmware.drives import pcm, wary_model
 
 SAMPLES = pcm(hum("worn", 12))
+RISE_DB = 20 * np.log10(80 / 20)  # of the faintest level, from the lowest speed
 
 
 def both_sides(workshop, model, c_model, samples=SAMPLES):
@@ -78,10 +80,10 @@ def with_limit(name, by):
         thresholds = np.full(3, windows.reliability[3] + by)
         return model.replace(reject=model.reject.replace(thresholds=thresholds))
     values = {
-        "faintest_db": windows.level_db[:4].min(),
+        "faintest_db": windows.level_db[:4].min() - RISE_DB,
         "window_limit": windows.novelty.max(),
         "recent_limit": windows.recent_novelty.max(),
-        "loudness_limit_db": windows.loudness_db.max(),
+        "loudness_limit_db": windows.loudness_db.max() / STEADY_SHARE,
     }
     return model.replace(gate=model.gate.replace(**{name: float(values[name]) + by}))
 
@@ -101,7 +103,7 @@ def test_what_a_borderline_window_excuses_fades_with_it(workshop):
     samples = SAMPLES.copy()
     samples[6144:8192] //= 2
     model, long = wary_model(), np.concatenate([samples, SAMPLES])
-    level_db = float(Stream(model).push(long, 80.0).level_db[3])
+    level_db = float(Stream(model).push(long, 80.0).level_db[3] - RISE_DB)
     model, c_model = (
         model.replace(gate=model.gate.replace(faintest_db=level_db + by)) for by in (3e-5, -3e-5)
     )

@@ -12,7 +12,7 @@ from firmware_export import export
 from firmware_export.layout import memory
 from firmware_export.layout.image import Image
 from firmware_export.verify.probe import LOAD_RESULTS
-from lvqstream import LvqstreamError, Settings
+from lvqstream import LvqstreamError, Settings, load
 from lvqstream.model import FrontEnd
 from lvqstream.study.fit.candidates import DEGREES, SHARED_DEGREES
 from tests import needs
@@ -22,12 +22,22 @@ from tests.firmware.continua import depth, depth_shaped_model, value_model, wear
 from tests.firmware.drives import changing_drive, pcm, tyre_shaped_model, variant, wary_model
 from tests.firmware.test_verify import on_host, recording
 from tests.firmware.workshop import POWERPC, SANITIZED, shell
+from tests.model.test_version_2 import FOLDER as RELEASED
 
 SAMPLES = pcm(hum("worn", 3))
 
 
 def content_of(model, fixed):
     return Image(model, fixed=fixed).content
+
+
+@pytest.mark.parametrize("name", ["depth", "narrow", "classes"])
+def test_an_update_of_the_first_release_with_updates_loads(workshop, fixed, name):
+    model = load(RELEASED / f"{name}.json")
+    content = (RELEASED / f"{name}.{'fixed' if fixed else 'float'}.bin").read_bytes()
+    with workshop.probe(model, fixed, built_in=model) as probe:
+        assert probe.load(content) == "loaded"
+        assert probe.self_test() == "passed"
 
 
 def sealed(content):

@@ -50,7 +50,8 @@ def test_a_split_drive_ends_in_the_verdict_of_an_unbroken_one(workshop, fixed, k
         part = samples[first * WINDOW : last * WINDOW + HOP]
         split, saved = drive(workshop, model, fixed, part, saved)
     assert whole.verdict_index[-1] >= 0
-    np.testing.assert_allclose(verdicts(split), verdicts(whole)[12:], rtol=1e-5)
+    np.testing.assert_allclose(verdicts(split)[2:], verdicts(whole)[14:], rtol=1e-5)
+    assert split.verdict_index[:2].tolist() == [-1, -1]  # until this drive has 2.5 windows
     assert len(saved) <= 88
 
 
@@ -86,6 +87,19 @@ def test_evidence_of_other_tyres_never_gives_their_label_at_any_age(workshop, fi
 
 
 @KINDS
+def test_restored_evidence_gives_no_verdict_on_a_drive_that_tells_nothing(workshop, fixed, kind):
+    model, whistle = model_of(kind), pcm(0.5 * np.sin(np.arange(8 * WINDOW + HOP)))
+    before, saved = drive(workshop, model, fixed, sound(kind, False, 40))
+    strange, saved = drive(workshop, model, fixed, whistle, saved)
+    assert before.verdict_index[-1] >= 0
+    assert set(strange.verdict_index) == {-1}
+    assert not strange.verdict_has_value.any()
+    assert strange.verdict_reason[-1] == status.UNFAMILIAR
+    again, _ = drive(workshop, model, fixed, sound(kind, False, 4, seed=1), saved)
+    assert again.verdict_windows[-1] > 40  # and the earlier drive is not lost
+
+
+@KINDS
 def test_a_periodic_self_test_changes_no_decision_and_no_verdict(workshop, fixed, kind):
     model = wary_model() if kind == "classes" else model_of(kind)
     samples = sound(kind, True, 12)
@@ -101,14 +115,14 @@ def test_a_periodic_self_test_changes_no_decision_and_no_verdict(workshop, fixed
 @KINDS
 def test_self_tests_in_every_window_do_not_keep_an_old_verdict_alive(workshop, fixed, kind):
     model, half = model_of(kind), sound(kind, True, 1)[: WINDOW // 2 + HOP]
-    before, saved = drive(workshop, model, fixed, sound(kind, False, 5))
     with workshop.probe(model, fixed) as probe:
-        assert probe.restore(saved) == "restored"
+        probe.push(sound(kind, False, 5), 80.0)
+        assert probe.self_test() == "passed"
         for _ in range(6):
             probe.push(half, 80.0)
             assert probe.self_test() == "passed"
-    assert probe.answers.status_code.tolist() == [status.DROPOUT] * 3
-    faded = before.verdict_windows[-1] * model.verdict.fade**3
+    assert probe.answers.status_code[5:].tolist() == [status.DROPOUT] * 3
+    faded = probe.answers.verdict_windows[4] * model.verdict.fade**3
     assert probe.answers.verdict_windows[-1] == pytest.approx(faded, rel=1e-3)
 
 

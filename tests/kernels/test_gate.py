@@ -75,7 +75,22 @@ def test_loudness_must_follow_the_logged_speed_but_the_gain_may_be_anything_or_s
     levels_db, none = 30 * np.log10(speeds) - 170, np.zeros((20, BANDS))
     stepped_db = levels_db - 12 * (np.arange(20) > 9)
     assert set(causes(gate, scored(none, speed=speeds, level_db=stepped_db))) == {"familiar"}
-    assert causes(gate, scored(none, speed=75, level_db=levels_db))[-1] == "loudness"
+    assert causes(gate, scored(none, speed=speeds[::-1], level_db=levels_db))[-1] == "loudness"
+
+
+def test_the_loudness_is_held_more_tightly_while_the_speed_has_never_changed():
+    gate = Gate(recent_windows=10, db_per_decade=30, loudness_limit_db=1.5)
+    levels_db, none = np.resize([-81.0, -79.0], 20), np.zeros((20, BANDS))
+    assert causes(gate, scored(none, speed=75, level_db=levels_db))[-1] == "unsteady"
+    cruising = np.r_[74, [75] * 19]
+    assert set(causes(gate, scored(none, speed=cruising, level_db=levels_db))) == {"familiar"}
+
+
+def test_the_faintest_level_rises_with_the_speed_but_does_not_fall_toward_standstill():
+    stage = DecideStage(Gate(faintest_db=-100, db_per_decade=30), ANY, BANDS, faint_speed=20)
+    speeds, levels_db = np.repeat([2, 20, 200], 2), np.array([-99, -101, -99, -101, -69, -71])
+    found = stage.push(scored(np.zeros((6, BANDS)), speed=speeds, level_db=levels_db))
+    assert [CAUSES[code] for code in found.familiarity.causes] == ["familiar", "faint"] * 3
 
 
 def test_the_gate_does_not_depend_on_how_the_windows_are_cut():

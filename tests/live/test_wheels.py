@@ -35,13 +35,23 @@ def test_one_wheels_verdict_does_not_pass_for_the_cars(wheels):
             print(drive.verdict)
 
 
-def test_inputs_that_copy_each_other_are_pointed_out(wheels, caplog):
+def test_inputs_that_copy_each_other_are_pointed_out_and_get_no_verdict(wheels, caplog):
     list(listen(hum_model(), speed=80, channel="all"))
     assert not caplog.text
     wheels[:, 1], wheels[:, 2:] = wheels[:, 0], 0
-    list(listen(hum_model(), speed=80, channel="all"))
+    model = hum_model(verdict=hum_model().verdict.replace(least_windows=2.5))
+    list(drive := listen(model, speed=80, channel="all"))
     (message,) = caplog.messages
-    assert "channel 1 and channel 2 carry the very same signal" in message
+    assert "channel 1 carries the same signal as channel 2" in message
+    assert {verdict.reason for verdict in drive.verdicts.values()} == {"silent"}
+
+
+def test_a_dead_microphone_that_picks_up_its_neighbour_costs_only_its_own_wheel(wheels, caplog):
+    wheels[:, 1] = wheels[:, 0] / 16
+    model = hum_model(verdict=hum_model().verdict.replace(least_windows=2.5))
+    list(drive := listen(model, speed=80, channel="all", channel_names=list(WHEELS)))
+    assert {name: v.label for name, v in drive.verdicts.items()} == WHEELS | {"FR": None}
+    assert "FR holds only the sound of FL, 24 dB fainter" in caplog.text
 
 
 def test_chosen_inputs_keep_their_numbers_as_names_in_the_manifest(wheels, tmp_path):

@@ -18,40 +18,52 @@ def heard(model, label="worn", seconds=10, speed=60):
     return stream
 
 
-@pytest.mark.parametrize("model", [hum_model(), value_model([3.0, 6.0])], ids=["class", "value"])
-def test_a_drive_split_by_saving_and_restoring_decides_as_an_unbroken_one(model, tmp_path):
-    model = model.replace(gate=Gate(window_limit=3.5, recent_limit=0.5, recent_windows=8.0))
+BOTH_KINDS = pytest.mark.parametrize(
+    "model", [hum_model(), value_model([3.0, 6.0])], ids=["class", "value"]
+)
+
+
+def going_on(model, evidence, label="worn"):
+    stream = Stream(model, evidence=evidence)
+    stream.push(hum(label, 2, seed=1), 60)
+    return stream.verdict
+
+
+@BOTH_KINDS
+def test_a_drive_split_by_saving_and_restoring_ends_as_an_unbroken_one(model, tmp_path):
     sound = np.r_[hum("worn", 4), hum("worn", 3) + 0.2 * hum("new", 3, seed=1), hum("worn", 6)]
     whole, before, cut = Stream(model), Stream(model), 20 * WINDOW
     expected = whole.push(sound, 60).select(slice(20, None))
     before.push(sound[: cut + HOP], 60)
     before.evidence.save(tmp_path / "wheel.json")
-    after = Stream(model, evidence=Evidence.load(tmp_path / "wheel.json"))
-    assert after.verdict[:7] == before.verdict[:7]
+    after = Stream(model, evidence=Evidence.load(tmp_path / "wheel.json", days=0))
+    assert after.verdict == Stream(model).verdict
     assert not any(after.counts.values())
     decisions = after.push(sound[cut:], 60)
-    np.testing.assert_array_equal(decisions.recent_novelty, expected.recent_novelty)
     np.testing.assert_array_equal(decisions.verdict_margin, expected.verdict_margin)
     assert after.verdict == whole.verdict
 
 
-@pytest.mark.parametrize("model", [hum_model(), value_model()], ids=["class", "value"])
-def test_saved_evidence_fades_with_the_days_since(model, tmp_path, monkeypatch):
-    model = model.replace(verdict=model.verdict.replace(least_windows=5.0))
-    stream, now = heard(model), time.time()
+@BOTH_KINDS
+def test_an_earlier_drive_does_not_blind_the_gate_to_a_changed_sound(model):
+    model = model.replace(gate=Gate(window_limit=3.5, recent_limit=0.9, recent_windows=40.0))
+    changed = hum("worn", 2, seed=2)
+    changed += 0.3 * np.roll(changed, 1)
+    fresh = Stream(model).push(changed, 60)
+    restored = Stream(model, evidence=heard(model).evidence).push(changed, 60)
+    assert set(fresh.cause) == set(restored.cause) == {"shifted"}
+
+
+@BOTH_KINDS
+def test_saved_evidence_fades_smoothly_with_the_time_since(model, tmp_path, monkeypatch):
+    stream, now, own_s = heard(model), time.time(), going_on(model, None).evidence_s
     stream.evidence.save(tmp_path / "wheel.json")
-
-    def after(days):
-        monkeypatch.setattr(time, "time", lambda: now + days * 86400 + 60)
-        return Stream(model, evidence=Evidence.load(tmp_path / "wheel.json")).verdict
-
-    assert after(1).status == "accepted"
-    assert after(7).evidence_s == pytest.approx(stream.verdict.evidence_s / np.e)
-    assert (after(60).status, after(60).value, after(-60).status) == (
-        "undecided",
-        None,
-        "undecided",
-    )
+    carried_s = going_on(model, stream.evidence).evidence_s - own_s
+    assert carried_s > 5
+    for days in (0.4, 0.9, 7, 60, -7):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86400)
+        left_s = going_on(model, Evidence.load(tmp_path / "wheel.json")).evidence_s - own_s
+        assert left_s == pytest.approx(carried_s * np.exp(-abs(days) / 7), rel=1e-3)
 
 
 def test_weekly_drives_follow_the_wear_that_one_long_stream_misses():
@@ -67,26 +79,28 @@ def test_weekly_drives_follow_the_wear_that_one_long_stream_misses():
 @pytest.mark.parametrize(
     ("samples", "speed", "why"),
     [
-        (hum("worn", 3) + 0.5 * np.sin(np.arange(24000)), 60, "unlike anything"),
-        (hum("worn", 3), 150, "the model answers from 20 to 120"),
+        (hum("worn", 3) + 0.5 * np.sin(np.arange(24000)), 60, "bands around"),
+        (hum("worn", 3), 150, "at 150 km/h; the model answers from 20 to 120"),
     ],
     ids=["unfamiliar", "too fast"],
 )
-def test_restored_evidence_without_a_verdict_says_why(samples, speed, why):
-    stream = Stream(hum_model())
-    stream.push(samples, speed)
-    assert Stream(hum_model(), evidence=stream.evidence).verdict.why.startswith(why)
+def test_a_drive_that_tells_nothing_gets_no_verdict_and_loses_no_evidence(samples, speed, why):
+    stream = Stream(hum_model(), evidence=heard(hum_model()).evidence)
+    assert set(stream.push(samples, speed).verdict_index) == {-1}
+    assert stream.verdict.why.startswith(why)
+    assert going_on(hum_model(), stream.evidence).evidence_s > 5
 
 
 def test_evidence_suits_new_limits_and_no_other_model():
     evidence = heard(value_model()).evidence
-    assert Stream(value_model([3.0, 6.0]), evidence=evidence).verdict.label == "6 and above"
+    verdict = going_on(value_model([3.0, 6.0]), evidence)
+    assert (verdict.label, verdict.evidence_s > 5) == ("6 and above", True)
     book = value_model().codebook
     other = value_model().replace(codebook=book.replace(coefficients=book.coefficients + 1))
     with pytest.raises(LvqstreamError, match="another model"):
         Stream(other, evidence=evidence)
     with pytest.raises(LvqstreamError, match="does not fit"):
-        Stream(value_model(), evidence=evidence.replace(recent=[0.0]))
+        Stream(value_model(), evidence=evidence.replace(sums=[0.0, 0.0]))
 
 
 def test_a_changed_digit_is_noticed_and_indenting_is_harmless(tmp_path):
@@ -94,17 +108,17 @@ def test_a_changed_digit_is_noticed_and_indenting_is_harmless(tmp_path):
     stream.evidence.save(path)
     text = path.read_text()
     path.write_text(text.replace(",", ",\r\n  "), newline="")
-    assert Stream(hum_model(), evidence=Evidence.load(path)).verdict == stream.verdict
+    assert Evidence.load(path, days=0).sums.tolist() == stream.evidence.sums.tolist()
     for damaged in (text.replace('"sums":[', '"sums":[1'), text[:-40], "", "[]"):
         path.write_text(damaged)
         with pytest.raises(LvqstreamError, match=r"wheel\.json: not a file of evidence"):
             Evidence.load(path)
-    path.write_text(json.dumps(json.loads(text) | {"version": 2}))
+    path.write_text(json.dumps(json.loads(text) | {"version": 3}))
     with pytest.raises(LvqstreamError, match="newer lvqstream"):
         Evidence.load(path)
 
 
-@pytest.mark.parametrize("model", [hum_model(), value_model([3.0, 6.0])], ids=["class", "value"])
+@BOTH_KINDS
 def test_evidence_from_other_tyres_does_not_outvote_the_drive_being_heard(model):
     alone, stream = (
         heard(model, "worn", 2),

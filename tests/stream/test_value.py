@@ -130,3 +130,14 @@ def test_values_do_not_depend_on_block_size_or_on_saving_the_model(tmp_path):
 def test_parts_that_do_not_make_a_value_model_are_refused(changes):
     with pytest.raises(LvqstreamError):
         value_model([4]).replace(**changes)
+
+
+@pytest.mark.parametrize("model", [hum_model(), value_model([4])], ids=["class", "value"])
+@pytest.mark.parametrize("noise", [0, 0.5], ids=["accepted", "declined"])
+def test_writing_to_what_push_returns_changes_nothing_in_the_stream(model, noise):
+    samples = hum("worn", 3) + noise * np.sin(np.arange(24000))
+    untouched, stream = Stream(model), Stream(model)
+    untouched.push(samples, 60)
+    for column in list(vars(stream.push(samples, 60)).values())[1:]:
+        column[:] = 1
+    assert (stream.verdict, stream.why) == (untouched.verdict, untouched.why)

@@ -10,6 +10,11 @@
 #define LVQ_LEVEL_STEP ((lvq_wide)3 * LVQ_ONE_DB)
 /* A sawtooth of small rises and sudden falls could otherwise lead the mean level ever further. */
 #define LVQ_LONGEST_LAG ((lvq_real)1000 * LVQ_ONE_DB)
+/* The loudness limit has room for how roughly the level follows a speed that changes. A speed that
+ * has never changed needs none of that, and is most likely a guess or a stuck log. */
+#define LVQ_STEADY_SHARE ((LVQ_ONE / (lvq_real)20) * (lvq_real)11)
+#define LVQ_SAME_SPEED ((lvq_real)1024) /* to one part in this many */
+#define LVQ_FAINT_SPEEDS ((lvq_real)8)  /* the faintest level follows speed over this ratio */
 
 static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
 {
@@ -18,6 +23,7 @@ static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
     recent->lag_db = LVQ_ZERO;
     recent->variance = LVQ_ZERO;
     recent->noise_share = LVQ_ZERO;
+    recent->only_speed = LVQ_ZERO;
     recent->windows = 0u;
     if (model->remembers != 0u) {
         lvq_clear_all(stream->memory.recent, model->bands);
@@ -93,13 +99,18 @@ static inline lvq_real lvq_add_whitened(const lvq_model *model, lvq_stream *stre
                         lvq_product_root(lvq_product(expected, LVQ_ONE)));
 }
 
+/* By how much the level rises from one speed to another, given their lvq_decibels. */
+static inline lvq_wide lvq_rise_db(const lvq_settings *settings, lvq_real from_db, lvq_real to_db)
+{
+    return lvq_part(lvq_product(to_db - from_db, (lvq_real)128), settings->loudness_slope);
+}
+
 /* The running standard deviation of the level less what speed explains, without sudden steps. */
 static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *recent,
                                      const lvq_decision *decision, lvq_real weight)
 {
-    const lvq_real speed_db = lvq_decibels(decision->speed) - settings->unit_speed_db;
     const lvq_wide expected_db =
-        lvq_part(lvq_product(speed_db, (lvq_real)128), settings->loudness_slope);
+        lvq_rise_db(settings, settings->unit_speed_db, lvq_decibels(decision->speed));
     const lvq_wide level_db = (lvq_wide)decision->level_db - expected_db;
     const lvq_wide step_db = level_db - recent->latest_db;
     recent->latest_db = level_db;
@@ -113,7 +124,7 @@ static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *r
 }
 
 /* Fill in the decision's novelties and loudness. It uses up the residual in memory->means. */
-static inline void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
@@ -136,15 +147,44 @@ static inline void lvq_measure_novelty(const lvq_model *model, lvq_stream *strea
     }
 }
 
+/* The least level rises with speed, but for the slowest speeds. */
+static inline bool lvq_is_faint(const lvq_model *model, const lvq_decision *decision)
+{
+    const lvq_settings *settings = lvq_settings_of(model);
+    lvq_wide level_db = decision->level_db;
+    if ((model->follows_speed != 0u) && (settings->loudness_slope > LVQ_ZERO)) {
+        const lvq_real part = settings->highest_speed / LVQ_FAINT_SPEEDS;
+        const lvq_real slow = (settings->lowest_speed > part) ? settings->lowest_speed : part;
+        if ((slow > LVQ_ZERO) && (decision->speed > slow)) {
+            level_db -= lvq_rise_db(settings, lvq_decibels(slow), lvq_decibels(decision->speed));
+        }
+    }
+    return level_db < settings->faintest_db;
+}
+
+static inline bool lvq_is_only_speed(lvq_recent *recent, lvq_real speed)
+{
+    if (recent->only_speed >= LVQ_ZERO) {
+        const lvq_real only = (recent->only_speed > LVQ_ZERO) ? recent->only_speed : speed;
+        recent->only_speed = (lvq_size(speed - only) <= (only / LVQ_SAME_SPEED)) ? only : -LVQ_ONE;
+    }
+    return recent->only_speed > LVQ_ZERO;
+}
+
 /* Whether the window in stream->decision, which has no fault, is familiar. */
 static LVQ_RARELY lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_decision *decision = &stream->decision;
     lvq_cause cause = LVQ_FAINT;
-    if (decision->level_db >= settings->faintest_db) {
+    if (!lvq_is_faint(model, decision)) {
+        const bool steady = (model->follows_speed != 0u) && (decision->speed > LVQ_ZERO) &&
+                            lvq_is_only_speed(&stream->recent, decision->speed);
         lvq_measure_novelty(model, stream);
-        if (decision->novelty > settings->window_limit) {
+        if (steady &&
+            (decision->loudness_db > lvq_times(settings->loudness_limit_db, LVQ_STEADY_SHARE))) {
+            cause = LVQ_UNSTEADY;
+        } else if (decision->novelty > settings->window_limit) {
             cause = LVQ_UNLIKE;
         } else if (decision->recent_novelty > settings->recent_limit) {
             cause = LVQ_SHIFTED;

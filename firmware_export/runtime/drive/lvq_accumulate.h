@@ -22,6 +22,7 @@ static inline void lvq_open_evidence(const lvq_model *model, lvq_stream *stream)
 {
     lvq_clear_evidence(&stream->evidence, stream->memory.evidence, lvq_sum_count(model));
     stream->deciding = &stream->evidence;
+    stream->contradicted = false;
     stream->carry = NULL;
 }
 
@@ -74,6 +75,10 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     const bool driving = lvq_was_judged(status) || !lvq_is_standing(settings, &stream->decision);
+    if ((model->follows_speed != 0u) && (stream->decision.cause == LVQ_UNSTEADY)) {
+        /* The earlier windows were judged at the same wrong speed. */
+        lvq_clear_evidence(evidence, evidence->sums, lvq_sum_count(model));
+    }
     if (driving) {
         lvq_fade(evidence->counts, LVQ_STATUSES, evidence->has_driven ? settings->loss : LVQ_ONE);
         evidence->has_driven = true;

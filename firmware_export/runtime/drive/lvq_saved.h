@@ -49,7 +49,7 @@ static inline lvq_wide lvq_saved_number(const uint8_t *bytes, size_t index)
     return number;
 }
 
-/* Write the evidence behind the verdict. Returns the number of bytes, which is the model's
+/* Write the evidence so far. Returns the number of bytes, which is the model's
  * EVIDENCE_BYTES, or 0 if they do not fit or the stream has no verdict to go on from. */
 static inline size_t lvq_save(const lvq_model *model, const lvq_stream *stream, uint8_t *bytes,
                               size_t size)
@@ -57,7 +57,7 @@ static inline size_t lvq_save(const lvq_model *model, const lvq_stream *stream, 
     const size_t needed = lvq_saved_size(model);
     const bool fits = stream->started && (model == stream->model) && (size >= needed);
     if (fits) {
-        const lvq_evidence *evidence = stream->deciding;
+        const lvq_evidence *evidence = stream->contradicted ? &stream->present : &stream->evidence;
         const uint32_t key = model->evidence_key;
         lvq_copy_bytes(bytes, (const unsigned char *)&key, 4u);
         for (size_t i = 0u; i < (LVQ_SAVED_COUNTS + lvq_sum_count(model)); i++) {
@@ -97,26 +97,32 @@ static inline lvq_restore_result lvq_check_saved(const lvq_model *model, const u
     return result;
 }
 
+static inline bool lvq_covers(const lvq_verdict *verdict, lvq_real value)
+{
+    return (value >= verdict->low) && (value <= verdict->high);
+}
+
 /* After each window of a restored stream. Tyres get swapped between drives, and a week of new ones
- * would outvote a minute of worn ones. So the present drive decides alone while it contradicts the
- * whole: it has another leader, or leaves the whole's value outside its interval or stretch. */
+ * would outvote a minute of worn ones. So the present drive decides alone until it has enough
+ * familiar windows that agree with the whole: on the leader, or on the value and its stretch. */
 static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wide least)
 {
     lvq_gather(model, stream, &stream->present, least);
     const lvq_verdict both = lvq_weigh_evidence(model, &stream->evidence);
     const lvq_verdict alone = lvq_weigh_evidence(model, &stream->present);
-    bool contradicted;
+    bool heard;
+    bool agree;
     if (lvq_tells_classes(model)) {
-        contradicted = (alone.nearest != both.nearest) && (alone.nearest != LVQ_NONE) &&
-                       ((alone.label != LVQ_NONE) || (both.label != LVQ_NONE)) &&
-                       lvq_has_enough_familiar(model, &stream->present);
+        heard = (alone.nearest != LVQ_NONE) && lvq_has_enough_familiar(model, &stream->present);
+        agree = (alone.nearest == both.nearest) && lvq_has_enough_familiar(model, &stream->evidence);
     } else {
-        const bool both_sure = (alone.label != LVQ_NONE) && (both.label != LVQ_NONE);
-        contradicted = both.has_value && alone.has_value &&
-                       ((both.value < alone.low) || (both.value > alone.high) ||
-                        (both_sure && (alone.label != both.label)));
+        heard = alone.has_value;
+        agree = both.has_value && lvq_covers(&alone, both.value) && lvq_covers(&both, alone.value) &&
+                ((alone.label == both.label) || (alone.label == LVQ_NONE) ||
+                 (both.label == LVQ_NONE));
     }
-    stream->deciding = contradicted ? &stream->present : &stream->evidence;
+    stream->deciding = (heard && agree) ? &stream->evidence : &stream->present;
+    stream->contradicted = heard && !agree;
 }
 
 /* Go on from saved evidence, in place of what the stream has. It fades by 1/e for each week of
@@ -145,6 +151,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
             const lvq_wide sum = lvq_part(lvq_saved_number(bytes, LVQ_SAVED_COUNTS + i), left);
             evidence->sums[i].total = lvq_tells_classes(model) ? lvq_part(sum, left) : sum;
         }
+        stream->deciding = &stream->present;
         stream->carry = carry;
     }
     return result;

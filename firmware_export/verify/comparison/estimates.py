@@ -36,8 +36,7 @@ def following(
         )
 
     exact, perturbed = map(moved, (reference.scores, reference.perturbed), reference.anchors)
-    stage = DecideStage(model.gate, model.reject, model.front_end.n_bands, quantity=quantity)
-    decided = stage.push(exact._replace(distances=python.distances))
+    decided = DecideStage.of(model).push(exact._replace(distances=python.distances))
     decisions = replace(
         python,
         status_code=decided.statuses,

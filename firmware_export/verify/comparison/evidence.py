@@ -65,16 +65,17 @@ def replay(model: Model, c: Answers, arithmetic: Arithmetic) -> Replay:
     stage, averaging = (AccumulateStage(model.verdict, min_speed, model.quantity) for _ in range(2))
     statuses = c.status_code.clip(0, len(STATUSES) - 1).astype(np.uint8)
     distances, speeds, estimates = map(np.ascontiguousarray, (c.distances, c.speed, c.estimate))
+    causes = c.cause_code.astype(np.uint8)
     verdicts, driven, reasons = [], [], []
     for i in range(len(statuses)):
         row = slice(i, i + 1)
-        state = stage.push(distances[row], statuses[row], speeds[row], estimates[row])
+        state = stage.push(distances[row], statuses[row], speeds[row], estimates[row], causes[row])
         verdicts.append(state.verdicts)
         driven.append(stage.driven)
         reason = stage.verdict(model.labels, model.window_s).reason
         reasons.append(STATUSES.index(reason) if reason else NONE)
     if model.quantity:
-        estimates = averaging.mean_estimates(estimates, statuses, speeds).estimates
+        estimates = averaging.mean_estimates(estimates, statuses, speeds, causes).estimates
     counts = np.array(driven)
     counts[:, AMBIGUOUS] += counts[:, ACCEPTED]
     counts[:, ACCEPTED] = 0

@@ -17,7 +17,8 @@ from firmware_export.verify.comparison.tolerances import (
 )
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
-from lvqstream.arrays import Floats
+from lvqstream.arrays import Bools, Floats
+from lvqstream.kernels.gate import SAME_SPEED, STEADY_SHARE
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.status import (
@@ -28,10 +29,13 @@ from lvqstream.status import (
     SHIFTED,
     UNFAMILIAR,
     UNLIKE,
+    UNSTEADY,
     is_familiar,
     was_judged,
 )
 from lvqstream.stream import Decisions
+
+_LOG_DB = 3e-4  # what the C's logarithms of two speeds can move a level by
 
 
 def check_distances(python: Decisions, c: Answers, tolerance: ScoreTolerances) -> Checks:
@@ -75,8 +79,10 @@ def check_decide(
     alike = (is_gated(python) == is_gated(c)) & (c.nearest_index == python.nearest_index)
     # In the gate's order, how far each number is over its limit. The C's cause must be one that
     # may be over, after none that must be.
+    steady_db = np.where(_is_steady(model, python), STEADY_SHARE * gate.loudness_limit_db, np.inf)
     excesses = {
-        FAINT: (gate.faintest_db - python.level_db, scored.level_db),
+        FAINT: (model.faintest_db(python.speed) - python.level_db, scored.level_db + _LOG_DB),
+        UNSTEADY: (python.loudness_db - steady_db, tolerance.loudness_db),
         UNLIKE: (python.novelty - gate.window_limit, tolerance.novelty),
         SHIFTED: (python.recent_novelty - gate.recent_limit, tolerance.recent_novelty),
         LOUDNESS: (python.loudness_db - gate.loudness_limit_db, tolerance.loudness_db),
@@ -109,6 +115,15 @@ def check_decide(
         "status": np.where(judged, follows, c.status_code == python.status_code),
         "label": c.label_index == np.where(c.status_code == ACCEPTED, c.nearest_index, NONE),
     }
+
+
+def _is_steady(model: Model, python: Decisions) -> Bools:
+    """Where the gate has had one speed only."""
+    counted = is_gated(python) & (python.speed > 0) & (model.gate.db_per_decade != 0)
+    first = python.speed[counted.argmax()]
+    return counted & np.logical_and.accumulate(
+        ~counted | near(python.speed, first, SAME_SPEED * first)
+    )
 
 
 def class_reliability(model: Model, c: Answers, arithmetic: Arithmetic) -> tuple[Floats, Floats]:

@@ -125,6 +125,7 @@ def classify_files(
         recordings_for(model, recordings),
         options_for(model.speed_unit, speed_options),
         channels=ChannelChoice.parse(channel, channel_names),
+        refuse_copies=True,
         executor=executor,
     )
     return (
@@ -155,6 +156,7 @@ def stream_recordings(
         options_for(model.speed_unit, speed_options),
         channels=channels or ChannelChoice(),
         in_order=False,
+        refuse_copies=True,
         executor=executor,
         progress=progress,
         stage="Classifying recordings",

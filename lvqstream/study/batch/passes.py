@@ -13,6 +13,7 @@ import numpy as np
 from lvqstream.channel_choice import Channel, ChannelChoice
 from lvqstream.errors import LvqstreamError
 from lvqstream.parallel import Progress, ordered_map, quiet
+from lvqstream.sources.audio.copies import Copies
 from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
@@ -43,6 +44,7 @@ def map_recordings(
     *,
     channels: ChannelChoice = _NO_CHOICE,
     in_order: bool = True,
+    refuse_copies: bool = False,
     executor: Executor | None = None,
     ahead: int = 256,
     progress: Progress = quiet,
@@ -52,10 +54,11 @@ def map_recordings(
 
     A recording without a channel becomes one for each of `channels`. Unless `in_order`, they come
     file by file. At most `ahead` files wait to be read. `stage` names the work for `progress`.
+    With `refuse_copies`, a channel that only repeats another one of those read is an error.
     """
     passes = _passes(recordings, _REACH if in_order else len(recordings))
     tasks = ([recordings[row] for row in rows] for rows in passes)
-    work = partial(_read_file, reader_for, options, channels)
+    work = partial(_read_file, reader_for, options, channels, refuse_copies)
     waiting: dict[int, list[tuple[Channel | None, T | LvqstreamError]]] = {}
     done = 0
     progress(stage, 0, len(recordings))
@@ -146,6 +149,7 @@ def _read_file(
     reader_for: Callable[[OpenRecording], Reader[T]],
     options: SpeedOptions,
     choice: ChannelChoice,
+    refuse_copies: bool,
     rows: list[Recording],
 ) -> list[list[tuple[Channel | None, T | LvqstreamError]]]:
     """For each row of one file, the outcome for each of its channels."""
@@ -169,12 +173,16 @@ def _read_file(
             by_row.append([_Part(row, own)])
             by_row[-1][0].fail(error)
     if isinstance(file, OpenFile):
-        _read(reader_for, file, [part for parts in by_row for part in parts if not part.outcome])
+        waiting = [part for parts in by_row for part in parts if not part.outcome]
+        _read(reader_for, file, waiting, refuse_copies)
     return [[(part.channel, part.outcome[0]) for part in parts] for parts in by_row]
 
 
 def _read(
-    reader_for: Callable[[OpenRecording], Reader[T]], file: OpenFile, parts: list[_Part[T]]
+    reader_for: Callable[[OpenRecording], Reader[T]],
+    file: OpenFile,
+    parts: list[_Part[T]],
+    refuse_copies: bool,
 ) -> None:
     """Read the file once, from the first part's start to the last one's end."""
     opened = []
@@ -189,8 +197,11 @@ def _read(
     current: list[tuple[_Part[T], OpenRecording]] = []
     at, stop = later[0][1].audio.first, max(each.audio.stop for _, each in opened)
     failure = LvqstreamError(f"{file.decoder.path}: ends before the length that it states")
+    by_channel = {each.audio.channel - 1: part.recording for part, each in opened}
+    copies = Copies(list(by_channel) if refuse_copies else [])
     try:
         for frames in file.decoder.frames(_BLOCK, at, stop):
+            copies.add(frames)
             while later and later[0][1].audio.first <= at + len(frames):
                 current.append(later.popleft())
             for part, each in current:
@@ -202,3 +213,7 @@ def _read(
         failure = error
     for part, _ in (*current, *later):
         part.fail(failure)
+    found = copies.found()
+    for part, each in opened:
+        if copy := found.get(each.audio.channel - 1):
+            part.fail(LvqstreamError(copy.words(by_channel[copy.of].channel_title)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats, Ints, assign, select
+from lvqstream.arrays import Bools, Ints, assign, select
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.gate import Familiarity
@@ -22,6 +22,7 @@ from lvqstream.study.corpus.folds import files_of, full_spans, groups_of
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.corpus.values import named
 from lvqstream.study.fit import gate as gates
+from lvqstream.study.fit import levels
 from lvqstream.study.fit.held_out import HeldOut, ScoredSpan, balanced_shares
 from lvqstream.study.fit.residuals import class_residuals
 from lvqstream.study.fit.values import with_drive_errors, with_window_errors
@@ -102,7 +103,7 @@ class _WindowRules:
             self._close_rows = self._rows
             if blocks := time_blocks():
                 self._use_blocks(HeldOut.of(corpus, blocks), len(corpus.recordings))
-        self._quietest_db = _quietest_windows(corpus)
+        self._quiet = levels.quiet_windows(model, corpus, windows)
         self._recording_parts = _recording_parts(windows, self.parts, len(corpus.recordings))
 
     def _use_blocks(self, blocks: HeldOut, recordings: int) -> None:
@@ -123,7 +124,7 @@ class _WindowRules:
             close, close_rows, parts, model.window_s, same_recordings=self._same_recordings
         )
         others = (self._recording_parts != part) | (self._recording_parts == part).all()
-        gate = gate.replace(faintest_db=float(self._quietest_db[others].min()) - gates.FAINTER_DB)
+        gate = gate.replace(faintest_db=levels.faintest_db(model, gate, *self._quiet[:, others]))
         if gates.suffice(windows, rows & ~self._heard):
             gate = gates.widened(gate, windows, rows)
         model = model.replace(gate=gate)
@@ -171,17 +172,6 @@ def _thinned(windows: HeldOut, window_s: float) -> Bools:
     return rows
 
 
-def _quietest_windows(corpus: Corpus) -> Floats:
-    """Of each recording, the level of its quietest usable stretch as long as a window."""
-    levels_db = []
-    for features in corpus.recordings:
-        own = features.frames.level_db[features.usable]
-        stretches = max(1, len(own) // corpus.window_frames)
-        means = own[: len(own) // stretches * stretches].reshape(stretches, -1).mean(axis=1)
-        levels_db.append(np.quantile(means, 0.05))  # a passing lull is not the recording's level
-    return np.array(levels_db)
-
-
 def _undecided(windows: HeldOut) -> Decided:
     count = len(windows.truth)
     nearest, reliability = np.full(count, NONE), np.full(count, np.nan)
@@ -196,10 +186,7 @@ def _undecided(windows: HeldOut) -> Decided:
 
 def _decide(windows: HeldOut, rows: Bools, model: Model, *, out: Decided) -> None:
     for own, scores, gaps in windows.pieces(rows):
-        made = DecideStage(
-            model.gate, model.reject, model.front_end.n_bands, gaps, model.quantity
-        ).push(scores)
-        assign(out, own, made)
+        assign(out, own, DecideStage.of(model, gaps).push(scores))
 
 
 def _with_verdicts(
@@ -219,6 +206,7 @@ def _with_verdicts(
             group=int(groups[index]),
             estimates=scores.estimate[own],
             value=corpus.values[index],
+            causes=decided.familiarity.causes[own],
         )
         for index, own in enumerate(rows)
     ]
@@ -246,7 +234,9 @@ def _with_verdicts(
             AccumulateStage(own_model.verdict, model.min_speed, own_model.quantity),
             Declines(own_model),
         )
-        made = stage.push(drive.distances, drive.statuses, drive.speeds, drive.estimates)
+        made = stage.push(
+            drive.distances, drive.statuses, drive.speeds, drive.estimates, drive.causes
+        )
         declines.add(own_scores, own_decided)
         decisions.append(Decisions.of(model.labels, time_s[own], own_scores, own_decided, made))
         verdicts.append(declines.explained(stage.verdict(model.labels, model.window_s)))

@@ -11,9 +11,9 @@ from lvqstream.kernels.gate import Familiarity
 from lvqstream.model import Gate, RejectRule
 from lvqstream.stream import DecideStage
 from lvqstream.study.fit.held_out import HeldOut, balanced_shares
+from lvqstream.study.fit.levels import db_per_decade
 
 RECENT_S = 10.0
-FAINTER_DB = 18.0  # below the quietest recording: room for a gain 12 dB lower, and for lulls
 # The recent windows' limit does most of the work. Its held-out values have a long tail of odd
 # drives, and making room for those would let in changes that flip the class.
 _WINDOW_QUANTILE, _RECENT_QUANTILE, _LOUDNESS_QUANTILE = 0.99, 0.92, 0.99
@@ -55,7 +55,7 @@ def fit_gate(
     gate = Gate(
         whitener=whitener,
         recent_windows=max(2.0, RECENT_S / window_s),
-        db_per_decade=_db_per_decade(windows, rows),
+        db_per_decade=db_per_decade(windows, rows),
     )
     gate = gate.replace(
         lasting_share=max(
@@ -82,7 +82,8 @@ def fit_gate(
     gate = gate.replace(recent_limit=limit(found.recent_novelty, quantile))
     if not gate.db_per_decade:
         return gate
-    loudness_db = _LOUDNESS_MARGIN * np.quantile(found.loudness_db[rows], _LOUDNESS_QUANTILE)
+    needed_db = (found.loudness_db / found.loudness_share)[rows]
+    loudness_db = _LOUDNESS_MARGIN * np.quantile(needed_db, _LOUDNESS_QUANTILE)
     return gate.replace(loudness_limit_db=max(float(loudness_db), _LEAST_LOUDNESS_DB))
 
 
@@ -182,16 +183,3 @@ def _lasting_share(gate: Gate, windows: HeldOut, rows: Bools) -> float:
                 total += (squares := np.square(run).sum())
                 lasting += (np.square(run.sum(axis=0)).sum() - squares) / (len(run) - 1)
     return float(min(lasting / total, 1)) if total else 1.0
-
-
-def _db_per_decade(windows: HeldOut, rows: Bools) -> float:
-    """How the level follows speed within a drive, or 0 if speed explains under half of it."""
-    rows = rows & (windows.scores.speed > 0)
-    _, drive, counts = np.unique(windows.recording[rows], return_inverse=True, return_counts=True)
-    decades, levels_db = (
-        values - (np.bincount(drive, values) / counts)[drive]
-        for values in (np.log10(windows.scores.speed[rows]), windows.scores.level_db[rows])
-    )
-    product, squares = decades @ levels_db, decades @ decades
-    explains = squares > 1e-4 * len(decades) and product**2 > squares * (levels_db @ levels_db) / 2
-    return float(product / squares) if explains else 0.0

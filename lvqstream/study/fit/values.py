@@ -31,7 +31,7 @@ def with_drive_errors(model: Model, drives: Sequence[HeldOutDrive], memory_windo
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed, model.quantity)
-        means = stage.mean_estimates(drive.estimates, drive.statuses, drive.speeds)
+        means = stage.mean_estimates(drive.estimates, drive.statuses, drive.speeds, drive.causes)
         if len(means.estimates) and np.isfinite(means.estimates[-1]):
             ends.append((means.estimates[-1], means.windows[-1], drive.value, drive.group))
     if len({group for *_, group in ends}) < FEWEST_GROUPS:  # a drive is then no surer than a window

@@ -29,6 +29,7 @@ class HeldOutDrive(NamedTuple):
     group: int
     estimates: Floats = np.empty(0)  # these two are for a value model
     value: float = np.nan
+    causes: Ints | None = None
 
 
 def undeciding_rule(
@@ -51,7 +52,9 @@ def fit_verdict(model: Model, drives: Sequence[HeldOutDrive], memory_windows: fl
     ends = []
     for drive in drives:
         stage = AccumulateStage(rule, model.min_speed)
-        made = stage.push(drive.distances, drive.statuses, drive.speeds).verdicts
+        made = stage.push(
+            drive.distances, drive.statuses, drive.speeds, None, drive.causes
+        ).verdicts
         if len(made.leaders) and made.leaders[-1] != NONE and made.enough_familiar[-1]:
             ends.append((made.margins[-1], made.leaders[-1], drive.truth, drive.group))
     if not ends:

@@ -4,22 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lvqstream.arrays import Floats, select
+from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
 from lvqstream.sources.manifest import Recording
-from lvqstream.stream import Decider, Verdict
-from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.transfer.correction import Correction
 
 LEAST_S = 10.0
 LARGEST_DB = 12.0  # RMS; a curve of that size turns any sound into any other
-MOST_ODD = 0.45  # of the audio may be left out; with half, either half could be the right one
 _FEWEST_WINDOWS = 8
 _BEYOND_RANGE = 0.1
 _SHARE_OF_RANGE = 0.1  # of how much the prototypes vary over all speeds, where that is little
 _MOST_LEFT = 0.8  # of the sound's variance, after the prototypes have followed the speed
-_CHUNK_FRAMES = 1 << 16
+_SPRAY_HZ, _SPRAY_DB = (1000, 4000), 12.0  # a wet road's sound rises by this between these
+_LEAST_SPRAY = 0.25  # of that rise must show in a curve, to ask whether it is spray
 UNEXPLAINED = "no correction explains this audio"
 
 
@@ -78,39 +76,30 @@ def require_plausible(model: Model, correction: Correction) -> bool:
         f"{UNEXPLAINED}: it does not follow the speed as the model's sound does. Check the "
         "channel, and that each speed log is its recording's and in the right unit",
     )
+    _require_dry(model, correction.curve_db, levels, expected)
     return True
 
 
-def verdict_on(model: Model, features: RecordingFeatures) -> Verdict:
-    decider = Decider(model)
-    for start in range(0, len(features.usable), _CHUNK_FRAMES):
-        decider.push(select(features.frames, slice(start, start + _CHUNK_FRAMES)))
-    decider.finish()
-    return decider.verdict
+def _require_dry(model: Model, curve_db: Floats, levels: Floats, expected: Floats) -> None:
+    """A filter keeps how each band moves with speed. An added hiss, such as spray, masks that.
 
+    Both can raise the treble alike, so the one that leaves less scatter is believed.
+    """
+    spray_db = np.interp(np.log(model.front_end.centres_hz), np.log(_SPRAY_HZ), (0, _SPRAY_DB))
+    shape_db = spray_db - spray_db.mean()
+    if curve_db @ shape_db <= _LEAST_SPRAY * (shape_db @ shape_db):
+        return
+    # Spray rises with speed as the whole sound does, so levels are left out.
+    levels, expected = (each - each.mean(axis=1, keepdims=True) for each in (levels, expected))
+    spray = 10 ** (expected.mean(axis=0) / 10) * (10 ** (spray_db / 10) - 1)
 
-def oddity(model: Model, features: RecordingFeatures, verdict: Verdict) -> str | None:
-    """How a recording disagrees with the corrected model, if it does."""
-    if verdict.reason == "unfamiliar":
-        return verdict.why
-    quantity, value = model.quantity, features.recording.value
-    if quantity is None or value is None:
-        right = verdict.label in (None, model.labels[features.truth])
-        return None if right else f"listed as {features.recording.label}, heard as {verdict.label}"
-    if verdict.low is None or verdict.high is None:
-        return None
-    if verdict.low <= np.clip(value, quantity.low, quantity.high) <= verdict.high:
-        return None
-    return f"listed as {value:g}, heard as {verdict.value:.3g}"
+    def scatter(residuals: Floats) -> float:
+        shapes = residuals - residuals.mean(axis=1, keepdims=True)
+        return float(model.gate.whiten(shapes).var(axis=0).mean())
 
-
-def require_agreement(odd: dict[int, str], names: Sequence[str], windows: Sequence[int]) -> None:
-    """`odd` gives the `oddity` of some recordings, by their index."""
-    share = max(sum(windows[index] for index in odd) / sum(windows), len(odd) / len(names))
-    if share > MOST_ODD:
-        first = max(odd, key=lambda index: windows[index])
-        raise LvqstreamError(
-            f"{UNEXPLAINED}: with the best one, {len(odd)} of {len(names)} recordings still do not "
-            f"fit ({names[first]}: {odd[first]}). Check the labels or values and the speed logs, "
-            "and adapt to one microphone at a time"
-        )
+    require(
+        scatter(levels - expected)
+        <= scatter(levels - 10 * np.log10(10 ** (expected / 10) + spray)),
+        f"{UNEXPLAINED}: its treble is raised by an added hiss, such as a wet road's, and not by "
+        "another microphone. Record on dry roads, for two minutes at varied speeds",
+    )

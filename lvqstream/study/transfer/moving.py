@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqstream.arrays import Floats
+from lvqstream.kernels.gate import louder_db
 from lvqstream.model import Model, Quantity
 from lvqstream.model.rules import NEVER
 from lvqstream.study.corpus.features import RecordingFeatures
-from lvqstream.study.fit.gate import FAINTER_DB
+
+_FAINTER_DB = 18.0  # room for a gain 12 dB lower, and for quieter roads than these few
 
 
 def moved(model: Model, curve_db: Floats, recordings: Sequence[RecordingFeatures]) -> Model:
@@ -20,19 +22,17 @@ def moved(model: Model, curve_db: Floats, recordings: Sequence[RecordingFeatures
         ridge[-1] -= float(curve_db @ ridge[:-2])
     return model.replace(
         codebook=model.codebook.replace(coefficients=coefficients),
-        gate=model.gate.replace(faintest_db=_quietest_db(model, recordings) - FAINTER_DB),
+        gate=model.gate.replace(faintest_db=_quietest_db(model, recordings) - _FAINTER_DB),
         training=model.training.replace(ridge=tuple(ridge)),
     )
 
 
 def _quietest_db(model: Model, recordings: Sequence[RecordingFeatures]) -> float:
-    """The level that the new microphone would give at the model's lowest speed."""
+    """The level that the new microphone would give at the model's `faint_speed`."""
     levels_db = np.concatenate([each.frames.level_db[each.usable] for each in recordings])
     speeds = np.concatenate([each.frames.speeds[each.usable] for each in recordings])
-    if (lowest := model.speed_range[0]) > 0:
-        decades = np.log10(speeds.clip(min=lowest) / lowest)
-        levels_db = levels_db - max(model.gate.db_per_decade, 0) * decades
-    return float(np.quantile(levels_db, 0.05))
+    rise_db = louder_db(speeds, model.faint_speed, model.gate.db_per_decade)
+    return float(np.quantile(levels_db - rise_db, 0.05))
 
 
 def widened(model: Model, doubt: float) -> Model:
