@@ -10,10 +10,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from tools.trust import cordella, depth, life, other_car, real, strangers, tyres, wear
+from tools.trust import cordella, depth, life, mishaps, other_car, real, strangers, tyres, wear
 from tools.trust.targets import Targets
 
-PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life", "adapt", "track")
+PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life", "adapt", "mishaps", "track")
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
 REPORTED_SPLITS = (401, 402, 403)
 
@@ -43,6 +43,8 @@ def main() -> None:
         life.report(targets, given.data, splits)
     if "adapt" in parts:
         other_car.report(targets, seeds)
+    if "mishaps" in parts:
+        mishaps.report(targets, seeds)
     if "track" in parts:  # its gain differs much between models, so it takes twice the seeds
         wear.report(targets, [*seeds, *(seed + len(seeds) for seed in seeds)])
     for line in targets.missed:

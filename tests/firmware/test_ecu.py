@@ -186,9 +186,9 @@ def test_the_four_wheel_example_carries_its_verdicts_and_takes_an_update(tmp_pat
     update = export(wary_model(), tmp_path / "new", "tyre", fixed)[3].read_bytes()
     (tmp_path / "update.bin").write_bytes(update[:-100])
     (tmp_path / "hours.txt").write_text("168\n")
-    printed = car.drive(four_channels(0.1))
+    printed = car.drive(four_channels(0.3))  # one window
     assert printed.count("update truncated") == 4
-    assert shown(printed)[1] == pytest.approx(142 / np.e, abs=2)
+    assert shown(printed)[1] == pytest.approx(142 / np.e + 1, abs=2)
 
     (tmp_path / "update.bin").write_bytes(update)
     printed = car.drive(four_channels(5))
@@ -204,11 +204,14 @@ def test_the_four_wheel_example_shows_a_loaded_models_values_as_python_does(tmp_
     sounds = [pcm(ringing(place, 4)) for place in (-0.9, -0.3, 0.2, 0.7)]
     log = [(tenths / 10, 60 + tenths * 1.25) for tenths in range(40)]
     printed = car.drive(np.column_stack(sounds), log)
-    shown = re.findall(r", (\S+) mm \((\S+) to (\S+)\)", printed)
+    shown = re.findall(r", (\S+) mm \((\S+) (or less|or more|to \S+)\)", printed)
+    assert shown[0][2] == "or less"
     for wheel, (numbers, samples) in enumerate(zip(shown, sounds, strict=True)):
         stream = Stream(value_model())
         stream.report_speed(*np.transpose(log))
         stream.push(samples[32 * wheel : 4 * RATE])
         stream.finish()
         expected = stream.verdict.value, stream.verdict.low, stream.verdict.high
-        assert tuple(map(float, numbers)) == pytest.approx(expected, abs=0.02)
+        value, end, rest = numbers
+        ends = {"or less": (0, end), "or more": (end, np.inf)}.get(rest, (end, rest[3:]))
+        assert tuple(map(float, (value, *ends))) == pytest.approx(expected, abs=0.02)

@@ -184,7 +184,8 @@ def test_full_scale_squares_and_silence_overflow_nothing(workshop, fixed, frame,
 
 @pytest.mark.parametrize("speed", [np.nan, np.inf, -np.inf, 3e38, -3e38, 1e9, -1.0, 1e-42])
 def test_an_absurd_speed_in_part_of_a_window_overflows_nothing_in_the_gate(workshop, fixed, speed):
-    with workshop.probe(wary_model(), fixed) as probe:
+    model = wary_model().replace(gate=wary_model().gate.replace(faintest_db=-1000.0))
+    with workshop.probe(model, fixed) as probe:
         probe.push(SAMPLES[: 7 * HOP], speed)
         probe.push(SAMPLES[7 * HOP : 17 * HOP], 80.0)
     assert status.was_judged(probe.answers.status_code).all()

@@ -30,11 +30,13 @@ AUDIO = {"Six drives of 20 s": (6, 20), "One drive of 120 s": (1, 120), "One of 
 OWN_CAR, UNADAPTED = "The car of training", "Not adapted"
 
 
-def recorded(folder: Path, tyres: Tyres, key: list[int], drives: int, seconds: float, colour_db):
+def recorded(
+    folder: Path, tyres: Tyres, key: list[int], drives: int, seconds: float, colour_db, wet=False
+):
     rows = []
     for number in range(drives):
         rng = np.random.default_rng([*key, number])
-        drive = simulate_drive(tyres, rng, seconds=seconds, colour_db=colour_db)
+        drive = simulate_drive(tyres, rng, seconds=seconds, wet=wet, colour_db=colour_db)
         wav, log = folder / f"new{number}.wav", folder / f"new{number}.csv"
         soundfile.write(wav, drive.samples, SAMPLE_RATE)
         table = np.c_[drive.times_s, drive.speed_kmh]

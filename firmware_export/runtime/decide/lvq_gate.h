@@ -23,8 +23,10 @@ static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
     recent->lag_db = LVQ_ZERO;
     recent->variance = LVQ_ZERO;
     recent->noise_share = LVQ_ZERO;
-    recent->only_speed = LVQ_ZERO;
     recent->windows = 0u;
+    if (model->follows_speed != 0u) {
+        recent->only_speed = LVQ_ZERO;
+    }
     if (model->remembers != 0u) {
         lvq_clear_all(stream->memory.recent, model->bands);
     }
@@ -99,18 +101,19 @@ static inline lvq_real lvq_add_whitened(const lvq_model *model, lvq_stream *stre
                         lvq_product_root(lvq_product(expected, LVQ_ONE)));
 }
 
-/* By how much the level rises from one speed to another, given their lvq_decibels. */
-static inline lvq_wide lvq_rise_db(const lvq_settings *settings, lvq_real from_db, lvq_real to_db)
+/* By how much the level rises to `speed`, from the one whose lvq_decibels is given. */
+static LVQ_RARELY lvq_wide lvq_rise_db(const lvq_settings *settings, lvq_real from_db,
+                                       lvq_real speed)
 {
-    return lvq_part(lvq_product(to_db - from_db, (lvq_real)128), settings->loudness_slope);
+    return lvq_part(lvq_product(lvq_decibels(speed) - from_db, (lvq_real)128),
+                    settings->loudness_slope);
 }
 
 /* The running standard deviation of the level less what speed explains, without sudden steps. */
 static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *recent,
                                      const lvq_decision *decision, lvq_real weight)
 {
-    const lvq_wide expected_db =
-        lvq_rise_db(settings, settings->unit_speed_db, lvq_decibels(decision->speed));
+    const lvq_wide expected_db = lvq_rise_db(settings, settings->unit_speed_db, decision->speed);
     const lvq_wide level_db = (lvq_wide)decision->level_db - expected_db;
     const lvq_wide step_db = level_db - recent->latest_db;
     recent->latest_db = level_db;
@@ -156,7 +159,7 @@ static inline bool lvq_is_faint(const lvq_model *model, const lvq_decision *deci
         const lvq_real part = settings->highest_speed / LVQ_FAINT_SPEEDS;
         const lvq_real slow = (settings->lowest_speed > part) ? settings->lowest_speed : part;
         if ((slow > LVQ_ZERO) && (decision->speed > slow)) {
-            level_db -= lvq_rise_db(settings, lvq_decibels(slow), lvq_decibels(decision->speed));
+            level_db -= lvq_rise_db(settings, lvq_decibels(slow), decision->speed);
         }
     }
     return level_db < settings->faintest_db;
@@ -172,7 +175,7 @@ static inline bool lvq_is_only_speed(lvq_recent *recent, lvq_real speed)
 }
 
 /* Whether the window in stream->decision, which has no fault, is familiar. */
-static LVQ_RARELY lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
+static inline lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_decision *decision = &stream->decision;

@@ -22,7 +22,6 @@ static inline void lvq_open_evidence(const lvq_model *model, lvq_stream *stream)
 {
     lvq_clear_evidence(&stream->evidence, stream->memory.evidence, lvq_sum_count(model));
     stream->deciding = &stream->evidence;
-    stream->contradicted = false;
     stream->carry = NULL;
 }
 

@@ -57,7 +57,8 @@ static inline size_t lvq_save(const lvq_model *model, const lvq_stream *stream, 
     const size_t needed = lvq_saved_size(model);
     const bool fits = stream->started && (model == stream->model) && (size >= needed);
     if (fits) {
-        const lvq_evidence *evidence = stream->contradicted ? &stream->present : &stream->evidence;
+        const bool contradicted = (stream->carry != NULL) && stream->contradicted;
+        const lvq_evidence *evidence = contradicted ? &stream->present : &stream->evidence;
         const uint32_t key = model->evidence_key;
         lvq_copy_bytes(bytes, (const unsigned char *)&key, 4u);
         for (size_t i = 0u; i < (LVQ_SAVED_COUNTS + lvq_sum_count(model)); i++) {
@@ -114,10 +115,12 @@ static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wid
     bool agree;
     if (lvq_tells_classes(model)) {
         heard = (alone.nearest != LVQ_NONE) && lvq_has_enough_familiar(model, &stream->present);
-        agree = (alone.nearest == both.nearest) && lvq_has_enough_familiar(model, &stream->evidence);
+        agree = (alone.nearest == both.nearest) &&
+                lvq_has_enough_familiar(model, &stream->evidence);
     } else {
         heard = alone.has_value;
-        agree = both.has_value && lvq_covers(&alone, both.value) && lvq_covers(&both, alone.value) &&
+        agree = both.has_value && lvq_covers(&alone, both.value) &&
+                lvq_covers(&both, alone.value) &&
                 ((alone.label == both.label) || (alone.label == LVQ_NONE) ||
                  (both.label == LVQ_NONE));
     }
@@ -152,6 +155,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
             evidence->sums[i].total = lvq_tells_classes(model) ? lvq_part(sum, left) : sum;
         }
         stream->deciding = &stream->present;
+        stream->contradicted = false;
         stream->carry = carry;
     }
     return result;
