@@ -14,11 +14,14 @@ def sweep(seconds, low_hz=200, rate=RATE):
     return 0.3 * np.sin(2 * np.pi * (low_hz + 20 * time_s) * time_s)
 
 
-def write(path, *tracks, codec="aac", rates=None, video=False, stamp=lambda n: n, options=None):
+def write(
+    path, *tracks, codec="aac", rates=None, video=False, stamp=lambda n: n, options=None, **tags
+):
     """`tracks` are frames, or frames × channels. `stamp` moves a packet's time, or drops it."""
     rates = rates or [RATE] * len(tracks)
     tracks = [np.float32(track).reshape(len(track), -1) for track in tracks]
     with av.open(str(path), "w", options=options or {}) as container:
+        container.metadata.update(tags)
         if video:
             pictures = container.add_stream("mpeg4", rate=5, width=32, height=32)
         streams = [
@@ -26,7 +29,7 @@ def write(path, *tracks, codec="aac", rates=None, video=False, stamp=lambda n: n
             for track, rate in zip(tracks, rates, strict=True)
         ]
         if codec == "wmav2":  # which has no default
-            streams[0].bit_rate = 32000
+            streams[0].codec_context.bit_rate = 32000
         packets = []
         if video:
             for number in range(round(5 * len(tracks[0]) / rates[0]) if tracks else 5):
@@ -47,10 +50,9 @@ def write(path, *tracks, codec="aac", rates=None, video=False, stamp=lambda n: n
 
 
 def _frame(stream, track, start):
-    frame = av.AudioFrame.from_ndarray(
-        track[start : start + 1000].reshape(1, -1), "flt", stream.layout.name
-    )
-    frame.sample_rate, frame.pts = stream.rate, start
+    samples, coder = track[start : start + 1000].reshape(1, -1), stream.codec_context
+    frame = av.AudioFrame.from_ndarray(samples, "flt", coder.layout.name)
+    frame.sample_rate, frame.pts = coder.sample_rate, start
     return frame
 
 

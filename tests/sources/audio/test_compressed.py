@@ -59,7 +59,7 @@ def decoded(monkeypatch):
 
 
 def made(folder, name, seconds=4):
-    if name == "a.ogg":
+    if name in ("a.ogg", "a.mp3"):  # FFmpeg 9.1 writes a wrong delay into an MP3's header
         soundfile.write(folder / name, sweep(seconds), RATE)
         return folder / name
     return write(folder / name, sweep(seconds), **(KINDS | UNTRIMMED)[name])
@@ -71,6 +71,15 @@ def test_the_signal_comes_at_its_time_level_and_length_whatever_the_name(tmp_pat
     assert (audio.sample_rate, audio.n_samples, audio.notes) == (RATE, 4 * RATE, [])
     assert error_db(samples(audio), sweep(4)) < -20
     np.testing.assert_array_equal(samples(audio, 777), samples(audio, 1 << 20))
+
+
+@pytest.mark.parametrize("name", ["a.m4a", "a.mkv", "a.avi", "a.mp3"])
+def test_a_tag_that_is_not_utf_8_does_no_harm(tmp_path, name):
+    path = write(tmp_path / name, sweep(1), **KINDS[name], title="Stra?e")
+    whole, content = read(path), path.read_bytes()
+    assert b"Stra?e" in content
+    path.write_bytes(content.replace(b"Stra?e", "Straße".encode("latin-1")))
+    np.testing.assert_array_equal(read(path), whole)
 
 
 def test_opus_comes_at_its_time(tmp_path):
@@ -229,7 +238,8 @@ def test_further_tracks_are_further_channels(tmp_path):
 def test_one_microphone_coded_as_stereo_needs_no_choice_but_two_wheels_do(tmp_path):
     left, right = np.random.default_rng(0).normal(0, 0.003, (2, 3 * RATE))
     rumble = sweep(3, low_hz=30) / 3
-    path = write(tmp_path / "a.m4a", np.stack([rumble + left] * 2, axis=1))
+    apart = {"aac_ms": "0"}  # coded as sum and difference, the copies would stay the same
+    path = write(tmp_path / "a.m4a", np.stack([rumble + left] * 2, axis=1), options=apart)
     assert np.ptp(read(path), axis=1).max() > 1e-3
     assert open_audio(path).channel == 1
     with pytest.raises(LvqstreamError, match="--channel"):

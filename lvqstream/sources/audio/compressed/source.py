@@ -22,6 +22,10 @@ _FORMATS = (
     *("amr", "flac", "wv", "ape", "wav", "caf", "ircam", "nistsphere", "voc"),
 )
 _OPTIONS = {"format_whitelist": ",".join(_FORMATS), "protocol_whitelist": "none"}
+# PyAV 18 must be told to bear tags that are not UTF-8. From 19 it always does, and has no setting.
+_TAGS: dict[str, Any] = (
+    {"metadata_errors": "replace"} if hasattr(InputContainer, "metadata_errors") else {}
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Source:
             options["fflags"] = "+noparse+nofillin"
         with opened(self.path) as file:
             view: Any = _View(file, self)
-            with av.open(view, "r", kind, options | _OPTIONS, metadata_errors="replace") as result:
+            with av.open(view, "r", kind, options | _OPTIONS, **_TAGS) as result:
                 yield result
 
     def read(self, position: int, count: int) -> bytes:

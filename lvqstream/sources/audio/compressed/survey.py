@@ -72,7 +72,7 @@ def _clock(source: Source, stream: Any) -> tuple[float, float, float | None]:
     if source.index:  # FFmpeg sees no packets, so it cannot drop the encoder's delay
         delay_s, length_s = source.index.delay_s, source.index.length_s
         if not delay_s and (tag := _ITUNES_DELAY.match(container.metadata.get("iTunSMPB", ""))):
-            delay_s = int(tag[1], 16) / stream.sample_rate
+            delay_s = int(tag[1], 16) / stream.codec_context.sample_rate
             length_s -= delay_s
         return delay_s, delay_s, length_s
     zero_s = (container.start_time or 0) / av.time_base
