@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from typing import TypeVar
+from uuid import uuid4
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -24,7 +25,7 @@ def ordered_map(
     waiting: deque[Future[R]] = deque()
     try:
         for item in items:
-            waiting.append(executor.submit(function, item))
+            waiting.append(executor.submit(_afresh, function, item, uuid4().hex))
             if len(waiting) > ahead:
                 yield waiting.popleft().result()
         while waiting:
@@ -32,3 +33,8 @@ def ordered_map(
     finally:
         for future in waiting:
             future.cancel()
+
+
+def _afresh(function: Callable[[T], R], item: T, unique: str) -> R:
+    """Dask gives the result of an earlier task with equal arguments, though a file has changed."""
+    return function(item)

@@ -1,3 +1,4 @@
+import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -44,6 +45,20 @@ def test_any_executor_gives_the_same_results_in_the_same_order(whines, start):
     for result, alone in zip(results, expected, strict=True):
         assert result.verdict == alone.verdict
         np.testing.assert_array_equal(result.decisions.distances, alone.decisions.distances)
+
+
+def test_dask_reads_a_recording_again_after_it_has_changed(whines, tmp_path):
+    model, file = lvqstream.load(whines / "model.json"), tmp_path / "drive.wav"
+    rows = [Recording(file, "drive", "", 55.0), Recording(file.with_stem("last"), "last", "", 55.0)]
+    shutil.copy(whines / "s1-c0-g0-55.wav", file)
+    with dask() as executor:
+        unfinished = lvqstream.classify_files(model, rows[::-1], executor=executor)
+        next(unfinished)
+        before, _ = lvqstream.classify_files(model, rows, executor=executor)
+        shutil.copy(whines / "s1-c2-g0-55.wav", file)
+        after, _ = lvqstream.classify_files(model, rows, executor=executor)
+        unfinished.close()
+    assert (before.verdict.nearest, after.verdict.nearest) == ("new", "worn")
 
 
 @pytest.fixture
