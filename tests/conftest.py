@@ -1,14 +1,12 @@
 import os
-import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-# A cached kernel goes stale when a kernel that it calls changes, so each run compiles afresh.
-_kernel_cache = tempfile.TemporaryDirectory(prefix="lvqstream-kernels-")
-os.environ.setdefault("NUMBA_CACHE_DIR", _kernel_cache.name)
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):  # Numba does not lock its cache
-    os.environ["NUMBA_CACHE_DIR"] += f"/{worker}"
+    _caches = os.environ.get("NUMBA_CACHE_DIR") or Path(__file__).with_name("__pycache__")
+    os.environ["NUMBA_CACHE_DIR"] = f"{_caches}/{worker}"
 
 pytest_plugins = ["tests.live.fixtures"]
 

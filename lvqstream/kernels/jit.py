@@ -13,6 +13,8 @@ import numpy as np
 from numba.extending import intrinsic, overload
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from lvqstream.kernels.cache import named_for_source
+
 P = ParamSpec("P")
 R = TypeVar("R")
 Named = TypeVar("Named", bound=tuple[Any, ...])
@@ -22,11 +24,12 @@ _compile: Any = functools.partial(numba.njit, nogil=True, error_model="numpy")
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that Python calls, and keep its machine code on disk where possible."""
+    cached = named_for_source(function)
     try:
-        compiled = _compile(function, cache=True)
+        compiled = _compile(cached, cache=True)
     except RuntimeError:  # neither the package nor the home folder is writable
         return _compile(function)
-    if compiled is function:  # NUMBA_DISABLE_JIT is set
+    if compiled is cached:  # NUMBA_DISABLE_JIT is set
         return function
 
     @functools.wraps(function)
@@ -40,7 +43,7 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
             if loaded and not getattr(error, "errno", None):
                 raise
         with suppress(OSError):
-            _compile(function, cache=True).recompile()  # empties this function's cache
+            _compile(cached, cache=True).recompile()  # empties this function's cache
         try:
             return compiled(*arguments)
         except Exception:

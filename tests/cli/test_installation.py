@@ -10,6 +10,8 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import pytest
+
 import lvqstream
 from tests.cli.running import run
 
@@ -18,24 +20,36 @@ FIRST_KERNEL = (
     "from lvqstream.model import Basis; import numpy;"
     "print(Basis([0.0], [2.0], 1)(numpy.array([[2.0]])))"
 )
+A_KERNEL_THAT_CALLS_ANOTHER_FILE = {
+    "caller": "from lvqstream.kernels.callee import inner\n@kernel\ndef outer(): return inner()",
+    "callee": "from lvqstream.status import SILENT\n@step\ndef inner(): return 10 + SILENT",
+}
 
 
-def first_kernel(folder, **variables):
+def python(folder, program, **variables):
     environment = {name: value for name, value in os.environ.items() if "CACHE" not in name}
-    done = subprocess.run(
-        [sys.executable, "-c", FIRST_KERNEL],
+    return subprocess.run(
+        [sys.executable, "-c", program],
         cwd=folder,
         env=environment | variables,
         capture_output=True,
         text=True,
     )
+
+
+def first_kernel(folder, **variables):
+    done = python(folder, FIRST_KERNEL, **variables)
     assert done.stdout == "[[1. 1.]]\n", done.stderr
     return done.stderr
 
 
+def copy_package(folder):
+    source, ignore = Path(lvqstream.__file__).parent, shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(source, folder / "lvqstream", ignore=ignore)
+
+
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    source = Path(lvqstream.__file__).parent
-    shutil.copytree(source, tmp_path / "lvqstream", ignore=shutil.ignore_patterns("__pycache__"))
+    copy_package(tmp_path)
     # Permissions do not bind root, but a file where a folder is needed stops everyone.
     for blocked in ("lvqstream/kernels/__pycache__", "lvqstream/learn/__pycache__", "home"):
         (tmp_path / blocked).touch()
@@ -47,6 +61,37 @@ def test_only_the_first_run_says_that_it_compiles(tmp_path):
     cache = {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
     assert "Compiling" in first_kernel(tmp_path, **cache)
     assert first_kernel(tmp_path, **cache) == ""
+
+
+@pytest.mark.parametrize(
+    ("place", "file", "old", "new", "answer"),
+    [
+        ("lvqstream", "kernels/callee.py", "10 + SILENT", "100 + SILENT", "106"),
+        ("cache", "status.py", "DROPOUT = range(8)", "DROPOUT = range(1, 9)", "17"),
+        ("home", "kernels/callee.py", "10 + SILENT", "100 + SILENT", "106"),
+    ],
+    ids=["beside the package", "in NUMBA_CACHE_DIR", "in the home folder"],
+)
+def test_an_edit_to_what_a_kernel_uses_replaces_its_cache(tmp_path, place, file, old, new, answer):
+    if place == "home" and sys.platform != "linux":
+        pytest.skip("the home folder's cache lies elsewhere")
+    package, variables = copy_package(tmp_path), {"HOME": str(tmp_path / "home")}
+    for name, text in A_KERNEL_THAT_CALLS_ANOTHER_FILE.items():
+        (package / f"kernels/{name}.py").write_text(f"from .jit import kernel, step\n{text}")
+    if place == "cache":
+        variables["NUMBA_CACHE_DIR"] = str(tmp_path / "cache")
+    if place == "home":
+        (package / "kernels/__pycache__").touch()
+    program = "from lvqstream.kernels.caller import outer; print(outer())"
+    assert python(tmp_path, program, **variables).stdout == "16\n"
+    (index,) = (tmp_path / place).rglob("*.nbi")
+    of_another_installation = index.with_name("caller.outer_lvq0123456789_0123456789-3.py311.nbi")
+    of_another_installation.touch()
+
+    (package / file).write_text((package / file).read_text("utf-8").replace(old, new), "utf-8")
+    assert python(tmp_path, program, **variables).stdout == f"{answer}\n"
+    of_another_installation.unlink()
+    assert len(list(tmp_path.rglob("*.nb?"))) == 2
 
 
 def test_every_imported_package_is_declared():
