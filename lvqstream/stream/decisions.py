@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -208,5 +208,12 @@ class Decisions:
             columns += list(readings)
         return map(Decision, *(column.tolist() for column in columns))
 
-    def __getitem__(self, index: int) -> Decision:
-        return next(iter(self.select(np.array([index]))))
+    @overload
+    def __getitem__(self, rows: int | np.integer[Any]) -> Decision: ...
+    @overload
+    def __getitem__(self, rows: slice | Bools | Ints) -> "Decisions": ...
+    def __getitem__(self, rows: Any) -> "Decision | Decisions":
+        """One window, or those of a slice, a mask or an array of indices."""
+        if isinstance(rows, slice) or np.ndim(rows):
+            return self.select(rows)
+        return next(iter(self.select(np.array([rows]))))

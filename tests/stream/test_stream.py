@@ -110,6 +110,16 @@ def test_decimation_keeps_each_frames_time_speed_and_fault_and_the_mean_levels()
     np.testing.assert_allclose(*means, rtol=0.02)
 
 
+def test_a_slice_or_a_mask_of_decisions_gives_decisions():
+    decisions = Stream(hum_model()).push(hum("new", 2), 70)
+    windows = list(decisions)
+    for rows in (slice(1, 3), slice(None, None, -2), slice(9, 9)):
+        assert isinstance(decisions[rows], Decisions)
+        assert list(decisions[rows]) == windows[rows]
+    assert list(decisions[decisions.time_s > windows[4].time_s]) == windows[5:]
+    assert list(decisions[[2, 0]]) == [decisions[np.int64(2)], decisions[-len(windows)]]
+
+
 def test_gain_and_integer_samples_change_nothing():
     pcm = np.round(hum("worn", 1) * 32768).astype(np.int16)
     expected = Stream(MODEL).push(pcm / 32768, 60).distances
