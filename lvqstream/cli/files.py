@@ -10,7 +10,7 @@ from typer import BadParameter
 from lvqstream.cli.console import say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.errors import LvqstreamError
-from lvqstream.output import check_output, real_path
+from lvqstream.output import check_output, check_replaceable, real_path
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
@@ -89,15 +89,18 @@ def check_outputs(
     recordings: Sequence["Recording"],
     *,
     inputs: Sequence[Path | None],
+    kinds: Sequence[str | None] = (),
 ) -> None:
-    """Refuse outputs that would replace each other, a recording, its log or one of `inputs`."""
-    from lvqstream.sources.audio import AUDIO_SUFFIXES
+    """Refuse outputs that would replace each other, an input, or a file that is of another kind.
 
+    `kinds` has each output's, such as `MODEL`, or None for a table, a picture or a report.
+    """
     named = [path for path in outputs if path]
     if len({real_path(path) for path in named}) < len(named):
         raise LvqstreamError(f"{named[-1]}: is named for two outputs; give each its own file")
     paths = [*inputs, *(path for each in recordings for path in (each.path, each.speed))]
     for output in named:
         check_output(output, (path for path in paths if isinstance(path, Path)))
-        if output.suffix.lower() in AUDIO_SUFFIXES:
-            raise LvqstreamError(f"{output}: is a recording's name; choose another for the output")
+    for path, kind in zip(outputs, kinds, strict=False):
+        if path:
+            check_replaceable(path, kind)

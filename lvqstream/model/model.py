@@ -19,9 +19,9 @@ from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
 from lvqstream.model.value import LARGEST, Value
-from lvqstream.output import atomic_path
+from lvqstream.output import MODEL, atomic_path
 
-FORMAT, VERSION = "lvqstream-model", 2
+FORMAT, VERSION = MODEL, 2
 MAX_CLASSES = 256
 MAX_WINDOW_FRAMES = 1 << 16
 MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook

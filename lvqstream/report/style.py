@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from lvqstream.errors import require
 from lvqstream.model import Model, Quantity
-from lvqstream.output import atomic_path
+from lvqstream.output import atomic_path, check_replaceable
 from lvqstream.sources.values import split_heading
 from lvqstream.study.scores.values import ValueAssessment
 
@@ -84,6 +84,7 @@ def plot_style() -> Iterator[None]:
 def check_picture(path: str | os.PathLike[str]) -> None:
     known = Path(path).suffix[1:].lower() in FigureCanvasBase.get_supported_filetypes()
     require(known, f"{path}: a picture's name must end in .png, .svg or .pdf")
+    check_replaceable(Path(path))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from lvqstream.cli.console import print_table, progress, say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.training import Output
 from lvqstream.cli.views import summary
+from lvqstream.output import MODEL
 from lvqstream.text import hertz
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def adapt(
 
     model = options.open_model(model_file)
     recordings = files.read_measured(manifest, model, channel, logs)
-    files.check_outputs([output, plot], recordings, inputs=[manifest, logs.dbc, model_file])
+    inputs = [manifest, logs.dbc, model_file]
+    files.check_outputs([output, plot], recordings, inputs=inputs, kinds=[MODEL, None])
     if plot:
         style.check_picture(plot)
     with progress() as advance:

@@ -21,6 +21,7 @@ from lvqstream.cli.training import (
     check_costs_or_share,
     save_and_show,
 )
+from lvqstream.output import MODEL
 
 if TYPE_CHECKING:
     from lvqstream.model import Model
@@ -64,7 +65,7 @@ def calibrate(
     speed_options = logs.speed_options(model.speed_unit)
     recordings = files.read_measured(manifest, model, channel, logs)
     inputs = [manifest, logs.dbc, model_file, cost_table]
-    files.check_outputs([output, report], recordings, inputs=inputs)
+    files.check_outputs([output, report], recordings, inputs=inputs, kinds=[MODEL, None])
     errors = read_costs(cost_table, model.labels) if cost_table else model.costs.errors
     if error_cost is not None:
         errors = Costs.uniform(len(model.labels), error=error_cost).errors

@@ -51,7 +51,8 @@ def classify(
         raise typer.BadParameter("draws one file at a time", param_hint="--plot")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise typer.BadParameter("the name must end in .png, .svg or .pdf", param_hint="--plot")
-    files.check_outputs([output, plot], recordings, inputs=[model_file, logs.dbc, *audio])
+    inputs = [model_file, logs.dbc, *audio]
+    files.check_outputs([output, plot], recordings, inputs=inputs, kinds=[None, None])
     options.say_caveats(model)
 
     ends = RowEnds(recordings, channels=choice.is_several or bool(choice.names))

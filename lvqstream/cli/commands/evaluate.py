@@ -35,7 +35,7 @@ def evaluate(
     options.say_if_old_gate(model)
     speed_options = logs.speed_options(model.speed_unit)
     recordings = files.read_measured(manifest, model, channel, logs)
-    files.check_outputs([report], recordings, inputs=[manifest, logs.dbc, model_file])
+    files.check_outputs([report], recordings, inputs=[manifest, logs.dbc, model_file], kinds=[None])
     with ThreadPoolExecutor(options.threads(jobs)) as pool, progress() as advance:
         found = evaluation.evaluate(
             model, recordings, speed_options=speed_options, executor=pool, progress=advance

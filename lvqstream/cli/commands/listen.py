@@ -15,7 +15,7 @@ from lvqstream.cli.options import ModelFile, open_model, say_caveats
 from lvqstream.cli.views.row_ends import CHANNEL_COLUMNS
 from lvqstream.cli.views.rows import columns, decision_rows, verdict_text, write_csv
 from lvqstream.errors import LvqstreamError
-from lvqstream.output import check_output, spreadsheet_text
+from lvqstream.output import check_output, check_replaceable, spreadsheet_text
 
 if TYPE_CHECKING:
     from lvqstream.live.listener import Listener
@@ -59,6 +59,7 @@ def listen(
 def _check_growing_output(output: Path, inputs: list[Path]) -> None:
     redirected = Path("/dev/stdin")
     check_output(output, [*inputs, redirected] if redirected.is_file() else inputs)
+    check_replaceable(output)
     if not os.access(output if output.exists() else output.parent, os.W_OK):
         raise LvqstreamError(f"{output}: cannot write it: permission denied")
 

@@ -24,6 +24,7 @@ from lvqstream.cli.training import (
     check_costs_or_share,
     save_and_show,
 )
+from lvqstream.output import MODEL
 
 _CHOSEN = "chosen on held-out data"
 
@@ -126,7 +127,8 @@ def train(
     recordings = files.with_defaults(read_recordings(manifest, wanted), channel, logs)
     given["limits"] = () if limits is None else read_limits(limits, recordings[0].value_unit)
     settings = Settings(**given)
-    files.check_outputs([output, report], recordings, inputs=[manifest, logs.dbc, cost_table])
+    inputs = [manifest, logs.dbc, cost_table]
+    files.check_outputs([output, report], recordings, inputs=inputs, kinds=[MODEL, None])
 
     from lvqstream.study import training
 
