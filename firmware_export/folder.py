@@ -21,7 +21,7 @@ def export(
     A CMakeLists.txt of the user's own stays, and is not among them.
     `name` may be any text, and is made into the prefix of the model's identifiers and files.
     """
-    folder, image, name = Path(folder), Image(model, fixed=fixed), c_text.prefix(name)
+    folder, image, name = Path(folder), Image(model, fixed=bool(fixed)), c_text.prefix(name)
     own = list(_stamped(folder, model_files(image, name)).items())
     contents = dict([*own[:3], (folder / f"{name}.bin", image.content), *own[3:]])
     contents |= _stamped(folder, project_files() | runtime_files(fixed=fixed))

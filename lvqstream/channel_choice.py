@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from lvqstream.builtin import as_builtin
 from lvqstream.errors import LvqstreamError
 from lvqstream.text import counted, quoted
 
@@ -41,6 +42,7 @@ class ChannelChoice:
     @classmethod
     def parse(cls, channel: ChannelSpec = None, names: NamesSpec = None) -> Self:
         """Check `--channel` and `--channel-names`, as typed or as Python values."""
+        channel, names = as_builtin((channel, names))
         every = isinstance(channel, str) and channel.strip().casefold() == "all"
         choice = cls(() if every or channel is None else _numbers(channel), every, _names(names))
         if choice.numbers and choice.names and len(choice.numbers) != len(choice.names):

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from lvqstream.builtin import as_builtin
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.output import atomic_path
 
@@ -89,7 +90,7 @@ class FileKind:
         return self.read(path, convert)
 
     def write_checked(self, path: str | os.PathLike[str], content: object) -> None:
-        encoded = msgspec.Raw(msgspec.json.encode(content, enc_hook=np.ndarray.tolist))
+        encoded = msgspec.Raw(encode(content))
         header = {"format": self.format, "version": self.version, "sha256": _checksum(encoded)}
         text = msgspec.json.encode(header | {"content": encoded}) + b"\n"
         require(
@@ -103,6 +104,19 @@ class FileKind:
 def _checksum(content: msgspec.Raw) -> str:
     """White space is left out, so that an editor may indent the file."""
     return hashlib.sha256(msgspec.json.format(content, indent=-1)).hexdigest()
+
+
+def encode(content: object) -> bytes:
+    """As JSON, with arrays, NumPy's scalars and paths."""
+    return msgspec.json.encode(content, enc_hook=_encodable)
+
+
+def _encodable(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    if (converted := as_builtin(value)) is value:
+        raise TypeError(f"a {type(value).__name__} cannot be stored")
+    return converted
 
 
 def as_array(kind: type, content: Any) -> np.ndarray:

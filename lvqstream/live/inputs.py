@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
+from lvqstream.builtin import make_builtin
 from lvqstream.channel_choice import ChannelChoice, ChannelSpec, NamesSpec
 from lvqstream.errors import LvqstreamError
 from lvqstream.live.capture.microphone import Microphone
@@ -35,6 +36,7 @@ class Inputs:
     seconds: float | None = None
 
     def __post_init__(self) -> None:
+        make_builtin(self)
         if self.speed is not None and self.can is not None:
             raise LvqstreamError(_ONE_WAY)
         if self.can is not None and self.dbc is None:

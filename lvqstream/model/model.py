@@ -20,6 +20,7 @@ from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
 from lvqstream.model.value import LARGEST, Value
 from lvqstream.output import MODEL, atomic_path
+from lvqstream.stored import encode
 
 FORMAT, VERSION = MODEL, 2
 MAX_CLASSES = 256
@@ -142,8 +143,7 @@ class Model(Value, frozen=True):
 
     def to_json(self) -> bytes:
         """The model file's content. The same model gives the same bytes."""
-        content = {"format": FORMAT, "version": VERSION, "model": self}
-        return msgspec.json.encode(content, enc_hook=np.ndarray.tolist) + b"\n"
+        return encode({"format": FORMAT, "version": VERSION, "model": self}) + b"\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with atomic_path(Path(path)) as scratch:

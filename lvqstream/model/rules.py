@@ -4,7 +4,9 @@ import math
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import force_setattr
 
+from lvqstream.builtin import as_builtin
 from lvqstream.errors import require
 from lvqstream.kernels.reliability import Reliability, probability, rank
 from lvqstream.model.value import LARGEST, Value
@@ -26,6 +28,7 @@ class Costs(Value, frozen=True):
     errors: np.ndarray
 
     def __post_init__(self) -> None:
+        force_setattr(self, "reject", as_builtin(self.reject))
         self._freeze("errors", 2)
         require(len(self.errors) == self.errors.shape[1], "the table of costs must be square")
         require(not self.errors.diagonal().any(), "a right answer must cost 0")

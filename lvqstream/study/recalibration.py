@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from lvqstream.arrays import Floats
+from lvqstream.builtin import as_builtin
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Costs, Model, RejectRule, VerdictRule
 from lvqstream.model.rules import Measure
@@ -66,6 +67,8 @@ def recalibrate(
     A model is too confident on its training data, so it decides only the unseen recordings.
     Recordings from its training are cross-validated, with models fitted by the same recipe.
     """
+    limits, measure, max_wrong = as_builtin((limits, measure, max_wrong))
+    window_s, memory_s = as_builtin((window_s, memory_s))
     if memory_s is None:
         memory_s = model.verdict.memory_windows * model.window_s
     frames = model.window_frames if window_s is None else frames_in(window_s, model.front_end)

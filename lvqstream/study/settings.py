@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
+from lvqstream.builtin import make_builtin
 from lvqstream.errors import require
 from lvqstream.model import Costs, FrontEnd
 from lvqstream.model.front_end import Scale
@@ -70,6 +71,7 @@ class Settings:
     seed: int = 0
 
     def __post_init__(self) -> None:
+        make_builtin(self)
         require(self.speed_unit.strip(), "--speed-unit must not be blank")
         require(math.isfinite(self.min_speed or 0), "--min-speed must be a finite number")
         require(0 < self.memory_s < math.inf, "--memory must be a positive number of seconds")

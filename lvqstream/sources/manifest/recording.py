@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvqstream.arrays import Floats
+from lvqstream.builtin import as_builtin, make_builtin
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.audio.memory import Sound
 
@@ -70,6 +71,10 @@ class Recording:
                 f"a Recording takes a file's path, not {type(self.path).__name__}; for samples, "
                 "use Recording.from_array(samples, sample_rate, label=..., speed=...)"
             )
+        make_builtin(self)
+        if any(type(each) is not str for pair in self.extra.items() for each in pair):
+            cells = {str(name): str(cell) for name, cell in as_builtin([*self.extra.items()])}
+            object.__setattr__(self, "extra", cells)
 
     @classmethod
     def from_array(
