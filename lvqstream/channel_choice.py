@@ -4,9 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from lvqstream.builtin import as_builtin
 from lvqstream.errors import LvqstreamError
 from lvqstream.text import counted, quoted
 
@@ -42,7 +41,6 @@ class ChannelChoice:
     @classmethod
     def parse(cls, channel: ChannelSpec = None, names: NamesSpec = None) -> Self:
         """Check `--channel` and `--channel-names`, as typed or as Python values."""
-        channel, names = as_builtin((channel, names))
         every = isinstance(channel, str) and channel.strip().casefold() == "all"
         choice = cls(() if every or channel is None else _numbers(channel), every, _names(names))
         if choice.numbers and choice.names and len(choice.numbers) != len(choice.names):
@@ -77,11 +75,12 @@ class ChannelChoice:
         return Channel(number, dict(zip(numbers, self.names, strict=False)).get(number))
 
 
-def _numbers(channel: int | str | Sequence[int]) -> tuple[int, ...]:
+def _numbers(channel: Any) -> tuple[int, ...]:
     if isinstance(channel, str):
         parts = channel.split(",")
     else:
-        parts = [str(each) for each in (channel if isinstance(channel, Iterable) else [channel])]
+        is_list = isinstance(channel, Iterable) and getattr(channel, "ndim", 1)
+        parts = [str(each) for each in (channel if is_list else [channel])]
     if not (parts and all(re.fullmatch(r"\s*0*[1-9][0-9]{0,5}\s*", part) for part in parts)):
         raise LvqstreamError(
             f"--channel {quoted(','.join(parts))}: give a number counted from 1, "
