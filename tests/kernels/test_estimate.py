@@ -1,12 +1,11 @@
 import numpy as np
-from scipy.interpolate import lagrange
 
 from lvqstream.kernels.estimate import anchor_weights, nearest_positions
 
 
 def test_the_continuum_is_the_parabola_through_the_anchors_and_then_its_tangent():
     anchors, inside = np.array([2.0, -1.0, 5.0]), np.linspace(-1, 1, 9)
-    parabola = lagrange([-1, 0, 1], anchors)
+    parabola = np.polynomial.Polynomial.fit([-1, 0, 1], anchors, 2)
     np.testing.assert_allclose(anchor_weights(inside) @ anchors, parabola(inside))
     beyond = [parabola(end) + 0.5 * end * parabola.deriv()(end) for end in (-1, 1)]
     np.testing.assert_allclose(anchor_weights(np.array([-1.5, 1.5])) @ anchors, beyond)
