@@ -79,7 +79,7 @@ def _numbers(channel: Any) -> tuple[int, ...]:
     if isinstance(channel, str):
         parts = channel.split(",")
     else:
-        is_list = isinstance(channel, Iterable) and getattr(channel, "ndim", 1)
+        is_list = isinstance(channel, Iterable) and getattr(channel, "ndim", 1) > 0
         parts = [str(each) for each in (channel if is_list else [channel])]
     if not (parts and all(re.fullmatch(r"\s*0*[1-9][0-9]{0,5}\s*", part) for part in parts)):
         raise LvqstreamError(
