@@ -21,9 +21,10 @@ from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
 from lvqstream.model.value import LARGEST, Value
-from lvqstream.output import atomic_path
+from lvqstream.output import MODEL, atomic_path
+from lvqstream.stored import encode
 
-FORMAT, VERSION = "lvqstream-model", 2
+FORMAT, VERSION = MODEL, 2
 MAX_CLASSES = 256
 MAX_WINDOW_FRAMES = 1 << 16
 MAX_PROJECTED = 1 << 24  # numbers in the table that inference builds from the codebook
@@ -155,8 +156,7 @@ class Model(Value, frozen=True):
 
     def to_json(self) -> bytes:
         """The model file's content. The same model gives the same bytes."""
-        content = {"format": FORMAT, "version": VERSION, "model": self}
-        return msgspec.json.encode(content, enc_hook=np.ndarray.tolist) + b"\n"
+        return encode({"format": FORMAT, "version": VERSION, "model": self}) + b"\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         with atomic_path(Path(path)) as scratch:
