@@ -147,6 +147,7 @@ typedef struct {
      * is counted only until has_driven. */
     lvq_sum counts[LVQ_STATUSES];
     lvq_sum *sums; /* per class, or the one sum of the familiar windows' places */
+    uint32_t stood; /* windows since the last of driving, counted until the vehicle is parked */
     bool has_driven;
 } lvq_evidence;
 

@@ -15,6 +15,7 @@ from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR, UNSTEADY
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)
 
 HEARD_SHARE = 0.25  # of the recent driving must have been familiar for a drive to have a value
+PARKED_S = 300  # standing for this long leaves time to change a wheel
 LEAST_DOUBT = 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
@@ -27,6 +28,7 @@ class Weighing(NamedTuple):
     familiar_share: float
     least_windows: float
     min_speed: float  # below this, and at 0, the vehicle is standing
+    parked_windows: float  # after more than this many of standing, a new drive begins
 
 
 class Evidence(NamedTuple):
@@ -35,6 +37,7 @@ class Evidence(NamedTuple):
     excess: Floats  # per class, the faded sum of its distance less the least distance
     driven: Floats  # per status, the faded count of the windows that were not standing
     counts: Ints  # per status, all windows
+    stood: Ints  # one entry: the windows of standing since the last of driving
 
 
 class Verdicts(NamedTuple):
@@ -70,8 +73,7 @@ def accumulate(
 ) -> None:
     weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Verdicts(*out)
     for i in range(len(statuses)):
-        _begin_window(statuses[i], causes[i], evidence)
-        if _is_driving(statuses[i], speeds[i], weighing):
+        if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _add_window(distances[i], statuses[i], weighing.fade, evidence)
 
         leader, least, second = two_least(evidence.excess)
@@ -99,8 +101,7 @@ def mean_estimates(
     """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
     weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Means(*out)
     for i in range(len(statuses)):
-        _begin_window(statuses[i], causes[i], evidence)
-        if _is_driving(statuses[i], speeds[i], weighing):
+        if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _count(statuses[i], weighing.fade, evidence)
             evidence.excess[0] *= weighing.fade
             if _is_familiar(statuses[i]):
@@ -129,22 +130,25 @@ def read_means(
 
 
 @step
-def _begin_window(status: int, cause: int, evidence: Evidence) -> None:
+def _begin_window(
+    status: int, cause: int, speed: float, weighing: Weighing, evidence: Evidence
+) -> bool:
+    """Whether the window is one of driving, as it is if the speed is unknown."""
     evidence.counts[status] += 1
-    if cause == UNSTEADY:  # the earlier windows were judged at the same wrong speed
+    if not _was_judged(status) and (speed < weighing.min_speed or speed == 0):
+        evidence.stood[0] += 1
+        return False
+    # The earlier windows were judged at the same wrong speed, or may be of other tyres.
+    if cause == UNSTEADY or evidence.stood[0] > weighing.parked_windows:
         evidence.excess[:] = 0
         evidence.driven[:] = 0
+    evidence.stood[0] = 0
+    return True
 
 
 @step
 def _is_enough(familiar: float, judged: float, weighing: Weighing) -> bool:
     return familiar >= max(weighing.familiar_share * judged, weighing.least_windows)
-
-
-@step
-def _is_driving(status: int, speed: float, weighing: Weighing) -> bool:
-    """An unknown speed counts as driving."""
-    return _was_judged(status) or not (speed < weighing.min_speed or speed == 0)
 
 
 @step

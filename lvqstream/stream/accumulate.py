@@ -1,9 +1,12 @@
 """The third stage: decided windows to the verdict on the drive."""
 
+from typing import Self
+
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints, select
 from lvqstream.kernels.accumulate import (
+    PARKED_S,
     Evidence,
     Means,
     Weighing,
@@ -13,7 +16,7 @@ from lvqstream.kernels.accumulate import (
 )
 from lvqstream.kernels.jit import unnamed
 from lvqstream.kernels.reliability import NONE
-from lvqstream.model import Quantity, VerdictRule
+from lvqstream.model import Model, Quantity, VerdictRule
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.decisions import Accumulated, Verdict
 
@@ -22,7 +25,11 @@ class AccumulateStage:
     """Holds the evidence of one drive, whether its windows come from a stream or were stored."""
 
     def __init__(
-        self, rule: VerdictRule, min_speed: float | None, quantity: Quantity | None = None
+        self,
+        rule: VerdictRule,
+        min_speed: float | None,
+        quantity: Quantity | None = None,
+        parked_windows: float = np.inf,
     ) -> None:
         self._rule, self._quantity = rule, quantity
         weighing = Weighing(
@@ -32,14 +39,25 @@ class AccumulateStage:
             familiar_share=float(rule.familiar_share),
             least_windows=float(rule.least_windows),
             min_speed=-np.inf if min_speed is None else float(min_speed),
+            parked_windows=float(parked_windows),
         )
         self._evidence = Evidence(
             excess=np.zeros(len(rule.thresholds)),
             driven=np.zeros(len(STATUSES)),
             counts=np.zeros(len(STATUSES), np.int64),
+            stood=np.zeros(1, np.int64),
         )
         self._drive = unnamed(weighing), unnamed(self._evidence)
         self._latest: Accumulated | None = None
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
+        """A model with the gate of format version 1 keeps that release's verdicts too."""
+        samples = model.window_frames * model.front_end.hop
+        parked = (
+            PARKED_S * model.front_end.sample_rate // samples if model.gate.is_whitened else np.inf
+        )
+        return cls(model.verdict, model.min_speed, model.quantity, parked)
 
     def push(
         self,

@@ -14,9 +14,7 @@ class Carried:
     """
 
     def __init__(self, model: Model, sums: Floats, driven: Floats) -> None:
-        self._both, self._alone = (
-            AccumulateStage(model.verdict, model.min_speed, model.quantity) for _ in range(2)
-        )
+        self._both, self._alone = AccumulateStage.of(model), AccumulateStage.of(model)
         self._both.restore(sums, driven)
         self._has_value = model.quantity is not None
         self.deciding = self._alone

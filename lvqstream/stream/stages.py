@@ -34,7 +34,7 @@ class Decider:
         self._model = model
         self._score = ScoreStage(model)
         self._decide = DecideStage.of(model)
-        self._own = AccumulateStage(model.verdict, model.min_speed, model.quantity)
+        self._own = AccumulateStage.of(model)
         self._carried: Carried | None = None
         self.declines = Declines(model)
         self.no_decisions = Decisions.none(model)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from lvqstream import Stream, status
+from lvqstream.model import Gate
 from tests.factories import hum, hum_model
 from tests.firmware.continua import ringing, value_model
 from tests.firmware.drives import pcm, wary_model
@@ -159,3 +160,19 @@ def test_no_numbers_with_a_right_checksum_overflow(workshop, fixed, kind):
             probe.push(samples, 80.0)
     assert 10 < restored < 60
     assert np.isfinite(probe.answers.verdict_windows).all()
+
+
+@KINDS
+@pytest.mark.parametrize("minutes", [4, 6])
+def test_after_a_long_stop_the_tyres_may_be_others_as_in_python(workshop, fixed, kind, minutes):
+    model, stop = model_of(kind), np.zeros(minutes * 60 * 8000, np.int16)
+    model = model.replace(gate=Gate(whitener=np.eye(32)[np.tril_indices(32)]))
+    stream, after = Stream(model), sound(kind, True, 4, seed=1)
+    with workshop.probe(model, fixed) as probe:
+        for samples, speed in ((sound(kind, False, 40), 80.0), (stop, 0.0), (after, 80.0)):
+            probe.push(samples, speed)
+            stream.push(samples, speed)
+    c = probe.answers
+    assert c.verdict_index[-8] == c.verdict_index[39] >= 0  # it stands while the vehicle does
+    assert (c.verdict_windows[-1] < 6) == (minutes > 5)
+    assert c.verdict_windows[-1] * model.window_s == pytest.approx(stream.verdict.evidence_s, 1e-3)

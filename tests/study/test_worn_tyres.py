@@ -61,6 +61,16 @@ def test_evidence_of_new_tyres_gives_no_verdict_on_a_wet_drive_after_a_change(
     assert after.label == "worn" or after.value < 2.5
 
 
+def test_a_stream_that_ran_through_a_change_of_tyres_goes_by_the_new_ones(model):
+    stream, bald = heard(model, drive_on(8.0, 9, seconds=120))[2], drive_on(1.2, 11)
+    for _ in range(6):
+        stream.push(np.zeros(60 * SAMPLE_RATE, np.float32), speed=0)
+    assert stream.verdict.value > 6
+    stream.report_speed(stream.time_s + bald.times_s, bald.speed_kmh)
+    stream.push(bald.samples)
+    assert stream.verdict.value < 2.5
+
+
 def test_a_neighbours_sound_gets_no_value_and_a_lower_gain_changes_nothing(model, drives):
     plain = [heard(model, drive)[0] for _, drive in drives]
     assert sum(np.isfinite(each.verdict_value[-1]) for each in plain) >= 20

@@ -5,6 +5,8 @@
 #include "lvq_state.h"
 #include "lvq_vector.h"
 
+#define LVQ_PARKED_S 300u /* standing for this long leaves time to change a wheel */
+
 static inline size_t lvq_sum_count(const lvq_model *model)
 {
     return lvq_tells_classes(model) ? model->classes : 1u;
@@ -67,6 +69,23 @@ static inline void lvq_add_place(const lvq_settings *settings, const lvq_stream 
     }
 }
 
+/* Whether this window ends a long stop. A model with the first gate keeps its old verdicts. */
+static inline bool lvq_ends_parking(const lvq_model *model, lvq_evidence *evidence, bool driving)
+{
+    bool parked = false;
+    if (model->whitened != 0u) {
+        const uint32_t samples = model->window_frames * (model->frame / 2u);
+        parked = evidence->has_driven &&
+                 (evidence->stood > ((LVQ_PARKED_S * model->sample_rate_hz) / samples));
+        if (driving || !evidence->has_driven) {
+            evidence->stood = 0u;
+        } else {
+            evidence->stood += parked ? 0u : 1u;
+        }
+    }
+    return parked && driving;
+}
+
 /* Standing changes nothing, once the drive has begun. */
 static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_stream *stream,
                                          lvq_evidence *evidence, lvq_wide least)
@@ -74,8 +93,9 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     const bool driving = lvq_was_judged(status) || !lvq_is_standing(settings, &stream->decision);
-    if ((model->follows_speed != 0u) && (stream->decision.cause == LVQ_UNSTEADY)) {
-        /* The earlier windows were judged at the same wrong speed. */
+    if (lvq_ends_parking(model, evidence, driving) ||
+        ((model->follows_speed != 0u) && (stream->decision.cause == LVQ_UNSTEADY))) {
+        /* The earlier windows may be of other tyres, or were judged at the same wrong speed. */
         lvq_clear_evidence(evidence, evidence->sums, lvq_sum_count(model));
     }
     if (driving) {

@@ -155,6 +155,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
             evidence->sums[i].total = lvq_tells_classes(model) ? lvq_part(sum, left) : sum;
         }
         stream->deciding = &stream->present;
+        evidence->stood = 0u;
         stream->contradicted = false;
         stream->carry = carry;
     }

@@ -62,7 +62,7 @@ class Replay(NamedTuple):
 def replay(model: Model, c: Answers, arithmetic: Arithmetic) -> Replay:
     """There must be at least one window."""
     min_speed = None if model.min_speed is None else arithmetic.held_speed(model.min_speed)
-    stage, averaging = (AccumulateStage(model.verdict, min_speed, model.quantity) for _ in range(2))
+    stage, averaging = (AccumulateStage.of(model.replace(min_speed=min_speed)) for _ in range(2))
     statuses = c.status_code.clip(0, len(STATUSES) - 1).astype(np.uint8)
     distances, speeds, estimates = map(np.ascontiguousarray, (c.distances, c.speed, c.estimate))
     causes = c.cause_code.astype(np.uint8)

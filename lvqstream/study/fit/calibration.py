@@ -231,7 +231,7 @@ def _with_verdicts(
         own_decided = select(decided, own)
         own_model = tried[drive.group % _PARTS]
         stage, declines = (
-            AccumulateStage(own_model.verdict, model.min_speed, own_model.quantity),
+            AccumulateStage.of(own_model),
             Declines(own_model),
         )
         made = stage.push(
