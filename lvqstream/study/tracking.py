@@ -5,11 +5,10 @@ import os
 import zlib
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
-
-import msgspec
 
 from lvqstream.channel_choice import ChannelChoice, ChannelSpec, NamesSpec
 from lvqstream.errors import LvqstreamError, require
@@ -22,12 +21,14 @@ from lvqstream.sources.positions import Axis
 from lvqstream.sources.speedlog.log import SpeedOptions
 from lvqstream.study.batch import Recordings, Streamed, recordings_for, stream_recordings
 from lvqstream.study.corpus.values import with_limits
-from lvqstream.study.history import merging
-from lvqstream.study.history.attention import attention, leaps
+from lvqstream.study.history import forgetting
+from lvqstream.study.history.attention import NONE_LATER, attention, leaps
+from lvqstream.study.history.checks import OdometerCheck
 from lvqstream.study.history.merging import NewDrives
-from lvqstream.study.history.placing import Placing, names_wheel
-from lvqstream.study.history.records import Drive, Heard, History, WheelHistory
-from lvqstream.study.history.trend import trend_of
+from lvqstream.study.history.placing import Placing, file_name
+from lvqstream.study.history.readings import read_drives, require_same_measure
+from lvqstream.study.history.records import Drive, Heard, History, WheelHistory, locked
+from lvqstream.study.history.trend import trend_of, with_last_in_doubt
 from lvqstream.study.history.wheel import Outlook, Wheel
 from lvqstream.study.scores.outcomes import is_simulated
 from lvqstream.text import listed, quoted, some
@@ -42,7 +43,7 @@ class Fleet:
     outlook: Outlook
     simulated: bool
     notes: list[str]
-    errors: list[str]  # of the recordings that could not be read
+    errors: list[str]  # of the recordings that could not be used
 
 
 def track(
@@ -82,13 +83,21 @@ def track(
     columns = None if by is None else _names(by)
     if state is not None:
         check_output(Path(state), ())
-    earlier = _stored(state, model)
-    placing = Placing(rows, along, columns, earlier.by if earlier else ())
-    if earlier and state is not None:
-        earlier.require_like(placing.axis, placing.by, state)
-        merging.forget(earlier, _names(forget))  # to refuse an unknown name before any work
+    earlier = _stored(state)
     require(earlier or not forget, "--forget needs a --state that exists")
+    placing = Placing(rows, along, columns, earlier.by if earlier else ())
     outlook = _outlook(model, placing.axis, memory, limits, rising, _names(watch))
+    odometers = OdometerCheck(rows, placing)
+
+    def to_add_to(stored: History | None) -> History:
+        if stored is None or state is None:
+            return History(placing.axis, placing.by)
+        require_same_measure(stored, model, state)
+        stored.require_like(placing.axis, placing.by, state)
+        forgetting.forget(stored, _names(forget))
+        return stored
+
+    odometers.before_audio(to_add_to(earlier), choice)
     del earlier
 
     outcomes = stream_recordings(
@@ -102,15 +111,14 @@ def track(
     )
     new, notes, errors = _gathered(outcomes, placing)
 
-    # Read again, as another run may have added to it meanwhile.
-    history = _stored(state, model) or History(model.fingerprint, placing.axis, placing.by, [])
-    history.simulated |= is_simulated(rows)
-    if state is not None:
-        history.require_like(placing.axis, placing.by, state)
-    merging.forget(history, _names(forget))
-    repeats = new.merge_into(history)
-    if state is not None:
-        history.save(state)
+    with nullcontext() if state is None else locked(state):
+        history = to_add_to(_stored(state))  # another run may have added to it meanwhile
+        history.simulated |= is_simulated(rows)
+        repeats = new.merge_into(history)
+        odometers.require(history.wheels)
+        repeats += read_drives(history, model)
+        if state is not None:
+            history.save(state)
     wheels = _wheels(history, outlook)
     doubts = _doubts(wheels, outlook)
     return Fleet(
@@ -123,8 +131,8 @@ def _names(given: str | Sequence[str]) -> list[str]:
     return [name.strip() for name in names if name.strip()]
 
 
-def _stored(state: str | os.PathLike[str] | None, model: Model) -> History | None:
-    return History.load(state, model) if state is not None and Path(state).exists() else None
+def _stored(state: str | os.PathLike[str] | None) -> History | None:
+    return History.load(state) if state is not None and Path(state).exists() else None
 
 
 def _drive_of(streamed: Streamed) -> tuple[Drive, list[str]]:
@@ -135,13 +143,14 @@ def _drive_of(streamed: Streamed) -> tuple[Drive, list[str]]:
             f"dead {zlib.crc32(ascii((Path(recording.path).name, recording.channel)).encode())}"
         )
     drive = Drive(
-        file=recording.name.encode(errors="backslashreplace").decode(),
+        file=file_name(recording),
         position=0.0,
         fingerprint=fingerprint,
         start_s=recording.start_s or 0.0,
         end_s=recording.end_s,
         heard=heard,
         why="" if heard else streamed.stream.verdict.why or "",
+        model=streamed.stream.model.fingerprint,
     )
     return drive, streamed.notes
 
@@ -164,8 +173,9 @@ def _gathered(
                 f"{row.where or row.name}: two channels of this file are given as one wheel; "
                 "give each its own row and name",
             )
-            new.add(place, msgspec.structs.replace(drive, position=place.position))
+            new.add(place, drive)
             notes |= dict.fromkeys(own_notes)
+    errors += new.drop_copies(placing.by)
     require(new, "\n".join(errors))
     return new, list(notes), errors
 
@@ -204,18 +214,22 @@ def _wheels(history: History, outlook: Outlook) -> list[Wheel]:
     one_channel = all(wheel.channel in ("", "1") for wheel in history.wheels)
     ranked = []
     for each in history.wheels:
-        trend = trend_of(outlook.model, each.drives, outlook.memory, rising=outlook.rising)
+        trend = trend_of(
+            outlook.model, each.drives, history.scales, outlook.memory, rising=outlook.rising
+        )
         name = _name(history, each, one_channel)
         wheel = Wheel(name, each.key, each.channel, each.drives, trend, outlook)
-        rank, why = attention(wheel, newest[_clock_of(history, each)])
+        rank, why, disputing = attention(wheel, newest[_clock_of(history, each)])
+        if disputing is not None and trend.current[-1]:
+            trend, own = with_last_in_doubt(trend, disputing), wheel.own_answer(disputing)
+            wheel = replace(wheel, trend=trend, disputed_by=own)
         ranked.append((rank, replace(wheel, attention=why)))
     return [wheel for _, wheel in sorted(ranked, key=lambda pair: pair[0])]
 
 
 def _clock_of(history: History, wheel: WheelHistory) -> object:
     """The same for wheels whose positions compare: a car's share an odometer, and all the date."""
-    pairs = zip(history.by, wheel.key, strict=True)
-    car = tuple(label_key(cell) for name, cell in pairs if not names_wheel(name))
+    car = wheel.car(history.by)
     if history.axis.is_date:
         return None
     return car if car or wheel.channel else id(wheel)
@@ -232,6 +246,11 @@ def _doubts(wheels: list[Wheel], outlook: Outlook) -> list[str]:
     notes, axis = [], outlook.axis
     if long := [f"{wheel.name} {leap}" for wheel in wheels for leap in leaps(wheel)]:
         notes.append(f"Check {quoted(axis.heading)}, which leaps: {some(long)}.")
+    if disordered := [wheel.name for wheel in wheels if NONE_LATER in wheel.attention]:
+        notes.append(
+            f"A worn drive may be the latest of {some(disordered)}. If its {quoted(axis.heading)} "
+            "is wrong, list it again corrected. If it is right, a later drive will settle it."
+        )
     ranges = [wheel.latest.rate_range or (0, 0) for wheel in wheels]
     up, down = sum(low > 0 for low, _ in ranges), sum(high < 0 for _, high in ranges)
     if outlook.limits and (down > up if outlook.rising else up > down):

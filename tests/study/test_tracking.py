@@ -140,11 +140,10 @@ def test_dead_recordings_count_as_drives_that_told_nothing(model, life, tmp_path
 def test_what_is_refused_leaves_the_state_as_it_was(model, life, tmp_path):
     state = tmp_path / "state.json"
     tracked(model, tmp_path, life[:4], state=state)
-    kept, book = state.read_bytes(), model.codebook
-    other = model.replace(codebook=book.replace(coefficients=book.coefficients + 0.1))
+    kept, other = state.read_bytes(), model.replace(labels=("new", "half-worn", "bald"))
     miles = [{key.replace("_km", "_mi"): cell for key, cell in row.items()} for row in life]
     for message, who, rows, options in [
-        ("another model", other, life, {}),
+        ('this model gives "bald", ', other, life, {}),
         ('line 3: "odometer_km" is blank', model, [life[4], life[6] | {"odometer_km": ""}], {}),
         ('line 2: "car" is blank', model, [life[4] | {"car": ""}], {}),
         ("same unit", model, life, {"along": "date"}),

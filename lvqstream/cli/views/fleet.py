@@ -63,7 +63,7 @@ def _cells(outlook: Outlook, point: Point) -> dict[str, str]:
             end = ends and (ends[k] // 1 if axis.step > 1 else float(f"{ends[k]:.6g}"))
             cells[f"reaches_{limit:g}_{word}"] = axis.text(end) if isinstance(end, float) else ""
     cells |= {f"drive_{name}": cell for name, cell in _answer_cells(outlook, point.own).items()}
-    return cells | {"why": spreadsheet_text(point.drive.why)}
+    return cells | {"why": spreadsheet_text(point.drive.why), "declined": str(point.declined)}
 
 
 def _answer_cells(outlook: Outlook, answer: Answer) -> dict[str, str]:

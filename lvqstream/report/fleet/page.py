@@ -16,7 +16,7 @@ def fleet_report(fleet: Fleet, path: str | os.PathLike[str]) -> None:
     outlook = fleet.outlook
     with style.plot_style():
         pictures = [
-            (_draw(wheel), wheel.name, wording.present_text(outlook, wheel.latest), wheel.attention)
+            (_draw(wheel), wheel.name, wording.present_text(wheel), wheel.attention)
             for wheel in fleet.wheels[:_MOST_PICTURES]
         ]
     html.write(

@@ -57,7 +57,11 @@ def _plot_values(ax: Axes, wheel: Wheel, x: Floats, quantity: Quantity) -> None:
         ax.plot(x[rows], value[rows], color=style.RIGHT, label="From the drives so far")
     ax.vlines(x[-1], low[-1], high[-1], color=style.RIGHT, linewidth=1.5)
     margin = _MARGIN * (quantity.high - quantity.low)
-    ax.set(ylim=(quantity.low - margin, quantity.high + margin), ylabel=style.value_label(quantity))
+    ends = np.r_[quantity.low, quantity.high, own]  # an earlier model's range may be wider
+    ax.set(
+        ylim=(np.nanmin(ends) - margin, np.nanmax(ends) + margin),
+        ylabel=style.value_label(quantity),
+    )
 
 
 def _plot_limits(ax: Axes, wheel: Wheel, zero: float) -> None:
@@ -120,7 +124,7 @@ def fleet_picture(fleet: Fleet, path: str | os.PathLike[str]) -> None:
     with style.picture(path, (max(7.0, 5.0 * across), 3.0 * down + 0.9)) as figure:
         for number, wheel in enumerate(wheels, 1):
             plot_wheel(ax := figure.add_subplot(down, across, number), wheel)
-            now = wording.present_text(fleet.outlook, wheel.latest)
+            now = wording.present_text(wheel)
             lines = f"{style.text(wheel.name, 28)}: {style.text(now, 34)}", wheel.attention
             colour = style.WRONG if wheel.attention else style.INK
             ax.set_title(f"{lines[0]}\n{style.text(lines[1], 62)}", loc="left", color=colour)

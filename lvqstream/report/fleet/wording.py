@@ -2,7 +2,7 @@
 
 import math
 
-from lvqstream.report.readings import reading_text
+from lvqstream.report.readings import amount, number_format, reading_text
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.forecast import FEWEST_DRIVES
 from lvqstream.study.history.wheel import Outlook, Point, Range, Wheel
@@ -41,8 +41,13 @@ def method(fleet: Fleet) -> str:
     return text
 
 
-def present_text(outlook: Outlook, point: Point) -> str:
-    present, quantity = point.present, outlook.model.quantity
+def present_text(wheel: Wheel) -> str:
+    present, quantity = wheel.latest.present, wheel.outlook.model.quantity
+    if worn := wheel.disputed_by:
+        if quantity and worn.value is not None and present.value is not None:
+            return f"{worn.value:{number_format(quantity)}} or {amount(quantity, present.value)}?"
+        if worn.nearest != present.nearest:
+            return f"{worn.nearest} or {present.nearest}?"
     if quantity is not None:
         return reading_text(quantity, present) or "not known"
     if present.probability is None:
@@ -92,15 +97,16 @@ def rate_text(point: Point, *, interval: bool) -> str:
 
 def attention_table(fleet: Fleet) -> Table:
     rows = [
-        [wheel.name, present_text(fleet.outlook, wheel.latest), wheel.attention]
-        for wheel in fleet.wheels
-        if wheel.attention
+        [each.name, present_text(each), each.attention] for each in fleet.wheels if each.attention
     ]
     return ["Wheel", "Now", "Why"], rows
 
 
 def wheel_table(outlook: Outlook, wheels: list[Wheel], *, brief: bool = False) -> Table:
-    """`brief` fits a terminal: it has the last limit only, and no interval for the rate."""
+    """`brief` fits a terminal: it has the last limit only, and no interval for the rate.
+
+    Nor has it the count of the latest drives that were declined, unless there are some.
+    """
     axis, quantity = outlook.axis, outlook.model.quantity
     limits = range(len(outlook.limits))[-1 if brief else 0 :]
     header = ["Wheel", "Now", *["Drives", f"Last {axis.heading}", "Tyres changed"] * (not brief)]
@@ -108,16 +114,18 @@ def wheel_table(outlook: Outlook, wheels: list[Wheel], *, brief: bool = False) -
         at = "" if axis.is_date or not axis.unit else f" ({axis.unit})"
         header.append(rate_unit(outlook))
         header += [f"Reaches {outlook.limits[k]:g} at{at}" for k in limits]
-    rows = []
-    for wheel in wheels:
-        point = wheel.latest
-        rows.append([wheel.name, present_text(outlook, point)])
+    rows, points = [], [wheel.latest for wheel in wheels]
+    declines = not brief or any(point.declined for point in points)
+    header += ["Latest declined"] * declines
+    for wheel, point in zip(wheels, points, strict=True):
+        rows.append([wheel.name, present_text(wheel)])
         if not brief:
             rows[-1].append(f"{len(wheel.drives):,}")
             rows[-1] += [position_text(axis, point.drive.position), change_text(wheel) or "–"]
         if quantity:
             rows[-1].append(rate_text(point, interval=not brief))
             rows[-1] += [crossing_text(outlook, point, k) for k in limits]
+        rows[-1] += [f"{point.declined:,}"] * declines
     return header, rows
 
 

@@ -40,11 +40,12 @@ class Lines(NamedTuple):
 
 
 def follow(
-    positions: Floats, heard: Floats, variances: Floats, reach: float, way: int = 0
+    positions: Floats, heard: Floats, variances: Floats, shifts: Floats, reach: float, way: int = 0
 ) -> Lines:
     """The lines after each drive, from that drive and those before it.
 
     `heard` has a row per drive, and `variances` its own noise, which is NaN if it told nothing.
+    `shifts` is the variance of a step in the level just before it, which is not a change of tyres.
     After a change, a row lies about `reach` from 0. `way` is the sign of wear's rate, if known.
     """
     count, columns = heard.shape
@@ -58,6 +59,8 @@ def follow(
     for drive, step in enumerate(np.diff(positions, prepend=positions[0]).tolist()):
         sums.move(min(step, _FARTHEST))
         gap += step
+        if shifts[drive]:
+            sums.shift(shifts[drive])
         if math.isfinite(variances[drive]):
             sums.add(drive, heard[drive], variances[drive], gap)
             gap = 0.0
@@ -85,6 +88,13 @@ class _Sums:
         self._moments[0] += 1e-100  # many long steps must not fade it to 0
         self._products[1] -= step * self._products[0]
         self._products *= shift[0, 0]
+
+    def shift(self, variance: float) -> None:
+        """Add this variance to the level and none to the rate, as an information filter does."""
+        weight, first, _ = self._moments
+        lost = np.array([weight, first]) * variance / (1 + variance * weight)
+        self._products -= lost[..., None] * self._products[0]
+        self._moments -= [lost[0] * weight, lost[0] * first, lost[1] * first]
 
     def solved(self) -> Lines:
         (weight, first, second), (total, product) = self._moments, self._products
@@ -134,7 +144,9 @@ def _log_t(squares: Floats, variances: Floats | float) -> Floats:
     return -(np.log(variances) + (_FREEDOM + 1) * np.log1p(squares / _FREEDOM)) / 2
 
 
-def changes_seen(lines: Lines, heard: Floats, reach: float) -> tuple[Ints, list[int]]:
+def changes_seen(
+    lines: Lines, heard: Floats, shifts: Floats, reach: float
+) -> tuple[Ints, list[int]]:
     """After each drive, the first drive on the present tyres; and the drives that showed a change.
 
     A change takes a likely new line whose first two drives both lie far from the level before
@@ -144,7 +156,8 @@ def changes_seen(lines: Lines, heard: Floats, reach: float) -> tuple[Ints, list[
     before = np.einsum("dl,dlc->dc", lines.shares, lines.levels)[told[:-2]]
     squares = (np.square(heard[rows] - before).mean(axis=1) for rows in (told[1:-1], told[2:]))
     leaps = np.zeros(len(heard), bool)
-    leaps[told[1:-1]] = np.minimum(*squares) >= (_LEAST_LEAP * reach) ** 2
+    least = (_LEAST_LEAP * reach) ** 2 + _ODD_SQUARE * shifts[told[1:-1]]
+    leaps[told[1:-1]] = np.minimum(*squares) >= least
 
     since, noticed = np.zeros(len(heard), np.int64), []
     start = latest = 0

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
 from lvqstream.errors import LvqstreamError, require
@@ -22,7 +21,6 @@ _USUAL_COLUMNS = re.compile(
 _CIRCUMSTANCES = re.compile(r"road|surface|route|weather|driver|(note|comment|remark)s?|simulated")
 _DATED = re.compile(r"^(dat|day|time|when|record|start)")
 _MEASURED = re.compile(r"[-+\d.,:/]+\D{0,4}")
-_DATE_SLACK_DAYS = 1.0
 _MOST_FAULTS = 20
 
 
@@ -30,6 +28,7 @@ class Place(NamedTuple):
     key: tuple[str, ...]
     channel: str
     position: float
+    date: float | None  # in days since 1970
 
 
 class Placing:
@@ -54,39 +53,44 @@ class Placing:
         self._positions = _column(rows, self._along)
         self.axis: Axis = self._positions.axis
 
+        columns = [_column(rows, name) for name in others if name not in (*self.by, self._along)]
+        dates = {
+            each.axis.heading: _dates(rows, each)
+            for each in columns
+            if each.axis.is_date and _DATED.search(column_key(each.axis.heading))
+        }
+        # Of "date" and "date_fitted", the drive's own has more distinct cells or a shorter name.
+        self._dated = max(dates, key=lambda name: (len(dates[name]), -len(name)), default="")
+        self._dates = dates.get(self._dated, {})
+
         wheels = self._by_wheel(rows)
-        for name in (name for name in others if name not in (*self.by, self._along)):
-            column = _column(rows, name)
-            if column.axis.is_date and _DATED.search(column_key(name)):
-                if self.axis.is_distance:
-                    self._require_in_time(wheels, column)
-            elif by is None and not _CIRCUMSTANCES.fullmatch(column_key(name)):
-                self._require_alike(wheels, column.axis)
+        for axis in (each.axis for each in columns if by is None):
+            if not (axis.heading in dates or _CIRCUMSTANCES.fullmatch(column_key(axis.heading))):
+                self._require_alike(wheels, axis)
 
     def place(self, row: Recording) -> Place:
         channel = "" if self._names_wheel else _cell(row, "channel_name")
         key = tuple(_cell(row, name) for name in self.by)
-        return Place(key, channel, self._positions.read(row.extra.get(self._along, "")))
+        position = self._positions.read(row.extra.get(self._along, ""))
+        return Place(key, channel, position, self._dates.get(row.extra.get(self._dated, "")))
 
-    def _by_wheel(self, rows: Sequence[Recording]) -> list[list[tuple[float, Recording]]]:
+    def _by_wheel(self, rows: Sequence[Recording]) -> list[list[Recording]]:
         faults, wheels = [], defaultdict(list)
         for row in rows:
             try:
-                key, channel, position = self.place(row)
+                key, channel, *_ = self.place(row)
                 for name, cell in zip(self.by, key, strict=True):
                     require(label_key(cell), f"{quoted(name)} is blank; say which wheel it is")
-                wheels[*map(label_key, (*key, channel))].append((position, row))
+                wheels[*map(label_key, (*key, channel))].append(row)
             except LvqstreamError as error:
                 faults.append(f"{row.where or row.title}: {error}")
-        if more := len(faults[_MOST_FAULTS:]):
-            faults[_MOST_FAULTS:] = [f"and {more} more rows"]
-        require(not faults, "\n".join(faults))
+        require(not faults, first_faults(faults))
         return list(wheels.values())
 
-    def _require_alike(self, wheels: list[list[tuple[float, Recording]]], column: Axis) -> None:
+    def _require_alike(self, wheels: list[list[Recording]], column: Axis) -> None:
         """A column of names, or of few numbers, may be what tells two cars apart."""
         for wheel in wheels:
-            cells = {label_key(row.extra.get(column.heading, "")) for _, row in wheel} - {""}
+            cells = {label_key(row.extra.get(column.heading, "")) for row in wheel} - {""}
             numbers = all(cell.isdecimal() for cell in cells) and not column.unit
             names = any(cell[0].isalpha() or not _MEASURED.fullmatch(cell) for cell in cells)
             if len(cells) > 1 and (names or (numbers and len(cells) <= len(wheel) / 2)):
@@ -98,23 +102,24 @@ class Placing:
                     f"--by {quoted(ours or 'channel')}"
                 )
 
-    def _require_in_time(
-        self, wheels: list[list[tuple[float, Recording]]], dates: PositionColumn
-    ) -> None:
-        """A reading of 0, or one that lacks a digit, would make the newest drive the oldest."""
-        for wheel in wheels:
-            dated = []
-            for position, row in wheel:
-                with suppress(LvqstreamError):  # these dates are only a check
-                    dated.append((position, dates.read(row.extra.get(dates.axis.heading, "")), row))
-            for before, after in pairwise(sorted(dated, key=lambda each: each[:2])):
-                require(
-                    before[1] <= after[1] + _DATE_SLACK_DAYS,
-                    f"{before[2].where or before[2].title}: {quoted(self._along)} is "
-                    f"{before[0]:.12g}, yet {quoted(dates.axis.heading)} puts it after "
-                    f"{after[2].where or after[2].title} at {after[0]:.12g}; mend one, or give "
-                    "--by if they are of two cars",
-                )
+
+def first_faults(faults: list[str]) -> str:
+    more = len(faults[_MOST_FAULTS:])
+    return "\n".join([*faults[:_MOST_FAULTS], *[f"and {more} more rows"] * bool(more)])
+
+
+def file_name(row: Recording) -> str:
+    """As the state can hold it."""
+    return row.name.encode(errors="backslashreplace").decode()
+
+
+def _dates(rows: Sequence[Recording], column: PositionColumn) -> dict[str, float]:
+    """Of each cell that is a clear date. The others are no fault, as dates are not required."""
+    found = {}
+    for cell in {row.extra.get(column.axis.heading, "") for row in rows}:
+        with suppress(LvqstreamError):
+            found[cell] = column.read(cell)
+    return found
 
 
 def _column(rows: Sequence[Recording], heading: str) -> PositionColumn:

@@ -1,23 +1,29 @@
 """What is kept of each drive, by wheel, and the state file that carries it between runs."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
 
 import msgspec
+from filelock import FileLock, Timeout
 
-from lvqstream.errors import require
-from lvqstream.model import Model
+from lvqstream.errors import LvqstreamError, require
+from lvqstream.output import real_path
+from lvqstream.sources.manifest import label_key
 from lvqstream.sources.positions import Axis
 from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR
 from lvqstream.stored import FileKind
 from lvqstream.stream import Stream
-from lvqstream.study.history.placing import column_key
+from lvqstream.study.history.placing import column_key, names_wheel
 from lvqstream.text import listed, quoted
 
 MAX_STATE_BYTES = 1 << 30
+_LONGEST_WAIT_S = 600
 _FILE = FileKind(
     "lvqstream-track",
-    1,
+    2,
     "state file",
     "it was left as it is. Restore a copy, or name a new file and track all recordings again",
     MAX_STATE_BYTES,
@@ -44,14 +50,54 @@ class Heard(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return cls(tuple(evidence.sums.tolist()), familiar, judged)
 
 
-class Drive(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+class Reading(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    """What a drive told, in terms that need no model."""
+
+    values: tuple[float, ...]  # the quantity in its unit, or the log odds of each of the labels
+    standard_error: float
+
+
+class Scale(msgspec.Struct, frozen=True):
+    """The range of readings that a model was trained on."""
+
+    low: float
+    high: float
+    # At each end, the part of a standard error that stays with the tyres from drive to drive.
+    lasting_errors: tuple[float, float]
+
+
+class Measure(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the readings are of: a quantity in a unit, or classes."""
+
+    quantity: str = ""
+    unit: str = ""
+    labels: tuple[str, ...] = ()  # in alphabetical order, whatever a model's own
+
+
+class Drive(msgspec.Struct, frozen=True, eq=False, omit_defaults=True, gc=False):
     file: str
     position: float
     fingerprint: str  # of the whole channel
     start_s: float = 0.0  # of a segment
     end_s: float | None = None
     heard: Heard | None = None
-    why: str = ""  # it was not heard
+    why: str = ""  # it was not heard, or its reading is a guess
+    model: str = ""  # the fingerprint of the one that heard it
+    reading: Reading | None = None
+    date: float | None = None  # in days since 1970
+    arrival: int = 0  # rises with each run, and within one at a break in the order of its rows
+
+    @property
+    def base_name(self) -> str:
+        return PureWindowsPath(self.file).name  # which takes either slash
+
+    def __eq__(self, other: object) -> bool:
+        """A drive is the same in whichever run it arrived."""
+        fields = msgspec.structs.astuple
+        return isinstance(other, Drive) and fields(self)[:-1] == fields(other)[:-1]
+
+    def __hash__(self) -> int:
+        return hash((self.fingerprint, self.position))
 
 
 class WheelHistory(msgspec.Struct):
@@ -59,29 +105,53 @@ class WheelHistory(msgspec.Struct):
     channel: str  # its name or number, unless `by` tells the wheels of a car apart
     drives: list[Drive]
 
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Letter case and spaces do not tell wheels apart."""
+        return tuple(map(label_key, (*self.key, self.channel)))
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, (*self.key, self.channel)))
+
+    def car(self, by: Iterable[str]) -> tuple[str, ...]:
+        pairs = zip(by, self.key, strict=True)
+        return tuple(label_key(cell) for name, cell in pairs if not names_wheel(name))
+
 
 class History(msgspec.Struct):
-    model: str  # its fingerprint
     axis: Axis
     by: tuple[str, ...]
-    wheels: list[WheelHistory]
+    wheels: list[WheelHistory] = []
     simulated: bool = False
+    measure: Measure | None = None  # version 1 kept none, nor scales or readings
+    scales: dict[str, Scale] = {}  # by the models' fingerprints
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], model: Model) -> "History":
-        history = _FILE.read_checked(path, cls)
-        require(
-            history.model == model.fingerprint,
-            f"{path}: holds drives that another model heard, and was left as it is; use that "
-            "model, or name a new state file and track all recordings again",
-        )
-        columns = 1 if model.quantity else len(model.labels)
+    def load(cls, path: str | os.PathLike[str]) -> "History":
+        history = _FILE.read_checked(path, cls, _from_version_1)
         require(
             all(len(wheel.key) == len(history.by) and wheel.drives for wheel in history.wheels)
-            and all(_fits(each, columns) for wheel in history.wheels for each in wheel.drives),
-            f"{path}: its drives do not fit the model; {_FILE.advice}",
+            and all(map(history._fits, history.drives())),
+            f"{path}: its drives do not fit together; {_FILE.advice}",
         )
         return history
+
+    def drives(self) -> Iterator[Drive]:
+        return (drive for wheel in self.wheels for drive in wheel.drives)
+
+    @property
+    def next_arrival(self) -> int:
+        return 1 + max((each.arrival for each in self.drives()), default=-1)
+
+    def _fits(self, drive: Drive) -> bool:
+        heard, reading = drive.heard, drive.reading
+        if heard and not 0 < heard.familiar_windows <= heard.judged_windows:
+            return False
+        if not (heard and reading and self.measure):
+            return not reading and not (heard and self.measure)
+        columns = len(self.measure.labels) or 1
+        return drive.model in self.scales and len(heard.sums) == len(reading.values) == columns
 
     def require_like(self, axis: Axis, by: Iterable[str], path: str | os.PathLike[str]) -> None:
         own = self.axis
@@ -100,10 +170,37 @@ class History(msgspec.Struct):
         _FILE.write_checked(path, self)
 
 
-def _fits(drive: Drive, columns: int) -> bool:
-    heard = drive.heard
-    counts = not heard or 0 < heard.familiar_windows <= heard.judged_windows
-    return counts and (not heard or len(heard.sums) == columns)
+@contextmanager
+def locked(state: str | os.PathLike[str]) -> Iterator[None]:
+    """Keep other runs off the state, under any of its names. A killed run holds no lock."""
+    target = real_path(Path(state))
+    # The state is replaced when saved, so the lock is on a file beside it, which any user may take.
+    lock = FileLock(target.with_name(f".{target.name}.lock"), _LONGEST_WAIT_S, mode=0o666)
+    try:
+        held = lock.acquire()
+    except Timeout as error:
+        raise LvqstreamError(
+            f"{state}: another run has held it for {_LONGEST_WAIT_S // 60} minutes, so these "
+            "drives were not added; end that run, and track them again"
+        ) from error
+    except OSError as error:
+        raise LvqstreamError(
+            f"{state}: cannot lock it through {lock.lock_file} ({error.strerror}), so these drives "
+            "were not added; remove that file while no run is going, or keep the state elsewhere"
+        ) from error
+    with held:
+        yield
+
+
+def _from_version_1(content: Any) -> Any:
+    """One model heard all its drives."""
+    try:
+        for wheel in content["wheels"]:
+            for drive in wheel["drives"]:
+                drive["model"] = content["model"]
+    except (KeyError, TypeError) as error:
+        raise ValueError("it lacks its model or its drives") from error
+    return content
 
 
 def _axis_words(axis: Axis) -> str:

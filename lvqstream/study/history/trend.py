@@ -1,19 +1,22 @@
 """A wheel's value or class after each drive, from that drive and those before it."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from lvqstream.arrays import Bools, Floats, Ints, select
+from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.kernels.accumulate import LEAST_DOUBT
 from lvqstream.kernels.reliability import NONE
-from lvqstream.model import Model, Quantity
+from lvqstream.model import Model
 from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, likeliest, probability_below
 from lvqstream.model.rules import NEVER
 from lvqstream.study.history.forecast import FEWEST_DRIVES, Course
 from lvqstream.study.history.lines import Lines, changes_seen, follow
-from lvqstream.study.history.records import Drive
+from lvqstream.study.history.readings import log_odds_per_margin
+from lvqstream.study.history.records import Drive, Scale
+from lvqstream.study.history.series import Series
 
 MOST_UNHEARD = 3  # drives in a row that the trend is carried over; other tyres may be the cause
 _MOST_UNHEARD_MEMORIES = 0.5
@@ -51,30 +54,28 @@ class _Followed(NamedTuple):
     course: Course
 
 
-def trend_of(model: Model, drives: Sequence[Drive], memory: float, *, rising: bool) -> Trend:
-    """`drives` are in order of position. One fades by 1/e over `memory`.
+def trend_of(
+    model: Model,
+    drives: Sequence[Drive],
+    scales: Mapping[str, Scale],
+    memory: float,
+    *,
+    rising: bool,
+) -> Trend:
+    """`drives` are in order of position, and `scales` has their models'. One fades over `memory`.
 
     `rising` is whether wear raises a value.
     """
     positions = np.array([each.position for each in drives]) / memory
-    heard = np.array([each.heard is not None for each in drives])
-    sums = np.full((len(drives), 1 if model.quantity else len(model.labels)), np.nan)
-    familiar, judged = np.ones((2, len(drives)))
-    for row, drive in enumerate(drives):
-        if evidence := drive.heard:
-            sums[row] = evidence.sums
-            familiar[row], judged[row] = evidence.familiar_windows, evidence.judged_windows
-
-    index = np.arange(len(drives))
+    heard, index = np.array([each.reading is not None for each in drives]), np.arange(len(drives))
     latest = np.maximum.accumulate(np.where(heard, index, -1))
     current = (latest >= 0) & (index - latest <= MOST_UNHEARD)
     current &= positions - positions[latest] <= _MOST_UNHEARD_MEMORIES
+    series = Series.of(model, drives, scales)
     if model.quantity is None:
-        contrasts = sums - sums.mean(axis=1, keepdims=True)
-        contrasts /= (judged + model.verdict.prior_windows)[:, None]
-        found = _follow_classes(model, positions, contrasts)
+        found = _follow_classes(model, positions, series)
     else:
-        found = _follow_value(model, positions, sums[:, 0], familiar, 1 if rising else -1)
+        found = _follow_value(model, positions, series, 1 if rising else -1)
     lines, (since, noticed), present, own, course = found
     counts = np.r_[0, np.cumsum(heard)]
     last = select(own, latest)
@@ -100,40 +101,40 @@ def trend_of(model: Model, drives: Sequence[Drive], memory: float, *, rising: bo
     )
 
 
-def _follow_value(
-    model: Model, positions: Floats, sums: Floats, windows: Floats, way: int
-) -> _Followed:
+def with_last_in_doubt(trend: Trend, drive: int) -> Trend:
+    """The last answer allows for this drive too, which may be the latest despite its position."""
+    present, doubted = copy.deepcopy((trend.present, trend.doubted))
+    wider, outside = _allowing_for(select(trend.own, np.r_[drive]), select(present, np.r_[-1]))
+    assign(present, np.r_[-1], wider)
+    doubted[-1] |= outside[0]
+    return trend._replace(present=present, doubted=doubted)
+
+
+def _follow_value(model: Model, positions: Floats, series: Series, way: int) -> _Followed:
     quantity = model.quantity
     assert quantity is not None
-    middle, ends = (quantity.low + quantity.high) / 2, (quantity.low, quantity.high)
-
-    def shared(values: Floats) -> Floats:
-        """The variance that stays with these tyres, however often they are driven."""
-        widths = np.interp(values, ends, (quantity.drive.low_width, quantity.drive.high_width))
-        return model.verdict.shared_share * (widths / NORMAL_REACH) ** 2
-
-    centres, widths = quantity.calibrated(sums / windows, windows)
-    whole = (widths / NORMAL_REACH) ** 2
-    variances = np.maximum(whole - shared(centres), 0.01 * whole)
-    heard, reach = centres[:, None] - middle, quantity.high - middle
-    lines = follow(positions, heard, variances, reach, way)
+    middle, centres = (quantity.low + quantity.high) / 2, series.values
+    heard, reach, shifts = centres - middle, quantity.high - middle, series.shifts
+    lines = follow(positions, heard, series.own_variances, shifts, reach, way)
     levels = middle + lines.levels[..., 0]
-    variances = lines.level_variances + shared(levels)
-    present = _mixed(model, quantity, lines.shares, levels, NORMAL_REACH * np.sqrt(variances))
-    own = _mixed(model, quantity, np.ones((len(sums), 1)), centres[:, None], widths[:, None])
+    variances = lines.level_variances + series.lasting_variances(levels)
+    present = _mixed(model, series, lines.shares, levels, np.sqrt(variances))
+    own = _mixed(model, series, np.ones_like(centres), centres, series.errors[:, None])
     each = Course(levels, lines.rates[..., 0], variances, lines.covariances, lines.rate_variances)
-    told = np.flatnonzero(np.isfinite(sums))
+    told = np.flatnonzero(np.isfinite(centres))
     apart = told[np.diff(positions[told], prepend=-np.inf) > 0]  # segments of one drive are not
-    counts = apart.searchsorted(np.arange(len(sums) + 1))
+    counts = apart.searchsorted(np.arange(len(centres) + 1))
     has_rate = counts[1:, None] - counts[lines.starts] >= FEWEST_DRIVES
     course = each.mixed(lines.shares * has_rate)
-    return _Followed(lines, changes_seen(lines, heard, reach), present, own, course)
+    return _Followed(lines, changes_seen(lines, heard, shifts, reach), present, own, course)
 
 
 def _mixed(
-    model: Model, quantity: Quantity, shares: Floats, centres: Floats, widths: Floats
+    model: Model, series: Series, shares: Floats, centres: Floats, errors: Floats
 ) -> Answers:
     """The median and the interval of several lines together, all given as (drive, line)."""
+    quantity, widths = model.quantity, NORMAL_REACH * errors
+    assert quantity is not None
 
     def below(points: Floats) -> Floats:
         each = probability_below(points[..., None], centres[:, None], widths[:, None])
@@ -151,26 +152,27 @@ def _mixed(
     nearest, probability = likeliest(stretches)
     capped = np.nan_to_num(probability, nan=0.5).clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
     sure = np.log(capped / (1 - capped)) >= model.verdict.thresholds[nearest]
-    return Answers(quantity.bounded(*points.T), nearest, probability, np.where(sure, nearest, NONE))
-
-
-def _follow_classes(model: Model, positions: Floats, contrasts: Floats) -> _Followed:
-    """`contrasts` are each drive's mean distances less their mean, so margins are differences."""
-    rule, book = model.verdict, model.codebook
-    whole, speeds = rule.drive_spread**2, np.full((len(book.owners), 1), np.mean(model.speed_range))
-    apart = book.distances(book.prototypes(speeds[:1])[0].astype(np.float32), speeds)
-    reach = max(float(apart.std(axis=1).max()), 2 * rule.drive_spread)
-    variances = np.where(
-        np.isnan(contrasts[:, 0]), np.nan, max(1 - rule.shared_share, 0.01) * whole
+    return Answers(
+        series.bounded(quantity, points), nearest, probability, np.where(sure, nearest, NONE)
     )
-    lines = follow(positions, contrasts, variances, reach)
+
+
+def _follow_classes(model: Model, positions: Floats, series: Series) -> _Followed:
+    """Models differ in how sure they are, so log odds count as a share of their model's range."""
+    ranges, slope = series.high, log_odds_per_margin(model)
+    series = series.over(ranges)
+    lines = follow(positions, series.values, series.own_variances, shifts := series.shifts, 1.0)
 
     # Log odds grow as the variance falls.
-    gains = whole / (lines.level_variances + rule.shared_share * whole)
-    present = _leading(model, lines.shares, lines.levels * gains[..., None])
-    own = _leading(model, np.ones((len(positions), 1)), np.nan_to_num(contrasts)[:, None])
+    variances = lines.level_variances + series.lasting_variances(lines.levels[..., 0])
+    gains = (series.errors**2 * ranges)[:, None] / variances
+    present = _leading(model, lines.shares, -lines.levels * gains[..., None] / slope)
+    alone = -np.nan_to_num(series.values) * ranges[:, None] / slope
+    own = _leading(model, np.ones((len(positions), 1)), alone[:, None])
     no_course = Course(*np.full((5, len(positions)), np.nan))
-    return _Followed(lines, changes_seen(lines, contrasts, reach), present, own, no_course)
+    return _Followed(
+        lines, changes_seen(lines, series.values, shifts, 1.0), present, own, no_course
+    )
 
 
 def _leading(model: Model, shares: Floats, distances: Floats) -> Answers:

@@ -51,6 +51,7 @@ class Point(NamedTuple):
     rate: float | None  # per `Axis.step`
     rate_range: Range | None
     crossings: tuple[Range | None, ...]  # the positions at which each limit will be reached
+    declined: int  # the drives in a row, up to this one, that told nothing
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Wheel:
     trend: Trend
     outlook: Outlook
     attention: str = ""  # why it needs some
+    disputed_by: Answer | None = None  # a drive that may be the latest, and is far more worn
 
     @property
     def latest(self) -> Point:
@@ -80,6 +82,8 @@ class Wheel:
             useful &= ahead[:, 1] <= FARTHEST_MEMORIES * outlook.memory
             crossings[:, k] = np.where(useful[:, None], ahead.clip(min=0), np.nan)
         crossings += np.array([each.position for each in drives])[:, None, None]
+        index = np.arange(len(self.drives))
+        declined = index - np.maximum.accumulate(np.where(trend.heard, index, -1))
         return map(
             Point,
             drives,
@@ -90,7 +94,11 @@ class Wheel:
             [_known(rate[0]) for rate in rates],
             [_range(*rate[1:]) for rate in rates],
             [tuple(_range(*ends) for ends in row) for row in crossings.tolist()],
+            declined[rows].tolist(),
         )
+
+    def own_answer(self, drive: int) -> Answer:
+        return next(self._answers(select(self.trend.own, slice(drive, drive + 1))))
 
     def _answers(self, answers: Answers) -> Iterator[Answer]:
         names = (*self.outlook.model.labels, None)

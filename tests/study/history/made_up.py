@@ -4,7 +4,8 @@ import numpy as np
 
 from lvqstream.model.quantity import Errors
 from lvqstream.sources.positions import Axis
-from lvqstream.study.history.records import Drive, Heard
+from lvqstream.study.history.readings import read_drives
+from lvqstream.study.history.records import Drive, Heard, History, WheelHistory
 from lvqstream.study.history.trend import trend_of
 from lvqstream.study.history.wheel import Outlook, Wheel
 from tests.factories import hum_model
@@ -29,20 +30,30 @@ def class_model():
     return model.replace(verdict=rule)
 
 
-def drives_of(readings, km=None):
+def drives_of(model, readings, km=None):
     """A reading is a value, a distance per class, or None for a drive that told nothing."""
     km = 2000 * np.arange(len(readings)) if km is None else km
     heard = [None if x is None else Heard(tuple(20 * np.atleast_1d(x)), 20, 20) for x in readings]
     return [
-        Drive(f"{n}.wav", float(at), str(n), heard=each, why="" if each else "wet")
+        Drive(
+            f"{n}.wav",
+            float(at),
+            str(n),
+            heard=each,
+            why="" if each else "wet",
+            model=model.fingerprint,
+        )
         for n, (at, each) in enumerate(zip(km, heard, strict=True))
     ]
 
 
 def wheel_of(readings, km=None, *, model=None, axis=KM, limits=(3.0, 1.6), rising=False, watch=()):
-    model, drives = model or depth_model(), drives_of(readings, km)
+    model = model or depth_model()
+    drives = drives_of(model, readings, km)
+    read_drives(history := History(axis, (), [WheelHistory((), "FL", drives)]), model)
     outlook = Outlook(model, axis, MEMORY, limits if model.quantity else (), rising, watch)
-    return Wheel("FL", (), "FL", drives, trend_of(model, drives, MEMORY, rising=rising), outlook)
+    trend = trend_of(model, drives, history.scales, MEMORY, rising=rising)
+    return Wheel("FL", (), "FL", drives, trend, outlook)
 
 
 def noisy(depths, seed):

@@ -154,7 +154,9 @@ def test_the_interval_takes_in_a_latest_drive_that_contradicts_it():
     point = wheel.latest
     assert point.present.low <= point.own.low
     assert (point.present.label, point.crossings) == (None, (None, None))
-    assert attention(wheel, 0).why.startswith("may be below 3 mm; its last drive is unlike")
+    assert attention(wheel, 0).why.startswith(
+        "may be below 3 mm; 14.wav at 28000 reads below 3 mm; its last drive is unlike"
+    )
 
 
 def test_segments_of_one_drive_give_no_rate():
@@ -162,7 +164,8 @@ def test_segments_of_one_drive_give_no_rate():
 
 
 def test_an_order_that_the_positions_leave_in_doubt_needs_attention():
+    stands = "reads below 1.6 mm, and no drive is known to be later"
     one_day = wheel_of([1.5] * 3 + [8.0] * 3, km=[7] * 6)
-    assert attention(one_day, 7).why == "its drives at 7 disagree: which came last?"
+    assert attention(one_day, 7).why == f"2.wav at 7 {stands}"
     zero = wheel_of([1.5, *WEARING[:5]], km=[0, *range(18_000, 28_000, 2000)])
-    assert attention(zero, 0).why == "its first drive, at 0, stands apart: is that right?"
+    assert attention(zero, 0).why == f"0.wav at 0 {stands}"
