@@ -20,17 +20,22 @@ _FAINT_ODDS = 1e-6  # log odds per standard error that keep the classes' order, 
 
 def require_same_measure(history: History, model: Model, path: str | os.PathLike[str]) -> None:
     stored, own = history.measure, _measure_of(model)
-    fits = _compared(stored) == _compared(own) if stored else _may_fit(history, model)
-    require(
-        fits,
-        f"{path}: holds readings of {_words(stored) if stored else 'something else'}, and this "
-        f"model gives {_words(own)}. It was left as it is; use a model that gives the same, or "
-        "name a new state file",
-    )
+    if stored:
+        require(
+            _compared(stored) == _compared(own),
+            f"{path}: holds readings of {_words(stored)}, and this model gives {_words(own)}. It "
+            "was left as it is; use a model that gives the same, or name a new state file",
+        )
+    else:
+        require(
+            _may_fit(history, model),
+            f"{path}: its drives do not look like {_words(own)}, which this model gives. It was "
+            "left as it is; track once with the model that heard them, or name a new state file",
+        )
 
 
 def _may_fit(history: History, model: Model) -> bool:
-    """Version 1 named no measure. Estimates that are all far off the range have another unit."""
+    """Version 1 named no measure. Estimates far off the range have another unit."""
     heard, quantity = [each.heard for each in history.drives() if each.heard], model.quantity
     if any(len(each.sums) != (1 if quantity else len(model.labels)) for each in heard):
         return False
@@ -38,7 +43,7 @@ def _may_fit(history: History, model: Model) -> bool:
         return True
     estimates = np.array([each.sums[0] / each.familiar_windows for each in heard])
     beyond = abs(estimates - estimates.clip(quantity.low, quantity.high))
-    return bool(beyond.min() <= quantity.high - quantity.low)
+    return bool(np.median(beyond) <= quantity.high - quantity.low)
 
 
 def _measure_of(model: Model) -> Measure:
