@@ -127,6 +127,6 @@ def fleet_picture(fleet: Fleet, path: str | os.PathLike[str]) -> None:
             now = wording.present_text(wheel)
             lines = f"{style.text(wheel.name, 28)}: {style.text(now, 34)}", wheel.attention
             colour = style.WRONG if wheel.attention else style.INK
-            ax.set_title(f"{lines[0]}\n{style.text(lines[1], 62)}", loc="left", color=colour)
+            ax.set_title(f"{lines[0]}\n{style.text(lines[1], 56)}", loc="left", color=colour)
         figure.suptitle(title, fontweight="bold")
         add_legend(figure, 4 if across == 1 else 7)

@@ -39,17 +39,15 @@ def attention(wheel: Wheel, newest: float) -> Attention:
     point = next(wheel.points(int(last[0])))
     worry = _of_trend(outlook, point)
     left = (point.present.value or 0) * (-1 if outlook.rising else 1)
-    why = ""
-    if worry:
-        why = f"{_VERBS[worry.doubt]} {worry.what}" + " when last heard" * (not trend.current[-1])
-    disputing = None
+    when = " when last heard" * (not trend.current[-1])
+    whys, disputing = [f"{_VERBS[worry.doubt]} {worry.what}{when}"] if worry else [], None
     if (worst := _worst_drive(wheel, point.present)) and (not worry or worst[0] < worry):
         own, drive = worst
-        if not worry or own.rank[0] < worry.rank[0] or trend.doubted[last[0]]:
-            disputing = drive
-        worry, why = own, "; ".join(filter(None, [why, _of_drive(wheel, drive, own)]))
+        graver = not worry or own.rank[0] < worry.rank[0]
+        disputing = drive if graver or trend.doubted[last[0]] else None
+        worry, whys = own, [*whys * (not graver), _of_drive(wheel, drive, own)]
     rank = (_WORN, *worry.rank) if worry else (_UNKNOWN if unknown else _FINE,)
-    return Attention((*rank, left), "; ".join(filter(None, [why, unknown])), disputing)
+    return Attention((*rank, left), "; ".join(filter(None, [*whys, unknown])), disputing)
 
 
 def _of_trend(outlook: Outlook, point: Point) -> _Worry | None:

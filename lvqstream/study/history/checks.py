@@ -68,7 +68,9 @@ class OdometerCheck:
             for drives, why, other in [*self._before_their_dates(wheel)] or self._zeros(wheel):
                 lines = [line for drive in drives for line in self._lines(wheel, drive)]
                 if lines or self._lines(wheel, other):
-                    names = some(lines) or self._title(wheel, drives[0])
+                    first = self._title(wheel, drives[0])
+                    manifest = first.rpartition("line ")[0]
+                    names = some([first, *(line.removeprefix(manifest) for line in lines[1:])])
                     faults[f"{names}: {why}"] = not (lines and self._lines(wheel, other))
         advice = _ADVICE + _STORED_ADVICE * any(faults.values())
         require(not faults, f"{first_faults([*faults])}\n{advice}")
