@@ -1,44 +1,65 @@
 """`track` on simulated lives of 24 drives, with a change of the front tyres."""
 
+import shutil
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 import lvqstream
 from lvqstream.simulate import write_life
-from lvqstream.simulate.life import WHEELS, nearest_label, plan_life
+from lvqstream.simulate.life import WHEELS, Life, nearest_label, plan_life
 from lvqstream.study.history.wheel import Point
+from lvqstream.study.tracking import Fleet
 from tools.markdown import print_table
 from tools.trust.other_car import both_models
 from tools.trust.targets import Targets
 
 DRIVES, LIVES = 24, 8  # lives per seed
 FROM_DRIVE, WITHIN_DRIVES = 9, 4
+KINDS, FATES = ("Values", "Classes"), ("Kept", "Retrained", "Adapted")
+RETRAINING_OFFSET, ADAPTING_DRIVES = 5000, 3  # other tyres to train on, and the life's first drives
 
 
-def one_seed(seed: int) -> list[Counter]:
-    models = both_models(seed)
-    found = [Counter() for _ in models]
+def one_seed(seed: int) -> dict[tuple[str, str], Counter]:
+    """By the kind of model, and by what became of it half-way."""
+    models, retrained = both_models(seed), both_models(seed + RETRAINING_OFFSET)
+    found = defaultdict(Counter)
     for life_seed in range(1000 * seed, 1000 * seed + LIVES):
         life = plan_life(life_seed, DRIVES)
         with tempfile.TemporaryDirectory() as scratch:
             manifest = write_life(scratch, DRIVES, seed=life_seed, threads=1)
-            fleets = [lvqstream.track(model, manifest, along="odometer_km") for model in models]
-        for counts, fleet in zip(found, fleets, strict=True):
-            false_before = counts["false"]
-            for wheel in fleet.wheels:
-                points, column = list(wheel.points()), WHEELS.index(wheel.channel)
-                depths_mm, tyres = life.depths_mm[:, column], life.tyre_numbers[:, column]
-                counts.update(changes(points, tyres))
-                counts.update(answers(points, depths_mm, fleet.outlook.model))
-                first = tyres == 1
-                for k, limit in enumerate(fleet.outlook.limits):
-                    counts.update(forecasts(points[: first.sum()], depths_mm[first], k, limit))
-            counts.update(lives=1, false_lives=int(counts["false"] > false_before))
+            for kind, model, other in zip(KINDS, models, retrained, strict=True):
+                rows = lvqstream.read_manifest(manifest, value=model.quantity and "depth_mm")
+                seconds = [model, other]
+                with suppress(lvqstream.LvqstreamError):  # the table counts the lives
+                    seconds += [lvqstream.adapt(model, rows[: ADAPTING_DRIVES * len(WHEELS)]).model]
+                track = partial(lvqstream.track, along="odometer_km", by="car")
+                half, state = len(rows) // 2, Path(scratch, f"{kind}.json")
+                track(model, rows[:half], state=state)
+                for fate, second in zip(FATES, seconds, strict=False):
+                    own = shutil.copy(state, state.with_suffix(".copy"))
+                    found[kind, fate].update(scored(track(second, rows[half:], state=own), life))
     return found
+
+
+def scored(fleet: Fleet, life: Life) -> Counter:
+    counts = Counter()
+    for wheel in fleet.wheels:
+        points, column = list(wheel.points()), WHEELS.index(wheel.channel)
+        depths_mm, tyres = life.depths_mm[:, column], life.tyre_numbers[:, column]
+        counts.update(changes(points, tyres))
+        counts.update(answers(points, depths_mm, fleet.outlook.model))
+        first = tyres == 1
+        for k, limit in enumerate(fleet.outlook.limits):
+            counts.update(forecasts(points[: first.sum()], depths_mm[first], k, limit))
+    counts.update(lives=1, false_lives=int(counts["false"] > 0))
+    return counts
 
 
 def changes(points: list[Point], tyres: np.ndarray) -> Counter:
@@ -85,7 +106,8 @@ def forecasts(points: list[Point], depths_mm: np.ndarray, k: int, limit: float) 
 def report(targets: Targets, seeds: Sequence[int]) -> None:
     with ProcessPoolExecutor(2) as pool:
         runs = list(pool.map(one_seed, seeds))
-    values, classes = (sum(column, Counter()) for column in zip(*runs, strict=True))
+    pooled = {key: sum((run[key] for run in runs), Counter()) for key in runs[0]}
+    values, classes = (pooled[kind, "Kept"] for kind in KINDS)
 
     def error(counts: Counter, name: str) -> float:
         return counts[name, "error"] / counts["single", "values"]
@@ -104,7 +126,8 @@ def report(targets: Targets, seeds: Sequence[int]) -> None:
     header = ["", "Value", "Mean error", "Covered", "Width", "Right class", "Wrong"]
     print_table(f"{values['lives']} simulated lives, from drive {FROM_DRIVE}, in mm", header, rows)
     gains = [
-        1 - error(each, "track") / error(each, "single") for each in (values, *(r[0] for r in runs))
+        1 - error(each, "track") / error(each, "single")
+        for each in (values, *(run["Values", "Kept"] for run in runs))
     ]
     print(f"\nThe error fell by {gains[0]:.1%}; by seed", *(f"{gain:.1%}" for gain in gains[1:]))
     targets.at_least("the fall in error", gains[0], 0.1)
@@ -122,4 +145,23 @@ def report(targets: Targets, seeds: Sequence[int]) -> None:
         f"{values['held'] / made:.1%} held it, and {values['late'] / made:.1%} began after it. "
         f"They were {values['span'] / made:,.0f} km wide "
         f"and {values['ahead'] / made:,.0f} km ahead."
+    )
+    _report_new_models(targets, pooled)
+
+
+def _report_new_models(targets: Targets, pooled: dict[tuple[str, str], Counter]) -> None:
+    rows = []
+    for fate in FATES:
+        values, classes = (pooled[kind, fate] for kind in KINDS)
+        covered = values["track", "covered"] / values["track", "values"]
+        errors = (
+            values[name, "error"] / values["single", "values"] for name in ("single", "track")
+        )
+        rows.append([fate, values["lives"], *(f"{each:.3f}" for each in errors), f"{covered:.0%}"])
+        rows[-1] += [f"{each['timely']} and {each['false']}" for each in (values, classes)]
+        targets.at_least(f"coverage, {fate}", covered, 0.85)
+        targets.at_most(f"false changes, {fate}", values["false_lives"] / values["lives"], 0.0999)
+    header = ["Model", "Lives", "Drive alone", "Tracked", "Covered", "Changes", "By classes"]
+    print_table(
+        "Another model from half-way on: mean errors, and changes true and false", header, rows
     )
