@@ -89,7 +89,7 @@ def check_outputs(
     recordings: Sequence["Recording"],
     *,
     inputs: Sequence[Path | None],
-    kinds: Sequence[str | None] = (),
+    kinds: Sequence[str | None],
 ) -> None:
     """Refuse outputs that would replace each other, an input, or a file that is of another kind.
 
@@ -101,6 +101,6 @@ def check_outputs(
     paths = [*inputs, *(path for each in recordings for path in (each.path, each.speed))]
     for output in named:
         check_output(output, (path for path in paths if isinstance(path, Path)))
-    for path, kind in zip(outputs, kinds, strict=False):
+    for path, kind in zip(outputs, kinds, strict=True):
         if path:
             check_replaceable(path, kind)

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from lvqstream.builtin import as_builtin
 from lvqstream.channel_choice import ChannelChoice, ChannelSpec, NamesSpec
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
@@ -78,6 +79,7 @@ def track(
         "this model does not record how far drives differ; run `lvqstream calibrate` on it, "
         "with several drives of each class",
     )
+    limits, forget, watch, memory = as_builtin((limits, forget, watch, memory))
     rows, choice = recordings_for(model, recordings), ChannelChoice.parse(channel, channel_names)
     require(rows, "there are no recordings to track")
     columns = None if by is None else _names(by)

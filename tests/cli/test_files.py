@@ -81,7 +81,7 @@ def test_no_output_replaces_a_file_of_another_kind(whines, kept, tmp_path, comma
         shutil.copy(kept / name, tmp_path / "a.png")
         errors = run(*arguments_of(command, whines, kept), "a.png", cwd=tmp_path, status=1).stderr
         assert errors.splitlines()[-1].startswith("error: a.png: holds ")
-        assert command.startswith("track") or "..." not in errors  # no work has begun
+        assert "..." not in errors  # no work has begun
         assert [path.read_bytes() for path in tmp_path.iterdir()] == [(kept / name).read_bytes()]
 
 

@@ -62,7 +62,7 @@ def test_evidence_of_new_tyres_gives_no_verdict_on_a_wet_drive_after_a_change(
 
 
 def test_a_stream_that_ran_through_a_change_of_tyres_goes_by_the_new_ones(model):
-    stream, bald = heard(model, drive_on(8.0, 9, seconds=120))[2], drive_on(1.2, 11)
+    stream, bald = heard(model, drive_on(8.0, 9, seconds=120))[2], drive_on(1.2, 13)
     for _ in range(6):
         stream.push(np.zeros(60 * SAMPLE_RATE, np.float32), speed=0)
     assert stream.verdict.value > 6

@@ -82,7 +82,9 @@ def answers(points: list[Point], depths_mm: np.ndarray, model: lvqstream.Model) 
             elif answer.value is not None:
                 counts[name, "values"] += 1
                 counts[name, "covered"] += answer.low <= depth_mm <= answer.high
-                counts[name, "width"] += answer.high - answer.low
+                counts[name, "width"] += np.ptp(
+                    np.clip([answer.low, answer.high], model.quantity.low, model.quantity.high)
+                )
                 counts[name, "error"] += abs(answer.value - depth_mm) * (
                     point.own.value is not None
                 )

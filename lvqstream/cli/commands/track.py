@@ -13,7 +13,7 @@ from lvqstream.cli.console import progress, say
 from lvqstream.cli.limits import read_limits
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.views.summary import say_notes
-from lvqstream.output import atomic_path
+from lvqstream.output import STATE, atomic_path
 
 
 def _option(metavar: str, text: str, *names: str, **settings: Any) -> Any:
@@ -77,7 +77,8 @@ def track(
         files.read_unlabelled([manifest], None, model, logs), None, logs
     )
     outputs = [path for path in (output, plot, report, state) if path]
-    files.check_outputs(outputs, recordings, inputs=[manifest, logs.dbc, model_file])
+    inputs, kinds = [manifest, logs.dbc, model_file], [None, None, None, STATE]
+    files.check_outputs([output, plot, report, state], recordings, inputs=inputs, kinds=kinds)
     if plot:
         from lvqstream.report.style import check_picture
 

@@ -49,6 +49,10 @@ def plot_wheel(ax: Axes, wheel: Wheel) -> None:
 
 def _plot_values(ax: Axes, wheel: Wheel, x: Floats, quantity: Quantity) -> None:
     (value, low, high), own = wheel.trend.present.readings, wheel.trend.own.readings.value
+    margin = _MARGIN * (quantity.high - quantity.low)
+    ends = np.r_[quantity.low, quantity.high, own]  # an earlier model's range may be wider
+    bottom, top = np.nanmin(ends) - margin, np.nanmax(ends) + margin
+    low, high = style.drawn_interval(quantity, low, high, bottom, top)
     ax.plot(x, own, "o", color=style.INK, markersize=3, label="One drive", zorder=3)
     for start, stop in pairwise([0, *wheel.trend.changes, len(x)]):
         rows = slice(start, stop)
@@ -56,12 +60,7 @@ def _plot_values(ax: Axes, wheel: Wheel, x: Floats, quantity: Quantity) -> None:
         ax.fill_between(x[rows], low[rows], high[rows], **band)
         ax.plot(x[rows], value[rows], color=style.RIGHT, label="From the drives so far")
     ax.vlines(x[-1], low[-1], high[-1], color=style.RIGHT, linewidth=1.5)
-    margin = _MARGIN * (quantity.high - quantity.low)
-    ends = np.r_[quantity.low, quantity.high, own]  # an earlier model's range may be wider
-    ax.set(
-        ylim=(np.nanmin(ends) - margin, np.nanmax(ends) + margin),
-        ylabel=style.value_label(quantity),
-    )
+    ax.set(ylim=(bottom, top), ylabel=style.value_label(quantity))
 
 
 def _plot_limits(ax: Axes, wheel: Wheel, zero: float) -> None:
