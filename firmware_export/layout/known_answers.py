@@ -1,26 +1,25 @@
-"""What the self-test must compute.
-
-Plain float64 and not the kernels, whose last bits depend on the processor: the same model must
-give the same header on every machine.
-"""
+"""What the self-test must compute: the stream's answers to the inputs of lvq_self_test.h."""
 
 from collections.abc import Callable
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial.legendre import legvander
 
 from firmware_export.layout import continuum, tables
 from lvqstream.arrays import Floats
-from lvqstream.kernels.decimate import impulse_responses
-from lvqstream.kernels.estimate import STEPS
-from lvqstream.kernels.gate import LEVEL_STEP_DB
-from lvqstream.model import Basis, FrontEnd, Gate, Model, Quantity, RejectRule, VerdictRule
+from lvqstream.kernels import estimate
+from lvqstream.kernels.score import Scores
+from lvqstream.model import Model, Quantity, VerdictRule
 from lvqstream.model.quantity import Errors
 from lvqstream.model.rules import NEVER
+from lvqstream.status import ACCEPTED, USABLE
+from lvqstream.stream import AccumulateStage, DecideStage, Framer, ScoreStage
 
 REACH = 32  # the runtime's exp() takes a fraction of this many units
+# The float32 kernels' last bits depend on the processor. Rounding their answers to a quarter of the
+# self-test's tolerance hides that, unless one falls right between two steps.
+_KEPT_BITS, _LEVEL_BITS = 12, 8
 
 
 class KnownScores(NamedTuple):
@@ -29,6 +28,7 @@ class KnownScores(NamedTuple):
     speed: float
     level_db: float
     distances: Floats  # unsquared, to each class, or to the first, middle and last place
+    reliability: float
 
 
 class KnownGate(NamedTuple):
@@ -37,9 +37,9 @@ class KnownGate(NamedTuple):
     nearest: int
     speeds: tuple[float, float]
     level_db: float  # of the first
-    novelty: float = 0.0
-    recent_novelty: float = 0.0
-    loudness_db: float = 0.0
+    novelty: float
+    recent_novelty: float
+    loudness_db: float
 
 
 class KnownValue(NamedTuple):
@@ -56,37 +56,48 @@ def known_scores(model: Model) -> KnownScores:
     book = model.codebook
     speed = float(np.float32(0.3 * book.basis.low[0] + 0.7 * book.basis.high[0]))
     speed = float(np.clip(speed, *model.speed_range))
-    prototypes = np.einsum("b,pbf->pf", _basis(book.basis, speed), book.coefficients)
-    omega = np.tensordot(_basis(book.metric_basis, speed), book.omega, axes=1)
-    levels = _noise_levels(model.front_end)
-    level_db = levels.mean()
-    if not model.front_end.calibrated:
-        levels -= levels.mean(axis=1, keepdims=True)
+    scores = _score_noise(model, speed)
     if model.quantity:
-        weights = _part_weights(np.array([0, 0.5, 1]))
-        gaps = levels.mean(axis=0) - weights @ continuum.parts(prototypes)
-        lengths = np.linalg.norm(gaps @ omega.T, axis=1)
-        return KnownScores(speed, _rounded(level_db), lengths.astype(np.float32))
-    gaps = levels[:, None] - prototypes
-    squares = np.sum((gaps * omega if omega.ndim == 1 else gaps @ omega.T) ** 2, axis=2)
-    distances = np.array(
-        [squares[:, book.owners == k].min(axis=1).mean() for k in range(book.n_classes)]
-    )
-    if spread := model.spread:
-        distances += np.sum(((levels.std(axis=0) - spread.prototypes) @ spread.omega.T) ** 2, 1)
-    return KnownScores(speed, _rounded(level_db), np.sqrt(distances).astype(np.float32))
+        # A continuum whose anchors are all one prototype gives the distance to that prototype.
+        weights = estimate.anchor_weights(estimate.REACH * np.array([-1, 0, 1]))
+        prototypes = np.tensordot(weights, book.coefficients, axes=1)
+        books = [book.replace(coefficients=[each] * estimate.ANCHORS) for each in prototypes]
+        squares = [_score_noise(model.replace(codebook=each), speed).distances for each in books]
+        distances, reliability = np.sqrt(squares).ravel(), 0.0
+    else:
+        distances, reliability = np.sqrt(scores.distances[0]), _reliability(model, scores)
+    mantissas, exponents = np.frexp(distances)
+    distances = np.ldexp(_to_bits(mantissas, _KEPT_BITS), exponents)
+    return KnownScores(speed, _to_bits(scores.level_db, _LEVEL_BITS)[0], distances, reliability)
 
 
-def known_value(quantity: Quantity, fade: float) -> KnownValue:
-    squares = (_part_weights(np.linspace(0, 1, STEPS + 1)) @ [-5, 12, 4]) ** 2
-    best = int(squares.argmin())
-    before, after = squares[[best - 1, best + 1]] - squares[best]
-    place = (best + before / (before + after) - 0.5) / STEPS
+def _score_noise(model: Model, speed: float) -> Scores:
+    count = 3 * model.front_end.hop
+    states = accumulate(range(count), lambda x, _: (x * 1664525 + 1013904223) % 2**32, initial=1)
+    samples = (np.array(list(states))[1:] >> 18) - 8192
+    (frames,) = Framer(model.front_end).push(samples.astype(np.int16), speed)
+    return ScoreStage(model.replace(window_frames=2)).push(frames)
 
-    windows = 1 + _rounded(fade)
-    mean = continuum.estimates_at(quantity, [((windows - 1) / 2 + 3 / 8) / windows])
+
+def _reliability(model: Model, noise: Scores) -> float:
+    """A ρ of the noise, or the probability of a class that the others trail by 2·scale²."""
+    stage = DecideStage.of(model)
+    if model.reject.measure != "probability":
+        return float(_to_bits(stage.push(noise).reliability, _KEPT_BITS)[0])
+    distances = np.full_like(noise.distances, REACH / 16 * model.reject.scale**2)
+    distances[0, 0] = 0
+    return _rounded(stage.push(noise._replace(distances=distances)).reliability[0])
+
+
+def known_value(model: Model, quantity: Quantity) -> KnownValue:
+    gaps = np.array([[[-10], [-5], [2]]])  # the anchors of the parts −5, 12 and 4
+    place = 0.5 + estimate.nearest_positions(gaps)[0] / (2 * estimate.REACH)
+
+    drive, estimates = AccumulateStage.of(model), continuum.estimates_at(quantity, [1 / 2, 3 / 8])
+    drive.push(np.zeros((2, 1)), np.full(2, ACCEPTED, np.uint8), np.ones(2), estimates)
+    windows = drive.driven.sum()
     # The interval before it is opened, which every runtime of this format finds.
-    centre, width = (float(each[0]) for each in quantity.calibrated(mean, windows))
+    centre, width = (float(each[0]) for each in quantity.calibrated(drive.sums / windows, windows))
     value, least = min(max(centre, quantity.low), quantity.high), 0 if quantity.low >= 0 else -NEVER
     low, high = max(min(centre - width, value), least), max(centre + width, value)
 
@@ -96,24 +107,6 @@ def known_value(quantity: Quantity, fade: float) -> KnownValue:
         likeliest = plain.read(quantity.limits[:1] - span / 64)[1].max()
         log_odds = np.log(likeliest / (1 - likeliest))
     return KnownValue(_rounded(place), value, low, high, _rounded(log_odds))
-
-
-def _part_weights(places: Floats) -> Floats:
-    along = 2 * places - 1
-    bend = np.where(abs(along) <= 0.5, along**2, abs(along) - 0.25)
-    return np.column_stack([np.ones(len(places)), along, bend])
-
-
-def known_reliability(rule: RejectRule, distances: Floats) -> float:
-    """A ρ of these distances, or the probability of a class that the others trail by 2·scale²."""
-    if rule.measure == "probability":
-        weights = np.exp(np.append(0, np.full(len(distances) - 1, -REACH / 16)))
-        weights += np.exp(-((rule.outlier_distance / rule.scale) ** 2))
-        return _rounded((1 - rule.lapse) * weights[0] / weights.sum() + rule.lapse / len(weights))
-    own, other = np.sort(distances.astype(float))[:2]
-    reference = rule.scale if rule.measure == "rho1" else other
-    divisor = other if rule.measure == "rho3" else rule.scale
-    return _rounded(np.clip((reference - own) / divisor, 0, 1) if divisor else 0.0)
 
 
 def known_verdict_probability(rule: VerdictRule) -> float:
@@ -126,68 +119,37 @@ def known_gate(model: Model, speed: float, held: Callable[[float], float]) -> Kn
 
     `held` rounds a speed as the C does, which shows in a narrow gap.
     """
-    gate, nearest = model.gate, 0
+    gate, nearest, bands = model.gate, 0, model.front_end.n_bands
     if len(gaps := tables.gaps(gate)):
         nearest, (low, high) = int(gaps[0, 0]), gaps[0, 1:]
         depth = min(gate.gap_speed, high - low) / 2
         speed = low + depth if low > -NEVER else high - depth if high < NEVER else speed
     decades = np.clip(1.5 / gate.db_per_decade, -0.1, 0.1) if gate.db_per_decade else 0
     speeds = held(speed * _rounded(10**decades)), held(speed)  # up to 1.5 dB apart, so no step
-    given = KnownGate(nearest, speeds, float(np.clip(np.ceil(gate.faintest_db) + 1, -100, 1000)))
+    level_db = float(np.clip(np.ceil(gate.faintest_db) + 1, -100, 1000))
 
-    novelties, counted = [], []
-    for period, each in zip((3, 5), speeds, strict=True):
-        whitened = gate.whiten(np.arange(model.front_end.n_bands) % period - 2.0)
-        whitened = whitened / _widening(gate, nearest, each, held)
-        novelties.append(novelty := np.sqrt(np.mean(whitened**2)))
-        counted.append(whitened * (min(gate.window_limit / novelty, 1) if novelty else 1))
-    weight = 1 / min(2, gate.recent_windows)
-    mean = (1 - weight) * counted[0] + weight * counted[1]
-    expected = gate.lasting_share + (1 - gate.lasting_share) * ((1 - weight) ** 2 + weight**2)
-    follows = gate.db_per_decade != 0 and speeds[1] > 0
-    step_db = abs(1 - gate.db_per_decade * np.log10(speeds[1] / speeds[0])) if follows else 0.0
-    strays = step_db <= LEVEL_STEP_DB
-    return given._replace(
-        novelty=_rounded(novelties[1]),
-        recent_novelty=_rounded(np.sqrt(np.mean(mean**2) / expected)),
-        loudness_db=_rounded(strays * step_db * np.sqrt(weight * (1 - weight))),
+    windows = Scores.empty(2, 1 if model.quantity else len(model.labels), bands)
+    windows.distances[:] = np.arange(windows.distances.shape[1]) != nearest
+    windows.residuals[:] = np.arange(bands) % [[3], [5]] - 2
+    windows.level_db[:] = level_db, level_db + 1
+    windows.speed[:] = speeds
+    windows.faults[:] = USABLE
+    windows.estimate[:] = windows.residual_db[:] = 0
+    as_in_c = gate.replace(
+        faintest_db=-NEVER,  # the self-test does not ask whether a window is faint
+        gaps=[(owner, max(held(low), -NEVER), min(held(high), NEVER)) for owner, low, high in gaps],
+        gap_speed=np.clip(held(gate.gap_speed), 1 / NEVER, NEVER),
     )
+    found = DecideStage.of(model.replace(gate=as_in_c)).push(windows).familiarity
+    answers = found.novelty, found.recent_novelty, found.loudness_db
+    return KnownGate(nearest, speeds, level_db, *(_rounded(each[1]) for each in answers))
 
 
-def _widening(gate: Gate, nearest: int, speed: float, held: Callable[[float], float]) -> float:
-    for owner, low, high in gate.gaps:
-        inside = min(speed - held(low), held(high) - speed)
-        if owner == nearest and inside > 0:
-            depth = inside / max(held(gate.gap_speed), inside)
-            return float(1 + (gate.gap_widening - 1) * depth)
-    return 1.0
+def _to_bits(values: Floats, bits: int) -> Floats:
+    """The nearest multiples of 2^−bits."""
+    return np.rint(values * 2**bits) / 2**bits
 
 
 def _rounded(value: float) -> float:
-    """Without the last digits, in which machines differ."""
+    """Without the last digits, in which machines differ even in float64."""
     return float(f"{value:.6g}")
-
-
-def _noise_levels(front_end: FrontEnd) -> Floats:
-    size, hop, edges = front_end.fft_size, front_end.hop, front_end.edges
-    states = accumulate(range(3 * hop), lambda x, _: (x * 1664525 + 1013904223) % 2**32, initial=1)
-    samples = ((np.array(list(states))[1:] >> 18) - 8192) / 32768
-    for response in impulse_responses(front_end.decimation):
-        held = np.append(np.full(len(response) - 1, samples[0]), samples)
-        samples = 2 * np.convolve(held, response, "valid")[::2]
-    hann = np.sin(np.pi * np.arange(size) / size) ** 2
-    power = np.abs(np.fft.rfft(np.array([samples[:size], samples[size // 2 :]]) * hann)) ** 2
-    sums = np.add.reduceat(power, edges, axis=1)[:, :-1]
-    return 10 * np.log10(sums * front_end.gains)
-
-
-def _basis(basis: Basis, speed: float) -> Floats:
-    span = basis.high - basis.low
-    values = 2 * (speed - basis.low) / span - 1 if span[0] else np.zeros(1)
-    values = values.clip(-1, 1)
-    if not basis.layers:
-        return legvander(values, basis.degree)[0]
-    for layer in basis.layers:
-        values = values @ layer.weights + layer.biases
-        values /= 1 + np.abs(values)
-    return np.append(1.0, values)

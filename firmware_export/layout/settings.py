@@ -46,7 +46,7 @@ def lay_out_quantity(model: Model) -> list[Entry]:
     """Nothing for a class model."""
     if (quantity := model.quantity) is None:
         return []
-    span, known = continuum.span(quantity), known_answers.known_value(quantity, model.verdict.fade)
+    span, known = continuum.span(quantity), known_answers.known_value(model, quantity)
     fractions = {"half_range": float(continuum.in_spans(quantity, quantity.high))}
     for name, errors in (("window", quantity.window), ("drive", quantity.drive)):
         first, last = continuum.in_spans(quantity, continuum.centres(quantity, errors))
@@ -151,9 +151,6 @@ def _verdict(model: Model) -> list[Entry]:
 
 def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> list[Entry]:
     gate = known_answers.known_gate(model, scores.speed, arithmetic.held_speed)
-    reliability = (
-        0.0 if model.quantity else known_answers.known_reliability(model.reject, scores.distances)
-    )
     probability = known_answers.known_verdict_probability(model.verdict)
     return [
         *counts(test_class=gate.nearest),
@@ -162,7 +159,7 @@ def _self_test(model: Model, arithmetic: Arithmetic, scores: KnownScores) -> lis
         Entry("test_second_speed", "speed", gate.speeds[1]),
         Entry("test_gate_level_db", "level", gate.level_db),
         Entry("test_level_db", "level", scores.level_db),
-        Entry("test_reliability", "fraction", reliability),
+        Entry("test_reliability", "fraction", scores.reliability),
         Entry("test_novelty", "novelty", gate.novelty),
         Entry("test_recent_novelty", "novelty", gate.recent_novelty),
         Entry("test_loudness_db", "level", gate.loudness_db),
