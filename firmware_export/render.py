@@ -10,7 +10,7 @@ import jinja2
 import numpy as np
 
 from firmware_export import c_text
-from firmware_export.layout import memory
+from firmware_export.layout import fields, memory, structs
 from firmware_export.layout.image import Image
 from lvqstream.model import Quantity
 
@@ -33,11 +33,15 @@ def runtime_files(*, fixed: bool) -> dict[str, str]:
     """The headers of every folder but the other arithmetic's. An export holds them side by side."""
     root, other = _PACKAGE / "runtime", "float" if fixed else "fixed"
     folders = [root, *(each for each in root.iterdir() if each.is_dir() and each.name != other)]
-    headers = [file for folder in folders for file in folder.iterdir() if file.name.endswith(".h")]
-    return {
-        renamed(file.name, fixed=fixed): renamed(file.read_text("ascii"), fixed=fixed)
-        for file in sorted(headers, key=lambda file: file.name)
-    }
+    every = [file for folder in folders for file in folder.iterdir()]
+    texts = {file.name: file.read_text("ascii") for file in every if file.name.endswith(".h")}
+    for file in every:
+        if file.name.endswith(".h.j2"):
+            template = _environment(fixed=fixed).from_string(file.read_text("ascii"))
+            texts[file.name.removesuffix(".j2")] = template.render(
+                fields=fields, structs=structs, memory=memory
+            )
+    return {renamed(name, fixed=fixed): renamed(texts[name], fixed=fixed) for name in sorted(texts)}
 
 
 def model_files(image: Image, name: str) -> dict[str, str]:
@@ -60,7 +64,7 @@ def model_files(image: Image, name: str) -> dict[str, str]:
         "words": words(model.labels),
         "quantity": model.quantity,
         "digits": _digits(model.quantity) if model.quantity else 0,
-        "held": {stored.entry.name: stored.numbers for stored in image.quantity},
+        "held": {stored.field.name: stored.numbers for stored in image.quantity},
         "code_bytes": VALUE_CODE_BYTES if model.quantity else CODE_BYTES,
         "stack_bytes": VALUE_STACK_BYTES if model.quantity else STACK_BYTES,
     }
@@ -78,6 +82,12 @@ def project_files() -> dict[str, str]:
 
 
 def fill(template: str, name: str, *, fixed: bool, **values: Any) -> str:
+    source = renamed((_PACKAGE / "templates" / f"{template}.j2").read_text("utf-8"), fixed=fixed)
+    compiled = _environment(fixed=fixed).from_string(source)
+    return compiled.render(name=name, NAME=name.upper(), fixed=fixed, **values)
+
+
+def _environment(*, fixed: bool) -> jinja2.Environment:
     environment = jinja2.Environment(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -86,16 +96,20 @@ def fill(template: str, name: str, *, fixed: bool, **values: Any) -> str:
     )
     environment.filters |= {
         "comment": c_text.comment,
+        "in_c": _in_c,
         "literal": c_text.literal,
         "number": _number,
         "numbers": _numbers,
         "renamed": lambda text: renamed(text, fixed=fixed),
         "kilobytes": lambda size: f"{math.ceil(size / 100) / 10:.1f} kB",
     }
-    source = renamed((_PACKAGE / "templates" / f"{template}.j2").read_text("utf-8"), fixed=fixed)
-    return environment.from_string(source).render(
-        name=name, NAME=name.upper(), fixed=fixed, **values
-    )
+    return environment
+
+
+def _in_c(size: str) -> str:
+    """A size from the table of fields, with its counts read from the model's head."""
+    names = "|".join(field.name for field in structs.COUNTS)
+    return re.sub(rf"\b({names})\b", r"model->\1", size)
 
 
 def _digits(quantity: Quantity) -> int:

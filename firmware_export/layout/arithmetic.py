@@ -2,17 +2,26 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from firmware_export.layout import continuum
 from firmware_export.layout.bounds import Bounds, bounds, least_expected
-from firmware_export.layout.tables import Entry, Kind, radices
+from firmware_export.layout.tables import radices
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import FrontEnd, Gate, Model, Quantity
 from lvqstream.model.rules import NEVER
 
-WIDE: tuple[Kind, ...] = ("squared", "windows", "odds")
+# What a number measures, which fixes its C type and its scale in fixed point.
+Kind = Literal[
+    "count", "signed", "index", "fraction", "twiddle", "level", "omega", "distance", "speed",
+    "squared", "windows", "power", "whitener", "novelty", "value", "margin",
+]  # fmt: skip
+WIDE: tuple[Kind, ...] = ("squared", "windows", "margin")
+C_TYPES = {"count": "uint32_t", "signed": "int32_t", "index": "uint16_t"}
+C_TYPES |= dict.fromkeys(WIDE, "lvq_wide")  # any other kind is an lvq_real
 LEVEL_BITS, FRACTION_BITS, WINDOW_BITS = 20, 30, 16
 _WHOLE = {"count": np.uint32, "signed": np.int32, "index": np.uint16}
 _LARGEST_INTEGER = 0.99 * 2**31  # leaves headroom for rounding
@@ -26,13 +35,14 @@ _MOST_RECENT_WINDOWS, _MOST_WIDENING = 2**16, 1000
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """In fixed point, a speed, a distance, a novelty and a value are each kept times 2^bits."""
+    """In fixed point, a speed, distance, novelty, value or margin is kept times 2^bits."""
 
     fixed: bool
     speed_bits: int = 0
     distance_bits: int = 0
     novelty_bits: int = 0
     value_bits: int = 0
+    margin_bits: int = 0
 
     def scale(self, kind: Kind) -> float:
         """What the C holds for a 1 of this kind."""
@@ -49,7 +59,7 @@ class Arithmetic:
             "whitener": self.novelty_bits + FRACTION_BITS - LEVEL_BITS,
             "novelty": self.novelty_bits,
             "value": self.value_bits,
-            "odds": LEVEL_BITS,
+            "margin": self.margin_bits,
         }
         return 2.0 ** bits.get(kind, 0) if self.fixed else 1.0
 
@@ -59,25 +69,23 @@ class Arithmetic:
             return 2.0**33
         return float(2**28 / 8 ** radices(front_end.fft_size).count(8) / front_end.decimation**2)
 
-    def numbers(self, entry: Entry) -> np.ndarray:
-        """An entry's values in their C type."""
-        values = np.asarray(entry.values, float) * self.scale(entry.kind)
-        if entry.kind in _WHOLE:
-            return values.astype(_WHOLE[entry.kind])
-        largest = (
-            (2**63 - 1024 if entry.kind in WIDE else 2**31 - 1) if self.fixed else _LARGEST_FLOAT
-        )
-        fits = entry.limit or np.all(np.abs(values) <= largest)
-        _require(fits, self.fixed, f"its {entry.name} would overflow")
+    def numbers(self, name: str, kind: Kind, given: ArrayLike, *, saturate: bool) -> np.ndarray:
+        """A field's values in their C type."""
+        values = np.asarray(given, float) * self.scale(kind)
+        if kind in _WHOLE:
+            return values.astype(_WHOLE[kind])
+        largest = (2**63 - 1024 if kind in WIDE else 2**31 - 1) if self.fixed else _LARGEST_FLOAT
+        fits = saturate or np.all(np.abs(values) <= largest)
+        _require(fits, self.fixed, f"its {name} would overflow")
         if not self.fixed:  # compilers warn of constants that underflow
             values = np.where(np.abs(values) < 1e-37, 0, values)
             return values.clip(-largest, largest).astype(np.float32)
         rounded = np.rint(values).clip(-largest, largest)
-        return rounded.astype(np.int64 if entry.kind in WIDE else np.int32)
+        return rounded.astype(np.int64 if kind in WIDE else np.int32)
 
     def held_speed(self, speed: float) -> float:
         """A speed as the C holds it."""
-        return float(self.numbers(Entry("", "speed", speed, limit=True))) / self.scale("speed")
+        return float(self.numbers("", "speed", speed, saturate=True)) / self.scale("speed")
 
 
 def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
@@ -102,7 +110,9 @@ def choose_arithmetic(model: Model, *, fixed: bool) -> Arithmetic:
     _require(speed_bits >= 0, fixed, "its speeds are too large")
     _require(span * 2**speed_bits >= _SPEED_STEPS, fixed, "its range of speeds is too narrow")
     distance_bits = _distance_bits(model, worst)
-    return Arithmetic(fixed, speed_bits, distance_bits, _novelty_bits(worst), value_bits)
+    margin_bits = LEVEL_BITS if model.quantity else 2 * distance_bits - 16  # log odds, or squared
+    novelty_bits = _novelty_bits(worst)
+    return Arithmetic(fixed, speed_bits, distance_bits, novelty_bits, value_bits, margin_bits)
 
 
 def _value_bits(quantity: Quantity, fixed: bool) -> int:

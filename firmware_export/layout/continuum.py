@@ -3,6 +3,8 @@
 lvq_estimate.h and `lvq_quantity` explain them. They keep every weight and reading within −1…1.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,6 +12,15 @@ from lvqstream.arrays import Floats
 from lvqstream.kernels.estimate import REACH
 from lvqstream.model import Quantity
 from lvqstream.model.quantity import Errors
+
+
+class Line(NamedTuple):
+    """`Errors` in spans: the centre at the first and the last place, and the half widths."""
+
+    first: float
+    last: float
+    low_width: float
+    high_width: float
 
 
 def parts(anchors: Floats) -> Floats:
@@ -49,3 +60,12 @@ def span(quantity: Quantity) -> float:
 
 def in_spans(quantity: Quantity, values: ArrayLike) -> Floats:
     return (np.asarray(values) - middle(quantity)) / span(quantity)
+
+
+def line(quantity: Quantity, errors: Errors) -> Line:
+    first, last = in_spans(quantity, centres(quantity, errors))
+    return Line(first, last, errors.low_width / span(quantity), errors.high_width / span(quantity))
+
+
+def limits(quantity: Quantity | None) -> Floats:
+    return in_spans(quantity, quantity.limits) if quantity else np.empty(0)

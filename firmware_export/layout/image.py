@@ -1,29 +1,30 @@
-"""A model as it lies in a chip's memory and in its .bin file. lvq_tables.h has the shape."""
+"""A model as it lies in a chip's memory and in its .bin file. fields.py says what is in it."""
 
 import json
-import math
 import zlib
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from firmware_export import c_text
-from firmware_export.layout import memory, settings, tables
-from firmware_export.layout.arithmetic import WIDE, choose_arithmetic
-from firmware_export.layout.known_answers import known_scores
-from firmware_export.layout.tables import Entry, label_size
+from firmware_export.layout import fields, memory, structs, tables
+from firmware_export.layout.arithmetic import choose_arithmetic
+from firmware_export.layout.field import Field, Source
+from firmware_export.layout.tables import label_size
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 
-FORMAT = 2  # LVQ_FORMAT
 MAGIC = {False: b"LVQF", True: b"LVQI"}  # by whether it is in fixed point
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
-_ALIGNMENT, _CHECKSUM_BYTES = 8, 4
+_ALIGNMENT, _CHECKSUM_BYTES, _WORD_BYTES = 8, 4, 4
+_GAP = Field("gap", "count", "aligns what follows")
 
 
 class Stored(NamedTuple):
-    entry: Entry
+    field: Field
+    value: ArrayLike  # in the model's units
     numbers: np.ndarray
 
     @property
@@ -51,82 +52,68 @@ class Image:
         self.model = model
         _check_size(model)
         self.arithmetic = choose_arithmetic(model, fixed=fixed)
-        known = known_scores(model)
-        fields = self._stored(settings.lay_out(model, self.arithmetic, known))
-        counts = [each.entry for each in fields if each.entry.kind == "count"]
-        numbers = [each for each in fields if each.entry.kind != "count"]
-        self.quantity = self._stored(settings.lay_out_quantity(model))
-        arrays = [_array(each) for each in self._stored(tables.lay_out(model, known.distances))]
+        source = Source(model, self.arithmetic)
+
+        def stored(rows: list[Field]) -> list[Stored]:
+            return [self._store(field, field.value(source)) for field in rows]
+
+        counts, settings = stored(structs.COUNTS), stored(structs.SETTINGS)
+        self.quantity = stored(fields.QUANTITY if model.quantity else [])
         narrow = [Part("quantity", "lvq_quantity", self.quantity, is_struct=True)]
-        narrow += [each for each in arrays if each.c_type == "lvq_real"]
-        rest = [Part("settings", "lvq_settings", numbers, is_struct=True)]
-        rest += [each for each in arrays if each.c_type != "lvq_real"]
+        narrow += map(_array, stored(structs.REAL_TABLES))
+        rest = [Part("settings", "lvq_settings", settings, is_struct=True)]
+        rest += map(_array, stored(structs.OTHER_TABLES))
         self.label_size = label_size(model)
         labels = b"".join(c_text.utf8(each).ljust(self.label_size, b"\0") for each in model.labels)
 
-        names = [part.name for part in narrow + rest] + ["labels"]
-        at = len(self._head(counts, dict.fromkeys(names, 0)).content)
+        at = _WORD_BYTES * (len(structs.COUNTS) + len(structs.PARTS))
         if (at + sum(len(part.content) for part in narrow)) % _ALIGNMENT:
-            narrow += map(_array, self._stored([Entry("gap", "count", [0], "Aligns what follows")]))
+            narrow.append(_array(self._store(_GAP, [0])))
         body, offsets = [part for part in narrow + rest if part.content], {}
         for part in body:
             offsets[part.name], at = at, at + len(part.content)
         self.filler = -(at + len(labels) + _CHECKSUM_BYTES) % _ALIGNMENT
-        before_wide = sum(len(each.content) for each in numbers if each.entry.kind not in WIDE)
-        assert before_wide % _ALIGNMENT == 0, "lvq_settings needs an even number of 32-bit fields"
-        head = self._head(
-            counts,
-            {name: offsets.get(name, 0) for name in names} | {"labels": at if labels else 0},
-            size=at + len(labels) + self.filler + _CHECKSUM_BYTES,
-            wide_at=offsets["settings"] + before_wide,
-            short_at=min(offsets[part.name] for part in body if part.c_type == "uint16_t"),
-            text_at=at,
-        )
-        self.parts = [head, *body]
-        self.head = {field.entry.name: int(field.numbers) for field in head.fields}
+        size = at + len(labels) + self.filler + _CHECKSUM_BYTES
+        self.head = {each.field.name: int(each.numbers) for each in counts}
+        self.head |= {part.name: offsets.get(part.name, 0) for part in structs.PARTS}
+        self.head |= {
+            "magic": int.from_bytes(MAGIC[fixed], "little"),
+            "format": fields.FORMAT,
+            "size": size,
+            "size_inverted": size ^ 0xFFFFFFFF,
+            "wide_at": offsets["settings"] + _WORD_BYTES * len(structs.REAL_SETTINGS),
+            "short_at": min(offsets[part.name] for part in body if part.c_type == "uint16_t"),
+            "text_at": at,
+            "interface_key": _key(*self.interface.values()),
+            "evidence_key": self._evidence_key,
+            "labels": at if labels else 0,
+        }
+        head = [self._store(each, self.head[each.name]) for each in structs.COUNTS + structs.PARTS]
+        self.parts = [Part("head", "lvq_model", head, is_struct=True), *body]
         content = b"".join(part.content for part in self.parts) + labels + bytes(self.filler)
         self.checksum = zlib.crc32(content)
         self.content = content + self.checksum.to_bytes(_CHECKSUM_BYTES, "little")
 
-    @property
-    def margin_bits(self) -> int:
-        return round(math.log2(self.arithmetic.scale(tables.margin_kind(self.model))))
+    def matches(self, content: bytes) -> bool:
+        """Whether a .bin file is of this model. Only its known answers may differ.
+
+        Another processor or release may round those otherwise, and the self-test judges them.
+        """
+        at = 0
+        for each in (stored for part in self.parts for stored in part.fields):
+            if not (each.field.name.startswith("test_") or content.startswith(each.content, at)):
+                return False
+            at += len(each.content)
+        return content.startswith(self.content[at:-_CHECKSUM_BYTES], at)
 
     @property
     def state_bytes(self) -> int:
         words = memory.room_words(self.head)
         return memory.state_bytes(self.head, words, fixed=self.arithmetic.fixed)
 
-    def _stored(self, entries: list[Entry]) -> list[Stored]:
-        return [Stored(entry, self.arithmetic.numbers(entry)) for entry in entries]
-
-    def _head(
-        self,
-        counts: list[Entry],
-        offsets: dict[str, int],
-        *,
-        size: int = 0,
-        wide_at: int = 0,
-        short_at: int = 0,
-        text_at: int = 0,
-    ) -> Part:
-        entries = [
-            *settings.counts(
-                magic=int.from_bytes(MAGIC[self.arithmetic.fixed], "little"),
-                format=FORMAT,
-                size=size,
-                size_inverted=size ^ 0xFFFFFFFF,
-                wide_at=wide_at,
-                short_at=short_at,
-                text_at=text_at,
-                interface_key=_key(*self.interface.values()),
-                evidence_key=self._evidence_key,
-            ),
-            Entry("margin_bits", "signed", self.margin_bits),
-            *counts,
-            *settings.counts(**offsets),
-        ]
-        return Part("head", "lvq_model", self._stored(entries), is_struct=True)
+    def _store(self, field: Field, value: ArrayLike) -> Stored:
+        numbers = self.arithmetic.numbers(field.name, field.kind, value, saturate=field.saturate)
+        return Stored(field, value, numbers)
 
     @property
     def interface(self) -> dict[str, object]:
@@ -164,8 +151,7 @@ def _key(*facts: object) -> int:
 
 
 def _array(stored: Stored) -> Part:
-    c_types = {"index": "uint16_t", "count": "uint32_t"} | dict.fromkeys(WIDE, "lvq_wide")
-    return Part(stored.entry.name, c_types.get(stored.entry.kind, "lvq_real"), [stored])
+    return Part(stored.field.name, stored.field.c_type, [stored])
 
 
 def _check_size(model: Model) -> None:

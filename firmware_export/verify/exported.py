@@ -1,6 +1,7 @@
 """A model's export as it lies on disk, and programs built around it."""
 
 import re
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,9 +28,15 @@ class Exported(NamedTuple):
 
     def is_of(self, model: Model) -> bool:
         try:
-            return self.checksum == Image(model, fixed=self.fixed).checksum
+            image = Image(model, fixed=self.fixed)
         except LvqstreamError:  # this model has no such export
             return False
+        if self.checksum == image.checksum:
+            return True
+        # The header's .bin shows whether it is only the known answers that differ.
+        path = self.folder / f"{self.name}.bin"
+        content = path.read_bytes() if path.is_file() else b""
+        return zlib.crc32(content[:-4]) == self.checksum and image.matches(content)
 
     def build(
         self,

@@ -74,7 +74,7 @@ class Update(NamedTuple):
             raise LvqstreamError(
                 f"{self.path}: the firmware refuses it ({result}): {_REFUSALS[result]}"
             )
-        if result != "loaded" or not self.content.startswith(image.content):
+        if result != "loaded" or not image.matches(self.content):
             raise LvqstreamError(
                 f"{self.path}: came from another model than the one given, or from another "
                 "version of lvqstream; give the model that it was exported from"

@@ -49,10 +49,10 @@ def altered(model, fixed, part, index, value):
     """A file with one number of a part changed. `index` may name a struct's field."""
     image = Image(model, fixed=fixed)
     fields = next(each.fields for each in image.parts if each.name == part)
-    names = [field.entry.name for field in fields]
+    names = [each.field.name for each in fields]
     field = fields[names.index(index) if index in names else 0]
     at = image.head.get(part, 0) + sum(
-        len(each.content) for each in fields[: names.index(field.entry.name)]
+        len(each.content) for each in fields[: names.index(field.field.name)]
     )
     at += 0 if index in names else index * field.numbers.itemsize
     number = np.array(value).astype(field.numbers.dtype.newbyteorder("<")).tobytes()

@@ -74,7 +74,7 @@ def test_the_optimiser_copies_no_limit_into_the_code(tmp_path, compiler):
     image = Image(hum_model(), fixed=False)
     program, sound = built(tmp_path, hum_model(), False, compiler, "-O3"), pcm(hum("worn", 1))
     fields = next(part.fields for part in image.parts if part.name == "settings")
-    at = image.head["settings"] + 4 * [each.entry.name for each in fields].index("window_limit")
+    at = image.head["settings"] + 4 * [each.field.name for each in fields].index("window_limit")
     statuses = [
         shell(each, "listen", input=sound.tobytes())
         for each in (program, patched(program, image.content, at, bytes(4)))

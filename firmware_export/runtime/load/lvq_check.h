@@ -13,9 +13,9 @@ static inline bool lvq_within(lvq_wide value, lvq_wide least, lvq_wide most)
     return (value >= least) && (value <= most);
 }
 
-static inline bool lvq_is_fraction(lvq_real value)
+static inline lvq_wide lvq_db(int32_t decibels)
 {
-    return lvq_within(value, LVQ_ZERO, LVQ_ONE);
+    return (lvq_wide)decibels * LVQ_ONE_DB;
 }
 
 static inline lvq_wide lvq_larger(lvq_wide a, lvq_wide b)
@@ -29,11 +29,6 @@ static LVQ_RARELY bool lvq_holds(const lvq_model *model, uint32_t offset, uint32
 {
     return (offset <= model->size) && ((offset % width) == 0u) &&
            ((rows == 0u) || (columns <= (((model->size - offset) / width) / rows)));
-}
-
-static inline bool lvq_holds_indices(const lvq_model *model, uint32_t table, uint32_t count)
-{
-    return lvq_holds(model, table, 1u, count, 2u);
 }
 
 /* The same for a table of `lvq_real`, each of which must be a number. */

@@ -9,16 +9,10 @@ static inline uint32_t lvq_twiddle_count(uint32_t points)
     return (7u * ((points / 8u) - 1u)) + (points / 4u) + 1u;
 }
 
-static inline bool lvq_front_end_fits(const lvq_model *model)
+static inline bool lvq_fft_fits_frame(const lvq_model *model)
 {
-    const uint32_t points = model->fft_size / 2u;
     const uint32_t size = model->fft_size;
-    return ((size & (size - 1u)) == 0u) && (size >= 64u) && (size <= model->frame) &&
-           (size >= (model->frame / 16u)) && (model->bands >= 2u) && (model->bands <= 256u) &&
-           lvq_holds_reals(model, model->cosines, 1u, (points / 2u) + 1u) &&
-           lvq_holds_reals(model, model->twiddles, 1u, lvq_twiddle_count(points)) &&
-           lvq_holds_indices(model, model->places, points) &&
-           lvq_holds_indices(model, model->edges, model->bands + 1u);
+    return ((size & (size - 1u)) == 0u) && (size <= model->frame) && (size >= (model->frame / 16u));
 }
 
 /* To a thousandth. Turning by such a number then lets nothing grow. */
@@ -48,14 +42,8 @@ static inline uint32_t lvq_place_of(uint32_t bin, uint32_t points)
 /* The floor under a band's power keeps its level above -256 dB. */
 static inline bool lvq_levels_are_bounded(const lvq_settings *settings)
 {
-    const lvq_wide one_db = LVQ_ONE_DB;
-    bool right = (settings->power_floor >= LVQ_ZERO) &&
-                 lvq_within(settings->density_db, -((lvq_wide)1000 * one_db), LVQ_ZERO);
-    if (right) {
-        const lvq_real floor_db = lvq_decibels(settings->power_floor) - lvq_decibels(one_db);
-        right = ((lvq_wide)settings->density_db + floor_db) >= -((lvq_wide)225 * one_db);
-    }
-    return right;
+    const lvq_real floor_db = lvq_decibels(settings->power_floor) - lvq_decibels(LVQ_ONE_DB);
+    return ((lvq_wide)settings->density_db + floor_db) >= lvq_db(-225);
 }
 
 static inline bool lvq_front_end_is_bounded(const lvq_model *model)

@@ -6,19 +6,19 @@
 #include "lvq.h"
 #include "lvq_check.h"
 
-static inline bool lvq_network_fits(const lvq_model *model)
+/* How many weights the layers have, or more than any model holds if they do not fit together. */
+static inline uint32_t lvq_network_size(const lvq_model *model)
 {
     uint32_t inputs = 2u;
     uint32_t weights = 0u;
-    bool right = lvq_holds_indices(model, model->units, model->layers);
+    bool right = lvq_holds(model, model->units, 1u, model->layers, 2u);
     for (uint32_t layer = 0u; right && (layer < model->layers); layer++) {
         const uint32_t units = lvq_indices(model, model->units)[layer];
         right = (units > 0u) && (units <= model->widest) && (weights <= (model->size / 4u));
         weights += units * inputs;
         inputs = units + 1u;
     }
-    return right && ((model->layers == 0u) || (inputs == model->terms)) &&
-           lvq_holds_reals(model, model->network, 1u, weights);
+    return (right && ((model->layers == 0u) || (inputs == model->terms))) ? weights : UINT32_MAX;
 }
 
 /* Every prototype has a class, and every class a prototype. */
@@ -37,38 +37,13 @@ static inline bool lvq_owners_fit(const lvq_model *model)
     return right && (owned == model->prototypes);
 }
 
-static inline bool lvq_score_fits(const lvq_model *model)
+static inline bool lvq_score_counts_agree(const lvq_model *model)
 {
-    const uint32_t bands = model->bands;
-    const uint32_t rows = model->rows;
-    const uint32_t terms = model->metric_terms;
-    const uint32_t own = model->own_terms;
-    const uint32_t shared = model->terms - own;
     const bool diagonal = model->diagonal != 0u;
-    const uint32_t counts[8] = {model->prototypes, model->terms, model->layers,      model->widest,
-                                terms,             rows,         model->spread_rows, model->gaps};
-    bool right = (own > 0u) && (own <= model->terms) && (terms > 0u) && (rows > 0u) &&
-                 (!diagonal || (rows == bands));
-    for (size_t i = 0u; i < 8u; i++) {
-        right = right && (counts[i] <= LVQ_MOST_COUNT);
-    }
-    right = right && lvq_network_fits(model) &&
-            lvq_holds_reals(model, model->centre_db, 1u, bands) &&
-            lvq_holds_reals(model, model->prototypes_db, model->prototypes * bands, own) &&
-            lvq_holds_reals(model, model->shared_db, bands, shared) &&
-            lvq_holds_reals(model, model->omega, rows * terms, diagonal ? 1u : bands) &&
-            lvq_holds_reals(model, model->projected, model->prototypes * rows, terms * own) &&
-            lvq_holds_reals(model, model->shared, rows, terms * shared) &&
-            lvq_holds_reals(model, model->spread_omega, model->spread_rows, bands) &&
-            lvq_holds_reals(model, model->spread_points, model->spread_rows, model->classes) &&
-            lvq_holds_indices(model, model->owners, model->prototypes);
-    if (lvq_tells_classes(model)) {
-        right = right && lvq_owners_fit(model);
-    } else {
-        right = right && (model->prototypes == LVQ_PARTS) && (terms == 1u) && !diagonal &&
-                (model->spread_rows == 0u);
-    }
-    return right;
+    const bool is_continuum = (model->prototypes == LVQ_PARTS) && (model->metric_terms == 1u) &&
+                              !diagonal && (model->spread_rows == 0u);
+    return (model->own_terms <= model->terms) && (!diagonal || (model->rows == model->bands)) &&
+           (lvq_tells_classes(model) || is_continuum);
 }
 
 /* Of a frame's level in any band, before the centre is taken off. */
@@ -159,7 +134,7 @@ static inline bool lvq_score_is_bounded(const lvq_model *model)
     const lvq_real loss = lvq_settings_of(model)->loss;
     const lvq_real longest_drive = lvq_times(lvq_one_over(65536u), lvq_one_over(65536u));
     lvq_wide square = LVQ_ZERO;
-    bool right = lvq_within(loss, LVQ_LEAST_LOSS, LVQ_ONE) && lvq_network_is_bounded(model);
+    bool right = lvq_network_is_bounded(model);
     for (uint32_t band = 0u; right && (band < model->bands); band++) {
         right = lvq_worst_residual(model, band) <= LVQ_LARGEST;
     }

@@ -2,8 +2,7 @@
 #ifndef LVQ_LOAD_H
 #define LVQ_LOAD_H
 
-#include "lvq_check_front_end.h"
-#include "lvq_check_rules.h"
+#include "lvq_check_fields.h"
 #include "lvq_self_test.h"
 #include "lvq_slot.h"
 
@@ -125,14 +124,16 @@ static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const 
     lvq_memory memory;
     if (!lvq_has_interface(model, built_in)) {
         result = LVQ_LOAD_OTHER_INTERFACE;
-    } else if (!(lvq_settings_fit(model) && lvq_front_end_fits(model) && lvq_score_fits(model) &&
-                 lvq_rules_fit(model))) {
+    } else if (!(lvq_counts_are_in_range(model) && lvq_fft_fits_frame(model) &&
+                 lvq_score_counts_agree(model) && lvq_parts_fit(model) &&
+                 (!lvq_tells_classes(model) || lvq_owners_fit(model)))) {
         result = LVQ_LOAD_BAD_SIZES;
     } else if (!lvq_place(model, stream, &memory)) {
         result = LVQ_LOAD_TOO_LARGE;
     } else {
-        const bool bounded = lvq_front_end_is_bounded(model) && lvq_score_is_bounded(model) &&
-                             lvq_rules_are_bounded(model);
+        const bool bounded = lvq_numbers_are_in_range(model) && lvq_front_end_is_bounded(model) &&
+                             lvq_score_is_bounded(model) && lvq_gate_is_bounded(model) &&
+                             (lvq_tells_classes(model) || lvq_quantity_is_bounded(model));
         result = bounded ? LVQ_LOADED : result;
     }
     return result;
