@@ -107,9 +107,9 @@ def _environment(*, fixed: bool) -> jinja2.Environment:
 
 
 def _in_c(size: str) -> str:
-    """A size from the table of fields, with its counts read from the model's head."""
+    """A field's or an array's size: its numbers unsigned, and its counts read from the head."""
     names = "|".join(field.name for field in structs.COUNTS)
-    return re.sub(rf"\b({names})\b", r"model->\1", size)
+    return re.sub(rf"\b({names})\b", r"model->\1", re.sub(r"\b(\d+)\b", r"\1u", size))
 
 
 def _digits(quantity: Quantity) -> int:

@@ -63,13 +63,13 @@ FRONT_END = [
     Field("density_db", "level", "from that power to its density",
           lambda s: 10 * math.log10(s.bin_density), within=("lvq_db(-1000)", "LVQ_ZERO")),
     Field("cosines", "fraction", "cos(2 pi i / fft_size) over a quarter wave",
-          lambda s: tables.cosines(s.front_end.fft_size), size="(fft_size / 4u) + 1u"),
+          lambda s: tables.cosines(s.front_end.fft_size), size="(fft_size / 4) + 1"),
     Field("twiddles", "twiddle", "cos(4 pi i / fft_size), as far as the FFT reads",
-          lambda s: tables.twiddles(s.front_end.fft_size), size="lvq_twiddle_count(fft_size / 2u)"),
+          lambda s: tables.twiddles(s.front_end.fft_size), size="lvq_twiddle_count(fft_size / 2)"),
     Field("places", "index", "where the FFT leaves each bin",
-          lambda s: tables.places(s.front_end.fft_size), size="fft_size / 2u"),
+          lambda s: tables.places(s.front_end.fft_size), size="fft_size / 2"),
     Field("edges", "index", "band b holds the bins from edges[b] to the next",
-          lambda s: s.front_end.edges, size="bands + 1u"),
+          lambda s: s.front_end.edges, size="bands + 1"),
 ]
 
 SCORE = [
@@ -107,7 +107,7 @@ SCORE = [
           lambda s: s.centred[0, :, s.own_terms :], size=("bands", "terms - own_terms")),
     Field("omega", "omega", "the metric: [row][m][band], or [band][m] if diagonal",
           lambda s: s.book.omega.swapaxes(0, 1),
-          size=("rows * metric_terms", "(diagonal != 0u) ? 1u : bands")),
+          size=("rows * metric_terms", "(diagonal != 0) ? 1 : bands")),
     Field("projected", "distance", "Omega[m] W[b]: [prototype][row][m][b]",
           lambda s: s.projected[..., : s.own_terms],
           size=("prototypes * rows", "metric_terms * own_terms")),
@@ -148,9 +148,9 @@ GATE = [
     Field("loudness_limit_db", "level", "", lambda s: s.gate.loudness_limit_db, saturate=True),
     Field("whitener", "whitener", "the gate's lower triangle, or one weight for all",
           lambda s: s.gate.whitener if s.gate.is_whitened else [1.0],
-          size="(whitened != 0u) ? ((bands * (bands + 1u)) / 2u) : 1u"),
+          size="(whitened != 0) ? ((bands * (bands + 1)) / 2) : 1"),
     Field("gap_ends", "speed", "speeds between which a class was not heard",
-          lambda s: s.gaps[:, 1:], size=("gaps", "2u"), saturate=True),
+          lambda s: s.gaps[:, 1:], size=("gaps", "2"), saturate=True),
     Field("gap_owners", "index", "each gap's class", lambda s: s.gaps[:, 0], size="gaps"),
 ]
 
@@ -206,7 +206,7 @@ SELF_TEST = [
     Field("test_verdict_probability", "fraction", "",
           lambda s: known_verdict_probability(s.verdict)),
     Field("test_distances", "distance", "the distances of the self-test's noise",
-          lambda s: s.known_scores.distances, size="lvq_tells_classes(model) ? classes : 3u"),
+          lambda s: s.known_scores.distances, size="lvq_tells_classes(model) ? classes : 3"),
 ]
 
 QUANTITY = [  # the struct that only a value model has

@@ -1,6 +1,10 @@
-"""The RAM that a model needs. runtime/lvq_memory.h places the same arrays."""
+"""The RAM that a model needs. lvq_memory.h is written from the same table of arrays."""
 
 from collections.abc import Mapping
+from functools import cache
+from typing import Literal, NamedTuple
+
+import jinja2
 
 from lvqstream.kernels.decimate import MAX_DECIMATION, impulse_responses
 from lvqstream.kernels.estimate import ANCHORS
@@ -12,30 +16,58 @@ _CHUNK = 128  # LVQ_CHUNK
 _MOST_BANDS, _MOST_TERMS = 64, 11  # that `train` chooses by itself
 
 
+class Array(NamedTuple):
+    """`words` is arithmetic that both C and Jinja can do, on the model's counts and a few more.
+
+    Scratch is needed only between two FFTs, and lies in the frame's first half if it fits there.
+    """
+
+    name: str
+    meaning: str
+    words: str
+    use: Literal["kept", "scratch", "scratch for classes"] = "kept"
+
+
+# fmt: off
+ARRAYS = [
+    Array("frame", "the FFT works in place here", "hop"),
+    Array("arriving", "its second half, which the newest hop fills", "hop"),
+    Array("history", "the hop before", "hop"),
+    Array("lines", "the decimator's", "line_words"),
+    Array("levels", "per band, less the model's centre", "bands"),
+    Array("phi", "the prototypes' functions of speed", "lvq_max(terms, widest + 1)", "scratch"),
+    Array("psi", "the metric's; before that, a layer's outputs",
+          "lvq_max(metric_terms, widest)", "scratch"),
+    Array("weights", "each psi times each phi, the shared terms last",
+          "metric_terms * terms", "scratch"),
+    Array("projection", "per row of the metric; for a value, per row and part",
+          "parts * rows", "scratch for classes"),
+    Array("means", "per band over usable frames; for a spread or value, then flawed",
+          "(1 + has_spread + has_value) * bands"),
+    Array("variances", "likewise, with a spread", "2 * has_spread * bands"),
+    Array("mean_phi", "over usable frames; for a value, then over flawed ones",
+          "(1 + has_value) * terms"),
+    Array("recent", "per band, the running mean of the whitened residuals", "remembers * bands"),
+]
+# fmt: on
+_compiled = cache(jinja2.Environment(undefined=jinja2.StrictUndefined).compile_expression)
+
+
 def room_words(head: Mapping[str, int]) -> int:
     """For a model with these fields of `lvq_model`."""
-    hop, bands, terms, widest = head["fft_size"] // 2, head["bands"], head["terms"], head["widest"]
-    has_value, has_spread = head["quantity"] > 0, head["spread_rows"] > 0
-    lengths = {
-        "frame": 2 * hop,
-        "history": hop,
-        "lines": _line_words(head["frame"], head["fft_size"]),
-        "levels": bands,
-        "means": bands * (1 + (has_spread or has_value)),
-        "variances": 2 * bands * has_spread,
-        "mean_phi": terms * (1 + has_value),
-        "recent": bands * head["remembers"],
-        "projection": ANCHORS * head["rows"] * has_value,
+    has_value = head["quantity"] > 0
+    known = {
+        "hop": head["fft_size"] // 2,
+        "line_words": _line_words(head["frame"], head["fft_size"]),
+        "has_value": has_value,
+        "has_spread": head["spread_rows"] > 0,
+        "parts": ANCHORS if has_value else 1,
     }
-    scratch = {
-        "phi": max(terms, widest + 1),
-        "psi": max(head["metric_terms"], widest),
-        "weights": head["metric_terms"] * terms,
-        "projection": head["rows"] * (not has_value),
-    }
-    words, spare = sum(lengths.values()), hop
-    for length in scratch.values():
-        if length <= spare:
+    words, spare = 0, known["hop"]
+    for array in ARRAYS:
+        length = _compiled(array.words)(**head, **known, lvq_max=max)
+        is_scratch = array.use == "scratch" or (array.use != "kept" and not has_value)
+        if is_scratch and length <= spare:
             spare -= length
         else:
             words += length

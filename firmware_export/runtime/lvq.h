@@ -15,7 +15,6 @@
 #define LVQ_H
 
 #include "lvq_frames.h"
-#include "lvq_memory.h"
 #include "lvq_verdict.h"
 
 #define LVQ_LEVEL_LIMIT ((lvq_real)256 * LVQ_ONE_DB)
@@ -61,7 +60,7 @@ static LVQ_ALWAYS_INLINE bool lvq_start(const lvq_model *model, lvq_stream *stre
     stream->model = model;
     stream->loaded_size = 0u;
     stream->overwritten = false;
-    stream->started = lvq_place(model, stream, &stream->memory) &&
+    stream->started = lvq_place(model, stream->room, stream->room_words, &stream->memory) &&
                       (sample_rate_hz >= (model->sample_rate_hz - slack)) &&
                       (sample_rate_hz <= (model->sample_rate_hz + slack));
     stream->deciding = NULL;

@@ -2,7 +2,7 @@
 #ifndef LVQ_STATE_H
 #define LVQ_STATE_H
 
-#include "lvq_tables.h"
+#include "lvq_memory.h"
 
 #define LVQ_NONE (-1) /* no class */
 #define LVQ_STATUSES 8u
@@ -86,26 +86,6 @@ typedef struct {
 } lvq_verdict;
 
 typedef void (*lvq_handler)(void *context, const lvq_decision *decision);
-
-/* The arrays whose sizes depend on the model. lvq_memory.h places them. */
-typedef struct {
-    lvq_real *frame;        /* the FFT works in place here */
-    lvq_real *arriving;     /* its second half, which the newest hop fills */
-    lvq_real *history;      /* the hop before */
-    lvq_real *lines;        /* the decimator's */
-    lvq_real *levels;       /* per band, less the model's centre */
-    lvq_real *phi;          /* the prototypes' functions of speed */
-    lvq_real *psi;          /* the metric's; before that, a layer's outputs */
-    lvq_real *weights;      /* each psi times each phi, the shared terms last */
-    lvq_real *projection;   /* per row of the metric; for a value, per row and part */
-    lvq_real *means;        /* per band over usable frames; for a spread or value, then flawed */
-    lvq_real *variances;    /* likewise, with a spread */
-    lvq_real *mean_phi;     /* over usable frames; for a value, then over flawed ones */
-    lvq_real *recent;       /* per band, the running mean of the whitened residuals */
-    lvq_wide *distances;    /* squared, per class; in a handler, the window's means */
-    lvq_sum *distance_sums; /* per class over usable frames, then over flawed ones */
-    lvq_sum *evidence;      /* the sums of `evidence`, then those of `present` */
-} lvq_memory;
 
 typedef struct {
     lvq_real value;

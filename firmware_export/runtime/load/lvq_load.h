@@ -128,7 +128,7 @@ static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const 
                  lvq_score_counts_agree(model) && lvq_parts_fit(model) &&
                  (!lvq_tells_classes(model) || lvq_owners_fit(model)))) {
         result = LVQ_LOAD_BAD_SIZES;
-    } else if (!lvq_place(model, stream, &memory)) {
+    } else if (!lvq_place(model, stream->room, stream->room_words, &memory)) {
         result = LVQ_LOAD_TOO_LARGE;
     } else {
         const bool bounded = lvq_numbers_are_in_range(model) && lvq_front_end_is_bounded(model) &&
@@ -142,7 +142,7 @@ static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const 
 static LVQ_RARELY void lvq_switch_to(const lvq_model *model, lvq_stream *stream)
 {
     stream->model = model;
-    (void)lvq_place(model, stream, &stream->memory);
+    (void)lvq_place(model, stream->room, stream->room_words, &stream->memory);
     lvq_restart_audio(model, stream);
     lvq_open_gate(model, stream);
 }

@@ -8,7 +8,6 @@
 
 #include "lvq_residual.h"
 
-#define LVQ_PARTS 3u
 #define LVQ_PLACE_STEPS 64u
 
 /* The weights of the three parts, all within -1..1. */
