@@ -33,14 +33,14 @@ def runtime_files(*, fixed: bool) -> dict[str, str]:
     """The headers of every folder but the other arithmetic's. An export holds them side by side."""
     root, other = _PACKAGE / "runtime", "float" if fixed else "fixed"
     folders = [root, *(each for each in root.iterdir() if each.is_dir() and each.name != other)]
-    every = [file for folder in folders for file in folder.iterdir()]
-    texts = {file.name: file.read_text("ascii") for file in every if file.name.endswith(".h")}
-    for file in every:
-        if file.name.endswith(".h.j2"):
-            template = _environment(fixed=fixed).from_string(file.read_text("ascii"))
-            texts[file.name.removesuffix(".j2")] = template.render(
-                fields=fields, structs=structs, memory=memory
-            )
+    environment, texts = _environment(fixed=fixed), {}
+    for file in (file for folder in folders for file in folder.iterdir()):
+        if file.name.endswith(".h"):
+            texts[file.name] = file.read_text("ascii")
+        elif file.name.endswith(".h.j2"):
+            template = environment.from_string(file.read_text("ascii"))
+            text = template.render(fields=fields, structs=structs, memory=memory)
+            texts[file.name.removesuffix(".j2")] = text
     return {renamed(name, fixed=fixed): renamed(texts[name], fixed=fixed) for name in sorted(texts)}
 
 
@@ -64,7 +64,9 @@ def model_files(image: Image, name: str) -> dict[str, str]:
         "words": words(model.labels),
         "quantity": model.quantity,
         "digits": _digits(model.quantity) if model.quantity else 0,
-        "held": {stored.field.name: stored.numbers for stored in image.quantity},
+        "held": {
+            stored.field.name: stored.numbers for part in image.parts for stored in part.fields
+        },
         "code_bytes": VALUE_CODE_BYTES if model.quantity else CODE_BYTES,
         "stack_bytes": VALUE_STACK_BYTES if model.quantity else STACK_BYTES,
     }

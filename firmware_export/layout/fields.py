@@ -206,7 +206,7 @@ SELF_TEST = [
     Field("test_verdict_probability", "fraction", "",
           lambda s: known_verdict_probability(s.verdict)),
     Field("test_distances", "distance", "the distances of the self-test's noise",
-          lambda s: s.known_scores.distances, size="lvq_tells_classes(model) ? classes : 3"),
+          lambda s: s.known_scores.distances, size="lvq_is_classifier(model) ? classes : 3"),
 ]
 
 QUANTITY = [  # the struct that only a value model has
@@ -229,11 +229,11 @@ QUANTITY = [  # the struct that only a value model has
     Field("drive_high_width", "fraction", "", lambda s: s.drive.high_width),
     Field("one_over_drive_windows", "fraction", "",
           lambda s: 1 / max(s.quantity.drive_windows, 1 + 1e-6), within=FRACTION),
-    Field("heard_share", "fraction", "of the recent driving, the least that must be familiar",
+    Field("value_share", "fraction", "a value needs this much of the recent driving familiar",
           lambda _: HEARD_SHARE, within=FRACTION),
     Field("steepness", "fraction", "the log odds at the end of an interval, over 32",
           lambda _: math.log((1 + COVERAGE) / (1 - COVERAGE)) / REACH, within=FRACTION),
-    Field("least_doubt", "fraction", "the least probability that a stretch is wrong",
+    Field("least_risk", "fraction", "the least probability that a stretch is wrong",
           lambda _: LEAST_DOUBT, within=FRACTION),
     Field("log_per_db", "fraction", "", lambda _: math.log(10) / 10, within=FRACTION),
     Field("test_place", "fraction", "what the self-test must find", lambda s: s.known_value.place),

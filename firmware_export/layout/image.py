@@ -19,6 +19,7 @@ MAGIC = {False: b"LVQF", True: b"LVQI"}  # by whether it is in fixed point
 MAX_NUMBERS = 1 << 21
 MAX_LABEL_BYTES = 4095  # the longest string that a C99 compiler must take
 _ALIGNMENT, _CHECKSUM_BYTES, _WORD_BYTES = 8, 4, 4
+_HEAD_BYTES = _WORD_BYTES * len(structs.HEAD)
 _GAP = Field("gap", "count", "aligns what follows")
 
 
@@ -53,23 +54,12 @@ class Image:
         _check_size(model)
         self.arithmetic = choose_arithmetic(model, fixed=fixed)
         source = Source(model, self.arithmetic)
+        counts, body = self._fill(structs.COUNTS, source), self._body(source)
+        labels = b"".join(
+            c_text.utf8(each).ljust(label_size(model), b"\0") for each in model.labels
+        )
 
-        def stored(rows: list[Field]) -> list[Stored]:
-            return [self._store(field, field.value(source)) for field in rows]
-
-        counts, settings = stored(structs.COUNTS), stored(structs.SETTINGS)
-        self.quantity = stored(fields.QUANTITY if model.quantity else [])
-        narrow = [Part("quantity", "lvq_quantity", self.quantity, is_struct=True)]
-        narrow += map(_array, stored(structs.REAL_TABLES))
-        rest = [Part("settings", "lvq_settings", settings, is_struct=True)]
-        rest += map(_array, stored(structs.OTHER_TABLES))
-        self.label_size = label_size(model)
-        labels = b"".join(c_text.utf8(each).ljust(self.label_size, b"\0") for each in model.labels)
-
-        at = _WORD_BYTES * (len(structs.COUNTS) + len(structs.PARTS))
-        if (at + sum(len(part.content) for part in narrow)) % _ALIGNMENT:
-            narrow.append(_array(self._store(_GAP, [0])))
-        body, offsets = [part for part in narrow + rest if part.content], {}
+        at, offsets = _HEAD_BYTES, {}
         for part in body:
             offsets[part.name], at = at, at + len(part.content)
         self.filler = -(at + len(labels) + _CHECKSUM_BYTES) % _ALIGNMENT
@@ -88,7 +78,7 @@ class Image:
             "evidence_key": self._evidence_key,
             "labels": at if labels else 0,
         }
-        head = [self._store(each, self.head[each.name]) for each in structs.COUNTS + structs.PARTS]
+        head = [self._store(each, self.head[each.name]) for each in structs.HEAD]
         self.parts = [Part("head", "lvq_model", head, is_struct=True), *body]
         content = b"".join(part.content for part in self.parts) + labels + bytes(self.filler)
         self.checksum = zlib.crc32(content)
@@ -110,6 +100,21 @@ class Image:
     def state_bytes(self) -> int:
         words = memory.room_words(self.head)
         return memory.state_bytes(self.head, words, fixed=self.arithmetic.fixed)
+
+    def _body(self, source: Source) -> list[Part]:
+        """All that has any content, from the head to the labels."""
+        quantity = self._fill(fields.QUANTITY if self.model.quantity else [], source)
+        parts = [Part("quantity", "lvq_quantity", quantity, is_struct=True)]
+        parts += map(_array, self._fill(structs.REAL_TABLES, source))
+        if (_HEAD_BYTES + sum(len(part.content) for part in parts)) % _ALIGNMENT:
+            parts.append(_array(self._store(_GAP, [0])))
+        settings = self._fill(structs.SETTINGS, source)
+        parts.append(Part("settings", "lvq_settings", settings, is_struct=True))
+        parts += map(_array, self._fill(structs.OTHER_TABLES, source))
+        return [part for part in parts if part.content]
+
+    def _fill(self, rows: list[Field], source: Source) -> list[Stored]:
+        return [self._store(field, field.value(source)) for field in rows]
 
     def _store(self, field: Field, value: ArrayLike) -> Stored:
         numbers = self.arithmetic.numbers(field.name, field.kind, value, saturate=field.saturate)

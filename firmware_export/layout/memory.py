@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jinja2
 
@@ -65,7 +65,7 @@ def room_words(head: Mapping[str, int]) -> int:
     }
     words, spare = 0, known["hop"]
     for array in ARRAYS:
-        length = _compiled(array.words)(**head, **known, lvq_max=max)
+        length: Any = _compiled(array.words)(**head, **known, lvq_max=max)
         is_scratch = array.use == "scratch" or (array.use != "kept" and not has_value)
         if is_scratch and length <= spare:
             spare -= length

@@ -27,3 +27,4 @@ PARTS = [
     *(Field(each.name, "count", each.meaning) for each in OTHER_TABLES),
     Field("labels", "count", "in UTF-8"),
 ]
+HEAD = COUNTS + PARTS

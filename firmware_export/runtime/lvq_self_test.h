@@ -22,7 +22,7 @@ static LVQ_RARELY bool lvq_is_close(lvq_wide value, lvq_wide expected, lvq_wide 
 }
 
 /* Run two frames of pseudo-random noise, as one window, and check its level. */
-static inline bool lvq_hears_as_known(const lvq_model *model, lvq_stream *stream)
+static inline bool lvq_level_is_right(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     uint32_t noise = 1u;
@@ -40,7 +40,7 @@ static inline bool lvq_hears_as_known(const lvq_model *model, lvq_stream *stream
 }
 
 /* That noise's distance to each class. */
-static inline bool lvq_scores_as_known(const lvq_model *model, const lvq_stream *stream)
+static inline bool lvq_distances_are_right(const lvq_model *model, const lvq_stream *stream)
 {
     bool right = true;
     for (size_t k = 0u; right && (k < model->classes); k++) {
@@ -52,7 +52,7 @@ static inline bool lvq_scores_as_known(const lvq_model *model, const lvq_stream 
 
 /* A rho is that of the noise. Noise is too far from every class to test a probability, so that
  * gets a first class at no distance and the others a little behind. */
-static inline bool lvq_trusts_as_known(const lvq_model *model, lvq_stream *stream)
+static inline bool lvq_reliability_is_right(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_real reliability = stream->decision.reliability;
@@ -72,7 +72,7 @@ static inline bool lvq_trusts_as_known(const lvq_model *model, lvq_stream *strea
 
 /* That noise's distance to the first, the middle and the last place. Its nearest place could be a
  * tie, so the search gets a continuum of one row instead. */
-static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stream *stream)
+static inline bool lvq_estimate_is_right(const lvq_model *model, const lvq_stream *stream)
 {
     static const lvq_real gaps[LVQ_PARTS] = {-((lvq_real)5 * LVQ_ONE_DB),
                                              (lvq_real)12 * LVQ_ONE_DB, (lvq_real)4 * LVQ_ONE_DB};
@@ -89,7 +89,7 @@ static inline bool lvq_estimates_as_known(const lvq_model *model, const lvq_stre
 }
 
 /* An open end of an interval counts as the end of the trained range. */
-static LVQ_NEVER_INLINE lvq_real lvq_trained_part(const lvq_quantity *quantity, lvq_real value)
+static LVQ_NEVER_INLINE lvq_real lvq_clamp_trained(const lvq_quantity *quantity, lvq_real value)
 {
     const lvq_real raised = (value < quantity->lowest) ? quantity->lowest : value;
     return (raised > quantity->highest) ? quantity->highest : raised;
@@ -98,13 +98,13 @@ static LVQ_NEVER_INLINE lvq_real lvq_trained_part(const lvq_quantity *quantity, 
 static LVQ_NEVER_INLINE bool lvq_is_same_value(const lvq_quantity *quantity, lvq_real value,
                                                lvq_real expected)
 {
-    return lvq_is_close(lvq_trained_part(quantity, value), lvq_trained_part(quantity, expected),
+    return lvq_is_close(lvq_clamp_trained(quantity, value), lvq_clamp_trained(quantity, expected),
                         quantity->span);
 }
 
 /* The value of a drive of two windows, at the places 1/2 and 3/8, and the odds of the likeliest
  * stretch for a reading just below the first limit. */
-static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY bool lvq_reading_is_right(const lvq_model *model, lvq_stream *stream)
 {
     const lvq_real *limits = lvq_reals(model, model->limits);
     const lvq_quantity *quantity = lvq_quantity_of(model);
@@ -114,10 +114,10 @@ static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *st
     stream->decision.status = LVQ_ACCEPTED;
     for (uint32_t eighths = 4u; eighths >= 3u; eighths--) {
         stream->place = (lvq_real)eighths * lvq_one_over(8u);
-        lvq_gather(model, stream, &evidence, LVQ_ZERO);
+        lvq_add_window(model, stream, &evidence, LVQ_ZERO);
     }
     lvq_verdict verdict = lvq_no_verdict();
-    lvq_weigh_value(model, &evidence, true, &verdict);
+    lvq_value_verdict(model, &evidence, true, &verdict);
     bool right = lvq_is_same_value(quantity, verdict.value, quantity->test_value) &&
                  lvq_is_same_value(quantity, verdict.low, quantity->test_low) &&
                  lvq_is_same_value(quantity, verdict.high, quantity->test_high);
@@ -132,8 +132,8 @@ static LVQ_RARELY bool lvq_reads_as_known(const lvq_model *model, lvq_stream *st
 
 /* Give a fresh gate two windows, the second at another speed and 1 dB louder. Their residuals are
  * saws of three and of five bands. The drive's own gate is set aside meanwhile. */
-static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gates_as_known(const lvq_model *model,
-                                                             lvq_stream *stream)
+static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gate_is_right(const lvq_model *model,
+                                                            lvq_stream *stream)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
@@ -163,22 +163,22 @@ static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gates_as_known(const lvq_model *mo
 }
 
 /* Run the known answers through a stream, which loses only the audio of its open window. */
-static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_answers_as_known(const lvq_model *model,
-                                                               lvq_stream *stream)
+static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_answers_are_right(const lvq_model *model,
+                                                                lvq_stream *stream)
 {
     const lvq_speed speed = stream->speed;
     const uint32_t speed_lasts = stream->speed_lasts;
     stream->testing = true;
     lvq_restart_audio(model, stream);
-    bool right = lvq_hears_as_known(model, stream);
-    if (lvq_tells_classes(model)) {
-        right = right && lvq_scores_as_known(model, stream);
-        right = right && lvq_trusts_as_known(model, stream);
+    bool right = lvq_level_is_right(model, stream);
+    if (lvq_is_classifier(model)) {
+        right = right && lvq_distances_are_right(model, stream);
+        right = right && lvq_reliability_is_right(model, stream);
     } else {
-        right = right && lvq_estimates_as_known(model, stream);
-        right = right && lvq_reads_as_known(model, stream);
+        right = right && lvq_estimate_is_right(model, stream);
+        right = right && lvq_reading_is_right(model, stream);
     }
-    right = right && lvq_gates_as_known(model, stream);
+    right = right && lvq_gate_is_right(model, stream);
     stream->testing = false;
     stream->speed = speed;
     stream->speed_lasts = speed_lasts;
@@ -197,7 +197,7 @@ static inline lvq_test_result lvq_self_test(const lvq_model *model, lvq_stream *
         result = LVQ_TEST_NOT_STARTED;
         if (stream->started) {
             const uint32_t frames = stream->window.frames;
-            result = lvq_answers_as_known(model, stream) ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
+            result = lvq_answers_are_right(model, stream) ? LVQ_TEST_PASSED : LVQ_TEST_BAD_ANSWER;
             stream->window.frames = frames;
             stream->window.faults[LVQ_DROPOUT] = frames;
         }

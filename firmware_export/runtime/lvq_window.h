@@ -42,7 +42,7 @@ static LVQ_RARELY void lvq_close_window(const lvq_model *model, lvq_stream *stre
     }
     if (window->compared > 0u) {
         const bool usable = decision->status == LVQ_ACCEPTED;
-        if (lvq_tells_classes(model)) {
+        if (lvq_is_classifier(model)) {
             const lvq_ranking ranking = lvq_score(model, stream, usable);
             lvq_decide(model, stream, &ranking);
             least = ranking.least;

@@ -9,8 +9,9 @@ import pytest
 import soundfile
 
 from firmware_export import export
-from firmware_export.layout import memory
+from firmware_export.layout import fields, memory, structs
 from firmware_export.layout.image import Image
+from firmware_export.verify.exported import list_exports
 from firmware_export.verify.probe import LOAD_RESULTS
 from lvqstream import LvqstreamError, Settings, load
 from lvqstream.model import FrontEnd
@@ -40,6 +41,17 @@ def test_an_update_of_the_first_release_with_updates_loads(workshop, fixed, name
         assert probe.self_test() == "passed"
 
 
+@pytest.mark.parametrize("name", ["depth", "narrow", "classes"])
+def test_a_model_keeps_the_layout_of_that_release_and_verify_takes_its_file(tmp_path, fixed, name):
+    model = load(RELEASED / f"{name}.json")
+    path = RELEASED / f"{name}.{'fixed' if fixed else 'float'}.bin"
+    assert Image(model, fixed=fixed).matches(path.read_bytes())
+    if name == "depth":
+        export(model, tmp_path, "tyre", fixed)
+        given = recording(SAMPLES, rate=model.front_end.sample_rate)
+        assert on_host(tmp_path, given, model, bin_file=path).self_test == "passed"
+
+
 def sealed(content):
     """With its checksum made right."""
     return bytes(content[:-4]) + zlib.crc32(content[:-4]).to_bytes(4, "little")
@@ -48,14 +60,13 @@ def sealed(content):
 def altered(model, fixed, part, index, value):
     """A file with one number of a part changed. `index` may name a struct's field."""
     image = Image(model, fixed=fixed)
-    fields = next(each.fields for each in image.parts if each.name == part)
-    names = [each.field.name for each in fields]
-    field = fields[names.index(index) if index in names else 0]
-    at = image.head.get(part, 0) + sum(
-        len(each.content) for each in fields[: names.index(field.field.name)]
-    )
-    at += 0 if index in names else index * field.numbers.itemsize
-    number = np.array(value).astype(field.numbers.dtype.newbyteorder("<")).tobytes()
+    stored = next(each.fields for each in image.parts if each.name == part)
+    names = [each.field.name for each in stored]
+    place = names.index(index) if index in names else 0
+    numbers = stored[place].numbers
+    at = image.head.get(part, 0) + sum(len(each.content) for each in stored[:place])
+    at += 0 if index in names else index * numbers.itemsize
+    number = np.array(value).astype(numbers.dtype.newbyteorder("<")).tobytes()
     return sealed(image.content[:at] + number + image.content[at + len(number) :])
 
 
@@ -198,6 +209,36 @@ def test_wrong_files_are_refused_and_the_old_model_goes_on(workshop, fixed):
     assert undisturbed == plain.words.tolist()
     assert probe.answers.label_index.tolist() == [2] * len(probe.words)
     assert np.all(np.diff(probe.answers.verdict_windows) > 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "built_in"), [(wary_model, hum_model), (value_model, narrower_values)]
+)
+def test_every_table_must_fit_and_every_fraction_be_one(workshop, fixed, model, built_in):
+    model = model()
+    image = Image(model, fixed=fixed)
+    shares = [("settings", each) for each in structs.SETTINGS]
+    shares += [("quantity", each) for each in fields.QUANTITY if model.quantity]
+    with workshop.probe(built_in(), fixed, built_in=built_in()) as probe:
+        for part in image.parts[1:]:
+            if part.name != "gap":
+                moved = altered(model, fixed, "head", part.name, len(image.content))
+                assert probe.load(moved) == "bad_sizes", part.name
+        for part, field in shares:
+            for wrong in (-1, 1.5 * (2**30 if fixed else 1)) * (field.within == fields.FRACTION):
+                changed = altered(model, fixed, part, field.name, wrong)
+                assert probe.load(changed) == "out_of_bounds", field.name
+
+
+def test_verify_knows_an_export_whose_known_answers_were_rounded_otherwise(tmp_path):
+    model = hum_model()
+    header, _, _, data, *_ = export(model, tmp_path, "tyre")
+    exported = header.read_text()
+    for field, same_model in [("test_level_db", True), ("window_limit", False)]:
+        data.write_bytes(content := altered(model, False, "settings", field, 0.123))
+        checksum = f"TYRE_CHECKSUM 0x{zlib.crc32(content[:-4]):08X}"
+        header.write_text(re.sub(r"TYRE_CHECKSUM 0x[0-9A-F]{8}", checksum, exported))
+        assert list_exports(tmp_path, None)[0].is_of(model) == same_model
 
 
 def test_every_flipped_bit_of_the_head_and_any_other_is_refused(workshop, fixed):

@@ -40,7 +40,7 @@ static inline lvq_real lvq_gap_share(const lvq_model *model, const lvq_decision 
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_real share = LVQ_ONE;
     bool found = false;
-    const int32_t owner = lvq_tells_classes(model) ? decision->nearest : 0;
+    const int32_t owner = lvq_is_classifier(model) ? decision->nearest : 0;
     for (size_t gap = 0u; (gap < model->gaps) && !found; gap++) {
         const lvq_wide above = (lvq_wide)decision->speed - gap_ends[2u * gap];
         const lvq_wide below = (lvq_wide)gap_ends[(2u * gap) + 1u] - decision->speed;

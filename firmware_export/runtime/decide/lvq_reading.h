@@ -75,7 +75,7 @@ static LVQ_RARELY lvq_real lvq_tail(const lvq_quantity *quantity, lvq_wide beyon
     return lvq_fraction((beyond < LVQ_ZERO) ? LVQ_ONE : odds, (lvq_wide)LVQ_ONE + odds);
 }
 
-/* Rank the stretches of a model with limits by their doubt: the probability of all the others.
+/* Rank the stretches of a model with limits by their risk: the probability of all the others.
  * Unlike their own probability, that keeps its precision where one is nearly sure. */
 static LVQ_RARELY lvq_ranking lvq_rank_stretches(const lvq_model *model,
                                                  const lvq_reading *reading)
@@ -84,22 +84,22 @@ static LVQ_RARELY lvq_ranking lvq_rank_stretches(const lvq_model *model,
     const lvq_wide centre = reading->centre;
     lvq_ranking ranking = lvq_no_ranking();
     for (uint32_t k = 0u; k < model->classes; k++) {
-        lvq_wide doubt = LVQ_ZERO;
+        lvq_wide risk = LVQ_ZERO;
         if (k > 0u) {
-            doubt += lvq_tail(lvq_quantity_of(model), centre - limits[k - 1u], reading->width);
+            risk += lvq_tail(lvq_quantity_of(model), centre - limits[k - 1u], reading->width);
         }
         if ((k + 1u) < model->classes) {
-            doubt += lvq_tail(lvq_quantity_of(model), limits[k] - centre, reading->width);
+            risk += lvq_tail(lvq_quantity_of(model), limits[k] - centre, reading->width);
         }
-        lvq_offer(&ranking, k, doubt);
+        lvq_offer(&ranking, k, risk);
     }
     return ranking;
 }
 
-/* ln((1 - doubt) / doubt), with the scale of a level. No stretch is surer than a million to one. */
-static LVQ_RARELY lvq_real lvq_log_odds(const lvq_quantity *quantity, lvq_wide doubt)
+/* ln((1 - risk) / risk), with the scale of a level. No stretch is surer than a million to one. */
+static LVQ_RARELY lvq_real lvq_log_odds(const lvq_quantity *quantity, lvq_wide risk)
 {
-    const lvq_wide against = (doubt > quantity->least_doubt) ? doubt : quantity->least_doubt;
+    const lvq_wide against = (risk > quantity->least_risk) ? risk : quantity->least_risk;
     const lvq_real odds_db = lvq_decibels((lvq_wide)LVQ_ONE - against) - lvq_decibels(against);
     return lvq_times(odds_db, quantity->log_per_db);
 }

@@ -9,7 +9,7 @@
 
 static inline size_t lvq_sum_count(const lvq_model *model)
 {
-    return lvq_tells_classes(model) ? model->classes : 1u;
+    return lvq_is_classifier(model) ? model->classes : 1u;
 }
 
 static inline void lvq_clear_evidence(lvq_evidence *evidence, lvq_sum *sums, size_t count)
@@ -87,8 +87,8 @@ static inline bool lvq_ends_parking(const lvq_model *model, lvq_evidence *eviden
 }
 
 /* Standing changes nothing, once the drive has begun. */
-static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_stream *stream,
-                                         lvq_evidence *evidence, lvq_wide least)
+static LVQ_ALWAYS_INLINE void lvq_add_window(const lvq_model *model, const lvq_stream *stream,
+                                             lvq_evidence *evidence, lvq_wide least)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
@@ -101,7 +101,7 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
     if (driving) {
         lvq_fade(evidence->counts, LVQ_STATUSES, evidence->has_driven ? settings->loss : LVQ_ONE);
         evidence->has_driven = true;
-        if (lvq_tells_classes(model)) {
+        if (lvq_is_classifier(model)) {
             lvq_add_distances(model, stream, evidence->sums, least);
         } else {
             lvq_add_place(settings, stream, evidence->sums);
@@ -115,7 +115,7 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
 
 static inline void lvq_accumulate(const lvq_model *model, lvq_stream *stream, lvq_wide least)
 {
-    lvq_gather(model, stream, &stream->evidence, least);
+    lvq_add_window(model, stream, &stream->evidence, least);
     if (stream->carry != NULL) {
         stream->carry(stream, least);
     }

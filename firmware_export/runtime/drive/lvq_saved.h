@@ -108,12 +108,12 @@ static inline bool lvq_covers(const lvq_verdict *verdict, lvq_real value)
  * familiar windows that agree with the whole: on the leader, or on the value and its stretch. */
 static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wide least)
 {
-    lvq_gather(model, stream, &stream->present, least);
-    const lvq_verdict both = lvq_weigh_evidence(model, &stream->evidence);
-    const lvq_verdict alone = lvq_weigh_evidence(model, &stream->present);
+    lvq_add_window(model, stream, &stream->present, least);
+    const lvq_verdict both = lvq_verdict_of(model, &stream->evidence);
+    const lvq_verdict alone = lvq_verdict_of(model, &stream->present);
     bool heard;
     bool agree;
-    if (lvq_tells_classes(model)) {
+    if (lvq_is_classifier(model)) {
         heard = (alone.nearest != LVQ_NONE) && lvq_has_enough_familiar(model, &stream->present);
         agree = (alone.nearest == both.nearest) &&
                 lvq_has_enough_familiar(model, &stream->evidence);
@@ -152,7 +152,7 @@ static inline lvq_restore_result lvq_restore(const lvq_model *model, lvq_stream 
         /* A class's mean lead fades with the counts. A mean place stays. */
         for (size_t i = 0u; i < sums; i++) {
             const lvq_wide sum = lvq_part(lvq_saved_number(bytes, LVQ_SAVED_COUNTS + i), left);
-            evidence->sums[i].total = lvq_tells_classes(model) ? lvq_part(sum, left) : sum;
+            evidence->sums[i].total = lvq_is_classifier(model) ? lvq_part(sum, left) : sum;
         }
         stream->deciding = &stream->present;
         evidence->stood = 0u;

@@ -36,7 +36,7 @@ static inline lvq_real lvq_leader_probability(const lvq_settings *settings, lvq_
     return lvq_blend(logistic, lvq_one_over(2u), settings->verdict_lapse);
 }
 
-static LVQ_ALWAYS_INLINE void lvq_weigh_classes(const lvq_model *model,
+static LVQ_ALWAYS_INLINE void lvq_class_verdict(const lvq_model *model,
                                                 const lvq_evidence *evidence,
                                                 bool enough_familiar, lvq_verdict *verdict)
 {
@@ -63,7 +63,7 @@ static LVQ_ALWAYS_INLINE void lvq_weigh_classes(const lvq_model *model,
 }
 
 /* The likeliest stretch may be less likely than not, and its margin is then negative. */
-static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading *reading,
+static inline void lvq_stretch_verdict(const lvq_model *model, const lvq_reading *reading,
                                        lvq_verdict *verdict)
 {
     const lvq_wide *verdict_thresholds = lvq_wides(model, model->verdict_thresholds);
@@ -87,8 +87,8 @@ static inline void lvq_weigh_stretches(const lvq_model *model, const lvq_reading
 }
 
 /* The mean place of the familiar windows, while they are enough of the recent driving. */
-static LVQ_RARELY void lvq_weigh_value(const lvq_model *model, const lvq_evidence *evidence,
-                                       bool enough_familiar, lvq_verdict *verdict)
+static LVQ_RARELY void lvq_value_verdict(const lvq_model *model, const lvq_evidence *evidence,
+                                         bool enough_familiar, lvq_verdict *verdict)
 {
     const lvq_quantity *quantity = lvq_quantity_of(model);
     const lvq_wide familiar = evidence->counts[LVQ_AMBIGUOUS].total;
@@ -97,7 +97,7 @@ static LVQ_RARELY void lvq_weigh_value(const lvq_model *model, const lvq_evidenc
         for (size_t i = 0u; i < LVQ_STATUSES; i++) {
             driven += evidence->counts[i].total;
         }
-        verdict->has_value = familiar >= lvq_part(driven, quantity->heard_share);
+        verdict->has_value = familiar >= lvq_part(driven, quantity->value_share);
     }
     if (verdict->has_value) {
         const lvq_real place = lvq_fraction(evidence->sums[0].total, familiar);
@@ -108,7 +108,7 @@ static LVQ_RARELY void lvq_weigh_value(const lvq_model *model, const lvq_evidenc
         verdict->high = interval.high;
         verdict->reason = LVQ_ACCEPTED;
         if (model->classes > 0u) {
-            lvq_weigh_stretches(model, &reading, verdict);
+            lvq_stretch_verdict(model, &reading, verdict);
         }
     }
 }
@@ -123,8 +123,8 @@ static inline bool lvq_has_enough_familiar(const lvq_model *model, const lvq_evi
 }
 
 /* Nothing is decided without evidence. */
-static LVQ_RARELY lvq_verdict lvq_weigh_evidence(const lvq_model *model,
-                                                 const lvq_evidence *evidence)
+static LVQ_RARELY lvq_verdict lvq_verdict_of(const lvq_model *model,
+                                             const lvq_evidence *evidence)
 {
     lvq_verdict verdict = lvq_no_verdict();
     if (evidence != NULL) {
@@ -133,10 +133,10 @@ static LVQ_RARELY lvq_verdict lvq_weigh_evidence(const lvq_model *model,
         verdict.windows =
             lvq_part(counts[LVQ_AMBIGUOUS].total + counts[LVQ_UNFAMILIAR].total, LVQ_ONE_WINDOW);
         verdict.reason = lvq_why_undecided(counts);
-        if (lvq_tells_classes(model)) {
-            lvq_weigh_classes(model, evidence, enough_familiar, &verdict);
+        if (lvq_is_classifier(model)) {
+            lvq_class_verdict(model, evidence, enough_familiar, &verdict);
         } else {
-            lvq_weigh_value(model, evidence, enough_familiar, &verdict);
+            lvq_value_verdict(model, evidence, enough_familiar, &verdict);
         }
     }
     return verdict;
@@ -145,7 +145,7 @@ static LVQ_RARELY lvq_verdict lvq_weigh_evidence(const lvq_model *model,
 /* The drive so far. */
 static inline lvq_verdict lvq_get_verdict(const lvq_model *model, const lvq_stream *stream)
 {
-    return lvq_weigh_evidence(model, stream->deciding);
+    return lvq_verdict_of(model, stream->deciding);
 }
 
 #endif

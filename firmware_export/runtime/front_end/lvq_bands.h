@@ -19,9 +19,9 @@ static LVQ_ALWAYS_INLINE void lvq_move(lvq_cursor *cursor, ptrdiff_t by)
     cursor->newer = &cursor->newer[by];
 }
 
-/* Weigh sample i of both hops, and keep the newer one for the next frame. The window's second half
+/* Taper sample i of both hops, and keep the newer one for the next frame. The window's second half
  * takes the opposite cosines of its first. */
-static LVQ_ALWAYS_INLINE void lvq_weigh(lvq_cursor *at, size_t i, lvq_real cosine, lvq_real gain)
+static LVQ_ALWAYS_INLINE void lvq_taper(lvq_cursor *at, size_t i, lvq_real cosine, lvq_real gain)
 {
     const lvq_real sample = at->newer[i];
     at->older[i] = lvq_windowed(at->history[i], gain, cosine);
@@ -43,10 +43,10 @@ static LVQ_NEVER_INLINE void lvq_hann(const lvq_model *model, lvq_memory *memory
         const lvq_real second = cosines[i + 1u];
         const lvq_real third = cosines[i + 2u];
         lvq_move(&down, -2);
-        lvq_weigh(&up, 0u, first, gain);
-        lvq_weigh(&up, 1u, second, gain);
-        lvq_weigh(&down, 1u, -second, gain);
-        lvq_weigh(&down, 0u, -third, gain);
+        lvq_taper(&up, 0u, first, gain);
+        lvq_taper(&up, 1u, second, gain);
+        lvq_taper(&down, 1u, -second, gain);
+        lvq_taper(&down, 0u, -third, gain);
         lvq_move(&up, 2);
     }
 }

@@ -6,7 +6,7 @@
 
 static inline uint32_t lvq_limit_count(const lvq_model *model)
 {
-    return (lvq_tells_classes(model) || (model->classes == 0u)) ? 0u : (model->classes - 1u);
+    return (lvq_is_classifier(model) || (model->classes == 0u)) ? 0u : (model->classes - 1u);
 }
 
 static inline lvq_wide lvq_worst_whitened(const lvq_model *model, uint32_t band)

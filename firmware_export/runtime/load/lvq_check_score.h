@@ -43,7 +43,7 @@ static inline bool lvq_score_counts_agree(const lvq_model *model)
     const bool is_continuum = (model->prototypes == LVQ_PARTS) && (model->metric_terms == 1u) &&
                               !diagonal && (model->spread_rows == 0u);
     return (model->own_terms <= model->terms) && (!diagonal || (model->rows == model->bands)) &&
-           (lvq_tells_classes(model) || is_continuum);
+           (lvq_is_classifier(model) || is_continuum);
 }
 
 /* Of a frame's level in any band, before the centre is taken off. */
@@ -65,7 +65,7 @@ static LVQ_RARELY lvq_wide lvq_worst_prototype(const lvq_model *model, uint32_t 
     lvq_wide worst = LVQ_ZERO;
     for (uint32_t p = 0u; p < model->prototypes; p++) {
         const lvq_wide size = lvq_row_size(model, table, (p * rows) + row, columns);
-        worst = lvq_tells_classes(model) ? lvq_larger(worst, size) : (worst + size);
+        worst = lvq_is_classifier(model) ? lvq_larger(worst, size) : (worst + size);
     }
     return worst;
 }

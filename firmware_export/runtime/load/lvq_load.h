@@ -39,7 +39,7 @@ typedef struct {
 
 static inline lvq_description lvq_describe(const lvq_model *model)
 {
-    const bool has_value = !lvq_tells_classes(model);
+    const bool has_value = !lvq_is_classifier(model);
     lvq_description description;
     description.checksum = lvq_stated_checksum(model, model->size);
     description.window_frames = model->window_frames;
@@ -118,7 +118,7 @@ static inline bool lvq_has_interface(const lvq_model *model, const lvq_model *bu
 
 /* For a model that is intact. It changes nothing. */
 static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const lvq_model *built_in,
-                                                  const lvq_stream *stream)
+                                                  lvq_real *room, uint32_t room_words)
 {
     lvq_load_result result = LVQ_LOAD_OUT_OF_BOUNDS;
     lvq_memory memory;
@@ -126,14 +126,14 @@ static LVQ_RARELY lvq_load_result lvq_check_model(const lvq_model *model, const 
         result = LVQ_LOAD_OTHER_INTERFACE;
     } else if (!(lvq_counts_are_in_range(model) && lvq_fft_fits_frame(model) &&
                  lvq_score_counts_agree(model) && lvq_parts_fit(model) &&
-                 (!lvq_tells_classes(model) || lvq_owners_fit(model)))) {
+                 (!lvq_is_classifier(model) || lvq_owners_fit(model)))) {
         result = LVQ_LOAD_BAD_SIZES;
-    } else if (!lvq_place(model, stream->room, stream->room_words, &memory)) {
+    } else if (!lvq_place(model, room, room_words, &memory)) {
         result = LVQ_LOAD_TOO_LARGE;
     } else {
         const bool bounded = lvq_numbers_are_in_range(model) && lvq_front_end_is_bounded(model) &&
                              lvq_score_is_bounded(model) && lvq_gate_is_bounded(model) &&
-                             (lvq_tells_classes(model) || lvq_quantity_is_bounded(model));
+                             (lvq_is_classifier(model) || lvq_quantity_is_bounded(model));
         result = bounded ? LVQ_LOADED : result;
     }
     return result;
@@ -160,13 +160,13 @@ static LVQ_RARELY lvq_load_result lvq_load(const lvq_model *built_in, lvq_stream
     lvq_load_result result =
         (started || stream->overwritten) ? lvq_check_file(bytes, size) : LVQ_LOAD_NOT_STARTED;
     if (result == LVQ_LOADED) {
-        result = lvq_check_model(lvq_as_model(bytes), built_in, stream);
+        result = lvq_check_model(lvq_as_model(bytes), built_in, stream->room, stream->room_words);
     }
     if (result == LVQ_LOADED) {
         const lvq_model *model = lvq_as_model(bytes);
         stream->started = true;
         lvq_switch_to(model, stream);
-        if (!lvq_answers_as_known(model, stream)) {
+        if (!lvq_answers_are_right(model, stream)) {
             stream->started = started;
             lvq_switch_to(old, stream);
             result = LVQ_LOAD_BAD_ANSWER;

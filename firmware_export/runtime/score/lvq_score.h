@@ -24,7 +24,7 @@ static LVQ_RARELY void lvq_open_window(const lvq_model *model, lvq_stream *strea
         lvq_clear_all(&stream->memory.means[model->bands], model->bands);
         lvq_clear_all(stream->memory.variances, 2u * (size_t)model->bands);
     }
-    if (lvq_tells_classes(model)) {
+    if (lvq_is_classifier(model)) {
         lvq_clear_sums(stream->memory.distance_sums, 2u * (size_t)model->classes);
     } else {
         lvq_clear_all(&stream->memory.means[model->bands], model->bands);
@@ -41,7 +41,7 @@ static inline bool lvq_can_compare(lvq_status fault, const lvq_speed *speed)
 /* Whether the means of flawed frames are needed: those that are clipped or out of range. */
 static inline bool lvq_averages_flawed(const lvq_model *model)
 {
-    return lvq_has_spread(model) || !lvq_tells_classes(model);
+    return lvq_has_spread(model) || !lvq_is_classifier(model);
 }
 
 /* Each frame is compared at its own speed, and only the distances are averaged. A value model
@@ -59,7 +59,7 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
     const lvq_real level_db = lvq_centre_levels(model, memory->levels);
     const lvq_real position = lvq_position(lvq_settings_of(model), speed);
     lvq_basis(model, memory, position);
-    if (lvq_tells_classes(model)) {
+    if (lvq_is_classifier(model)) {
         lvq_metric_basis(model, memory, position);
         lvq_distances(model, memory);
         for (size_t k = 0u; k < model->classes; k++) {
@@ -75,7 +75,7 @@ static inline void lvq_compare_frame(const lvq_model *model, lvq_stream *stream,
     if (usable || lvq_averages_flawed(model)) {
         lvq_blend_all(&memory->means[set * model->bands], memory->levels, model->bands, weight);
     }
-    if (usable || !lvq_tells_classes(model)) {
+    if (usable || !lvq_is_classifier(model)) {
         lvq_blend_all(&memory->mean_phi[set * model->terms], memory->phi, model->terms, weight);
     }
     window->compared++;
