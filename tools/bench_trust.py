@@ -10,10 +10,32 @@ import argparse
 import sys
 from pathlib import Path
 
-from tools.trust import cordella, depth, life, mishaps, other_car, real, strangers, tyres, wear
+from tools.trust import (
+    campaigns,
+    cordella,
+    depth,
+    life,
+    mishaps,
+    other_car,
+    real,
+    strangers,
+    tyres,
+    wear,
+)
 from tools.trust.targets import Targets
 
-PARTS = ("tyres", "real", "strangers", "cordella", "depth", "life", "adapt", "mishaps", "track")
+PARTS = (
+    "tyres",
+    "real",
+    "strangers",
+    "cordella",
+    "depth",
+    "campaigns",
+    "life",
+    "adapt",
+    "mishaps",
+    "track",
+)
 DEVELOPMENT_SEEDS, REPORTED_SEEDS = (100, 101, 102, 103), (201, 202, 203, 204)
 REPORTED_SPLITS = (401, 402, 403)
 
@@ -39,6 +61,8 @@ def main() -> None:
         cordella.report(targets, seeds[0])
     if "depth" in parts:
         depth.report(targets, seeds, given.develop)
+    if "campaigns" in parts:  # single small campaigns differ much, so it takes two more seeds
+        campaigns.report(targets, [*seeds, seeds[-1] + 1, seeds[-1] + 2])
     if "life" in parts:
         life.report(targets, given.data, splits)
     if "adapt" in parts:

@@ -1,7 +1,7 @@
 """How true values lie about estimates, measured on held-out groups."""
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
 from lvqstream.arrays import Floats
 from lvqstream.model.quantity import COVERAGE, Errors, Quantity
@@ -21,32 +21,35 @@ def fit_line(estimates: Floats, values: Floats, shares: Floats) -> tuple[float, 
 
 
 def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np.ndarray) -> Errors:
-    """Each group weighs the same, and the fewer there are, the wider the interval."""
+    """Student's prediction interval about the least-squares line. Each group weighs the same."""
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    span, count = quantity.high - quantity.low, float(len(sizes))
-    if count < _FEWEST_GROUPS:
+    span = quantity.high - quantity.low
+    if len(sizes) < _FEWEST_GROUPS:
         return Errors(0.0, 1.0, span, span)
-    shares = 1 / sizes[groups] / count
+    shares = 1 / sizes[groups] / len(sizes)
     offset, slope = fit_line(estimates, values, _evened(quantity, values, shares))
     centres = offset + slope * estimates
-    errors = np.abs(values - centres)
+    errors = values - centres
     positions = 2 * (centres.clip(quantity.low, quantity.high) - quantity.low) / span - 1
-    trend = _slope(positions, errors, shares) / (shares @ errors or 1)
-    trend = np.clip(trend, -_GREATEST_TREND, _GREATEST_TREND) * count / (count + _DOUBT_GROUPS)
-    # A group counts as several where its errors differ from each other, as those of a bearing's
-    # many ages do. The share of the squared error that a group's mean holds says how far.
-    means = np.bincount(groups, values - centres) / sizes
-    count = count / max(np.mean(means**2) / (shares @ errors**2 or 1), _LEAST_SHARED)
-    rank = min(1, COVERAGE * (count + 1) / count)  # a new group is one more among these
-    scaled = errors / (1 + trend * positions)
-    width = np.quantile(scaled, rank, weights=shares, method="inverted_cdf")
-    # As for a Gaussian prediction interval, the line and the spread are themselves uncertain.
-    level, freedom = (1 + COVERAGE) / 2, count - 2
-    if count < _DOUBT_GROUPS:  # the largest of a few errors is often small by luck
-        width = max(width, ndtri(level) * np.sqrt(shares @ scaled**2))
-    width *= stdtrit(freedom, level) / ndtri(level) * np.sqrt((count + 3) / freedom)
+    trend = _slope(positions, abs(errors), shares) / (shares @ abs(errors) or 1)
+    trend = np.clip(trend, -_GREATEST_TREND, _GREATEST_TREND) * len(sizes)
+    trend /= len(sizes) + _DOUBT_GROUPS
+    # Kish's effective sample size: a group counts as several where its errors differ from each
+    # other, as those of a bearing's many ages do.
+    means = np.bincount(groups, errors) / sizes
+    count = len(sizes) / max(np.mean(means**2) / (shares @ errors**2 or 1), _LEAST_SHARED)
+    variance = shares @ np.square(errors / (1 + trend * positions)) * count / (count - 2)
+    variance *= 1 + _leverage(quantity, values, shares) / count
+    width = stdtrit(count - 2, (1 + COVERAGE) / 2) * np.sqrt(variance)
     width = np.clip(width, _NARROWEST * span, span)
     return Errors(offset, slope, float(width * (1 - trend)), float(width * (1 + trend)))
+
+
+def _leverage(quantity: Quantity, values: Floats, shares: Floats) -> float:
+    """The line's mean leverage over the trained range, times n: 2 for evenly spread values."""
+    mean, span = shares @ values, quantity.high - quantity.low
+    spread = max(shares @ (values - mean) ** 2, (_NARROWEST * span) ** 2)
+    return float(1 + ((quantity.low + span / 2 - mean) ** 2 + span**2 / 12) / spread)
 
 
 def shared_share(errors: Floats, groups: np.ndarray) -> float:
