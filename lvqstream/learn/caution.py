@@ -11,7 +11,7 @@ from lvqstream.model.rules import REJECT_ALL, Costs
 _CAUTION = 1.5  # over the root of the number of groups, it is added to the log odds needed
 _CONFIDENCE = 0.95
 _CANDIDATES = 50
-_ODD_WRONG = 0.25  # of the added group's answers, where a share of wrong ones is tolerated
+_ODD_WRONG = 0.25  # of the answers of one more group, where a share of wrong ones is tolerated
 
 
 class HeldOutAnswers(NamedTuple):
@@ -41,11 +41,10 @@ def thresholds_for_costs(answers: HeldOutAnswers, costs: Costs) -> Floats:
     if not needed.any():  # no error costs more than a reject
         return needed
     losses = -costs.gains[answers.truth, answers.nearest]
-    if_wrong = costs.errors.sum(axis=0)[answers.nearest] / (len(costs.errors) - 1)
     # Few steps, since each is another chance for a lucky handful of answers to pass.
     for thresholds in (expit(odds + step) for step in (0, 0.5, 1)):
         accepted = answers.reliability >= thresholds[answers.nearest]
-        if _mean_at_most(losses, accepted, answers, if_wrong) <= costs.reject:
+        if _mean_at_most(losses, accepted, answers) <= costs.reject:
             return thresholds
     return np.full(len(needed), REJECT_ALL)
 
@@ -56,27 +55,24 @@ def threshold_for_share(answers: HeldOutAnswers, max_wrong: float, *, calibrated
     If the reliability is a `calibrated` probability, it must foretell no more than that either.
     """
     wrong = (answers.nearest != answers.truth).astype(float)
-    if_odd = np.full(len(wrong), _ODD_WRONG)
     steps = np.arange(_CANDIDATES) / _CANDIDATES
     for threshold in np.unique(np.quantile(answers.reliability, steps, method="lower")):
         accepted = answers.reliability >= threshold
         foretold = 1 - np.average(answers.reliability[accepted], weights=answers.shares[accepted])
         if calibrated and foretold > max_wrong:
             continue
-        if _mean_at_most(wrong, accepted, answers, if_odd) <= max_wrong:
+        # Groups without an error show no spread, which is no proof of so small a share.
+        odd = answers.shares.sum() / len(np.unique(answers.groups))
+        odd_share = odd / (odd + answers.shares @ accepted)
+        own = (1 - odd_share) * _mean_at_most(wrong, accepted, answers)
+        if own + odd_share * _ODD_WRONG <= max_wrong:
             # Where every sample passes, still ask of an answer what was asked of their mean.
             return min(float(threshold), 1 - max_wrong) if calibrated else float(threshold)
     return REJECT_ALL
 
 
-def _mean_at_most(
-    losses: Floats, accepted: Bools, answers: HeldOutAnswers, doubts: Floats
-) -> float:
-    """An upper confidence limit on the accepted samples' mean loss, with a group as one trial.
-
-    Groups that all agree show no spread, and the next may sound just like another class. So one
-    such group is added, with every sample accepted at the answers' mean loss by `doubts`.
-    """
+def _mean_at_most(losses: Floats, accepted: Bools, answers: HeldOutAnswers) -> float:
+    """Student's upper confidence limit on the accepted samples' mean loss. A group is one trial."""
     weights = np.bincount(answers.groups, answers.shares * accepted)
     if np.count_nonzero(weights) < 2:
         return np.inf
@@ -85,7 +81,4 @@ def _mean_at_most(
     mean, groups = sums.sum(), 1 / np.square(shares).sum()  # Kish's effective number
     freedom = max(groups - 1, 1)
     error = np.sqrt(np.square(sums - mean * shares).sum() * groups / freedom)
-    doubt = np.average(doubts, weights=answers.shares * accepted)
-    odd = answers.shares.sum() / len(np.unique(answers.groups))
-    mean = (weights.sum() * mean + odd * doubt) / (weights.sum() + odd)
     return float(mean + stdtrit(freedom, _CONFIDENCE) * error)

@@ -6,15 +6,17 @@ from lvqstream.model.rules import Costs
 
 
 @pytest.mark.parametrize(
-    ("groups", "sure_percent", "answers"),
-    [(12, 10, False), (12, 30, True), (60, 3, False), (60, 10, True)],
+    ("groups", "wrong_groups", "answers"),
+    [(12, 0, True), (12, 2, False), (60, 10, True), (60, 14, False)],
 )
-def test_rare_answers_from_few_groups_cannot_make_up_for_one_odd_group(
-    groups, sure_percent, answers
+def test_rare_answers_are_given_if_the_groups_show_that_they_beat_declining(
+    groups, wrong_groups, answers
 ):
+    """At the default costs, answering pays while under a quarter of the answers are wrong."""
     group = np.repeat(np.arange(groups), 100)
     truth = group % 2
-    reliability = np.where(np.arange(len(group)) % 100 < sure_percent, 0.99, 0.5)
-    held_out = HeldOutAnswers(reliability, truth, truth, np.ones(len(group)), group)
+    nearest = np.where(group < wrong_groups, 1 - truth, truth)
+    reliability = np.where(np.arange(len(group)) % 100 < 3, 0.99, 0.5)
+    held_out = HeldOutAnswers(reliability, nearest, truth, np.ones(len(group)), group)
     thresholds = thresholds_for_costs(held_out, Costs.uniform(2))
     assert (thresholds <= 0.99).all() == answers

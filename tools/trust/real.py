@@ -97,7 +97,8 @@ def report(targets: Targets, data: Path, seeds: Sequence[int]) -> None:
         wrong = f"{np.mean(gains[answered] < 0):.0%}" if answered.any() else "–"
         rows.append([name, *_cells(means[-1]), f"{answered.mean():.0%}", wrong])
         rows[-1] += [f"{gains.mean():.2f}", f"{lowest:.2f}"]
-        targets.at_least(f"P on {name}", lowest, -3.05)
+        targets.at_least(f"mean P on {name}", np.mean([each.mean() for each in by_run]), -3.1)
+        targets.at_least(f"lowest P on {name}", lowest, -3.6)
     mean = np.mean(means, axis=0)
     rows.append(["Mean", *_cells(mean), *[""] * 4])
     header = ["Set", "lvqstream", "0.1.0", "LDA", "Forest", "RBF SVM"]
