@@ -18,7 +18,7 @@ CMAKE_LISTS = "CMakeLists.txt"
 _PACKAGE, _EXAMPLE = files("firmware_export"), "four_wheels/"
 _MODEL_FILES = ("", "model.h"), ("", "example.c"), ("", "README.md"), (_EXAMPLE, "four_wheels.c")
 # Upper bounds for the note's example, with GCC and Clang at -O2 on Cortex-M3 and M4F.
-CODE_BYTES, STACK_BYTES = 11_000, 600
+CODE_BYTES, STACK_BYTES = 11_300, 600
 VALUE_CODE_BYTES, VALUE_STACK_BYTES = 12_000, 700
 
 

@@ -22,7 +22,9 @@ _PICTURE = re.compile(rb"\x89PNG|%PDF|\xff\xd8\xff|GIF8|II\*\0|RIFF....WEBP|....
 _RESULT_HEADER = re.compile(r".*\bstatus\W+(nearest|drives)\b")
 # Recordings come in too many formats to list, but all save these three have control characters.
 _NO_TEXT = re.compile(r"[\0-\6\x0e-\x1a]|\A(#!AMR|NIST_1A|\s*-1 *\r?\n +\d+b?\s)")
-_TABLE_HEADER = re.compile(r'([^\n<{]*[,;\t] *)?"?(file|path|audio|recording|speed)', re.I)
+_TABLE_HEADER = re.compile(
+    r'([^\n<{]*[,;\t] *)?"?(file|path|audio|recording)|[^\n<{]*(speed|km/?h|mph|rpm)', re.I
+)
 
 
 def _is_stream(path: Path) -> bool:

@@ -7,7 +7,7 @@ from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.model.front_end import FRAMES
 from lvqstream.status import STATUSES
 
-STREAM_BYTES = 544  # sizeof(lvq_stream) on a 32-bit chip, at most
+STREAM_BYTES = 552  # sizeof(lvq_stream) on a 32-bit chip, at most
 _CHUNK = 128  # LVQ_CHUNK
 _MOST_BANDS, _MOST_TERMS = 64, 11  # that `train` chooses by itself
 

@@ -150,11 +150,13 @@ static LVQ_INLINE_IF_SIZED LVQ_SMALL bool lvq_gates_as_known(const lvq_model *mo
             const uint32_t tooth = band % period;
             stream->memory.means[band] = ((lvq_real)tooth - (lvq_real)2) * LVQ_ONE_DB;
         }
-        lvq_measure_novelty(model, stream);
+        lvq_measure_novelty(model, stream, false);
         decision->level_db += LVQ_ONE_DB;
         decision->speed = settings->test_second_speed;
     }
-    stream->recent = recent;
+    if (model->remembers != 0u) {
+        stream->recent = recent;
+    }
     stream->memory.recent = recent_mean;
     const lvq_wide scale = (lvq_wide)settings->test_novelty + settings->test_recent_novelty;
     return lvq_is_close(decision->novelty, settings->test_novelty, scale) &&

@@ -27,7 +27,7 @@ typedef enum {
     LVQ_SHIFTED,  /* that of the recent windows: `recent_novelty` is */
     LVQ_LOUDNESS, /* the level does not follow the speed: `loudness_db` is */
     LVQ_FAINT,    /* `level_db` is far below any in training at this speed */
-    LVQ_UNSTEADY  /* `loudness_db` is too high for a speed that has never changed */
+    LVQ_UNSTEADY  /* `loudness_db` is too high for a speed that does not change */
 } lvq_cause;
 
 /* The window resembles the training data, whether or not its label is reliable. */
@@ -137,8 +137,9 @@ typedef struct {
     lvq_real lag_db;      /* that, less its running mean */
     lvq_real variance;    /* its running variance, packed */
     lvq_real noise_share; /* of one window's noise, what is left in a running mean */
-    lvq_real only_speed;  /* 0 before the first speed, and negative after a second */
     uint32_t windows;     /* counted until the means begin to forget */
+    lvq_real held_speed;  /* the latest */
+    uint32_t held;        /* the windows that have had it, counted as far as that matters */
 } lvq_recent;
 
 /* What a verdict rests on. */
@@ -147,7 +148,7 @@ typedef struct {
      * is counted only until has_driven. */
     lvq_sum counts[LVQ_STATUSES];
     lvq_sum *sums; /* per class, or the one sum of the familiar windows' places */
-    uint32_t stood; /* windows since the last of driving, counted until the vehicle is parked */
+    uint32_t stood; /* windows since the vehicle last moved, counted until it is parked */
     bool has_driven;
 } lvq_evidence;
 

@@ -95,6 +95,8 @@ def check_outputs(
 
     `kinds` has each output's, such as `MODEL`, or None for a table, a picture or a report.
     """
+    from lvqstream.sources.audio import AUDIO_SUFFIXES
+
     named = [path for path in outputs if path]
     if len({real_path(path) for path in named}) < len(named):
         raise LvqstreamError(f"{named[-1]}: is named for two outputs; give each its own file")
@@ -104,3 +106,7 @@ def check_outputs(
     for path, kind in zip(outputs, kinds, strict=True):
         if path:
             check_replaceable(path, kind)
+            if path.suffix.lower() in AUDIO_SUFFIXES:  # a folder's next run would take it for one
+                raise LvqstreamError(
+                    f"{path}: is a recording's name; choose another for the output"
+                )

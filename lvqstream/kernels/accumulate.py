@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
     excess: Floats  # per class, the faded sum of its distance less the least distance
     driven: Floats  # per status, the faded count of the windows that were not standing
     counts: Ints  # per status, all windows
-    stood: Ints  # one entry: the windows of standing since the last of driving
+    stood: Ints  # one entry: the windows since the vehicle was last known to move
 
 
 class Verdicts(NamedTuple):
@@ -135,9 +135,9 @@ def _begin_window(
 ) -> bool:
     """Whether the window is one of driving, as it is if the speed is unknown."""
     evidence.counts[status] += 1
-    if not _was_judged(status) and (speed < weighing.min_speed or speed == 0):
-        evidence.stood[0] += 1
-        return False
+    if not _was_judged(status) and not (speed >= weighing.min_speed and speed != 0):
+        evidence.stood[0] += 1  # also without a speed, as a parked car's bus sleeps
+        return math.isnan(speed)
     # The earlier windows were judged at the same wrong speed, or may be of other tyres.
     if cause == UNSTEADY or evidence.stood[0] > weighing.parked_windows:
         evidence.excess[:] = 0

@@ -14,9 +14,10 @@ from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, UNSTEAD
 # surface does, and neither says anything about the speed log.
 LEVEL_STEP_DB = 3.0
 # The loudness limit has room for how roughly the level follows a speed that changes. A speed that
-# has never changed needs none of that, and is most likely a guess or a stuck log.
+# does not change needs none of that, and may well be a guess or a stuck log. The step shrinks with
+# the limit, so that no single change of road reaches it.
 STEADY_SHARE = 0.55
-SAME_SPEED = 1 / 1024  # as a share of the first one
+SAME_SPEED = 1 / 1024  # as a share of it
 
 
 class Limits(NamedTuple):
@@ -45,13 +46,13 @@ class Recent(NamedTuple):
 
     @classmethod
     def zeros(cls, bands: int) -> "Recent":
-        return cls(np.zeros(bands), np.zeros(6), np.zeros(bands))
+        return cls(np.zeros(bands), np.zeros(7), np.zeros(bands))
 
 
 # The windows so far; the share of one window's noise that is left in the mean; the latest value,
-# the mean and the variance of the level less what speed explains; and the only speed so far, which
-# is 0 before the first and negative after a second.
-_WINDOWS, _NOISE_SHARE, _LATEST_DB, _MEAN_DB, _VARIANCE, _ONLY_SPEED = range(6)
+# the mean and the variance of the level less what speed explains; and the latest speed, with the
+# windows for which it has held.
+_WINDOWS, _NOISE_SHARE, _LATEST_DB, _MEAN_DB, _VARIANCE, _HELD_SPEED, _HELD = range(7)
 
 
 class Familiarity(NamedTuple):
@@ -115,9 +116,10 @@ def gate(
     steady = False
     if limits.db_per_decade != 0 and scores.speed[i] > 0:
         expected_db = limits.db_per_decade * math.log10(scores.speed[i])
-        out.loudness_db[i] = _add_level(recent.numbers, weight, scores.level_db[i] - expected_db)
-        steady = _is_only_speed(recent.numbers, scores.speed[i])
-        out.loudness_share[i] = STEADY_SHARE if steady else 1
+        steady = _is_steady(recent.numbers, scores.speed[i])
+        out.loudness_share[i] = share = STEADY_SHARE if steady else 1.0
+        level_db = scores.level_db[i] - expected_db
+        out.loudness_db[i] = _add_level(recent.numbers, weight, level_db, share * LEVEL_STEP_DB)
 
     strays = out.loudness_db[i] > out.loudness_share[i] * limits.loudness_limit_db
     if steady and strays:
@@ -131,10 +133,12 @@ def gate(
 
 
 @step
-def _is_only_speed(numbers: Floats, speed: float) -> bool:
-    only = numbers[_ONLY_SPEED] if numbers[_ONLY_SPEED] != 0 else speed
-    numbers[_ONLY_SPEED] = only if abs(speed - only) <= SAME_SPEED * only else -1
-    return bool(numbers[_ONLY_SPEED] > 0)
+def _is_steady(numbers: Floats, speed: float) -> bool:
+    """Whether all the recent windows have had this speed."""
+    if abs(speed - numbers[_HELD_SPEED]) > SAME_SPEED * numbers[_HELD_SPEED]:
+        numbers[_HELD_SPEED], numbers[_HELD] = speed, 0
+    numbers[_HELD] += 1
+    return bool(numbers[_HELD] >= numbers[_WINDOWS])
 
 
 @step
@@ -175,10 +179,10 @@ def _add_whitened(recent: Recent, weight: float, divisor: float, limits: Limits)
 
 
 @step
-def _add_level(numbers: Floats, weight: float, level_db: float) -> float:
+def _add_level(numbers: Floats, weight: float, level_db: float, largest_step_db: float) -> float:
     """The running standard deviation of the level, with its sudden steps taken out."""
     step_db = level_db - numbers[_LATEST_DB]
-    if abs(step_db) > LEVEL_STEP_DB:
+    if abs(step_db) > largest_step_db:
         numbers[_MEAN_DB] += step_db
     numbers[_LATEST_DB] = level_db
     error_db = level_db - numbers[_MEAN_DB]

@@ -48,7 +48,7 @@ def fit_errors(quantity: Quantity, estimates: Floats, values: Floats, groups: np
 def _leverage(quantity: Quantity, values: Floats, shares: Floats) -> float:
     """The line's mean leverage over the trained range, times n: 2 for evenly spread values."""
     mean, span = shares @ values, quantity.high - quantity.low
-    spread = max(shares @ (values - mean) ** 2, (_NARROWEST * span) ** 2)
+    spread = max(float(shares @ (values - mean) ** 2), (_NARROWEST * span) ** 2)
     return float(1 + ((quantity.low + span / 2 - mean) ** 2 + span**2 / 12) / spread)
 
 

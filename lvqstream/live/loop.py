@@ -39,7 +39,7 @@ class CaptureLoop(ABC):
         self.timeline = Timeline(self.feed, self.sample_rate)
         self.peaks_db = np.full(len(self.channels), _QUIETEST_DB)
         """Each channel's recent peak level re full scale."""
-        self._copies = Copies(range(len(self.channels)))
+        self._copies = Copies(range(len(self.channels)), self.sample_rate)
         self._copied: set[int] = set()  # the places of the channels that lately had no own sound
         self._named_copies: set[frozenset[int]] = set()
         self._seconds = inputs.seconds
@@ -130,7 +130,10 @@ class CaptureLoop(ABC):
 
     def _report_copies(self) -> None:
         """A mono microphone often poses as stereo, and a dead one picks up its neighbour."""
-        found, self._copies = self._copies.found(), Copies(range(len(self.channels)))
+        found, self._copies = (
+            self._copies.found(),
+            Copies(range(len(self.channels)), self.sample_rate),
+        )
         self._copied = set(found)
         for place, copy in found.items():
             if (pair := frozenset((place, copy.of))) not in self._named_copies:

@@ -34,14 +34,11 @@ class Carried:
         both = self._both.push(distances, statuses, speeds, estimates, causes)
         alone = self._alone.push(distances, statuses, speeds, estimates, causes, out)
         whole, own = both.verdicts, alone.verdicts
-        if self._has_value:
-            agree = (whole.given == own.given) | (whole.given == NONE) | (own.given == NONE)
-            for first, second in ((both.readings, alone.readings), (alone.readings, both.readings)):
-                agree &= (second.low <= first.value) & (first.value <= second.high)
-        else:
-            agree = (whole.leaders == own.leaders) & (whole.enough_familiar == 1)
         heard = (own.enough_familiar == 1) & (self._has_value | (own.leaders != NONE))
-        agree &= heard
+        agree = heard & (whole.enough_familiar == 1) & (whole.leaders == own.leaders)
+        agree &= (whole.given == own.given) | (own.given == NONE)
+        for first, second in ((both.readings, alone.readings), (alone.readings, both.readings)):
+            agree &= ~((first.value < second.low) | (first.value > second.high))
         self.deciding = self._both if agree[-1] else self._alone
         self.kept = self._alone if heard[-1] and not agree[-1] else self._both
         if agree.any():

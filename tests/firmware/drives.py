@@ -164,8 +164,7 @@ def changing_drive():
     def during(start_s, end_s):
         return (times_s >= start_s) & (times_s < end_s)
 
-    speeds[during(1, 3)] = 90  # a log that starts stuck
-    samples[during(2.5, 3)] *= 1.3
+    speeds[during(64, 68)] = 90  # a log that is stuck for long
     samples[during(6, 7)] += 0.3 * np.sin(np.arange(RATE) * 2.4)  # a whistle
     samples[during(12, 14)] /= 30  # too faint
     samples[during(21.5, 23)] /= 12  # for its speed only

@@ -169,7 +169,10 @@ def test_after_a_long_stop_the_tyres_may_be_others_as_in_python(workshop, fixed,
     model = model.replace(gate=Gate(whitener=np.eye(32)[np.tril_indices(32)]))
     stream, after = Stream(model), sound(kind, True, 4, seed=1)
     with workshop.probe(model, fixed) as probe:
-        for samples, speed in ((sound(kind, False, 40), 80.0), (stop, 0.0), (after, 80.0)):
+        parked = zip(
+            np.split(stop, [len(stop) // 2, len(stop) // 2 + 8000]), (0.0, np.nan, 0.0), strict=True
+        )
+        for samples, speed in ((sound(kind, False, 40), 80.0), *parked, (after, 80.0)):
             probe.push(samples, speed)
             stream.push(samples, speed)
     c = probe.answers

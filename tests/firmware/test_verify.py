@@ -95,7 +95,7 @@ FAULTS = {
     "spread of flawed frames": ("score", "memory, set * model->bands", "memory, 0u", False),
     "faint": ("gate", "level_db < settings->faintest_db", "level_db > 0", False),
     "faint at speed": ("gate", "level_db -= lvq_rise_db", "level_db += lvq_rise_db", False),
-    "steady": ("gate", "? only : -LVQ_ONE", "? only : only", False),
+    "steady": ("gate", "held > recent->windows", "held > 0u", False),
     "unsteady drive": ("accumulate", "cause == LVQ_UNSTEADY", "cause == LVQ_FAINT", False),
     "whitener": ("gate", "residual, count)", "residual, band)", True),
     "gap": ("gate", "? above : below", "? below : above", True),

@@ -78,12 +78,16 @@ def test_loudness_must_follow_the_logged_speed_but_the_gain_may_be_anything_or_s
     assert causes(gate, scored(none, speed=speeds[::-1], level_db=levels_db))[-1] == "loudness"
 
 
-def test_the_loudness_is_held_more_tightly_while_the_speed_has_never_changed():
+def test_the_loudness_is_held_more_tightly_while_the_speed_does_not_change():
     gate = Gate(recent_windows=10, db_per_decade=30, loudness_limit_db=1.5)
-    levels_db, none = np.resize([-81.0, -79.0], 20), np.zeros((20, BANDS))
+    levels_db, none = np.resize([-81.5, -80, -78.5, -80], 20), np.zeros((20, BANDS))
     assert causes(gate, scored(none, speed=75, level_db=levels_db))[-1] == "unsteady"
-    cruising = np.r_[74, [75] * 19]
-    assert set(causes(gate, scored(none, speed=cruising, level_db=levels_db))) == {"familiar"}
+    stuck = np.r_[74, [75] * 19]
+    found = causes(gate, scored(none, speed=stuck, level_db=levels_db))
+    assert found == ["familiar"] * 10 + ["unsteady"] * 10
+    for step_db in (1, 1.6, 2, 2.9, 6):  # another road
+        stepped_db = -80.0 + step_db * (np.arange(20) > 9)
+        assert set(causes(gate, scored(none, speed=75, level_db=stepped_db))) == {"familiar"}
 
 
 def test_the_faintest_level_rises_with_the_speed_but_does_not_fall_toward_standstill():

@@ -61,6 +61,16 @@ def test_evidence_of_new_tyres_gives_no_verdict_on_a_wet_drive_after_a_change(
     assert after.label == "worn" or after.value < 2.5
 
 
+def test_evidence_of_a_tyre_just_above_a_limit_does_not_lift_a_bald_one_over_it(model, campaign):
+    model = lvqstream.recalibrate(model, campaign, limits=[2.5]).model
+    _, before, stream = heard(model, drive_on(3.4, 17, seconds=120))
+    assert before.value > 2.5
+    alone = [(drive, heard(model, drive)[1]) for drive in (drive_on(1.8, 18, n) for n in range(12))]
+    below = [drive for drive, verdict in alone if verdict.nearest == "below 2.5"]
+    assert len(below) >= 8
+    assert {heard(model, drive, stream.evidence)[1].nearest for drive in below} == {"below 2.5"}
+
+
 def test_a_stream_that_ran_through_a_change_of_tyres_goes_by_the_new_ones(model):
     stream, bald = heard(model, drive_on(8.0, 9, seconds=120))[2], drive_on(1.2, 13)
     for _ in range(6):
@@ -102,7 +112,7 @@ def test_channels_without_a_sound_of_their_own_are_named_and_get_no_value(model,
     first = drive_on(7.5, 8, 1)
     second, third = (drive_on(mm, 12, n, speed_kmh=first.speed_kmh) for n, mm in enumerate((5, 3)))
     hiss = np.random.default_rng(0).normal(0, 1e-5, len(first.samples))
-    channels = first.samples, first.samples / -4 + hiss, second.samples, second.samples
+    channels = first.samples, first.samples / -4 + hiss, second.samples, np.roll(second.samples, 1)
     samples = np.column_stack([*channels, third.samples])
     log = saved(replace(first, samples=samples), tmp_path / "car.wav").speed
     model.save(tmp_path / "m.json")

@@ -11,7 +11,8 @@
 /* A sawtooth of small rises and sudden falls could otherwise lead the mean level ever further. */
 #define LVQ_LONGEST_LAG ((lvq_real)1000 * LVQ_ONE_DB)
 /* The loudness limit has room for how roughly the level follows a speed that changes. A speed that
- * has never changed needs none of that, and is most likely a guess or a stuck log. */
+ * does not change needs none of that, and may well be a guess or a stuck log. The step shrinks with
+ * the limit, so that no single change of road reaches it. */
 #define LVQ_STEADY_SHARE ((LVQ_ONE / (lvq_real)20) * (lvq_real)11)
 #define LVQ_SAME_SPEED ((lvq_real)1024) /* to one part in this many */
 #define LVQ_FAINT_SPEEDS ((lvq_real)8)  /* the faintest level follows speed over this ratio */
@@ -25,7 +26,8 @@ static inline void lvq_open_gate(const lvq_model *model, lvq_stream *stream)
     recent->noise_share = LVQ_ZERO;
     recent->windows = 0u;
     if (model->follows_speed != 0u) {
-        recent->only_speed = LVQ_ZERO;
+        recent->held_speed = LVQ_ZERO;
+        recent->held = 0u;
     }
     if (model->remembers != 0u) {
         lvq_clear_all(stream->memory.recent, model->bands);
@@ -111,13 +113,15 @@ static LVQ_RARELY lvq_wide lvq_rise_db(const lvq_settings *settings, lvq_real fr
 
 /* The running standard deviation of the level less what speed explains, without sudden steps. */
 static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *recent,
-                                     const lvq_decision *decision, lvq_real weight)
+                                     const lvq_decision *decision, lvq_real weight, bool steady)
 {
+    const lvq_wide largest_db =
+        steady ? lvq_part(LVQ_LEVEL_STEP, LVQ_STEADY_SHARE) : LVQ_LEVEL_STEP;
     const lvq_wide expected_db = lvq_rise_db(settings, settings->unit_speed_db, decision->speed);
     const lvq_wide level_db = (lvq_wide)decision->level_db - expected_db;
     const lvq_wide step_db = level_db - recent->latest_db;
     recent->latest_db = level_db;
-    if ((step_db >= -LVQ_LEVEL_STEP) && (step_db <= LVQ_LEVEL_STEP)) {
+    if ((step_db >= -largest_db) && (step_db <= largest_db)) {
         const lvq_real lag_db = recent->lag_db + (lvq_real)step_db;
         recent->lag_db = (lvq_size(lag_db) < LVQ_LONGEST_LAG) ? lag_db : recent->lag_db;
     }
@@ -127,7 +131,7 @@ static inline lvq_real lvq_add_level(const lvq_settings *settings, lvq_recent *r
 }
 
 /* Fill in the decision's novelties and loudness. It uses up the residual in memory->means. */
-static LVQ_RARELY void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream)
+static LVQ_RARELY void lvq_measure_novelty(const lvq_model *model, lvq_stream *stream, bool steady)
 {
     const lvq_settings *settings = lvq_settings_of(model);
     lvq_decision *decision = &stream->decision;
@@ -145,7 +149,8 @@ static LVQ_RARELY void lvq_measure_novelty(const lvq_model *model, lvq_stream *s
         }
         decision->recent_novelty = lvq_add_whitened(model, stream, share, weight);
         if ((model->follows_speed != 0u) && (decision->speed > LVQ_ZERO)) {
-            decision->loudness_db = lvq_add_level(settings, &stream->recent, decision, weight);
+            decision->loudness_db =
+                lvq_add_level(settings, &stream->recent, decision, weight, steady);
         }
     }
 }
@@ -165,13 +170,15 @@ static inline bool lvq_is_faint(const lvq_model *model, const lvq_decision *deci
     return level_db < settings->faintest_db;
 }
 
-static inline bool lvq_is_only_speed(lvq_recent *recent, lvq_real speed)
+/* Whether all the recent windows have had this speed. `windows` lacks the newest as yet. */
+static inline bool lvq_is_steady(lvq_recent *recent, lvq_real speed)
 {
-    if (recent->only_speed >= LVQ_ZERO) {
-        const lvq_real only = (recent->only_speed > LVQ_ZERO) ? recent->only_speed : speed;
-        recent->only_speed = (lvq_size(speed - only) <= (only / LVQ_SAME_SPEED)) ? only : -LVQ_ONE;
+    if (lvq_size(speed - recent->held_speed) > (recent->held_speed / LVQ_SAME_SPEED)) {
+        recent->held_speed = speed;
+        recent->held = 0u;
     }
-    return recent->only_speed > LVQ_ZERO;
+    recent->held += (recent->held <= recent->windows) ? 1u : 0u;
+    return recent->held > recent->windows;
 }
 
 /* Whether the window in stream->decision, which has no fault, is familiar. */
@@ -182,8 +189,8 @@ static inline lvq_cause lvq_gate(const lvq_model *model, lvq_stream *stream)
     lvq_cause cause = LVQ_FAINT;
     if (!lvq_is_faint(model, decision)) {
         const bool steady = (model->follows_speed != 0u) && (decision->speed > LVQ_ZERO) &&
-                            lvq_is_only_speed(&stream->recent, decision->speed);
-        lvq_measure_novelty(model, stream);
+                            lvq_is_steady(&stream->recent, decision->speed);
+        lvq_measure_novelty(model, stream, steady);
         if (steady &&
             (decision->loudness_db > lvq_times(settings->loudness_limit_db, LVQ_STEADY_SHARE))) {
             cause = LVQ_UNSTEADY;

@@ -69,21 +69,24 @@ static inline void lvq_add_place(const lvq_settings *settings, const lvq_stream 
     }
 }
 
-/* Whether this window ends a long stop. A model with the first gate keeps its old verdicts. */
-static inline bool lvq_ends_parking(const lvq_model *model, lvq_evidence *evidence, bool driving)
+/* Whether this window ends a long stop. One without a speed does not, as a parked car's bus
+ * sleeps. A model with the first gate keeps its old verdicts. */
+static inline bool lvq_ends_parking(const lvq_model *model, const lvq_decision *decision,
+                                    lvq_evidence *evidence, bool driving)
 {
+    const bool moving = driving && (decision->has_speed || (model->uses_speed == 0u));
     bool parked = false;
     if (model->whitened != 0u) {
         const uint32_t samples = model->window_frames * (model->frame / 2u);
         parked = evidence->has_driven &&
                  (evidence->stood > ((LVQ_PARKED_S * model->sample_rate_hz) / samples));
-        if (driving || !evidence->has_driven) {
+        if (moving || !evidence->has_driven) {
             evidence->stood = 0u;
         } else {
             evidence->stood += parked ? 0u : 1u;
         }
     }
-    return parked && driving;
+    return parked && moving;
 }
 
 /* Standing changes nothing, once the drive has begun. */
@@ -93,7 +96,7 @@ static LVQ_ALWAYS_INLINE void lvq_gather(const lvq_model *model, const lvq_strea
     const lvq_settings *settings = lvq_settings_of(model);
     const lvq_status status = stream->decision.status;
     const bool driving = lvq_was_judged(status) || !lvq_is_standing(settings, &stream->decision);
-    if (lvq_ends_parking(model, evidence, driving) ||
+    if (lvq_ends_parking(model, &stream->decision, evidence, driving) ||
         ((model->follows_speed != 0u) && (stream->decision.cause == LVQ_UNSTEADY))) {
         /* The earlier windows may be of other tyres, or were judged at the same wrong speed. */
         lvq_clear_evidence(evidence, evidence->sums, lvq_sum_count(model));

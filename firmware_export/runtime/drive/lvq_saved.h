@@ -105,25 +105,20 @@ static inline bool lvq_covers(const lvq_verdict *verdict, lvq_real value)
 
 /* After each window of a restored stream. Tyres get swapped between drives, and a week of new ones
  * would outvote a minute of worn ones. So the present drive decides alone until it has enough
- * familiar windows that agree with the whole: on the leader, or on the value and its stretch. */
+ * familiar windows that agree with the whole: on the leader, and on any value. */
 static inline void lvq_carry(const lvq_model *model, lvq_stream *stream, lvq_wide least)
 {
     lvq_gather(model, stream, &stream->present, least);
     const lvq_verdict both = lvq_weigh_evidence(model, &stream->evidence);
     const lvq_verdict alone = lvq_weigh_evidence(model, &stream->present);
-    bool heard;
-    bool agree;
+    bool heard = alone.has_value;
+    bool agree = both.has_value && lvq_covers(&alone, both.value) && lvq_covers(&both, alone.value);
     if (lvq_tells_classes(model)) {
         heard = (alone.nearest != LVQ_NONE) && lvq_has_enough_familiar(model, &stream->present);
-        agree = (alone.nearest == both.nearest) &&
-                lvq_has_enough_familiar(model, &stream->evidence);
-    } else {
-        heard = alone.has_value;
-        agree = both.has_value && lvq_covers(&alone, both.value) &&
-                lvq_covers(&both, alone.value) &&
-                ((alone.label == both.label) || (alone.label == LVQ_NONE) ||
-                 (both.label == LVQ_NONE));
+        agree = lvq_has_enough_familiar(model, &stream->evidence);
     }
+    agree = agree && (alone.nearest == both.nearest) &&
+            ((alone.label == both.label) || (alone.label == LVQ_NONE));
     stream->deciding = (heard && agree) ? &stream->evidence : &stream->present;
     stream->contradicted = heard && !agree;
 }

@@ -13,6 +13,7 @@ from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.kernels.accumulate import Verdicts
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, VerdictRule
+from lvqstream.model.model import NOMINAL_SPEED
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.accumulate import AccumulateStage
 
@@ -65,6 +66,7 @@ def replay(model: Model, c: Answers, arithmetic: Arithmetic) -> Replay:
     stage, averaging = (AccumulateStage.of(model.replace(min_speed=min_speed)) for _ in range(2))
     statuses = c.status_code.clip(0, len(STATUSES) - 1).astype(np.uint8)
     distances, speeds, estimates = map(np.ascontiguousarray, (c.distances, c.speed, c.estimate))
+    speeds = speeds if model.uses_speed else np.full(len(speeds), NOMINAL_SPEED)
     causes = c.cause_code.astype(np.uint8)
     verdicts, driven, reasons = [], [], []
     for i in range(len(statuses)):

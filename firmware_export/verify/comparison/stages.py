@@ -13,12 +13,13 @@ from firmware_export.verify.comparison.tolerances import (
     ScoreTolerances,
     gate_tolerances,
     is_gated,
+    is_steady,
     share,
 )
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
-from lvqstream.arrays import Bools, Floats
-from lvqstream.kernels.gate import SAME_SPEED, STEADY_SHARE
+from lvqstream.arrays import Floats
+from lvqstream.kernels.gate import STEADY_SHARE
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.status import (
@@ -79,7 +80,7 @@ def check_decide(
     alike = (is_gated(python) == is_gated(c)) & (c.nearest_index == python.nearest_index)
     # In the gate's order, how far each number is over its limit. The C's cause must be one that
     # may be over, after none that must be.
-    steady_db = np.where(_is_steady(model, python), STEADY_SHARE * gate.loudness_limit_db, np.inf)
+    steady_db = np.where(is_steady(gate, python), STEADY_SHARE * gate.loudness_limit_db, np.inf)
     excesses = {
         FAINT: (model.faintest_db(python.speed) - python.level_db, scored.level_db + _LOG_DB),
         UNSTEADY: (python.loudness_db - steady_db, tolerance.loudness_db),
@@ -115,15 +116,6 @@ def check_decide(
         "status": np.where(judged, follows, c.status_code == python.status_code),
         "label": c.label_index == np.where(c.status_code == ACCEPTED, c.nearest_index, NONE),
     }
-
-
-def _is_steady(model: Model, python: Decisions) -> Bools:
-    """Where the gate has had one speed only."""
-    counted = is_gated(python) & (python.speed > 0) & (model.gate.db_per_decade != 0)
-    first = python.speed[counted.argmax()]
-    return counted & np.logical_and.accumulate(
-        ~counted | near(python.speed, first, SAME_SPEED * first)
-    )
 
 
 def class_reliability(model: Model, c: Answers, arithmetic: Arithmetic) -> tuple[Floats, Floats]:

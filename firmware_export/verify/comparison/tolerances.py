@@ -9,7 +9,7 @@ from firmware_export.layout.bounds import least_expected
 from firmware_export.verify.probe import Answers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats
-from lvqstream.kernels.gate import LEVEL_STEP_DB
+from lvqstream.kernels.gate import LEVEL_STEP_DB, SAME_SPEED, STEADY_SHARE
 from lvqstream.model import Gate, Model
 from lvqstream.status import FAINT, was_judged
 from lvqstream.stream import Decisions
@@ -98,6 +98,18 @@ def gate_tolerances(
     return GateTolerances(novelty, recent, _loudness_db(gate, python, c, weights, arithmetic))
 
 
+def is_steady(gate: Gate, python: Decisions) -> Bools:
+    """Where all the gate's recent windows have had one speed."""
+    gated, steady, held_speed, held = is_gated(python), np.zeros(len(python), bool), 0.0, 0
+    recent = np.cumsum(gated).clip(max=gate.recent_windows)
+    for i in np.flatnonzero(gated & (python.speed > 0) & (gate.db_per_decade != 0)):
+        if abs(python.speed[i] - held_speed) > SAME_SPEED * held_speed:
+            held_speed, held = python.speed[i], 0
+        held += 1
+        steady[i] = held >= recent[i]
+    return steady
+
+
 def _loudness_db(
     gate: Gate, python: Decisions, c: Answers, weights: Floats, arithmetic: Arithmetic
 ) -> Floats:
@@ -112,6 +124,7 @@ def _loudness_db(
         )
     # The second term is the error of the C's logarithm.
     errors_db = np.abs(c_levels_db - levels_db) + 3e-5 + 3e-6 * abs(gate.db_per_decade)
+    largest_steps_db = LEVEL_STEP_DB * np.where(is_steady(gate, python), STEADY_SHARE, 1)
     latest_db = latest_error_db = lag_db = variance = largest_db = 0.0
     for i in np.flatnonzero(own | other):
         weight, both = weights[i], own[i] and other[i]
@@ -121,9 +134,9 @@ def _loudness_db(
         if not both:  # one side takes two steps where the other takes one
             lag_db += 3 * LEVEL_STEP_DB
             variance += 3 * weight * largest_db**2
-        elif step_db > LEVEL_STEP_DB - step_error_db:
+        elif step_db > largest_steps_db[i] - step_error_db:
             # A step is taken out with its error. One on the limit may be so on one side only.
-            on_limit = step_db <= LEVEL_STEP_DB + step_error_db
+            on_limit = step_db <= largest_steps_db[i] + step_error_db
             lag_db += step_error_db + on_limit * LEVEL_STEP_DB
         latest_db, latest_error_db = levels_db[i] if own[i] else latest_db, error_db
         variance = (1 - weight) * (variance + weight * (lag_db + 2 * error_db) ** 2)

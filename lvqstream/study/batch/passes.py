@@ -198,7 +198,7 @@ def _read(
     at, stop = later[0][1].audio.first, max(each.audio.stop for _, each in opened)
     failure = LvqstreamError(f"{file.decoder.path}: ends before the length that it states")
     by_channel = {each.audio.channel - 1: part.recording for part, each in opened}
-    copies = Copies(list(by_channel) if refuse_copies else [])
+    copies = Copies(list(by_channel) if refuse_copies else [], file.decoder.sample_rate)
     try:
         for frames in file.decoder.frames(_BLOCK, at, stop):
             copies.add(frames)

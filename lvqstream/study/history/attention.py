@@ -70,7 +70,7 @@ def _worst_drive(wheel: Wheel, present: Answer) -> tuple[_Worry, int] | None:
     """
     outlook, heard, found = wheel.outlook, wheel.trend.heard, []
     end = wheel.drives[np.flatnonzero(heard)[-1]].position
-    for drive in not_overruled(wheel.drives, heard, along_dates=outlook.axis.is_date):
+    for drive in not_overruled(wheel.drives, heard):
         own, apart = wheel.own_answer(drive), wheel.drives[drive].position < end
         if own.low is None or own.high is None:
             worry = _of_class(outlook, own.label, *[own.nearest] * apart)

@@ -73,7 +73,7 @@ class NewDrives:
                 for drive, own in zip(new.drives, arrivals, strict=True)
             )
             wheel = known.setdefault(identity, WheelHistory(new.key, new.channel, []))
-            wheel.drives, new.drives = _merged(wheel.drives, new.drives, happened), []
+            wheel.drives, new.drives = _merged(wheel.drives, new.drives, arrival, happened), []
         history.wheels = [known[identity] for identity in sorted(known) if known[identity].drives]
         return [
             f"{counted(len(names), 'recording')} {what}: {some([*dict.fromkeys(names)])}."
@@ -121,7 +121,7 @@ def _drop_reassigned(known: _Wheels, new: _Wheels, happened: _Notes) -> dict[str
     return arrivals
 
 
-def _merged(old: list[Drive], new: list[Drive], happened: _Notes) -> list[Drive]:
+def _merged(old: list[Drive], new: list[Drive], arrival: int, happened: _Notes) -> list[Drive]:
     """A stored drive that comes again under its name is corrected. Any other copy is left out."""
     stored, drives = set(map(id, old)), {id(each): each for each in old}
     sounds = Sounds[list[Drive]]()
@@ -142,7 +142,9 @@ def _merged(old: list[Drive], new: list[Drive], happened: _Notes) -> list[Drive]
             # It may be unheard now, as with a log that has since been lost.
             told = same[0] if same[0].heard and not drive.heard else drive
             date = same[0].date if drive.date is None else drive.date
-            drive = replace(told, position=drive.position, date=date, arrival=same[0].arrival)
+            # Version 1 kept no arrivals, and the breaks in this run's rows give them.
+            first = max(same[0].arrival, drive.arrival - arrival)
+            drive = replace(told, position=drive.position, date=date, arrival=first)
         for each in same:
             parts.remove(each)
             del drives[id(each)]

@@ -45,21 +45,26 @@ def first_gap(drives: Sequence[Drive]) -> tuple[float, float]:
     return float(steps[:1].sum()), float(np.median(steps[1:])) if len(steps) > 1 else 0.0
 
 
-def not_overruled(drives: Sequence[Drive], heard: Bools, *, along_dates: bool) -> list[int]:
+def not_overruled(drives: Sequence[Drive], heard: Bools) -> list[int]:
     """The heard drives than which no heard drive is known to be later.
 
-    Two different dates settle which is later. Otherwise that takes a greater position and no
-    earlier arrival.
+    Two different dates settle which is later. Otherwise that takes a greater position, and either
+    the same arrival or a later one that goes beyond all that had arrived by then.
     """
     positions = np.array([each.position for each in drives])
-    dates = positions if along_dates else np.array([each.date for each in drives], float)
+    dates = np.array([each.date for each in drives], float)
     arrivals = np.array([each.arrival for each in drives], float)
     gap, step = first_gap(drives)
     if gap > _LONE_STEPS * step > 0:  # as a lost digit would put it, so it may be its run's last
         arrivals[positions == positions[0]] += 0.5
 
+    order = np.lexsort((-positions, arrivals))  # the furthest of each arrival comes first
+    reached = np.empty(len(drives))
+    reached[order] = np.maximum.accumulate(positions[order])
+
     def later(these: Ints | int, those: Ints | int) -> Bools:
-        onward = (positions[these] > positions[those]) & (arrivals[these] >= arrivals[those])
+        onward = (positions[these] > positions[those]) & (arrivals[these] == arrivals[those])
+        onward |= (positions[these] > reached[those]) & (arrivals[these] > arrivals[those])
         return (dates[these] > dates[those]) | (onward & ~(dates[these] < dates[those]))
 
     told = np.flatnonzero(heard)

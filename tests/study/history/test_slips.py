@@ -124,6 +124,24 @@ def test_without_dates_a_worn_drive_with_a_wrong_odometer_needs_attention(either
     assert bald["file"] in either.wheel(good[-1:]).attention  # an old drive settles nothing
 
 
+def test_a_drive_that_is_out_of_place_itself_overrules_no_worn_one(garage):
+    garage.track(garage.drives(GOOD))
+    assert is_worn(garage.wheel([garage.drive(68_100, BALD)]))
+    assert is_worn(garage.wheel([garage.drive(69_500, 7)]))
+    assert not is_worn(garage.wheel([garage.drive(87_000, NEW)]))
+
+
+def test_a_worn_drive_with_a_mistyped_year_needs_attention_along_dates(garage):
+    garage.track(garage.drives(GOOD, dated=True), along="date")
+    assert is_worn(garage.wheel([garage.drive(86_100, BALD, date=day(8 - 12))], along="date"))
+
+
+def test_a_state_that_kept_no_order_of_rows_takes_it_from_the_same_manifest(garage):
+    rows = [*garage.drives(GOOD), garage.drive(68_100, BALD)]
+    assert not is_worn(garage.wheel(sorted(rows, key=lambda row: row["odometer_km"])))
+    assert is_worn(garage.wheel(rows))
+
+
 def test_without_dates_too_high_an_odometer_does_not_overrule_what_comes_after(garage):
     good, bald = garage.drives([*GOOD[:2], (96_000, 7), *GOOD[3:]]), garage.drive(86_100, BALD)
     assert bald["file"] in garage.wheel([*good, bald], state=None).attention
@@ -201,11 +219,17 @@ def test_a_growing_manifest_raises_no_alarm_after_a_change_of_tyres(either):
     assert not any(needing[2:])
 
 
-@pytest.mark.parametrize("along", ["odometer_km", "date"])
-def test_old_dated_drives_can_be_added_later_without_an_alarm(either, along):
+def test_old_drives_whose_odometers_and_dates_agree_can_be_added_without_an_alarm(either):
     rows = either.drives(CHANGED, dated=True)
-    either.track(rows[5:], along=along)
-    assert not either.wheel(rows[:5], along=along).attention
+    either.track(rows[5:])
+    assert not either.wheel(rows[:5]).attention
+
+
+def test_along_dates_alone_an_old_worn_drive_needs_attention_until_the_next_drive(either):
+    rows = either.drives(CHANGED, dated=True)
+    either.track(rows[5:-1], along="date")
+    assert "no drive is known to be later" in either.wheel(rows[:5], along="date").attention
+    assert not either.wheel(rows[-1:], along="date").attention
 
 
 def test_a_wheel_in_doubt_ranks_as_worn_and_is_not_shown_as_fine(garage):
