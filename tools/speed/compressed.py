@@ -42,7 +42,8 @@ def measure(scratch: Path) -> Iterator[Row]:
     paths = [write_m4a(scratch / f"{hours}.m4a", hours) for hours in (10, 1)]
     ten, one = (peak_mb([*classify, path]) for path in paths)
     work = "`classify` of M4A, peak memory for ten hours against one"
-    yield work, f"{ten:.0f} against {one:.0f} MB", f"{ten / one:.2f}×", "the same"
+    growth = f"{(ten - one) / 9:.1f} MB an hour"
+    yield work, f"{ten:.0f} against {one:.0f} MB", growth, "≤ 15 MB an hour"
     ten, one = least_times([partial(_read_last_minute, open_audio(path)) for path in paths], 5)
     work = "Reading the last minute of each"
-    yield work, f"{ten:.3f} against {one:.3f} s", f"{ten / one:.2f}×", "the same"
+    yield work, f"{ten:.3f} against {one:.3f} s", f"{ten / one:.2f}×", "none"

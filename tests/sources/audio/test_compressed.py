@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.faults import block_fault
 from lvqstream.sources.audio import open_audio
-from lvqstream.sources.audio.compressed import m4a_index
 from lvqstream.sources.audio.compressed.timeline import Timeline
 from lvqstream.sources.audio.decoders import open_decoder
 from lvqstream.status import CLIPPED
@@ -42,12 +41,6 @@ UNTRIMMED = {
     "fragments.mp4": {"options": {"movflags": "empty_moov", "frag_duration": "500000"}},
     "headless.mp3": {"codec": "libmp3lame", "options": {"write_xing": "0"}},
 }
-
-
-@pytest.fixture(params=["loaded by FFmpeg", "walked on disk"])
-def either_index(request, monkeypatch):
-    if request.param == "walked on disk":
-        monkeypatch.setattr(m4a_index, "LEAST_PACKETS", 1)
 
 
 @pytest.fixture
@@ -134,20 +127,16 @@ def test_a_late_part_is_right_and_does_not_decode_what_comes_before(tmp_path, na
     assert len(decoded) < all_twice / 5
 
 
-@pytest.mark.parametrize("codec", ["aac", "alac"])
-def test_a_long_m4a_reads_the_same_as_through_ffmpegs_index(tmp_path, monkeypatch, codec):
-    noise = np.random.default_rng(0).normal(0, 0.1, (40 * RATE, 2))  # ALAC needs several chunks
-    path = write(tmp_path / "a.m4a", noise, codec=codec)
-    parts = [(0,), (33 * RATE + 1, 35 * RATE)]
-    wanted = [read(path, *part) for part in parts]
-    monkeypatch.setattr(m4a_index, "LEAST_PACKETS", 1)
-    with path.rename(path := tmp_path / "b.m4a").open("rb") as file:
-        assert m4a_index.read_index(file, path.stat().st_size)
-    for part, expected in zip(parts, wanted, strict=True):
-        assert error_db(read(path, *part), expected) < -100
+def test_an_edit_list_that_ends_the_sound_sooner_is_followed(tmp_path):
+    content = bytearray((path := write(tmp_path / "a.m4a", sweep(4))).read_bytes())
+    length_at = content.index(b"elst") + 12  # of the first edit, in milliseconds
+    content[length_at : length_at + 4] = (2500).to_bytes(4)
+    path.write_bytes(content)
+    assert error_db(read(path)[:, 0], sweep(4)[: RATE * 5 // 2]) < -20
+    assert notes(path) == ""
 
 
-def test_an_edit_list_that_trims_the_start_is_followed(tmp_path, either_index):
+def test_an_edit_list_that_trims_the_start_is_followed(tmp_path):
     path = write(tmp_path / "a.m4a", sweep(4), stamp=lambda n: n - RATE - 100)
     heard, wanted = read(path)[:, 0], sweep(4)[RATE + 100 :]
     assert len(heard) == pytest.approx(len(wanted), abs=RATE / 1000)  # it counts milliseconds
@@ -155,7 +144,7 @@ def test_an_edit_list_that_trims_the_start_is_followed(tmp_path, either_index):
 
 
 @pytest.mark.parametrize("name", ["a.m4a", "a.mkv"])
-def test_a_gap_is_lost_audio_and_later_sound_keeps_its_time(tmp_path, name, either_index):
+def test_a_gap_is_lost_audio_and_later_sound_keeps_its_time(tmp_path, name):
     codec = "alac" if name == "a.m4a" else "pcm_s16le"
     path = write(
         tmp_path / name, sweep(40), codec=codec, stamp=lambda n: None if 16000 <= n < 48000 else n
@@ -319,7 +308,6 @@ def test_a_damaged_file_gives_the_stated_samples_or_our_error(tmp_path_factory, 
     for position, byte in data.draw(st.lists(st.tuples(st.integers(0, 999), st.integers(0, 255)))):
         content[position] = byte
     (path := tmp_path_factory.mktemp("damaged") / "a").write_bytes(content)
-    with pytest.MonkeyPatch.context() as patch, contextlib.suppress(LvqstreamError):
-        patch.setattr(m4a_index, "LEAST_PACKETS", data.draw(st.sampled_from([1, 1 << 16])))
+    with contextlib.suppress(LvqstreamError):
         decoder = open_decoder(path)
         assert sum(map(len, decoder.frames(1 << 16))) == decoder.n_frames

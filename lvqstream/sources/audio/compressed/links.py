@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.audio.compressed.m4a_index import read_index
 from lvqstream.sources.audio.compressed.source import Source
 from lvqstream.sources.files import opened
 from lvqstream.sources.limits import MAX_JOINED_FILES
@@ -24,8 +23,6 @@ def sources_of(path: Path, ignore_length: bool) -> list[Source]:
             starts += _ogg_links(file, size)
         elif head[4:] == b"ftyp":
             starts += _mp4_links(file, size)
-            if len(starts) == 1:
-                return [Source(path, 0, size, index=read_index(file, size))]
     if len(starts) > MAX_JOINED_FILES:
         raise LvqstreamError(f"{path}: is over the limit of {MAX_JOINED_FILES} joined files")
     stops = [*starts[1:], size]

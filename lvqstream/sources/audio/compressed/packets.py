@@ -9,7 +9,6 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from lvqstream.sources.audio.compressed.source import BARE_FORMATS, Source
-from lvqstream.sources.files import opened
 
 Packets = Iterator[tuple[int, av.Packet]]  # each with its byte, or that of its page; 0 if unknown
 
@@ -27,9 +26,6 @@ def open_track(
     bare = kind in BARE_FORMATS
     with source.container(kind, skip=byte if bare else 0) as container:
         stream = container.streams[index]
-        if source.index:
-            yield stream, _indexed(source, stream, pts)
-            return
         if byte or kind != "matroska":
             for other in container.streams:  # a video's pictures need not be read
                 if other.index != index:
@@ -54,14 +50,3 @@ def _demuxed(container: InputContainer) -> Packets:
         except av.FFmpegError:
             if (failures := failures + 1) > 3:
                 raise
-
-
-def _indexed(source: Source, stream: Any, pts: int) -> Packets:
-    assert source.index
-    with opened(source.path) as file:
-        for byte, tick, duration, data in source.index.packets(file, pts):
-            if data:
-                packet: av.Packet = av.Packet(len(data))  # unlike Packet(data), this is padded
-                packet.update(data)
-                packet.stream, packet.pts, packet.duration = stream, tick, duration
-                yield byte, packet

@@ -10,7 +10,6 @@ from typing import Any, BinaryIO
 import av
 from av.container import InputContainer
 
-from lvqstream.sources.audio.compressed.m4a_index import Index
 from lvqstream.sources.files import opened
 
 # Packets end to end. Their times are only counted, and reading can start at any packet's byte.
@@ -36,7 +35,6 @@ class Source:
     start: int
     stop: int
     ignore_length: bool = False  # of a WAV
-    index: Index | None = None  # of a long M4A, which FFmpeg must not load
 
     @contextmanager
     def container(self, kind: str | None = None, skip: int = 0) -> Iterator[InputContainer]:
@@ -79,10 +77,10 @@ class _View:
     def read(self, count: int) -> bytes:
         if (count := min(count, self._source.size - self._position)) <= 0:
             return b""
-        at = self._file.seek(self._source.start + self._position)
+        self._file.seek(self._source.start + self._position)
         data = self._file.read(count)
         self._position += len(data)
-        return self._source.index.hidden_from(data, at) if self._source.index else data
+        return data
 
 
 def kind_of(container: InputContainer) -> str:

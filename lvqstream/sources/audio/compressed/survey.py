@@ -1,6 +1,5 @@
 """Decoding a whole track once, to learn its length and its faults. No header can be trusted."""
 
-import re
 from typing import Any
 
 import av
@@ -15,15 +14,14 @@ from lvqstream.sources.limits import MAX_LOST_HOURS
 
 _MARK_S = 10
 _STATE_A_LENGTH = ("mov", "ogg", "avi", "mxf", "flac", "wv", "ape")
-_ITUNES_DELAY = re.compile(r" *[0-9A-F]{8} ([0-9A-F]{8}) ", re.IGNORECASE)
 
 
 def survey(source: Source, index: int, kind: str) -> Track | None:
     """None if the track holds no sound."""
     with open_track(source, index, kind) as (stream, packets):
         codec = stream.codec_context.codec
-        zero_s, delay_s, stated_s = _clock(source, stream)
-        timeline, ending = Timeline(kind, zero_s, delay_s), Ending(source, stream)
+        zero_s, stated_s = _clock(stream)
+        timeline, ending = Timeline(kind, zero_s), Ending(source, stream)
         marks: list[Mark] = []
         page, due, broken = 0, 0, False
         try:
@@ -47,16 +45,15 @@ def survey(source: Source, index: int, kind: str) -> Track | None:
     if stated_s is not None:
         excess = n_frames - round(stated_s * rate)
         broken |= excess < -JITTER_S * rate
-        edited = source.index is not None and source.index.edit_at is not None
-        # An encoder fills up its last packet, and an edit list may end the sound sooner.
-        if kind in ("mov", "ogg") and excess > 0 and (edited or excess < timeline.last_length):
+        # An encoder fills up its last packet.
+        if kind in ("mov", "ogg") and 0 < excess < timeline.last_length:
             n_frames -= excess
     if n_frames <= 0:
         return None
     return Track(
         source=source,
         index=index,
-        opening=Timeline(kind, zero_s, delay_s, rate, timeline.channels, timeline.first_byte),
+        opening=Timeline(kind, zero_s, rate, timeline.channels, timeline.first_byte),
         marks=tuple(marks),
         n_frames=n_frames,
         lost=timeline.lost,
@@ -66,18 +63,12 @@ def survey(source: Source, index: int, kind: str) -> Track | None:
     )
 
 
-def _clock(source: Source, stream: Any) -> tuple[float, float, float | None]:
-    """The timestamp of time zero, how much sound comes before it, and the stated end, in s."""
+def _clock(stream: Any) -> tuple[float, float | None]:
+    """The timestamp of time zero, and the stated end, in s."""
     container = stream.container
-    if source.index:  # FFmpeg sees no packets, so it cannot drop the encoder's delay
-        delay_s, length_s = source.index.delay_s, source.index.length_s
-        if not delay_s and (tag := _ITUNES_DELAY.match(container.metadata.get("iTunSMPB", ""))):
-            delay_s = int(tag[1], 16) / stream.codec_context.sample_rate
-            length_s -= delay_s
-        return delay_s, delay_s, length_s
     zero_s = (container.start_time or 0) / av.time_base
     stated = kind_of(container) in _STATE_A_LENGTH and stream.duration
-    return zero_s, 0, float(stream.duration * stream.time_base) if stated else None
+    return zero_s, float(stream.duration * stream.time_base) if stated else None
 
 
 def _check(source: Source, timeline: Timeline) -> None:

@@ -22,7 +22,6 @@ class Timeline:
 
     kind: str
     zero_s: float  # the timestamp that stands for frame 0
-    delay_s: float = 0  # how much of the sound comes before frame 0
     sample_rate: int = 0  # these two are those of the first sound
     channels: int = 0
     first_byte: int = 0
@@ -52,7 +51,7 @@ class Timeline:
             form = piece.sample_rate, piece.layout.nb_channels
             if not self.started:
                 self.started, (self.sample_rate, self.channels) = True, form
-                self.end, self.first_byte = -round(self.delay_s * self.sample_rate), byte
+                self.first_byte = byte
             if form != (self.sample_rate, self.channels):
                 frames = round(piece.samples * self.sample_rate / piece.sample_rate)
                 self.skipped, self.unlike = self.skipped + frames, self.unlike + frames
@@ -63,7 +62,7 @@ class Timeline:
             if not placed and piece.pts is not None and self.kind not in BARE_FORMATS:
                 self._tick_s = self._tick_s or float(stream.time_base)
                 first += self._late(piece.pts * self._tick_s, first)
-            self.first_lost = self.first_lost if self.lost else max(0, self.end)
+            self.first_lost = self.first_lost if self.lost else self.end
             self.lost += first - self.end
             self.end, self.last_length, self.skipped = first + piece.samples, piece.samples, 0
             self.end_byte = byte + size
