@@ -71,7 +71,6 @@ def accumulate(
     evidence: Evidence,
     out: Verdicts,
 ) -> None:
-    weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Verdicts(*out)
     for i in range(len(statuses)):
         if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _add_window(distances[i], statuses[i], weighing.fade, evidence)
@@ -99,7 +98,6 @@ def mean_estimates(
     out: Means,
 ) -> None:
     """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
-    weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Means(*out)
     for i in range(len(statuses)):
         if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _count(statuses[i], weighing.fade, evidence)
@@ -118,8 +116,6 @@ def read_means(
     means: Means, calibration: Calibration, thresholds: Floats, out: Verdicts, readings: Readings
 ) -> None:
     """A value model's drive after each window: its reading, and the stretch that it lies in."""
-    means, calibration = Means(*means), Calibration(*calibration)
-    out, readings = Verdicts(*out), Readings(*readings)
     for i in range(len(means.windows)):
         reading, leader, likely = read_estimate(means.estimates[i], means.windows[i], calibration)
         readings.value[i], readings.low[i], readings.high[i] = reading

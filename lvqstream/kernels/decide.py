@@ -43,9 +43,6 @@ def decide(
     calibration: Calibration,
     out: Decided,
 ) -> None:
-    scores, limits, recent = Scores(*scores), Limits(*limits), Recent(*recent)
-    reliability, calibration = Reliability(*reliability), Calibration(*calibration)
-    out = Decided(out[0], out[1], out[2], Familiarity(*out[3]), Readings(*out[4]))
     for i in range(len(scores.faults)):
         nearest, reliable = rank_row(scores.distances[i], reliability)
         gate(scores, i, nearest, limits, recent, out.familiarity)

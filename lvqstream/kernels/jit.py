@@ -17,7 +17,6 @@ from lvqstream.kernels.cache import named_for_source
 
 P = ParamSpec("P")
 R = TypeVar("R")
-Named = TypeVar("Named", bound=tuple[Any, ...])
 
 _compile: Any = functools.partial(numba.njit, nogil=True, error_model="numpy")
 
@@ -56,14 +55,6 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 def step(function: Callable[P, R]) -> Callable[P, R]:
     """Compile a function that only kernels call. It is inlined into them."""
     return _compile(function, forceinline=True)
-
-
-def unnamed(fields: Named) -> Named:
-    """A named tuple as a plain one, for a kernel that begins by naming its fields again.
-
-    Numba takes a microsecond on each call to find a named tuple's type, which slows a live push.
-    """
-    return tuple(fields)  # type: ignore[return-value]
 
 
 def borrow(array: NDArray[Any]) -> NDArray[Any]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels import lanes
-from lvqstream.kernels.jit import as_input, borrow, kernel, step, unnamed
+from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, broadcast, constant, load, padded, store
 
 _ROWS = 4  # rows of Ω summed side by side, so that no addition waits for the one before
@@ -84,7 +84,7 @@ class Search:
             features, tables = features - tables.centre, tables._replace(centre=0 * tables.centre)
         scratch = np.empty(self._scratch_size, np.float32)
         distances = np.empty((rows, phi.shape[1]), np.float32)
-        _search(as_input(features, np.float32), phi, psi, unnamed(tables), scratch, distances)
+        _search(as_input(features, np.float32), phi, psi, tables, scratch, distances)
         return distances
 
 
@@ -98,7 +98,6 @@ def _with_whole_rows(stack: Floats) -> Floats:
 def _search(
     features: Floats, phi: Floats, psi: Floats, tables: _Tables, scratch: Floats, distances: Floats
 ) -> None:
-    tables = _Tables(*tables)
     features, centre = borrow(features), borrow(tables.centre)
     omega, projected = borrow(tables.omega), borrow(tables.projected)
     count, width = features.shape

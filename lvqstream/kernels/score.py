@@ -73,6 +73,10 @@ class Sums(NamedTuple):
             moments=np.zeros((2, 2 * bands)),
         )
 
+    @property
+    def frames(self) -> int:
+        return int(self.totals[_FRAMES])
+
 
 class Scores(NamedTuple):
     """One entry per window. Values are NaN where no frame had a signal and a speed."""
@@ -101,8 +105,6 @@ class Scores(NamedTuple):
 @kernel
 def score(frames: ComparedFrames, scoring: Scoring, sums: Sums, out: Scores) -> None:
     """Close as many windows as `out` has room for, and leave the remaining frames in `sums`."""
-    frames, scoring = ComparedFrames(*frames), Scoring(*scoring)
-    sums, out = Sums(*sums), Scores(*out)
     first = 0
     for window in range(len(out.faults) + 1):
         stop = min(len(frames.faults), first + scoring.window_frames - int(sums.totals[_FRAMES]))

@@ -12,7 +12,7 @@ from lvqstream.kernels import fft, lanes
 from lvqstream.kernels.decimate import HISTORY, decimate_hop, lines_for
 from lvqstream.kernels.faults import level_fault
 from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
-from lvqstream.kernels.jit import as_input, borrow, kernel, step, unnamed
+from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
 
 POWER_FLOOR = 1e-20  # −200 dB, far below any converter's noise, so no real level is changed
@@ -64,18 +64,17 @@ class Spectrum:
     ) -> None:
         self._hop, self._bands = frame // 2, len(gains)
         bands = tuple(edges.tolist()), tuple((gains * decimation**2).tolist())
-        plan = _make_plan(frame // decimation, *bands, remove_level)
+        self._plan = _make_plan(frame // decimation, *bands, remove_level)
         self._levels: Floats = np.empty(0, np.float32)
-        scratch = _Scratch(
+        self._scratch = _Scratch(
             tiles=lanes.scratch(4 * LANES),
-            work=lanes.scratch(8 * plan.block_stride // LANES),
+            work=lanes.scratch(8 * self._plan.block_stride // LANES),
             bands=lanes.scratch(lanes.padded(self._bands + 1)),
             extremes=lanes.scratch(5),
             hops=lanes.scratch((LANES + 2) * self._hop // decimation // LANES),
             lines=lines_for(self._hop, decimation),
             originals=lanes.scratch(6),
         )
-        self._plan, self._scratch = unnamed(plan), unnamed(scratch)
 
     def __call__(self, samples: Floats, *, lead: int = 0, reuse: bool = False) -> Spectra:
         """The first `lead` samples, none or a hop, are there only for the filter to look back on.
@@ -132,7 +131,6 @@ def _spectrum(
     faults: Ints,
     means: Floats,
 ) -> None:
-    plan, scratch = _Plan(*plan), _Scratch(*scratch)
     samples, levels = borrow(samples), borrow(levels)
     work, bands, extremes = borrow(scratch.work), borrow(scratch.bands), borrow(scratch.extremes)
     twiddles, gains = borrow(plan.twiddles), borrow(plan.gains)

@@ -14,7 +14,6 @@ from lvqstream.kernels.accumulate import (
     mean_estimates,
     read_means,
 )
-from lvqstream.kernels.jit import unnamed
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model, Quantity, VerdictRule
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
@@ -32,7 +31,7 @@ class AccumulateStage:
         parked_windows: float = np.inf,
     ) -> None:
         self._rule, self._quantity = rule, quantity
-        weighing = Weighing(
+        self._weighing = Weighing(
             fade=rule.fade,
             prior_windows=float(rule.prior_windows),
             thresholds=rule.thresholds,
@@ -47,7 +46,6 @@ class AccumulateStage:
             counts=np.zeros(len(STATUSES), np.int64),
             stood=np.zeros(1, np.int64),
         )
-        self._drive = unnamed(weighing), unnamed(self._evidence)
         self._latest: Accumulated | None = None
 
     @classmethod
@@ -66,22 +64,21 @@ class AccumulateStage:
         speeds: Floats,
         estimates: Floats | None = None,
         causes: Ints | None = None,
-        out: Accumulated | None = None,
     ) -> Accumulated:
         """Add the drive's next windows, and return its state after each.
 
         A value model takes their `estimates` in place of their `distances`. Without the gate's
         `causes`, no window ends the evidence before it.
         """
-        state = out or Accumulated.blank(len(statuses))
-        verdicts = unnamed(state.verdicts)
+        verdicts, readings = state = Accumulated.blank(len(statuses))
         if self._quantity is None or estimates is None:
             causes = _or_familiar(causes, statuses)
-            accumulate(distances, statuses, causes, speeds, *self._drive, verdicts)
+            accumulate(
+                distances, statuses, causes, speeds, self._weighing, self._evidence, verdicts
+            )
         else:
-            means = unnamed(self.mean_estimates(estimates, statuses, speeds, causes))
-            calibration, readings = unnamed(self._quantity.calibration), unnamed(state.readings)
-            read_means(means, calibration, self._rule.thresholds, verdicts, readings)
+            means = self.mean_estimates(estimates, statuses, speeds, causes)
+            read_means(means, self._quantity.calibration, self._rule.thresholds, verdicts, readings)
         if len(statuses):
             self._latest = state
         return state
@@ -92,7 +89,7 @@ class AccumulateStage:
         """Add a value model's next windows, and return the drive's estimate after each."""
         means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
         causes = _or_familiar(causes, statuses)
-        mean_estimates(estimates, statuses, causes, speeds, *self._drive, unnamed(means))
+        mean_estimates(estimates, statuses, causes, speeds, self._weighing, self._evidence, means)
         return means
 
     @property

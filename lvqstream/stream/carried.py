@@ -23,16 +23,10 @@ class Carried:
         """The one to go on from. A drive that tells nothing does not cost the earlier ones."""
 
     def push(
-        self,
-        distances: Floats,
-        statuses: Ints,
-        speeds: Floats,
-        estimates: Floats,
-        causes: Ints,
-        out: Accumulated,
+        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats, causes: Ints
     ) -> Accumulated:
         both = self._both.push(distances, statuses, speeds, estimates, causes)
-        alone = self._alone.push(distances, statuses, speeds, estimates, causes, out)
+        alone = self._alone.push(distances, statuses, speeds, estimates, causes)
         whole, own = both.verdicts, alone.verdicts
         if self._has_value:
             agree = (whole.given == own.given) | (whole.given == NONE) | (own.given == NONE)

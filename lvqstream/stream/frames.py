@@ -75,8 +75,8 @@ class Framer:
         self.sample_rate = front_end.sample_rate if sample_rate is None else sample_rate
         check_sample_rate(self.sample_rate)
         self.speed = HeldSpeed()
-        self.resamples, self._resampler = self.sample_rate != front_end.sample_rate, None
-        if not self.resamples:
+        self._resampler = None
+        if self.sample_rate == front_end.sample_rate:
             self._spectra = _BlockSpectra(front_end, 1, reuse)
         else:
             self._resampler = Resampler(self.sample_rate, front_end)

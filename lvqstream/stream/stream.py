@@ -68,17 +68,12 @@ class Stream:
         if self._finished:
             raise LvqstreamError("this drive has finished; call reset() to start another")
         speed = speed if self.model.uses_speed else NOMINAL_SPEED
-        parts, busy = [], False
+        parts = []
         for frames in self._framer.push(samples, speed, last=last):
             self._levels = frames.levels
-            busy = self._framer.resamples  # a resampler works in bursts, and rests between them
             if decisions := self._decider.push(frames):
                 parts.append(decisions)
-        if parts:
-            return Decisions.join(parts)
-        if not busy:
-            self._decider.prepare()
-        return self._decider.no_decisions
+        return Decisions.join(parts) if parts else self._decider.no_decisions
 
     @property
     def time_s(self) -> float:

@@ -229,7 +229,7 @@ def test_single_hops_and_long_blocks_mix_without_changing_or_delaying_a_decision
 
 
 @pytest.mark.parametrize("rate", [RATE, 11025])
-def test_work_done_between_windows_changes_no_decision(rate):
+def test_single_hops_give_the_decisions_of_one_block(rate):
     model, samples = hum_model(window_frames=130), hum("new", 9, rate=rate)
     stream, hop = Stream(model, sample_rate=rate), round(128 * rate / RATE)
     parts = [stream.push(samples[at : at + hop], 60) for at in range(0, len(samples), hop)]
