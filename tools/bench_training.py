@@ -109,7 +109,7 @@ def classes(scratch: Path, half_hour: Path) -> Iterator[Row]:
     few, many = (_write(scratch / f"{n}-classes.csv", rows[: n * CLASS_DRIVES]) for n in (10, 100))
     _, first, hundred, second = cpu_s(ROOT, scratch, few, few, many, few)
     yield _row(
-        "100 classes against 10, a minute of each", hundred, min(first, second), "s", "≤ 20×"
+        "100 classes against 10, a minute of each", hundred, min(first, second), "s", "≤ 30×"
     )
 
 

@@ -5,7 +5,6 @@ costs one projection and a few multiply-adds per prototype.
 """
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -53,37 +52,17 @@ class Search:
             projected=as_input(_with_whole_rows(projected), np.float32),
             owners=as_input(owners, np.int64),
         )
-        self._no_prototypes = self._tables._replace(projected=self._tables.projected[:0])
         self._classes = int(owners.max()) + 1
-        _, self._rows, terms = self._tables.projected.shape
-        self._scratch_size = (padded(len(centre)) + self._rows + terms + len(centre) + 3) * LANES
+        _, rows, terms = self._tables.projected.shape
+        self._scratch_size = (padded(len(centre)) + rows + terms + len(centre) + 3) * LANES
 
     def __call__(self, features: Floats, phi: Floats, psi: Floats) -> Floats:
         """One row per class, one column per column of `phi`, padding included."""
-        return self._run(features, phi, psi, self._tables, self._classes)
-
-    def project(self, features: Floats, phi: Floats) -> Floats:
-        """z = Ω·(x − centre) for a metric that is the same everywhere, a column per sample."""
-        return self._run(features, phi, phi[:1], self._no_prototypes, self._rows)
-
-    @cached_property
-    def product_weights(self) -> Floats:
-        """For such a metric and one prototype a class, what turns sums over samples into Σd.
-
-        With P = Ω·W, d = ‖z − Pφ‖² = Σ_b φ_b·(−2 P_b·z + Σ_c P_b·P_c φ_c) + ‖z‖². A class's row
-        weighs those products in that order.
-        """
-        by_term = self._tables.projected[np.argsort(self._tables.owners)].astype(float).mT
-        weights = np.concatenate([-2 * by_term, by_term @ by_term.mT], axis=2)
-        return as_input(np.c_[weights.reshape(self._classes, -1), np.ones(self._classes)], float)
-
-    def _run(
-        self, features: Floats, phi: Floats, psi: Floats, tables: _Tables, rows: int
-    ) -> Floats:
+        tables = self._tables
         if features.dtype != np.float32:  # subtract before precision is lost
             features, tables = features - tables.centre, tables._replace(centre=0 * tables.centre)
         scratch = np.empty(self._scratch_size, np.float32)
-        distances = np.empty((rows, phi.shape[1]), np.float32)
+        distances = np.empty((self._classes, phi.shape[1]), np.float32)
         _search(as_input(features, np.float32), phi, psi, tables, scratch, distances)
         return distances
 
@@ -124,8 +103,7 @@ def _search(
                 _project(omega, m * rows * width, rows, width, x, weight, z)
 
         for k in range(len(distances)):
-            start = constant(math.inf) if prototypes else load(z, k * LANES)
-            store(distances, k * columns + first, start)
+            store(distances, k * columns + first, constant(math.inf))
         for p in range(prototypes):
             at = tables.owners[p] * columns + first
             distance = _distance(z, projected, p, products)

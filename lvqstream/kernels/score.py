@@ -29,7 +29,7 @@ class ComparedFrames(NamedTuple):
     speeds: Floats
     level_db: Floats
     phi: Floats  # a column per frame
-    compared: Floats  # a column per frame: its distances or, for `product_weights`, its projection
+    distances: Floats  # a row per class and a column per frame
 
 
 class Scoring(NamedTuple):
@@ -38,7 +38,6 @@ class Scoring(NamedTuple):
     highest_speed: float
     coefficients: Floats  # (prototype, term, band)
     owners: Ints
-    product_weights: Floats  # `Search.product_weights`; no rows if each frame is compared
     spread_prototypes: Floats  # (class, band)
     spread_omega: Floats  # (row, band); no rows if the model does not use the spread
     value_omega: Floats  # (row, band); no rows unless the prototypes are a continuum of values
@@ -51,8 +50,7 @@ class Sums(NamedTuple):
 
     totals: Floats
     faults: Ints  # frames of each status
-    distances: Floats  # or the products that they are linear in
-    factors: Floats  # room for one frame's factors of those products
+    distances: Floats
     phi: Floats
     levels: Floats
     anchor_gaps: Floats  # room for a value model's (anchor, row) table
@@ -61,12 +59,10 @@ class Sums(NamedTuple):
     @classmethod
     def zeros(cls, scoring: Scoring, classes: int) -> "Sums":
         _, terms, bands = scoring.coefficients.shape
-        products = scoring.product_weights.shape[1]
         return cls(
             totals=np.zeros(5),
             faults=np.zeros(len(status.STATUSES), np.int64),
-            distances=np.zeros((2, products or classes)),
-            factors=np.zeros(max(0, products - 1) // terms),
+            distances=np.zeros((2, classes)),
             phi=np.zeros((2, terms)),
             levels=np.zeros((2, bands), np.float32),
             anchor_gaps=np.zeros((ANCHORS, len(scoring.value_omega))),
@@ -118,10 +114,10 @@ def score(frames: ComparedFrames, scoring: Scoring, sums: Sums, out: Scores) -> 
 def _add_frames(
     frames: ComparedFrames, first: int, stop: int, scoring: Scoring, sums: Sums
 ) -> None:
-    levels, phi, compared = borrow(frames.levels), borrow(frames.phi), borrow(frames.compared)
+    levels, phi, distances = borrow(frames.levels), borrow(frames.phi), borrow(frames.distances)
     level_sums, phi_sums = borrow(sums.levels), borrow(sums.phi)
-    distances, moments = borrow(sums.distances), borrow(sums.moments)
-    factors, totals, counts = borrow(sums.factors), borrow(sums.totals), borrow(sums.faults)
+    distance_sums, moments = borrow(sums.distances), borrow(sums.moments)
+    totals, counts = borrow(sums.totals), borrow(sums.faults)
     speed_sum, level_sum = totals[_SPEED_SUM], totals[_LEVEL_SUM]
     speeds = signals = 0
     for frame in range(first, stop):
@@ -135,10 +131,7 @@ def _add_frames(
             if _has_signal(fault):
                 row = _USABLE_ROW if fault == USABLE else _FLAWED_ROW
                 signals += 1
-                if len(scoring.product_weights):
-                    _add_products(distances, row, compared, phi, i, factors)
-                else:
-                    _add_column(distances, row, compared, i)
+                _add_column(distance_sums, row, distances, i)
                 _add_column(phi_sums, row, phi, i)
                 _add_levels(level_sums, row, levels, frame)
                 if fault == USABLE:
@@ -160,24 +153,6 @@ def _add_column(sums: Floats, row: int, table: Floats, column: np.uint64) -> Non
     while k < len(table):  # too short to gain from the vector code that `range` would get
         sums[row, np.uint64(k)] += table[np.uint64(k), column]
         k += 1
-
-
-@step
-def _add_products(
-    sums: Floats, row: int, projected: Floats, phi: Floats, column: np.uint64, factors: Floats
-) -> None:
-    """Add φ_b times each of z and φ, for each b in turn, and then ‖z‖², where z is projected."""
-    rows, count, squares = len(projected), len(factors), 0.0
-    for r in range(rows):
-        factors[r] = projected[r, column]
-        squares += factors[r] ** 2
-    for b in range(len(phi)):
-        factors[rows + b] = phi[b, column]
-    for b in range(len(phi)):
-        own, weight = sums[row, b * count :], factors[rows + b]
-        for f in range(count):
-            own[f] += weight * factors[f]
-    sums[row, -1] += squares
 
 
 @step
@@ -223,16 +198,9 @@ def _close_window(scoring: Scoring, sums: Sums, out: Scores, window: int) -> Non
 
 @step
 def _find_class(scoring: Scoring, sums: Sums, used: float, out: Scores, window: int) -> None:
-    distances, summed = out.distances[window], sums.distances[_USABLE_ROW]
-    weights, out.estimate[window] = scoring.product_weights, math.nan
+    distances, out.estimate[window] = out.distances[window], math.nan
     for k in range(len(distances)):
-        if len(weights):
-            total = 0.0
-            for j in range(len(summed)):
-                total += weights[k, j] * summed[j]
-            distances[k] = abs(total) / used  # rounding can leave it just below 0
-        else:
-            distances[k] = summed[k] / used
+        distances[k] = sums.distances[_USABLE_ROW, k] / used
     if len(scoring.spread_omega):
         _add_spread_distances(scoring, sums.moments[_USABLE_ROW], used, distances)
     nearest, _, _ = two_least(distances)
