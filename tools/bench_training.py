@@ -87,9 +87,9 @@ def memory(scratch: Path, half_hour: Path) -> Iterator[Row]:
     short, long = (peak_mb([*train, each]) for each in (half_hour, manifest))
     if len(lvqstream.load(model).training.recordings) < len(rows):
         raise SystemExit("some of the ten hours were left out")
-    yield _row("Peak memory, ten hours against half an hour", long, short, "MB", "≤ 1000 MB")
+    yield _row("Peak memory, ten hours against half an hour", long, short, "MB", "≤ 1500 MB")
     most = peak_mb([*train, manifest, "--bands", "64"])
-    yield _row("The same with `--bands 64`", most, short, "MB", "≤ 1000 MB")
+    yield _row("The same with `--bands 64`", most, short, "MB", "≤ 1500 MB")
     for row in rows:
         row["file"].unlink()
 

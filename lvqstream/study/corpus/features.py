@@ -22,7 +22,6 @@ from lvqstream.stream import Frames
 from lvqstream.stream.frames import as_floats
 from lvqstream.study.batch import OpenRecording, all_or_errors, map_recordings
 from lvqstream.study.corpus.excerpts import Excerpts
-from lvqstream.study.corpus.shelf import BLOCK_BYTES, Shelf
 from lvqstream.study.corpus.values import ONE_CLASS
 from lvqstream.text import listed
 
@@ -135,14 +134,14 @@ class FeatureReader:
         min_speed: float | None,
         opened: OpenRecording,
         *,
-        shelves: Sequence[Shelf] = (),
+        dtype: type[np.floating] = np.float32,
         excerpts: Excerpts | None = None,
     ) -> None:
-        """Levels go on a shelf for each front end, and only within `excerpts` if there are any."""
+        """Levels are kept as `dtype`, and only within `excerpts` if there are any."""
         [self._truth] = truths_of([opened.recording], labels)
         self._opened, self._min_speed, self._excerpts = opened, min_speed, excerpts
         self._framers = [opened.framer(front_end, reuse=True) for front_end in front_ends]
-        self._shelves = shelves or [Shelf(each.n_bands, np.float32) for each in front_ends]
+        self._bands, self._dtype = [each.n_bands for each in front_ends], dtype
         most = int(opened.audio.duration_s / front_ends[0].hop_s) + 1
         self._faults, self._speeds = np.empty(most, np.uint8), np.empty(most)
         self._made, self._kept = [0] * len(front_ends), [0] * len(front_ends)
@@ -162,7 +161,10 @@ class FeatureReader:
             phase = zlib.crc32(first_samples.tobytes()) / 2**32
             self._held = self._excerpts.frames(self._truth, self._opened.audio.duration_s, phase)
             rows = int(self._held[:rows].sum())
-        self._tables = [(shelf.take(rows), np.empty(rows, np.float32)) for shelf in self._shelves]
+        self._tables = [
+            (np.empty((rows, bands), self._dtype), np.empty(rows, np.float32))
+            for bands in self._bands
+        ]
 
     def _add(self, samples: Floats, speed: float | None, *, last: bool = False) -> None:
         if not self._tables:
@@ -216,8 +218,7 @@ def read_all_features(
 ) -> list[list[RecordingFeatures]]:
     """For each front end, the features of each recording."""
     truths_of(recordings, labels)  # an unknown label is refused before any work
-    shelves = [Shelf(front_end.n_bands, dtype, BLOCK_BYTES) for front_end in front_ends]
-    work = partial(FeatureReader, labels, front_ends, min_speed, shelves=shelves, excerpts=excerpts)
+    work = partial(FeatureReader, labels, front_ends, min_speed, dtype=dtype, excerpts=excerpts)
     results = map_recordings(
         work, recordings, options, executor=executor, progress=progress, stage="Reading recordings"
     )
