@@ -1,4 +1,4 @@
-"""How fast `train` is against version 0.1.0, and how it grows with hours and with classes.
+"""How fast `train` is against an earlier commit, and how it grows with hours and with classes.
 
 python -m tools.bench_training [PART ...]
 
@@ -26,7 +26,8 @@ from tools.markdown import print_table
 from tools.speed.common import COMMAND, Row, peak_mb
 from tools.speed.release import ROOT, unpack_release
 
-ROUNDS = 2
+EARLIER = "519390f"  # `train` is to be no slower than it was there
+ROUNDS = 5
 CLASS_DRIVES, CLASS_DRIVE_S, CLASS_DB = 4, 15, 1.0
 
 # Prints the process's CPU time before and after each call of `train`.
@@ -57,7 +58,7 @@ def cpu_s(code: Path, scratch: Path, *manifests: Path, **settings: Any) -> np.nd
 
 
 def speed(scratch: Path, half_hour: Path) -> Iterator[Row]:
-    release = unpack_release(scratch)
+    release = unpack_release(scratch, EARLIER)
     for code in release, ROOT:
         cpu_s(code, scratch, _few_seconds(scratch))  # compiles
     rounds = [
@@ -65,8 +66,8 @@ def speed(scratch: Path, half_hour: Path) -> Iterator[Row]:
         for _ in range(ROUNDS)
     ]
     before, now = np.min(rounds, axis=0)
-    work = "`train` on half an hour, version 0.1.0 against this one"
-    yield _row(work, before[1], now[1], "s", "≥ 2.5×")
+    work = f"`train` on half an hour, commit {EARLIER} against this one"
+    yield _row(work, before[1], now[1], "s", "≥ 1×")
     yield _row("The same with start-up", before[0], now[0], "s")
     values = cpu_s(ROOT, scratch, _few_seconds(scratch), half_hour, value="depth_mm")[1]
     yield _row("A value model against a class model", values, now[1], "s")

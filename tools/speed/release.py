@@ -27,16 +27,16 @@ for _ in sys.stdin:
 """
 
 
-def unpack_release(scratch: Path) -> Path:
-    """A new folder that holds the first release's package."""
-    (folder := scratch / "release").mkdir()
-    archive = subprocess.check_output(["git", "archive", RELEASE, "lvqstream"], cwd=ROOT)
+def unpack_release(scratch: Path, commit: str) -> Path:
+    """A new folder that holds the package as it was at this commit."""
+    (folder := scratch / commit).mkdir()
+    archive = subprocess.check_output(["git", "archive", commit, "lvqstream"], cwd=ROOT)
     subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
     return folder
 
 
 def measure(scratch: Path) -> Iterator[Row]:
-    release = unpack_release(scratch)
+    release = unpack_release(scratch, RELEASE)
     np.save(scratch / "driving.npy", driving(SECONDS))
     command = [sys.executable, "-c", _WORKER, small_fleet(scratch), scratch / "driving.npy"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
