@@ -23,16 +23,10 @@ class Carried:
         """The one to go on from. A drive that tells nothing does not cost the earlier ones."""
 
     def push(
-        self,
-        distances: Floats,
-        statuses: Ints,
-        speeds: Floats,
-        estimates: Floats,
-        causes: Ints,
-        out: Accumulated,
+        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats, causes: Ints
     ) -> Accumulated:
         both = self._both.push(distances, statuses, speeds, estimates, causes)
-        alone = self._alone.push(distances, statuses, speeds, estimates, causes, out)
+        alone = self._alone.push(distances, statuses, speeds, estimates, causes)
         whole, own = both.verdicts, alone.verdicts
         heard = (own.enough_familiar == 1) & (self._has_value | (own.leaders != NONE))
         agree = heard & (whole.enough_familiar == 1) & (whole.leaders == own.leaders)
