@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
     excess: Floats  # per class, the faded sum of its distance less the least distance
     driven: Floats  # per status, the faded count of the windows that were not standing
     counts: Ints  # per status, all windows
-    stood: Ints  # one entry: the windows of standing since the last of driving
+    stood: Ints  # one entry: the windows since the vehicle was last known to move
 
 
 class Verdicts(NamedTuple):
@@ -71,7 +71,6 @@ def accumulate(
     evidence: Evidence,
     out: Verdicts,
 ) -> None:
-    weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Verdicts(*out)
     for i in range(len(statuses)):
         if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _add_window(distances[i], statuses[i], weighing.fade, evidence)
@@ -99,7 +98,6 @@ def mean_estimates(
     out: Means,
 ) -> None:
     """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
-    weighing, evidence, out = Weighing(*weighing), Evidence(*evidence), Means(*out)
     for i in range(len(statuses)):
         if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
             _count(statuses[i], weighing.fade, evidence)
@@ -118,8 +116,6 @@ def read_means(
     means: Means, calibration: Calibration, thresholds: Floats, out: Verdicts, readings: Readings
 ) -> None:
     """A value model's drive after each window: its reading, and the stretch that it lies in."""
-    means, calibration = Means(*means), Calibration(*calibration)
-    out, readings = Verdicts(*out), Readings(*readings)
     for i in range(len(means.windows)):
         reading, leader, likely = read_estimate(means.estimates[i], means.windows[i], calibration)
         readings.value[i], readings.low[i], readings.high[i] = reading
@@ -135,9 +131,9 @@ def _begin_window(
 ) -> bool:
     """Whether the window is one of driving, as it is if the speed is unknown."""
     evidence.counts[status] += 1
-    if not _was_judged(status) and (speed < weighing.min_speed or speed == 0):
-        evidence.stood[0] += 1
-        return False
+    if not _was_judged(status) and not (speed >= weighing.min_speed and speed != 0):
+        evidence.stood[0] += 1  # also without a speed, as a parked car's bus sleeps
+        return math.isnan(speed)
     # The earlier windows were judged at the same wrong speed, or may be of other tyres.
     if cause == UNSTEADY or evidence.stood[0] > weighing.parked_windows:
         evidence.excess[:] = 0

@@ -23,25 +23,16 @@ class Carried:
         """The one to go on from. A drive that tells nothing does not cost the earlier ones."""
 
     def push(
-        self,
-        distances: Floats,
-        statuses: Ints,
-        speeds: Floats,
-        estimates: Floats,
-        causes: Ints,
-        out: Accumulated,
+        self, distances: Floats, statuses: Ints, speeds: Floats, estimates: Floats, causes: Ints
     ) -> Accumulated:
         both = self._both.push(distances, statuses, speeds, estimates, causes)
-        alone = self._alone.push(distances, statuses, speeds, estimates, causes, out)
+        alone = self._alone.push(distances, statuses, speeds, estimates, causes)
         whole, own = both.verdicts, alone.verdicts
-        if self._has_value:
-            agree = (whole.given == own.given) | (whole.given == NONE) | (own.given == NONE)
-            for first, second in ((both.readings, alone.readings), (alone.readings, both.readings)):
-                agree &= (second.low <= first.value) & (first.value <= second.high)
-        else:
-            agree = (whole.leaders == own.leaders) & (whole.enough_familiar == 1)
         heard = (own.enough_familiar == 1) & (self._has_value | (own.leaders != NONE))
-        agree &= heard
+        agree = heard & (whole.enough_familiar == 1) & (whole.leaders == own.leaders)
+        agree &= (whole.given == own.given) | (own.given == NONE)
+        for first, second in ((both.readings, alone.readings), (alone.readings, both.readings)):
+            agree &= ~((first.value < second.low) | (first.value > second.high))
         self.deciding = self._both if agree[-1] else self._alone
         self.kept = self._alone if heard[-1] and not agree[-1] else self._both
         if agree.any():
