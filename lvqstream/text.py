@@ -2,6 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from typing import Protocol
+
+
+class ValueRange(Protocol):
+    """What is measured, and its trained range: a `Quantity`, or the scores of one."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def unit(self) -> str: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
 
 
 def quoted(text: str, width: int = 120) -> str:
@@ -29,10 +43,16 @@ def hertz(value: float) -> str:
     return format(value, ".0f" if value >= 50 else ".3g")
 
 
-def format_for_steps(span: float, steps: int) -> str:
-    """A number format whose last digit takes at least `steps` steps over a range of `span`."""
-    decimals = math.ceil(math.log10(steps / span))
+def number_format(quantity: ValueRange, more_digits: int = 0, *, fine: bool = False) -> str:
+    """Its last digit takes at least 30 steps over the range, or 100 if `fine`, as for scores."""
+    steps = (100 if fine else 30) * 10**more_digits
+    decimals = math.ceil(math.log10(steps / (quantity.high - quantity.low)))
     return f"z.{max(0, decimals)}f" if -4 <= decimals <= 6 else "z.4g"
+
+
+def amount(quantity: ValueRange, value: float, *, fine: bool = False, sign: str = "") -> str:
+    """`3.4 mm`. `sign` may be "+"."""
+    return f"{value:{sign}{number_format(quantity, fine=fine)}} {quantity.unit}".rstrip()
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import lvqstream
 from lvqstream.simulate import write_fleet
-from lvqstream.study.scores.assessment import Scores
+from lvqstream.study.scores.assessment import ClassScores
 from lvqstream.text import percent
 from tools.markdown import print_table
 
@@ -17,7 +17,7 @@ TRAINING = {"seed": 1, "train_sets": 16, "test_sets": 0}
 UNSEEN = {"seed": 3, "train_sets": 0, "test_sets": 50}
 
 
-def share(scores: Scores, name: str, *, complement: bool = False) -> str:
+def share(scores: ClassScores, name: str, *, complement: bool = False) -> str:
     value, ends = getattr(scores, name), scores.intervals.get(name, ())
     if value is None:
         return "–"

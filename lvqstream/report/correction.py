@@ -7,9 +7,8 @@ from matplotlib.ticker import NullFormatter, ScalarFormatter
 
 from lvqstream.model import Model
 from lvqstream.report import style
-from lvqstream.report.readings import amount
 from lvqstream.study.adaptation import Adapted
-from lvqstream.text import counted, hertz
+from lvqstream.text import amount, counted, hertz
 
 _MORE_ROADS, _MORE_GROUPS = 5, 3
 

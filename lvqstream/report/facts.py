@@ -8,8 +8,8 @@ from lvqstream.model import Model, Quantity
 from lvqstream.model.gate import OLD_GATE
 from lvqstream.model.quantity import COVERAGE, Errors
 from lvqstream.model.rules import NEVER, REJECT_ALL
-from lvqstream.report.readings import amount, span
-from lvqstream.text import counted, hertz
+from lvqstream.report.readings import span
+from lvqstream.text import amount, counted, hertz
 
 
 def model_facts(model: Model) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import require
 from lvqstream.model import Model
 from lvqstream.report import style
-from lvqstream.report.spectra import Spectra, part_edges, shown_labels
+from lvqstream.report.spectra import MeasuredSpectra, part_edges, shown_labels
 from lvqstream.text import listed, quoted
 
 _SPEED_STEPS = 24
@@ -58,7 +58,7 @@ def plot_prototypes(ax: Axes, model: Model, label: str) -> QuadMesh:
     return _mesh(ax, model, prototypes[:, _index(model, label)])
 
 
-def plot_measured(ax: Axes, model: Model, label: str, spectra: Spectra) -> QuadMesh:
+def plot_measured(ax: Axes, model: Model, label: str, spectra: MeasuredSpectra) -> QuadMesh:
     """A class's mean measured spectrum against speed. Speeds without data stay grey."""
     edges = _speed_edges(model)
     own = spectra.truth == _index(model, label)
@@ -92,7 +92,7 @@ def plot_relevances(ax: Axes, model: Model) -> None:
     ax.set(xlabel="Frequency (Hz)", ylabel="Relevance")
 
 
-def plot_projection(ax: Axes, model: Model, spectra: Spectra) -> None:
+def plot_projection(ax: Axes, model: Model, spectra: MeasuredSpectra) -> None:
     """Windows and prototypes on the two axes that separate the classes best.
 
     The classes' mean prototype at each window's speed is subtracted, and the metric is applied.

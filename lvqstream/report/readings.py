@@ -2,17 +2,13 @@
 
 from typing import TYPE_CHECKING, Protocol
 
-from lvqstream.text import format_for_steps, probability
+from lvqstream.text import ValueRange, amount, number_format, probability
 
 if TYPE_CHECKING:
-    from lvqstream.model import Quantity
     from lvqstream.stream import Verdict
-    from lvqstream.study.scores.values import ValueAssessment
-
-_FEWEST_STEPS = 30  # of the last digit, over the trained range
 
 
-class Reading(Protocol):
+class ValueWithInterval(Protocol):
     """A `Decision` or a `Verdict`."""
 
     @property
@@ -23,29 +19,18 @@ class Reading(Protocol):
     def high(self) -> float | None: ...
 
 
-def number_format(quantity: "Quantity", more_digits: int = 0) -> str:
-    return format_for_steps(quantity.high - quantity.low, _FEWEST_STEPS * 10**more_digits)
-
-
-def amount(quantity: "Quantity", value: float) -> str:
-    """`3.4 mm`."""
-    return f"{value:{number_format(quantity)}} {quantity.unit}".rstrip()
-
-
-def span(quantity: "Quantity", low: float, high: float) -> str:
+def span(quantity: ValueRange, low: float, high: float) -> str:
     """`1.1 to 8.5 mm`."""
     return f"{low:{number_format(quantity)}} to {amount(quantity, high)}"
 
 
-def value_text(quantity: "Quantity", value: float) -> str:
+def value_text(quantity: ValueRange, value: float) -> str:
     """The amount, which at an end of the trained range stands for all beyond it too."""
     beyond = " or less" if value <= quantity.low else " or more" if value >= quantity.high else ""
     return amount(quantity, value) + beyond
 
 
-def interval_text(
-    quantity: "Quantity | ValueAssessment", low: float, high: float, form: str
-) -> str:
+def interval_text(quantity: ValueRange, low: float, high: float, form: str) -> str:
     """`2.4 to 4.4`, or `3.9 mm or less` for one that reaches an end of the trained range."""
     open_below, open_above = low <= quantity.low, high >= quantity.high
     if open_below == open_above:
@@ -54,7 +39,7 @@ def interval_text(
     return " ".join(filter(None, [format(end, form), quantity.unit, side]))
 
 
-def reading_text(quantity: "Quantity", reading: Reading) -> str:
+def reading_text(quantity: ValueRange, reading: ValueWithInterval) -> str:
     """`3.4 mm (2.4 to 4.4)`, or nothing if there is no value."""
     if reading.value is None or reading.low is None or reading.high is None:
         return ""

@@ -21,14 +21,14 @@ from lvqstream.study.batch import (
 )
 from lvqstream.study.corpus.features import FeatureReader, truths_of
 from lvqstream.study.corpus.values import fitted_classes, values_of
-from lvqstream.study.scores.value_conclusion import amount, digits
+from lvqstream.text import amount, number_format
 
 _RECORDINGS_PER_CLASS = 100
 _ROWS_PER_RECORDING = 500
 _PARTS = 3
 
 
-class Spectra(NamedTuple):
+class MeasuredSpectra(NamedTuple):
     """Mean band levels of usable windows."""
 
     levels: Floats
@@ -47,8 +47,8 @@ def shown_labels(model: Model) -> tuple[str, ...]:
     """The classes or stretches, or else the names of the parts of a value model's range."""
     if model.labels or (quantity := model.quantity) is None:
         return model.labels
-    edges = pairwise(part_edges(quantity))
-    return tuple(f"{digits(low, quantity)} to {amount(high, quantity)}" for low, high in edges)
+    edges, form = pairwise(part_edges(quantity)), number_format(quantity, fine=True)
+    return tuple(f"{low:{form}} to {amount(quantity, high, fine=True)}" for low, high in edges)
 
 
 class _Sampler:
@@ -70,7 +70,7 @@ class _Sampler:
 
 def measure_spectra(
     model: Model, recordings: Recordings, speed_options: SpeedOptions | None = None
-) -> Spectra:
+) -> MeasuredSpectra:
     """An even sample of the recordings' windows."""
     options, recordings = (
         options_for(model.speed_unit, speed_options),
@@ -87,10 +87,10 @@ def measure_spectra(
     reader = partial(_Sampler, model)
     sampled = all_or_errors(map_recordings(reader, [recordings[i] for i in shown], options))
     parts = [
-        Spectra(levels, speeds, np.full(len(speeds), truths[index]))
+        MeasuredSpectra(levels, speeds, np.full(len(speeds), truths[index]))
         for index, (levels, speeds) in zip(shown, sampled, strict=True)
     ]
-    return Spectra(
+    return MeasuredSpectra(
         levels=np.concatenate([part.levels for part in parts]),
         speeds=np.concatenate([part.speeds for part in parts]),
         truth=np.concatenate([part.truth for part in parts]),

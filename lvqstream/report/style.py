@@ -18,7 +18,7 @@ from lvqstream.errors import require
 from lvqstream.model import Model, Quantity
 from lvqstream.output import atomic_path, check_replaceable
 from lvqstream.sources.values import split_heading
-from lvqstream.study.scores.values import ValueAssessment
+from lvqstream.text import ValueRange
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 _COLOURS = ("#0072B2", "#E69F00", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#333333", "#8C6D31")
@@ -48,12 +48,22 @@ def text(name: str, longest: int = _LONGEST_NAME) -> str:
     return shown.replace("$", r"\$")
 
 
+def legend_above(ax: Axes, *entries: Any, **options: Any) -> None:
+    options.setdefault("borderaxespad", 0.2)
+    ax.legend(*entries, loc="lower left", bbox_to_anchor=(0, 1), **options)
+
+
+def name_places(ax: Axes, names: Sequence[str]) -> None:
+    """Name the places 0, 1, 2 and so on of the horizontal axis."""
+    ax.set_xticks(range(len(names)), names)
+    ax.tick_params(axis="x", labelrotation=45 if len(names) > 5 else 0)
+
+
 def class_legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
     if len(labels) <= MOST_CLASSES_NAMED:
         names = [text(label) for label in labels]
         columns = min(len(names), 4 if max(map(len, names)) < 10 else 2)
-        place: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
-        ax.legend(handles, names, ncols=columns, handlelength=1.2, columnspacing=1.2, **place)
+        legend_above(ax, handles, names, ncols=columns, handlelength=1.2, columnspacing=1.2)
 
 
 def difference_label(model: Model, speed: float) -> str:
@@ -72,7 +82,7 @@ def drawn_interval(
     return np.where(low <= quantity.low, bottom, low), np.where(high >= quantity.high, top, high)
 
 
-def value_label(quantity: Quantity | ValueAssessment) -> str:
+def value_label(quantity: ValueRange) -> str:
     """The quantity's name, and its unit unless the name has it."""
     name = text(quantity.name, 30)
     has_unit = not quantity.unit or split_heading(quantity.name)[1] == quantity.unit

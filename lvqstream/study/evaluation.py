@@ -30,8 +30,7 @@ from lvqstream.study.scores.assessment import Assessment, assess
 from lvqstream.study.scores.baselines import BaselineReader, Baselines
 from lvqstream.study.scores.conclusion import conclusion
 from lvqstream.study.scores.outcomes import Outcomes
-from lvqstream.study.scores.value_conclusion import amount
-from lvqstream.text import counted, percent, some
+from lvqstream.text import amount, counted, percent, some
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,9 @@ def _compared(seen: Assessment, held_out: Assessment) -> str:
     else:
         errors = [each.windows.mean_error for each in (seen.values, held_out.values)]
         name = "The mean error"
-        figures = ["–" if error is None else amount(error, seen.values) for error in errors]
+        figures = [
+            "–" if error is None else amount(seen.values, error, fine=True) for error in errors
+        ]
     return f"{name} per window was {figures[0]} there, against {figures[1]} held out."
 
 

@@ -95,7 +95,8 @@ def _print_examples(quantity: "Quantity", outcomes: "Outcomes") -> None:
     """Drives at even steps through the order of depth, whatever the model made of them."""
     import numpy as np
 
-    from lvqstream.report.readings import amount, reading_text
+    from lvqstream.report.readings import reading_text
+    from lvqstream.text import amount
 
     order, rows = outcomes.measured.argsort(kind="stable"), []
     for index in order[np.linspace(0, len(order) - 1, _EXAMPLES).round().astype(int)]:

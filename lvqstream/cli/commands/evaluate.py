@@ -2,20 +2,13 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING
 
 import typer
 
 from lvqstream.cli import files, options
-from lvqstream.cli.console import print_table, progress, say
+from lvqstream.cli.console import progress, say
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.views import summary
-from lvqstream.cli.views.summary import MOST_SLICES
-
-if TYPE_CHECKING:
-    from lvqstream.model import Model
-    from lvqstream.study.evaluation import Evaluation
-    from lvqstream.study.scores.assessment import Assessment
 
 
 def evaluate(
@@ -58,34 +51,11 @@ def evaluate(
         }
         print(json.dumps(content, indent=2, allow_nan=False))
     else:
-        _print_evaluation(model, found)
+        title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"
+        summary.print_lines(*found.conclusion(model), style="bold")
+        summary.print_scores(model, found.main, title)
+        summary.print_reminder(found.conclusion(model))
     for error in found.errors:
         say(f"error: {error}")
     if found.errors:
         raise typer.Exit(1)
-
-
-def _print_evaluation(model: "Model", found: "Evaluation") -> None:
-    scores = found.main
-    title = "Held-out scores" if found.held_out else "Scores on training data (not held out)"
-    summary.print_lines(*found.conclusion(model), style="bold")
-    summary.print_scores(scores, title)
-    if scores.values:
-        summary.print_value_breakdowns(model, scores.values)
-    else:
-        _print_breakdowns(model, scores)
-    summary.print_reminder(found.conclusion(model))
-
-
-def _print_breakdowns(model: "Model", scores: "Assessment") -> None:
-    from lvqstream.report import wording
-
-    breakdowns = {f"speed ({model.speed_unit})": scores.by_speed} | scores.by_column
-    for name, slices in breakdowns.items():
-        note = ""
-        if len(slices) > MOST_SLICES:
-            note = f": the {MOST_SLICES} of {len(slices)} with the lowest P (--json has all)"
-            slices = sorted(slices, key=lambda part: (part.windows.p is None, part.windows.p or 0))
-        if slices:
-            print_table(*wording.slice_table("", slices[:MOST_SLICES]), title=f"By {name}{note}")
-    summary.print_lines(wording.DRIVES_KEY, style="dim")

@@ -17,7 +17,7 @@ def inspect(model_file: options.ModelFile) -> None:
     """Show what a model is, what it was trained on, and how it scored."""
     import numpy as np
 
-    from lvqstream.report.value_wording import headline_rows
+    from lvqstream.report.scores.value_tables import stored_scores
     from lvqstream.text import hertz, percent
 
     model = options.open_model(model_file)
@@ -34,7 +34,7 @@ def inspect(model_file: options.ModelFile) -> None:
             for label, row in zip(model.labels, model.costs.errors, strict=True)
         ]
         print_table(["true \\ answered", *model.labels], costs, title="What an error costs")
-    if named := headline_rows(model):
+    if named := stored_scores(model):
         title = "Held-out scores (simulated)" if model.training.simulated else "Held-out scores"
         print_table(["", ""], named, title=title)
 
@@ -52,7 +52,7 @@ def _training_data(model: "Model") -> dict[str, list["TrainingRecord"]]:
     """The recordings of each class or stretch, or else of equal parts of the range of values."""
     import numpy as np
 
-    from lvqstream.report.readings import number_format
+    from lvqstream.text import number_format
 
     records, quantity = model.training.recordings, model.quantity
     if quantity is None:

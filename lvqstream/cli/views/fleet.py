@@ -6,10 +6,10 @@ from lvqstream.cli.console import print_table
 from lvqstream.cli.views import summary
 from lvqstream.output import spreadsheet_text
 from lvqstream.report.fleet import wording
-from lvqstream.report.readings import number_format
 from lvqstream.study.history.placing import column_key
 from lvqstream.study.history.wheel import Answer, Outlook, Point
 from lvqstream.study.tracking import Fleet
+from lvqstream.text import number_format
 
 _MOST_WHEELS = 30
 

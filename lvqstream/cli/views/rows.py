@@ -7,8 +7,8 @@ from typing import IO, TYPE_CHECKING
 
 from lvqstream.cli.console import plain
 from lvqstream.output import spreadsheet_text
-from lvqstream.report.readings import Reading, amount, number_format, reading_text, stretch_text
-from lvqstream.text import probability
+from lvqstream.report.readings import ValueWithInterval, reading_text, stretch_text
+from lvqstream.text import amount, number_format, probability
 
 if TYPE_CHECKING:
     from lvqstream.model import Model, Quantity
@@ -77,7 +77,7 @@ def summary_row(
     )
 
 
-def _value_cells(quantity: "Quantity | None", reading: Reading) -> list[str]:
+def _value_cells(quantity: "Quantity | None", reading: ValueWithInterval) -> list[str]:
     if quantity is None:
         return []
     form = number_format(quantity, more_digits=1)

@@ -16,7 +16,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.report import style
 from lvqstream.report.drive import plots
-from lvqstream.report.readings import amount, reading_text, stretch_text
+from lvqstream.report.readings import reading_text, stretch_text
 from lvqstream.sources.audio.decoders import Samples
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.speedlog.log import SpeedOptions
@@ -31,7 +31,7 @@ from lvqstream.study.batch import (
     options_for,
     recordings_for,
 )
-from lvqstream.text import probability
+from lvqstream.text import amount, probability
 
 MOST_PANELS = 16
 _HEADING_CHARACTERS = 105

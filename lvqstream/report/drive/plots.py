@@ -17,7 +17,6 @@ from lvqstream.model.rules import NEVER
 from lvqstream.report import style
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.audio.decoders import Samples
-from lvqstream.sources.values import split_heading
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, has_signal, is_familiar
 from lvqstream.stream import Decisions, Framer
 
@@ -155,9 +154,7 @@ def _plot_values(ax: Axes, quantity: Quantity, decisions: Decisions, window_s: f
     ax.fill_between(ends_s, low, high, color=style.RIGHT, alpha=0.25, lw=0, label=interval)
     if np.isnan(decisions.value).all():
         ax.text(0.5, 0.6, "no value", ha="center", color=style.MUTED, transform=ax.transAxes)
-    name, unit = style.text(quantity.name, 30), style.text(quantity.unit)
-    names_unit = not unit or split_heading(quantity.name)[1] == quantity.unit
-    ax.set(ylabel=name if names_unit else f"{name} ({unit})", ylim=(bottom, top))
+    ax.set(ylabel=style.value_label(quantity), ylim=(bottom, top))
     value_legend(ax)
 
 
@@ -179,4 +176,4 @@ def _plot_stretches(ax: Axes, quantity: Quantity, bottom: float, top: float) -> 
 
 
 def value_legend(ax: Axes) -> None:
-    ax.legend(ncols=5, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0.1, borderpad=0.1)
+    style.legend_above(ax, ncols=5, borderaxespad=0.1, borderpad=0.1)

@@ -2,12 +2,12 @@
 
 import math
 
-from lvqstream.report.readings import amount, number_format, reading_text
+from lvqstream.report.readings import reading_text
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.forecast import FEWEST_DRIVES
 from lvqstream.study.history.wheel import Outlook, Point, Range, Wheel
 from lvqstream.study.tracking import Fleet
-from lvqstream.text import counted, probability
+from lvqstream.text import amount, counted, number_format, probability
 
 Table = tuple[list[str], list[list[str]]]
 

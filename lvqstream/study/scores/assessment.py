@@ -1,9 +1,9 @@
 """Scores per window and per drive, with intervals that treat a group as one observation."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -13,39 +13,27 @@ from lvqstream.learn.thresholds import sample_gains
 from lvqstream.model import Costs, Quantity
 from lvqstream.model.rules import Measure
 from lvqstream.stream import STATUSES
-from lvqstream.study.scores.bins import categories, manifest_bins, speed_bins
+from lvqstream.study.scores.bins import Slice, Slicer, categories, manifest_bins
 from lvqstream.study.scores.outcomes import Outcomes, is_simulated
 from lvqstream.study.scores.reliability import ProbabilityBin, drive_reliability, window_reliability
-from lvqstream.study.scores.resampling import (
-    Intervals,
-    Sums,
-    defined,
-    divided,
-    intervals,
-    share_at_most,
-    summed,
-)
+from lvqstream.study.scores.resampling import Intervals, RatioScores, SampleTerms, share_at_most
 from lvqstream.study.scores.values import ValueAssessment, ValueScores, assess_values
 
 _WITHOUT_CLASSES = "simulated", "recordings", "groups", "statuses", "values"
-_RATIOS = {
-    "accuracy": ("right", "has_nearest"),
-    "coverage": ("accepted", "count"),
-    "accuracy_accepted": ("accepted_right", "accepted"),
-    "p": ("gain", "count"),
-    "p_without_reject": ("gain_without_reject", "count"),
-    "improvement": ("saved", "savable"),
-}
 
 
 @dataclass(frozen=True)
-class Scores:
-    """Fractions over `count` samples; None where nothing defines one.
+class ClassScores(RatioScores):
+    """`accuracy` is that of the nearest class, rejected or not. `improvement` is the paper's I."""
 
-    `accuracy` is that of the nearest class, rejected or not. `improvement` is the paper's I.
-    """
-
-    count: int
+    RATIOS: ClassVar = {
+        "accuracy": ("right", "has_nearest"),
+        "coverage": ("accepted", "count"),
+        "accuracy_accepted": ("accepted_right", "accepted"),
+        "p": ("gain", "count"),
+        "p_without_reject": ("gain_without_reject", "count"),
+        "improvement": ("saved", "savable"),
+    }
     accepted: int
     wrong: int  # among the accepted
     accuracy: float | None
@@ -54,16 +42,7 @@ class Scores:
     p: float | None
     p_without_reject: float | None
     improvement: float | None
-    intervals: Intervals  # empty with too few groups
-
-
-@dataclass(frozen=True)
-class Slice:
-    """Scores of the windows and drives that share a value. A slice by speed has no drives."""
-
-    value: str
-    windows: Scores
-    drives: Scores | None
+    intervals: Intervals
 
 
 @dataclass(frozen=True)
@@ -80,17 +59,23 @@ class Assessment:
     recordings: int
     groups: int
     statuses: dict[str, int]
-    windows: Scores
-    drives: Scores
+    windows: ClassScores
+    drives: ClassScores
     wrong_verdicts_at_most: float | None  # of those given, with 95% confidence
     window_confusion: list[list[int]]
     drive_confusion: list[list[int]]
-    by_speed: list[Slice]
-    by_column: dict[str, list[Slice]]
+    by_speed: list[Slice[ClassScores]]
+    by_column: dict[str, list[Slice[ClassScores]]]
     undecided: dict[str, int]  # drives by their reason, the commonest first
     window_reliability: list[ProbabilityBin]  # empty unless the measure is the probability
     drive_reliability: list[ProbabilityBin]
     values: ValueAssessment | None = None
+
+    @property
+    def reliability_diagrams(self) -> dict[str, list[ProbabilityBin]]:
+        """Those that there is anything to show in."""
+        both = {"windows": self.window_reliability, "drives": self.drive_reliability}
+        return {name: bins for name, bins in both.items() if bins}
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON, without the keys that do not apply to this kind of model."""
@@ -100,55 +85,12 @@ class Assessment:
         return content if self.labels else {key: content[key] for key in _WITHOUT_CLASSES}
 
 
-class _Samples:
-    """Windows or drives, each reduced to what it adds to the sums."""
-
-    def __init__(
-        self, truth: Ints, nearest: Ints, accepted: Bools, groups: Ints, costs: Costs
-    ) -> None:
-        right, gains = nearest == truth, sample_gains(truth, nearest, accepted, costs)
-        self._terms: Sums = {
-            "count": np.ones(len(truth)),
-            "right": right,
-            "accepted": accepted,
-            "accepted_right": accepted & right,
-            "has_nearest": nearest != NONE,  # a drive without a familiar window has none
-            "gain": gains.with_reject,
-            "gain_without_reject": gains.without_reject,
-            "saved": gains.saved,
-            "savable": gains.savable,
-        }
-        self._groups = groups
-        self.confusion = np.zeros((len(costs.errors), len(costs.errors) + 1), int)
-        np.add.at(self.confusion, (truth, np.where(accepted, nearest, -1)), 1)
-
-    def overall(self) -> Scores:
-        [scores] = self.by(np.zeros_like(self._groups), 1)
-        return replace(scores, intervals=intervals(self._terms, self._groups, _RATIOS))
-
-    def by(self, bins: Ints, length: int) -> list[Scores]:
-        """The scores within each of `length` bins, without intervals."""
-        sums = summed(self._terms, bins, length)
-        ratios = divided(sums, _RATIOS)
-        return [
-            Scores(
-                count=round(sums["count"][i]),
-                accepted=round(sums["accepted"][i]),
-                wrong=round(sums["accepted"][i] - sums["accepted_right"][i]),
-                intervals={},
-                **defined(ratios, i),
-            )
-            for i in range(length)
-        ]
-
-
 def assess(
     outcomes: Outcomes, measure: Measure | None = None, quantity: Quantity | None = None
 ) -> Assessment:
     """`measure` says what the windows' reliability is. `quantity` is a value model's."""
     values = None if quantity is None else assess_values(outcomes, quantity)
-    recordings, judged, costs = outcomes.recordings, outcomes.judged, outcomes.costs
-    groups = outcomes.groups
+    recordings, groups, costs = outcomes.recordings, outcomes.groups, outcomes.costs
     counts = np.bincount(outcomes.windows.status_code, minlength=len(STATUSES))
     reasons = Counter(verdict.reason for verdict in outcomes.summaries if verdict.reason)
     assessment = partial(
@@ -174,44 +116,53 @@ def assess(
             drive_reliability=[],
         )
 
-    drive, decisions = outcomes.drive[judged], outcomes.windows.select(judged)
-    windows = _Samples(
-        truth=outcomes.truths[drive],
-        nearest=decisions.nearest_index,
-        accepted=decisions.accepted,
-        groups=groups[drive],
-        costs=costs,
+    drive, judged = outcomes.judged_drive, outcomes.windows.select(outcomes.judged)
+    truths, given = outcomes.truths, outcomes.verdicts != NONE
+    windows, window_confusion = _terms(
+        truths[drive], judged.nearest_index, judged.accepted, groups[drive], costs
     )
-    given = outcomes.verdicts != NONE
-    drives = _Samples(outcomes.truths, outcomes.leaders, given, groups, costs)
-
-    columns = {"label": categories([outcomes.labels[truth] for truth in outcomes.truths])}
-    for name, binned in manifest_bins(recordings).items():
-        columns.setdefault(name, binned)
-    by_column = {}
-    for name, (bins, names) in columns.items():
-        window_scores = windows.by(bins[drive], len(names))
-        by_column[name] = list(map(Slice, names, window_scores, drives.by(bins, len(names))))
-
-    bins, names = speed_bins(decisions.speed)
-    by_speed = zip(names, windows.by(bins, len(names)), strict=True)
-    wrong = outcomes.verdicts != outcomes.truths
+    drives, drive_confusion = _terms(truths, outcomes.leaders, given, groups, costs)
+    slicer = Slicer(outcomes, windows, drives, intervals=False)
+    columns = {"label": categories([outcomes.labels[truth] for truth in truths])}
+    for name, bins in manifest_bins(recordings).items():
+        columns.setdefault(name, bins)
     return assessment(
-        windows=windows.overall(),
-        drives=drives.overall(),
-        wrong_verdicts_at_most=share_at_most(wrong[given], groups[given]),
-        window_confusion=windows.confusion.tolist(),
-        drive_confusion=drives.confusion.tolist(),
-        by_speed=[Slice(name, scores, drives=None) for name, scores in by_speed]
-        if outcomes.has_speeds
-        else [],
-        by_column=by_column,
+        windows=windows.scores(),
+        drives=drives.scores(),
+        wrong_verdicts_at_most=share_at_most((outcomes.verdicts != truths)[given], groups[given]),
+        window_confusion=window_confusion,
+        drive_confusion=drive_confusion,
+        by_speed=slicer.by_speed(),
+        by_column={name: slicer.by(*bins) for name, bins in columns.items()},
         window_reliability=window_reliability(outcomes) if measure == "probability" else [],
         drive_reliability=drive_reliability(outcomes),
     )
 
 
-def _counts_only(scores: ValueScores) -> Scores:
-    shares: dict[str, float | None] = dict.fromkeys(_RATIOS)
+def _terms(
+    truth: Ints, nearest: Ints, accepted: Bools, groups: Ints, costs: Costs
+) -> tuple[SampleTerms[ClassScores], list[list[int]]]:
+    """The terms of windows or drives, and their confusion."""
+    right, gains = nearest == truth, sample_gains(truth, nearest, accepted, costs)
+    terms = SampleTerms(
+        ClassScores,
+        groups,
+        right=right,
+        accepted=accepted,
+        accepted_right=accepted & right,
+        wrong=accepted & ~right,
+        has_nearest=nearest != NONE,  # a drive without a familiar window has none
+        gain=gains.with_reject,
+        gain_without_reject=gains.without_reject,
+        saved=gains.saved,
+        savable=gains.savable,
+    )
+    confusion = np.zeros((len(costs.errors), len(costs.errors) + 1), int)
+    np.add.at(confusion, (truth, np.where(accepted, nearest, -1)), 1)
+    return terms, confusion.tolist()
+
+
+def _counts_only(scores: ValueScores) -> ClassScores:
+    shares: dict[str, float | None] = dict.fromkeys(ClassScores.RATIOS)
     shares["coverage"] = scores.share_with_value
-    return Scores(scores.count, scores.with_value, wrong=0, intervals={}, **shares)
+    return ClassScores(scores.count, scores.with_value, wrong=0, intervals={}, **shares)

@@ -1,8 +1,10 @@
-"""Sorting speeds and manifest columns into a few named bins."""
+"""Sorting speeds and manifest columns into a few named bins, and the scores within each."""
 
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.manifest import Recording
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
-from lvqstream.study.scores.outcomes import numbered
+from lvqstream.study.scores.outcomes import Outcomes, numbered
+from lvqstream.study.scores.resampling import SampleTerms, ScoresT
 
 Bins = tuple[Ints, list[str]]  # each value's bin, and the bins' names
 
@@ -21,12 +24,41 @@ _MOST_INTEGERS = 12  # so few may be the numbers of cars or days
 _NUMERIC_SHARE = 0.8  # of the cells that are not blank; the rest may be remarks such as "n/a"
 
 
+@dataclass(frozen=True)
+class Slice(Generic[ScoresT]):
+    """Scores of the windows and drives in one bin. A slice by speed has no drives."""
+
+    value: str
+    windows: ScoresT
+    drives: ScoresT | None
+
+
+@dataclass(frozen=True)
+class Slicer(Generic[ScoresT]):
+    """Breaks down the judged windows and all drives of `outcomes`, with or without `intervals`."""
+
+    outcomes: Outcomes
+    windows: SampleTerms[ScoresT]
+    drives: SampleTerms[ScoresT]
+    intervals: bool
+
+    def by(self, bins: Ints, names: list[str]) -> list[Slice[ScoresT]]:
+        """From each drive's bin."""
+        window_bins = bins[self.outcomes.judged_drive]
+        windows = self.windows.by(window_bins, len(names), intervals=self.intervals)
+        drives = self.drives.by(bins, len(names), intervals=self.intervals)
+        return list(map(Slice, names, windows, drives))
+
+    def by_speed(self) -> list[Slice[ScoresT]]:
+        if not self.outcomes.has_speeds:
+            return []
+        bins, names = number_bins(self.outcomes.windows.speed[self.outcomes.judged], _MOST_SPEEDS)
+        windows = self.windows.by(bins, len(names), intervals=self.intervals)
+        return [Slice(name, scores, None) for name, scores in zip(names, windows, strict=True)]
+
+
 def categories(cells: Sequence[str]) -> Bins:
     return numbered(cells), list(dict.fromkeys(cells))
-
-
-def speed_bins(speeds: Floats) -> Bins:
-    return number_bins(speeds, _MOST_SPEEDS)
 
 
 def number_bins(numbers: Floats, most: int) -> Bins:

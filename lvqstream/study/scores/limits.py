@@ -13,7 +13,7 @@ from lvqstream.study.scores.resampling import share_at_most
 
 
 @dataclass(frozen=True)
-class Side:
+class LimitSide:
     """`count` windows or drives were measured on one side of a limit, with a value or without.
 
     `crossed` were put on the other side: by the stretch that was `named`, by an `interval` that
@@ -32,14 +32,14 @@ class LimitScores:
     """The limit itself counts as above, as it does for the stretches."""
 
     limit: float
-    drives_below: Side
-    drives_above: Side
-    windows_below: Side
-    windows_above: Side
+    drives_below: LimitSide
+    drives_above: LimitSide
+    windows_below: LimitSide
+    windows_above: LimitSide
 
 
 def limit_scores(outcomes: Outcomes, quantity: Quantity) -> list[LimitScores]:
-    judged, drive = outcomes.judged, outcomes.drive[outcomes.judged]
+    judged, drive = outcomes.judged, outcomes.judged_drive
     measured, groups = outcomes.measured, outcomes.groups
     named = np.where(outcomes.windows.accepted, outcomes.windows.nearest_index, NONE)[judged]
     drives = measured, outcomes.drive_readings, outcomes.verdicts, groups
@@ -52,14 +52,14 @@ def limit_scores(outcomes: Outcomes, quantity: Quantity) -> list[LimitScores]:
 
 def _sides(
     limit: float, index: int, measured: Floats, readings: Readings, named: Ints, groups: Ints
-) -> tuple[Side, Side]:
+) -> tuple[LimitSide, LimitSide]:
     """Below and above the limit that ends the stretch `index`."""
 
-    def side(rows: Bools, by_name: Bools, by_interval: Bools) -> Side:
+    def side(rows: Bools, by_name: Bools, by_interval: Bools) -> LimitSide:
         crossed = (by_name | by_interval)[rows]
         counts = (int(each.sum()) for each in (rows, crossed, by_name[rows], by_interval[rows]))
         count, either, names, intervals = counts
-        return Side(count, either, names, intervals, share_at_most(crossed, groups[rows]))
+        return LimitSide(count, either, names, intervals, share_at_most(crossed, groups[rows]))
 
     return (
         side(measured < limit, named > index, readings.low >= limit),

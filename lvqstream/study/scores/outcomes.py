@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -77,6 +78,11 @@ class Outcomes:
     def judged(self) -> Bools:
         """The windows that had a usable signal at a speed that the model answers at."""
         return was_judged(self.windows.status_code)
+
+    @cached_property
+    def judged_drive(self) -> Ints:
+        """The recording of each judged window."""
+        return self.drive[self.judged]
 
     @property
     def window_truths(self) -> Ints:

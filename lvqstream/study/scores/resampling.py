@@ -3,7 +3,9 @@
 A resample of groups only reweights the sums, so it costs nothing per window.
 """
 
-from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from itertools import pairwise
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 from scipy.special import betaincinv
@@ -13,53 +15,84 @@ from lvqstream.arrays import Bools, Floats, Ints
 BOOTSTRAP_GROUPS = 8  # with fewer, resampling them says little
 _RESAMPLES = 2000
 
-Sums = dict[str, np.ndarray]  # by name, with a value per sample, bin, group or resample
-Ratios = Mapping[str, tuple[str, str]]  # each score's numerator and denominator
-Intervals = dict[str, tuple[float, float]]  # 95%
+Terms = dict[str, np.ndarray]  # by name, with a value per sample, group or resample
+Intervals = dict[str, tuple[float, float]]  # 95%; empty with too few groups
 
 
-def summed(terms: Sums, bins: Ints, length: int = 0) -> Sums:
-    return {name: np.bincount(bins, term, length) for name, term in terms.items()}
+@dataclass(frozen=True)
+class RatioScores:
+    """Scores of `count` windows or drives. A subclass adds its scores, and `intervals` last.
+
+    Each score is the sum of the term of its name, or else a ratio that is None where its
+    denominator is 0.
+    """
+
+    RATIOS: ClassVar[dict[str, tuple[str, str]]]  # each score's numerator and denominator
+    count: int
 
 
-def divided(sums: Sums, ratios: Ratios) -> dict[str, Floats]:
-    """NaN where the denominator is 0."""
-    return {
-        name: sums[top] / np.where(sums[bottom] > 0, sums[bottom], np.nan)
-        for name, (top, bottom) in ratios.items()
-    }
+ScoresT = TypeVar("ScoresT", bound=RatioScores)
 
 
-def defined(scores: dict[str, Floats], index: int) -> dict[str, float | None]:
-    """One bin's scores, with None for NaN."""
-    return {name: None if np.isnan(x[index]) else float(x[index]) for name, x in scores.items()}
+class SampleTerms(Generic[ScoresT]):
+    """Windows or drives, each reduced to the terms that it adds to the sums."""
+
+    def __init__(self, result: type[ScoresT], groups: Ints, **terms: np.ndarray) -> None:
+        self._result, self._groups = result, groups
+        self._terms = {"count": np.ones(len(groups)), **terms}
+
+    def scores(self, rows: Ints | slice = slice(None), *, intervals: bool = True) -> ScoresT:
+        terms = {name: term[rows] for name, term in self._terms.items()}
+        groups = self._groups[rows]
+        sums = _summed(terms, np.zeros_like(groups))
+        names = [field.name for field in fields(self._result)]
+        found: dict[str, Any] = {name: round(sums[name][0]) for name in names if name in sums}
+        for name, [ratio] in self._ratios(sums).items():
+            found[name] = None if np.isnan(ratio) else float(ratio)
+        found["intervals"] = self._intervals(terms, groups) if intervals else {}
+        return self._result(**found)
+
+    def by(self, bins: Ints, length: int, *, intervals: bool) -> list[ScoresT]:
+        """The scores within each of `length` bins."""
+        order = np.argsort(bins, kind="stable")
+        ends = pairwise(bins[order].searchsorted(range(length + 1)))
+        return [self.scores(order[start:stop], intervals=intervals) for start, stop in ends]
+
+    def _ratios(self, sums: Terms) -> dict[str, Floats]:
+        """NaN where the denominator is 0."""
+        return {
+            name: sums[top] / np.where(sums[bottom] > 0, sums[bottom], np.nan)
+            for name, (top, bottom) in self._result.RATIOS.items()
+        }
+
+    def _intervals(self, terms: Terms, groups: Ints) -> Intervals:
+        distinct, groups = np.unique(groups, return_inverse=True)
+        if len(distinct) < BOOTSTRAP_GROUPS:
+            return {}
+        from scipy.stats import bootstrap  # slow to import
+
+        # A ratio can be undefined in some resamples, so the sums are resampled and then divided.
+        resampled = bootstrap(
+            list(_summed(terms, groups).values()),
+            lambda *sums, axis: np.sum(sums, axis=axis),
+            paired=True,
+            n_resamples=_RESAMPLES,
+            batch=100,
+            method="percentile",
+            rng=0,
+        ).bootstrap_distribution
+        found = {}
+        for name, values in self._ratios(dict(zip(terms, resampled, strict=True))).items():
+            if not np.isnan(values).all():
+                low, high = np.nanpercentile(values, [2.5, 97.5])
+                # Groups that all agree show no spread, which is not certainty.
+                if high - low > 1e-9 * max(abs(low), abs(high)):
+                    found[name] = float(low), float(high)
+        return found
 
 
-def intervals(terms: Sums, groups: Ints, ratios: Ratios) -> Intervals:
-    """From each sample's terms and group. Empty with too few groups."""
-    distinct, groups = np.unique(groups, return_inverse=True)
-    if len(distinct) < BOOTSTRAP_GROUPS:
-        return {}
-    from scipy.stats import bootstrap  # slow to import
-
-    # A ratio can be undefined in some resamples, so the sums are resampled and then divided.
-    resampled = bootstrap(
-        list(summed(terms, groups).values()),
-        lambda *sums, axis: np.sum(sums, axis=axis),
-        paired=True,
-        n_resamples=_RESAMPLES,
-        batch=100,
-        method="percentile",
-        rng=0,
-    ).bootstrap_distribution
-    found = {}
-    for name, values in divided(dict(zip(terms, resampled, strict=True)), ratios).items():
-        if not np.isnan(values).all():
-            low, high = np.nanpercentile(values, [2.5, 97.5])
-            # Groups that all agree show no spread, which is not certainty.
-            if high - low > 1e-9 * max(abs(low), abs(high)):
-                found[name] = float(low), float(high)
-    return found
+def _summed(terms: Terms, bins: Ints) -> Terms:
+    return {name: np.bincount(bins, term, minlength=1) for name, term in terms.items()}
 
 
 def share_at_most(failed: Bools, groups: Ints) -> float | None:

@@ -2,11 +2,15 @@
 
 import math
 
-from lvqstream.model import Quantity
+import numpy as np
+
+from lvqstream.model import Model
 from lvqstream.model.quantity import COVERAGE
+from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.class_conclusion import REASONS, Findings, answered, by_reason
 from lvqstream.study.scores.limits import LimitScores
-from lvqstream.study.scores.values import ValueAssessment
-from lvqstream.text import counted, format_for_steps
+from lvqstream.study.scores.values import ValueAssessment, ValueScores
+from lvqstream.text import amount, counted, listed
 
 PASSED = "Passed means named as above the limit, or given an interval wholly above it."
 _MOST_OF_RANGE = 0.5
@@ -14,37 +18,80 @@ _LEAST_COVERAGE = 0.8  # where there are too few groups to say what chance allow
 _MOST_LIMITS = 4
 
 
-def digits(number: float, quantity: Quantity | ValueAssessment, sign: str = "") -> str:
-    """To at most a hundredth of the trained range. `sign` may be "+"."""
-    return format(number, sign + format_for_steps(quantity.high - quantity.low, 100))
+def value_findings(
+    model: Model, scores: Assessment, drive_kind: str, error_bound: list[str], *, validated: bool
+) -> Findings:
+    values = scores.values
+    assert values is not None
+    lines = value_lines(values, drive_kind) + limit_lines(values, validated=validated)
+    if scores.labels and values.drives.with_value:
+        named = f"It named a class between the limits for {answered(scores.drives, 'drive')}."
+        lines.append(" ".join([named, *error_bound]))
+    if values.without_value:
+        reasons = by_reason(values.without_value, REASONS | {"ambiguous": "heard too briefly"})
+        lines.append(f"Drives without a value: {reasons}.")
+    if values.beyond_range:
+        lines.append(
+            f"{counted(values.beyond_range, 'drive')} lay outside the trained range, "
+            f"{_trained_range(values)}; values stop at its ends."
+        )
+    return Findings(
+        drives=lines,
+        windows=f"It gave a value for {_given(values, values.windows, 'window')}",
+        answer="the value",
+        never_answers="name no class for a window",
+        always_declining="naming no class for a window",
+        never_named=_never_named(model),
+    )
 
 
-def amount(number: float, quantity: Quantity | ValueAssessment, sign: str = "") -> str:
-    return f"{digits(number, quantity, sign)} {quantity.unit}".rstrip()
+def _given(values: ValueAssessment, scores: ValueScores, noun: str) -> str:
+    """`8 of 10 drives, with a mean error of 0.50 mm`."""
+    share = f"{scores.with_value:,} of {counted(scores.count, noun)}"
+    if scores.mean_error is None:
+        return share
+    return f"{share}, with a mean error of {amount(values, scores.mean_error, fine=True)}"
 
 
-def trained_range(values: ValueAssessment) -> str:
+def _never_named(model: Model) -> str:
+    """A sentence on the classes between two limits that no drive can make likely enough."""
+    quantity = model.quantity
+    if quantity is None or len(quantity.limits) < 2 or not quantity.drive.slope:
+        return ""
+    middles = (quantity.limits[:-1] + quantity.limits[1:]) / 2
+    estimates = (middles - quantity.drive.offset) / quantity.drive.slope
+    best = quantity.read(estimates, np.inf)[1].diagonal(1)
+    needed = model.verdict.probability(model.verdict.thresholds[1:-1])
+    narrow = [name for name, no in zip(model.labels[1:-1], best < needed, strict=True) if no]
+    if not narrow:
+        return ""
+    return (
+        f"It will never name {listed(narrow)}: its intervals are too wide for limits that "
+        "close. Read the interval, or give one limit."
+    )
+
+
+def _trained_range(values: ValueAssessment) -> str:
     return f"{values.low:g} to {values.high:g} {values.unit}".rstrip()
 
 
 def value_lines(values: ValueAssessment, drive_kind: str) -> list[str]:
     """The error, then the intervals, then the baselines."""
     drives = values.drives
-    gave = f"The model gave a value for {drives.with_value:,} of "
-    gave += counted(drives.count, drive_kind)
+    lines = [f"The model gave a value for {_given(values, drives, drive_kind)}."]
     if drives.mean_error is None:
-        return [f"{gave}."]
+        return lines
     assert drives.range_spanned is not None and drives.interval_width is not None
     assert drives.interval_coverage is not None and drives.bias is not None
-    lines = [f"{gave}, with a mean error of {amount(drives.mean_error, values)}."]
     if drives.range_spanned > _MOST_OF_RANGE:
         lines.append(
             f"The sound tells little about {values.name}: an interval spans "
-            f"{drives.range_spanned:.0%} of the trained range, {trained_range(values)}."
+            f"{drives.range_spanned:.0%} of the trained range, {_trained_range(values)}."
         )
+    width = amount(values, drives.interval_width, fine=True)
     lines.append(
-        f"Its {COVERAGE:.0%} intervals were {amount(drives.interval_width, values)} wide on "
-        f"average, and held the measured value on {drives.interval_coverage:.0%} of those drives."
+        f"Its {COVERAGE:.0%} intervals were {width} wide on average, "
+        f"and held the measured value on {drives.interval_coverage:.0%} of those drives."
     )
     if ends := drives.intervals.get("interval_coverage"):
         too_narrow = ends[1] < COVERAGE
@@ -55,7 +102,7 @@ def value_lines(values: ValueAssessment, drive_kind: str) -> list[str]:
     low, high = drives.intervals.get("bias", (drives.bias, drives.bias))
     if low * high > 0 and abs(drives.bias) > drives.mean_error / 2:
         way = "high" if drives.bias > 0 else "low"
-        lines.append(f"It read {amount(abs(drives.bias), values)} too {way} on average.")
+        lines.append(f"It read {amount(values, abs(drives.bias), fine=True)} too {way} on average.")
     return lines + _baseline_lines(values)
 
 
@@ -64,7 +111,7 @@ def _baseline_lines(values: ValueAssessment) -> list[str]:
     for name, scores in values.baselines.items():
         if scores.mean_error is None or (lead := scores.model_lead) is None:
             continue
-        errors.append(f"{amount(scores.mean_error, values)} for {name}")
+        errors.append(f"{amount(values, scores.mean_error, fine=True)} for {name}")
         low, high = scores.intervals.get("model_lead", (lead, lead))
         if lead < 0:
             chance = ", though that may be chance" if high > 0 else ""

@@ -10,7 +10,8 @@ from lvqstream.status import ACCEPTED, AMBIGUOUS, OUT_OF_RANGE, UNFAMILIAR
 from lvqstream.stream import Verdict
 from lvqstream.study.scores.assessment import assess
 from lvqstream.study.scores.outcomes import Outcomes
-from lvqstream.study.scores.value_conclusion import digits, limit_lines, value_lines
+from lvqstream.study.scores.value_conclusion import limit_lines, value_lines
+from lvqstream.text import amount
 from tests.study.made_up import windows
 
 NONE = None, None, None
@@ -126,4 +127,4 @@ def test_the_conclusion_says_when_a_baseline_wins(estimates, ending):
     [(8, -0.001, "0.00"), (0.9, 0.1234, "0.123"), (50000, 1234.4, "1234"), (1e-8, 2e-9, "2e-09")],
 )
 def test_digits_suit_the_range(high, number, text):
-    assert digits(number, Quantity("x", "", 0.0, high)) == text
+    assert amount(Quantity("x", "", 0.0, high), number, fine=True) == text

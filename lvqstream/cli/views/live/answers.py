@@ -7,8 +7,8 @@ from rich.text import Text
 from lvqstream.cli.console import plain
 from lvqstream.cli.views.live.screen import short
 from lvqstream.cli.views.rows import measure_name, stretch_name, verdict_text
-from lvqstream.report.readings import interval_text, number_format, reading_text, value_text
-from lvqstream.text import probability
+from lvqstream.report.readings import interval_text, reading_text, value_text
+from lvqstream.text import number_format, probability
 
 if TYPE_CHECKING:
     from lvqstream.model import Model

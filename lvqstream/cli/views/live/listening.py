@@ -21,7 +21,7 @@ from lvqstream.cli.views.live.screen import (
     short,
 )
 from lvqstream.cli.views.live.spectrum import SpectrumPlot
-from lvqstream.report.readings import amount
+from lvqstream.text import amount
 
 if TYPE_CHECKING:
     from lvqstream.live.channel_stream import ChannelStream

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from lvqstream.cli.console import plain
 from lvqstream.cli.views.live.screen import EIGHTHS, Styled, field, short
-from lvqstream.report.readings import amount
+from lvqstream.text import amount
 
 if TYPE_CHECKING:
     from lvqstream.model import Model, Quantity

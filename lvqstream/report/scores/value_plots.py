@@ -12,13 +12,13 @@ from lvqstream.model import Model, Quantity
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.report import style
 from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.bins import Slice
 from lvqstream.study.scores.outcomes import Outcomes
-from lvqstream.study.scores.values import ValueAssessment, ValueScores, ValueSlice
+from lvqstream.study.scores.values import ValueAssessment, ValueScores
 
 _NEEDS_VALUES = "this picture is for a model that was trained with --value"
 _MOST_POINTS = 2000
 _PROTOTYPES = 9
-_ABOVE: Any = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0.2}
 
 
 def _quantity(model: Model) -> Quantity:
@@ -65,7 +65,7 @@ def plot_estimates(
         ax.axvline(limit, color=style.INK, linestyle=":", linewidth=1)
     name = style.value_label(quantity)
     ax.set(xlabel=f"Measured {name}", ylabel=f"Estimated {name}")
-    ax.legend(ncols=3, handletextpad=0.1, columnspacing=0.8, markerscale=1.5, **_ABOVE)
+    style.legend_above(ax, ncols=3, handletextpad=0.1, columnspacing=0.8, markerscale=1.5)
 
 
 def plot_error_by_value(ax: Axes, scores: Assessment) -> None:
@@ -82,9 +82,9 @@ def plot_error_by_speed(ax: Axes, model: Model, scores: Assessment) -> None:
     ax.set(xlabel=style.speed_label(model))
 
 
-def _plot_errors(ax: Axes, values: ValueAssessment, slices: Sequence[ValueSlice]) -> None:
+def _plot_errors(ax: Axes, values: ValueAssessment, slices: Sequence[Slice[ValueScores]]) -> None:
     places = np.arange(len(slices))
-    parts: list[ValueScores] = [part.drives or part.windows for part in slices]
+    parts = [part.drives or part.windows for part in slices]
     widths = np.array([part.interval_width for part in parts], float)
     ax.bar(places, widths / 2, color="#DADCE0", label=f"half the {COVERAGE:.0%} interval")
     ax.axhline(0, color=style.MUTED, linewidth=0.6)
@@ -97,10 +97,9 @@ def _plot_errors(ax: Axes, values: ValueAssessment, slices: Sequence[ValueSlice]
         label = name.replace("_", " ")
         ax.plot(places + shift, figures, line, color=colour, ms=4, lw=1, label=label)
         ax.vlines(places + shift, ends[:, 0], ends[:, 1], colour, linewidth=0.8)
-    ax.set_xticks(places, [part.value for part in slices])
-    ax.tick_params(axis="x", labelrotation=45 if len(places) > 5 else 0)
+    style.name_places(ax, [part.value for part in slices])
     ax.set(ylabel=f"Error ({style.text(values.unit)})" if values.unit else "Error")
-    ax.legend(ncols=3, columnspacing=1, handletextpad=0.5, **_ABOVE)
+    style.legend_above(ax, ncols=3, columnspacing=1, handletextpad=0.5)
 
 
 def plot_value_prototypes(ax: Axes, model: Model, speed: float | None = None) -> LineCollection:

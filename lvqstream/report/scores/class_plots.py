@@ -12,7 +12,7 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
 from lvqstream.learn.thresholds import accuracy_reject_curve, performance_curve
 from lvqstream.model import Model
-from lvqstream.report import style, wording
+from lvqstream.report import style
 from lvqstream.status import is_familiar
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.outcomes import Outcomes
@@ -57,7 +57,7 @@ def plot_reliability(ax: Axes, scores: Assessment) -> None:
     A mark's area grows with its share of the samples, and a drive's mark says how many it holds.
     """
     _require_classes(scores.labels)
-    diagrams = wording.reliability_bins(scores)
+    diagrams = scores.reliability_diagrams
     ax.plot([0, 1], [0, 1], color=style.MUTED, linewidth=1)
     least = 0.5
     for name, bins in diagrams.items():
@@ -79,7 +79,7 @@ def plot_reliability(ax: Axes, scores: Assessment) -> None:
     ax.set_yticks([tick for tick in ax.get_yticks() if ax.get_ylim()[0] <= tick <= 1.001])
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     if diagrams:
-        ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+        style.legend_above(ax, ncols=2)
 
 
 def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
@@ -94,7 +94,7 @@ def plot_densities(ax: Axes, model: Model, outcomes: Outcomes) -> None:
         ax.stairs(shares, edges, fill=True, alpha=0.6, color=colour, label=name)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set(ylabel="Share of windows")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+    style.legend_above(ax, ncols=2)
 
 
 def plot_performance(ax: Axes, model: Model, outcomes: Outcomes) -> None:
@@ -134,11 +134,10 @@ def plot_accuracy_by_speed(ax: Axes, model: Model, scores: Assessment) -> None:
     ax.bar(places, column("coverage"), color="#DADCE0", label="coverage")
     ax.plot(places, column("accuracy"), "s--", color=style.INK, ms=4, lw=1, label="accuracy")
     ax.plot(places, column("accuracy_accepted"), "o-", color=style.RIGHT, label="when accepted")
-    ax.set_xticks(places, [part.value for part in scores.by_speed])
-    ax.tick_params(axis="x", labelrotation=45 if len(places) > 5 else 0)
+    style.name_places(ax, [part.value for part in scores.by_speed])
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set(ylim=(0, 1.04), xlabel=style.speed_label(model))
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2, columnspacing=1)
+    style.legend_above(ax, ncols=3, columnspacing=1)
 
 
 def plot_confusion(

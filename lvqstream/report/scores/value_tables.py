@@ -1,0 +1,172 @@
+"""The tables of a value model."""
+
+import numpy as np
+
+from lvqstream.model import Model
+from lvqstream.model.quantity import COVERAGE
+from lvqstream.report.readings import interval_text
+from lvqstream.report.scores.class_tables import ClassTables
+from lvqstream.report.scores.tables import CellFormat, ScoreTable, Tables, interval_note
+from lvqstream.sources.manifest import Recording
+from lvqstream.study.scores.assessment import Assessment
+from lvqstream.study.scores.bins import Slice
+from lvqstream.study.scores.limits import LimitSide
+from lvqstream.study.scores.outcomes import Outcomes
+from lvqstream.study.scores.value_conclusion import PASSED
+from lvqstream.study.scores.values import ValueScores
+from lvqstream.text import amount, number_format, percent
+
+_ERRORS_KEY = (
+    "The mean error is absolute. Bias is the value less what was measured. "
+    f"Intervals should hold the measured value {COVERAGE:.0%} of the time."
+)
+_BASELINES_KEY = (
+    "Both are fitted to the model's training recordings: ridge regression on the same bands and "
+    "speed, and the constant is the median. A negative lead means that the baseline wins."
+)
+_LIMITS_KEY = (
+    f"{PASSED} Put below is the opposite. A drive or window without a value counts as neither. "
+    "'At most' is the share of drives to expect, with 95% confidence."
+)
+_SLICES_KEY = (
+    "Counts are those with a value, out of all. Held is how often the interval held the measured "
+    "value. Per window is the windows' mean error."
+)
+_SCORES = {
+    "share_with_value": "Given a value",
+    "mean_error": "Mean error",
+    "bias": "Bias",
+    "interval_coverage": "Interval held it",
+    "interval_width": "Interval width",
+}
+_COLUMNS = {
+    "mean_error": "mean error",
+    "bias": "bias",
+    "interval_coverage": "held",
+    "interval_width": "width",
+}
+_IN_UNIT = ("mean_error", "bias", "interval_width", "model_lead")
+_SIGNED = ("bias", "model_lead")
+
+
+class ValueTables(Tables[ValueScores]):
+    page = "scores/values.html"
+    truth_heading = "measured"
+    worst = "the largest error"
+    breakdowns_after_training = 2  # by measured value, and by speed
+
+    def __init__(self, model: Model, scores: Assessment) -> None:
+        super().__init__(model, scores)
+        assert scores.values is not None
+        self.values, unit = scores.values, scores.values.unit
+        self.slices_key = _SLICES_KEY + (f" Errors and widths are in {unit}." if unit else "")
+        self._unit = f" ({unit})" if unit else ""  # after a heading
+
+    def summary(self, title: str, *notes: str) -> list[ScoreTable]:
+        """Errors and intervals come first, and without limits there are no classes."""
+        tables = [self.errors(title, *notes), self.baselines(), self.limits()]
+        if self.scores.labels:
+            tables += ClassTables(self.model, self.scores).summary("The classes between the limits")
+        return tables
+
+    def errors(self, title: str = "", *notes: str) -> ScoreTable:
+        rows = [
+            [
+                heading + self._unit * (name in _IN_UNIT),
+                self.cell(self.values.drives, name),
+                self.cell(self.values.windows, name),
+            ]
+            for name, heading in _SCORES.items()
+        ]
+        notes = _ERRORS_KEY, interval_note(self.values), *notes
+        return ScoreTable(["", "per drive", "per window"], rows, title, notes)
+
+    def baselines(self) -> ScoreTable:
+        """Without rows if there is nothing to compare."""
+        rows = [
+            [name, self.cell(scores, "mean_error"), self.cell(scores, "model_lead")]
+            for name, scores in self.values.baselines.items()
+            if scores.count
+        ]
+        if rows:
+            rows.insert(0, ["this model", self.cell(self.values.drives, "mean_error"), ""])
+        header = ["", f"mean error{self._unit}", f"the model's lead{self._unit}"]
+        return ScoreTable(header, rows, "Baselines on the same drives", [_BASELINES_KEY])
+
+    def limits(self) -> ScoreTable:
+        rows = []
+        for each in self.values.limits:
+            limit = f"{each.limit:.12g}"
+            rows += [
+                [f"below {limit}, passed", *_crossed(each.drives_below, each.windows_below)],
+                [f"{limit} or more, put below", *_crossed(each.drives_above, each.windows_above)],
+            ]
+        header = [f"measured{self._unit}", "drives", "at most", "by name", "by interval", "windows"]
+        return ScoreTable(header, rows, "On the wrong side of a limit", [_LIMITS_KEY])
+
+    def largest_errors(self, outcomes: Outcomes, most: int = 10) -> ScoreTable:
+        measured, (value, low, high) = outcomes.measured, outcomes.drive_readings
+        errors, form = value - measured, number_format(self.values, fine=True)
+        rows = [
+            [
+                outcomes.recordings[i].name,
+                f"{measured[i]:{form}}",
+                f"{value[i]:{form}} ({interval_text(self.values, low[i], high[i], form)})",
+                f"{errors[i]:+{form}}",
+            ]
+            for i in np.argsort(-np.abs(errors), kind="stable")[:most]
+            if np.isfinite(errors[i])
+        ]
+        header = ["recording", f"measured{self._unit}", "value (interval)", "error"]
+        return ScoreTable(header, rows, "The largest errors")
+
+    def cell_format(self, name: str) -> CellFormat:
+        form = number_format(self.values, fine=True) if name in _IN_UNIT else ".0%"
+        return (
+            CellFormat(f"+{form}", f"+{form}") if name in _SIGNED else CellFormat(form, form, "–")
+        )
+
+    def truth(self, recording: Recording) -> str:
+        return f"{recording.value:g}"
+
+    def slices(self) -> dict[str, list[Slice[ValueScores]]]:
+        """No column of a manifest has the name of the speed or of the value."""
+        values = self.values
+        own = {f"measured {values.name}": values.by_value, self.speed_title: values.by_speed}
+        return own | values.by_column
+
+    def slice_cells(self, part: Slice[ValueScores], *, brief: bool) -> dict[str, str]:
+        """Per drive with the windows' error beside it, or per window in a slice without drives."""
+        scores = part.drives or part.windows
+        cells = {"drives" if part.drives else "windows": f"{scores.with_value:,}/{scores.count:,}"}
+        for name, heading in _COLUMNS.items():
+            cells[heading] = self.cell(scores, name, interval=not brief or name == "mean_error")
+        if part.drives:
+            cells["per window"] = self.cell(part.windows, "mean_error", interval=not brief)
+        return cells
+
+    def rank(self, part: Slice[ValueScores]) -> float:
+        return -((part.drives or part.windows).mean_error or 0)
+
+
+def _crossed(drives: LimitSide, windows: LimitSide) -> list[str]:
+    at_most = drives.crossed_at_most
+    return [
+        f"{drives.crossed:,} of {drives.count:,}",
+        "–" if at_most is None else f"{np.ceil(100 * at_most):.0f}%",
+        f"{drives.named:,}",
+        f"{drives.interval:,}",
+        f"{windows.crossed:,} of {windows.count:,}",
+    ]
+
+
+def stored_scores(model: Model) -> list[tuple[str, str]]:
+    """The held-out scores that a model file keeps, each in its unit."""
+
+    def shown(name: str, figure: float) -> str:
+        if model.quantity and name.endswith(_IN_UNIT):
+            return amount(model.quantity, figure, fine=True, sign="+" * name.endswith(_SIGNED))
+        return percent(figure)
+
+    held_out = model.training.held_out
+    return [(name.replace("_", " "), shown(name, figure)) for name, figure in held_out.items()]
