@@ -2,11 +2,11 @@
 
 from .correction import correction_picture as correction_picture
 from .correction import plot_correction as plot_correction
-from .drive import drive_picture as drive_picture
-from .drive import plot_decisions as plot_decisions
-from .drive import plot_spectrogram as plot_spectrogram
-from .drive import plot_speed as plot_speed
-from .drive import plot_verdict as plot_verdict
+from .drive.picture import drive_picture as drive_picture
+from .drive.plots import plot_decisions as plot_decisions
+from .drive.plots import plot_spectrogram as plot_spectrogram
+from .drive.plots import plot_speed as plot_speed
+from .drive.plots import plot_verdict as plot_verdict
 from .fleet.page import fleet_report as fleet_report
 from .fleet.plots import fleet_picture as fleet_picture
 from .fleet.plots import plot_wheel as plot_wheel

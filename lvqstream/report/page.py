@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -24,7 +23,7 @@ from lvqstream.text import counted, percent
 def training_report(
     trained: Trained, path: str | os.PathLike[str], *, speed_options: SpeedOptions | None = None
 ) -> None:
-    model, scores = trained.model, trained.held_out
+    model = trained.model
     folds = FOLD_RANGE if trained.baselines else ""
     words = {
         "title": "Training report",
@@ -33,7 +32,7 @@ def training_report(
         "baselines": [[name, percent(score)] for name, score in trained.baselines.items()],
         "trained_here": True,
     }
-    _write(Path(path), model, scores, trained.outcomes, speed_options, words)
+    _write(path, model, trained.held_out, trained.outcomes, speed_options, words)
 
 
 def evaluation_report(
@@ -52,11 +51,11 @@ def evaluation_report(
         "baselines": [],
         "trained_here": seen,
     }
-    _write(Path(path), model, scores, evaluation.outcomes, speed_options, words)
+    _write(path, model, scores, evaluation.outcomes, speed_options, words)
 
 
 def _write(
-    path: Path,
+    path: str | os.PathLike[str],
     model: Model,
     scores: Assessment,
     outcomes: Outcomes,

@@ -86,12 +86,6 @@ def measure_spectra(
         shown += own[:: math.ceil(len(own) / _RECORDINGS_PER_CLASS)].tolist()
     reader = partial(_Sampler, model)
     sampled = all_or_errors(map_recordings(reader, [recordings[i] for i in shown], options))
-    parts = [
-        MeasuredSpectra(levels, speeds, np.full(len(speeds), truths[index]))
-        for index, (levels, speeds) in zip(shown, sampled, strict=True)
-    ]
-    return MeasuredSpectra(
-        levels=np.concatenate([part.levels for part in parts]),
-        speeds=np.concatenate([part.speeds for part in parts]),
-        truth=np.concatenate([part.truth for part in parts]),
-    )
+    levels, speeds = zip(*sampled, strict=True)
+    truth = np.repeat(truths[shown], [len(each) for each in speeds])
+    return MeasuredSpectra(np.concatenate(levels), np.concatenate(speeds), truth)

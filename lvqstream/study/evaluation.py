@@ -150,7 +150,7 @@ class _Scorer:
     def __init__(self, model: Model, opened: OpenRecording) -> None:
         self._opened, self._fingerprint = opened, Fingerprint()
         self._classifier = Classifier(model, opened)
-        baselines = Baselines.of(model) if model.quantity else None
+        baselines = Baselines.of(model)
         self._baselines = BaselineReader(baselines, model, opened) if baselines else None
 
     def push(self, samples: Samples) -> None:

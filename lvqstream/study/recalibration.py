@@ -33,10 +33,10 @@ from lvqstream.study.corpus.values import (
     require_both_ends,
     with_limits,
 )
+from lvqstream.study.fit.baselines import held_out_baselines
 from lvqstream.study.fit.calibration import Calibration, TimeBlocks, calibrate
 from lvqstream.study.fit.fitting import Recipe
 from lvqstream.study.fit.held_out import ScoredSpan
-from lvqstream.study.fit.ridge import held_out_baselines
 from lvqstream.study.fit.selection import CrossValidation
 from lvqstream.study.scores.baselines import CONSTANT, RIDGE, Baselines
 from lvqstream.study.settings import Settings, check_answering, frames_in
@@ -153,10 +153,10 @@ def _baselines(
     unseen: list[RecordingFeatures],
 ) -> dict[str, Floats]:
     """A value model's baselines for `seen` and then `unseen`, none of them fitted to its own."""
-    if model.quantity is None or (fitted := Baselines.of(model)) is None:
+    if (fitted := Baselines.of(model)) is None:
         return {}
     crossed = held_out_baselines(Corpus.of(model, seen), held_out_by) if held_out_by else {}
-    others = [fitted.estimates(each, model.quantity.low, model.quantity.high) for each in unseen]
+    others = [fitted.estimates(each) for each in unseen]
     return {
         name: np.array([*crossed.get(name, ()), *(each[name] for each in others)])
         for name in (RIDGE, CONSTANT)

@@ -18,11 +18,10 @@ from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import full_spans
 from lvqstream.study.corpus.portion import Portion
-from lvqstream.study.fit.baselines import baselines
+from lvqstream.study.fit.baselines import class_baselines, fit_baselines, held_out_baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
 from lvqstream.study.fit.fitting import Recipe, fit_model
 from lvqstream.study.fit.labels import CHECK_LABELS, CHECK_VALUES, contradicted_labels
-from lvqstream.study.fit.ridge import fit_baselines, held_out_baselines
 from lvqstream.study.fit.selection import CrossValidation, Trial
 from lvqstream.study.scores.assessment import Assessment, assess
 from lvqstream.study.scores.conclusion import conclusion
@@ -130,7 +129,7 @@ def train(
             warnings=(*warnings, *checks.misleading(corpus)),
         )
         if corpus.quantity is not None:
-            weights, median = fit_baselines(corpus, full_spans(corpus.recordings))
+            weights, median, _, _ = fit_baselines(corpus, full_spans(corpus.recordings))
             record = record.replace(ridge=tuple(weights.tolist()), median_value=median)
         progress(stage, 1, 3)
         calibration = calibrate(
@@ -143,7 +142,7 @@ def train(
         )
         progress(stage, 2, 3)
         if corpus.quantity is None:
-            return Trained.of(corpus, calibration, baselines(validation, chosen))
+            return Trained.of(corpus, calibration, class_baselines(validation, chosen))
         outcomes = replace(calibration.outcomes, baselines=held_out_baselines(corpus, held_out_by))
         return Trained.of(corpus, replace(calibration, outcomes=outcomes), baselines={})
 

@@ -35,7 +35,7 @@ def compared(model: lvqstream.Model, train: Sequence, test: Sequence) -> np.ndar
         table[index, 0] = result.recording.value
         if verdict.value is not None:
             ends = model.quantity.low, model.quantity.high
-            plain = Baselines.of(model).estimates(unseen.recordings[index], *ends)
+            plain = Baselines.of(model).estimates(unseen.recordings[index])
             table[index, 1:4] = verdict.value, verdict.low, verdict.high
             table[index, -1] = np.ptp(np.clip([verdict.low, verdict.high], *ends))
             table[index, 4:-1] = plain[RIDGE], own.mean(), plain[CONSTANT]

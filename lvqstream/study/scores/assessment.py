@@ -1,7 +1,7 @@
 """Scores per window and per drive, with intervals that treat a group as one observation."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any, ClassVar
 
@@ -45,13 +45,14 @@ class ClassScores(RatioScores):
     intervals: Intervals
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Assessment:
     """Scores cover every drive, and the judged windows; `statuses` counts all windows.
 
     A confusion has a row per true class, a column per answer, and a last column of rejects.
     A value model's figures are in `values`, and its classes are the stretches between its limits.
     Without limits, `windows` and `drives` only count values, and all else on classes is empty.
+    `window_reliability` is empty unless the measure is the probability.
     """
 
     labels: tuple[str, ...]
@@ -61,14 +62,14 @@ class Assessment:
     statuses: dict[str, int]
     windows: ClassScores
     drives: ClassScores
-    wrong_verdicts_at_most: float | None  # of those given, with 95% confidence
-    window_confusion: list[list[int]]
-    drive_confusion: list[list[int]]
-    by_speed: list[Slice[ClassScores]]
-    by_column: dict[str, list[Slice[ClassScores]]]
+    wrong_verdicts_at_most: float | None = None  # of those given, with 95% confidence
+    window_confusion: list[list[int]] = field(default_factory=list)
+    drive_confusion: list[list[int]] = field(default_factory=list)
+    by_speed: list[Slice[ClassScores]] = field(default_factory=list)
+    by_column: dict[str, list[Slice[ClassScores]]] = field(default_factory=dict)
     undecided: dict[str, int]  # drives by their reason, the commonest first
-    window_reliability: list[ProbabilityBin]  # empty unless the measure is the probability
-    drive_reliability: list[ProbabilityBin]
+    window_reliability: list[ProbabilityBin] = field(default_factory=list)
+    drive_reliability: list[ProbabilityBin] = field(default_factory=list)
     values: ValueAssessment | None = None
 
     @property
@@ -104,17 +105,7 @@ def assess(
         values=values,
     )
     if values is not None and not outcomes.labels:
-        return assessment(
-            windows=_counts_only(values.windows),
-            drives=_counts_only(values.drives),
-            wrong_verdicts_at_most=None,
-            window_confusion=[],
-            drive_confusion=[],
-            by_speed=[],
-            by_column={},
-            window_reliability=[],
-            drive_reliability=[],
-        )
+        return assessment(windows=_counts_only(values.windows), drives=_counts_only(values.drives))
 
     drive, judged = outcomes.judged_drive, outcomes.windows.select(outcomes.judged)
     truths, given = outcomes.truths, outcomes.verdicts != NONE

@@ -20,22 +20,26 @@ class Baselines(NamedTuple):
 
     weights: Floats
     constant: float
+    low: float  # the trained range, which no estimate leaves
+    high: float
 
     @classmethod
     def of(cls, model: Model) -> "Baselines | None":
-        """Those that were fitted beside the model, on the same recordings."""
-        weights, constant = model.training.ridge, model.training.median_value
-        fits = constant is not None and len(weights) == model.front_end.n_bands + 2
-        return cls(np.array(weights), float(constant or 0)) if fits else None
+        """Those that were fitted beside a value model, on the same recordings."""
+        quantity = model.quantity
+        weights, median = model.training.ridge, model.training.median_value
+        if quantity is None or median is None or len(weights) != model.front_end.n_bands + 2:
+            return None
+        return cls(np.array(weights), float(median), quantity.low, quantity.high)
 
-    def estimates(self, features: RecordingFeatures, low: float, high: float) -> dict[str, float]:
-        """Each baseline's value for a recording, within the trained range; NaN if unusable."""
-        return self.of_sums(_sums(features.frames, features.usable), low, high)
+    def estimates(self, features: RecordingFeatures) -> dict[str, float]:
+        """Each baseline's value for a recording; NaN if it is unusable."""
+        return self.of_sums(_sums(features.frames, features.usable))
 
-    def of_sums(self, sums: Floats, low: float, high: float) -> dict[str, float]:
+    def of_sums(self, sums: Floats) -> dict[str, float]:
         """The same from the sums of its usable frames' levels and speeds, and their count."""
-        ridge = np.clip(sums @ self.weights / sums[-1], low, high) if sums[-1] else np.nan
-        return {RIDGE: float(ridge), CONSTANT: self.constant}
+        ridge = sums @ self.weights / sums[-1] if sums[-1] else np.nan
+        return {RIDGE: float(np.clip(ridge, self.low, self.high)), CONSTANT: self.constant}
 
 
 class BaselineReader:
@@ -51,9 +55,7 @@ class BaselineReader:
 
     def finish(self) -> dict[str, float]:
         self._add(self._framer.push(np.empty(0, np.float32), last=True))
-        quantity = self._model.quantity
-        assert quantity is not None
-        return self._baselines.of_sums(self._sums, quantity.low, quantity.high)
+        return self._baselines.of_sums(self._sums)
 
     def _add(self, batches: Iterable[Frames]) -> None:
         for frames in batches:

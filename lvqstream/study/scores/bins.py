@@ -47,7 +47,7 @@ class Slicer(Generic[ScoresT]):
         window_bins = bins[self.outcomes.judged_drive]
         windows = self.windows.by(window_bins, len(names), intervals=self.intervals)
         drives = self.drives.by(bins, len(names), intervals=self.intervals)
-        return list(map(Slice, names, windows, drives))
+        return [Slice(*each) for each in zip(names, windows, drives, strict=True)]
 
     def by_speed(self) -> list[Slice[ScoresT]]:
         if not self.outcomes.has_speeds:
