@@ -34,7 +34,7 @@ class Machine(Protocol):
     def close(self) -> None: ...
 
 
-class Answers(NamedTuple):
+class ProbeAnswers(NamedTuple):
     """The C's decisions, named and scaled as in `Decisions`, and in the order of its reply."""
 
     status_code: Ints
@@ -143,7 +143,7 @@ class Probe:
         return words.reshape(-1, _CODES + _NUMBERS + (1 if self._quantity else self._classes))
 
     @property
-    def answers(self) -> Answers:
+    def answers(self) -> ProbeAnswers:
         flags, bits = np.split(self.words.T, [_CODES])
         if self._fixed:
             fraction, level = 2.0**FRACTION_BITS, 2.0**LEVEL_BITS
@@ -163,7 +163,7 @@ class Probe:
             estimate = continuum.estimates_at(self._quantity, numbers[_NUMBERS])
             distances = distances[:, :0]
         columns = [*codes, has_value, verdict_has_value, speed, *numbers[1:_NUMBERS]]
-        return Answers._make([*columns, estimate, distances])
+        return ProbeAnswers._make([*columns, estimate, distances])
 
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self._fixed).astype(self._real).tobytes()

@@ -29,7 +29,7 @@ class Reference(NamedTuple):
     anchors: tuple[Floats, ...] = ()  # for both, a value model's residuals: (window, anchor, band)
 
 
-class _Scorer:
+class _ReferenceScorer:
     """A stream's first stage alone, and for a value model that of each anchor too."""
 
     def __init__(self, model: Model) -> None:
@@ -66,7 +66,10 @@ class SideBySide:
         self, model: Model, probe: Probe, speed: float | tuple[Floats, Floats], *, fixed: bool
     ) -> None:
         self._model, self._probe = model, probe
-        self._stream, self._scorers = Stream(model), (_Scorer(model), _Scorer(model))
+        self._stream, self._scorers = (
+            Stream(model),
+            (_ReferenceScorer(model), _ReferenceScorer(model)),
+        )
         self._decisions: list[Decisions] = []
         self._rng, self._rounding_error = np.random.default_rng(0), 2.0 ** (-19 if fixed else -22)
         self._done, self._constant_speed = 0, None

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import kernel, step
-from lvqstream.kernels.reading import Calibration, Readings, read_estimate
+from lvqstream.kernels.reading import Readings, ValueCalibration, read_estimate
 from lvqstream.kernels.reliability import NONE, two_least
 from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR, UNSTEADY
 
@@ -19,7 +19,7 @@ PARKED_S = 300  # standing for this long leaves time to change a wheel
 LEAST_DOUBT = 1e-6  # a stretch's margin is its log odds, which this keeps finite
 
 
-class Weighing(NamedTuple):
+class VerdictSettings(NamedTuple):
     """`lvqstream.model.VerdictRule` explains these."""
 
     fade: float  # the share of the evidence that each new window leaves
@@ -31,7 +31,7 @@ class Weighing(NamedTuple):
     parked_windows: float  # after more than this many of standing, a new drive begins
 
 
-class Evidence(NamedTuple):
+class EvidenceSums(NamedTuple):
     """The drive so far. The kernel updates it in place."""
 
     excess: Floats  # per class, the faded sum of its distance less the least distance
@@ -67,23 +67,23 @@ def accumulate(
     statuses: Ints,
     causes: Ints,
     speeds: Floats,
-    weighing: Weighing,
-    evidence: Evidence,
+    settings: VerdictSettings,
+    evidence: EvidenceSums,
     out: Verdicts,
 ) -> None:
     for i in range(len(statuses)):
-        if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
-            _add_window(distances[i], statuses[i], weighing.fade, evidence)
+        if _begin_window(statuses[i], causes[i], speeds[i], settings, evidence):
+            _add_window(distances[i], statuses[i], settings.fade, evidence)
 
         leader, least, second = two_least(evidence.excess)
         familiar = evidence.driven[ACCEPTED] + evidence.driven[AMBIGUOUS]
         judged = familiar + evidence.driven[UNFAMILIAR]
         # A mean, not a sum, so that a long doubtful drive does not become a certain one.
-        margin = (second - least) / (judged + weighing.prior_windows) if second > least else 0.0
+        margin = (second - least) / (judged + settings.prior_windows) if second > least else 0.0
         out.margins[i] = margin
         out.leaders[i] = leader if margin > 0 else NONE
-        out.enough_familiar[i] = _is_enough(familiar, judged, weighing)
-        enough = out.enough_familiar[i] and margin >= weighing.thresholds[leader]
+        out.enough_familiar[i] = _is_enough(familiar, judged, settings)
+        enough = out.enough_familiar[i] and margin >= settings.thresholds[leader]
         out.given[i] = out.leaders[i] if enough else NONE
 
 
@@ -93,19 +93,19 @@ def mean_estimates(
     statuses: Ints,
     causes: Ints,
     speeds: Floats,
-    weighing: Weighing,
-    evidence: Evidence,
+    settings: VerdictSettings,
+    evidence: EvidenceSums,
     out: Means,
 ) -> None:
     """For a value model, whose `evidence.excess[0]` is the faded sum of the familiar estimates."""
     for i in range(len(statuses)):
-        if _begin_window(statuses[i], causes[i], speeds[i], weighing, evidence):
-            _count(statuses[i], weighing.fade, evidence)
-            evidence.excess[0] *= weighing.fade
+        if _begin_window(statuses[i], causes[i], speeds[i], settings, evidence):
+            _count(statuses[i], settings.fade, evidence)
+            evidence.excess[0] *= settings.fade
             if _is_familiar(statuses[i]):
                 evidence.excess[0] += estimates[i]
         familiar = evidence.driven[ACCEPTED] + evidence.driven[AMBIGUOUS]
-        enough = _is_enough(familiar, familiar + evidence.driven[UNFAMILIAR], weighing)
+        enough = _is_enough(familiar, familiar + evidence.driven[UNFAMILIAR], settings)
         fresh = familiar > 0 and familiar >= HEARD_SHARE * evidence.driven.sum()
         out.estimates[i] = evidence.excess[0] / familiar if enough and fresh else np.nan
         out.windows[i] = familiar
@@ -113,7 +113,11 @@ def mean_estimates(
 
 @kernel
 def read_means(
-    means: Means, calibration: Calibration, thresholds: Floats, out: Verdicts, readings: Readings
+    means: Means,
+    calibration: ValueCalibration,
+    thresholds: Floats,
+    out: Verdicts,
+    readings: Readings,
 ) -> None:
     """A value model's drive after each window: its reading, and the stretch that it lies in."""
     for i in range(len(means.windows)):
@@ -127,15 +131,15 @@ def read_means(
 
 @step
 def _begin_window(
-    status: int, cause: int, speed: float, weighing: Weighing, evidence: Evidence
+    status: int, cause: int, speed: float, settings: VerdictSettings, evidence: EvidenceSums
 ) -> bool:
     """Whether the window is one of driving, as it is if the speed is unknown."""
     evidence.counts[status] += 1
-    if not _was_judged(status) and not (speed >= weighing.min_speed and speed != 0):
+    if not _was_judged(status) and not (speed >= settings.min_speed and speed != 0):
         evidence.stood[0] += 1  # also without a speed, as a parked car's bus sleeps
         return math.isnan(speed)
     # The earlier windows were judged at the same wrong speed, or may be of other tyres.
-    if cause == UNSTEADY or evidence.stood[0] > weighing.parked_windows:
+    if cause == UNSTEADY or evidence.stood[0] > settings.parked_windows:
         evidence.excess[:] = 0
         evidence.driven[:] = 0
     evidence.stood[0] = 0
@@ -143,19 +147,19 @@ def _begin_window(
 
 
 @step
-def _is_enough(familiar: float, judged: float, weighing: Weighing) -> bool:
-    return familiar >= max(weighing.familiar_share * judged, weighing.least_windows)
+def _is_enough(familiar: float, judged: float, settings: VerdictSettings) -> bool:
+    return familiar >= max(settings.familiar_share * judged, settings.least_windows)
 
 
 @step
-def _count(status: int, fade: float, evidence: Evidence) -> None:
+def _count(status: int, fade: float, evidence: EvidenceSums) -> None:
     for code in range(len(evidence.driven)):
         evidence.driven[code] *= fade
     evidence.driven[status] += 1
 
 
 @step
-def _add_window(distances: Floats, status: int, fade: float, evidence: Evidence) -> None:
+def _add_window(distances: Floats, status: int, fade: float, evidence: EvidenceSums) -> None:
     _count(status, fade, evidence)
     _, least, _ = two_least(distances)
     for k in range(len(evidence.excess)):

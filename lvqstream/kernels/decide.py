@@ -7,7 +7,7 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.gate import Familiarity, Limits, Recent, gate
 from lvqstream.kernels.jit import kernel
-from lvqstream.kernels.reading import Calibration, Readings, read_estimate
+from lvqstream.kernels.reading import Readings, ValueCalibration, read_estimate
 from lvqstream.kernels.reliability import Reliability, rank_row
 from lvqstream.kernels.score import Scores
 from lvqstream.status import ACCEPTED, AMBIGUOUS, FAMILIAR, UNFAMILIAR, USABLE
@@ -40,7 +40,7 @@ def decide(
     recent: Recent,
     reliability: Reliability,
     thresholds: Floats,
-    calibration: Calibration,
+    calibration: ValueCalibration,
     out: Decided,
 ) -> None:
     for i in range(len(scores.faults)):

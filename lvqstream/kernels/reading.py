@@ -18,7 +18,7 @@ _LOGISTIC_REACH = math.log((1 + COVERAGE) / (1 - COVERAGE))  # its half width, i
 Line = tuple[float, float, float, float]  # offset, slope, and the half width at each end
 
 
-class Calibration(NamedTuple):
+class ValueCalibration(NamedTuple):
     """The numbers of `lvqstream.model.Quantity`, which explains them."""
 
     of_values: bool
@@ -30,7 +30,7 @@ class Calibration(NamedTuple):
     drive_windows: float
 
 
-OF_CLASSES = Calibration(False, 0.0, 0.0, as_input([], float), (0.0,) * 4, (0.0,) * 4, 0.0)
+OF_CLASSES = ValueCalibration(False, 0.0, 0.0, as_input([], float), (0.0,) * 4, (0.0,) * 4, 0.0)
 
 
 class Readings(NamedTuple):
@@ -52,7 +52,7 @@ class Readings(NamedTuple):
         return readings
 
 
-def calibrated(estimate: Any, windows: Any, calibration: Calibration) -> tuple[Any, Any]:
+def calibrated(estimate: Any, windows: Any, calibration: ValueCalibration) -> tuple[Any, Any]:
     """The centre of the true values for a mean of estimates, and their interval's half width."""
     # Noise falls as 1/n, from one window down to the drives that were held out, and no further.
     longest = max(calibration.drive_windows, 1 + 1e-6)
@@ -66,7 +66,9 @@ def calibrated(estimate: Any, windows: Any, calibration: Calibration) -> tuple[A
     return centre, np.sqrt(short * window_width**2 + (1 - short) * drive_width**2)
 
 
-def bounded(centre: Any, low: Any, high: Any, calibration: Calibration) -> tuple[Any, Any, Any]:
+def bounded(
+    centre: Any, low: Any, high: Any, calibration: ValueCalibration
+) -> tuple[Any, Any, Any]:
     """A value beyond the trained range is given as that end.
 
     An interval that reaches an end is open there, since all that lies beyond may sound alike.
@@ -88,7 +90,7 @@ _calibrated, _bounded, _below = step(calibrated), step(bounded), step(probabilit
 
 @step
 def read_estimate(
-    estimate: float, windows: float, calibration: Calibration
+    estimate: float, windows: float, calibration: ValueCalibration
 ) -> tuple[tuple[float, float, float], int, float]:
     """The value, low and high; and the likeliest stretch and its probability, or `NONE` and NaN."""
     centre, width = _calibrated(estimate, windows, calibration)

@@ -7,13 +7,13 @@ import numpy as np
 from lvqstream.errors import require
 from lvqstream.kernels.basis import dense, legendre
 from lvqstream.kernels.nearest import Search
-from lvqstream.model.value import Value
+from lvqstream.model.frozen import Frozen
 
 MAX_DEGREE = 32
 _CHUNK = 8192  # rows per call, which keeps the temporaries in cache
 
 
-class Layer(Value, frozen=True):
+class Layer(Frozen, frozen=True):
     """A dense layer: softsign(inputs @ weights + biases), where softsign(u) = u / (1 + |u|)."""
 
     weights: np.ndarray
@@ -25,7 +25,7 @@ class Layer(Value, frozen=True):
         require(self.weights.shape[1] == len(self.biases), "a layer needs one bias per unit")
 
 
-class Basis(Value, frozen=True):
+class Basis(Frozen, frozen=True):
     """φ(c). Each context factor is clamped to `low`…`high` and mapped to −1…1.
 
     The first function is the constant 1. Then come either each factor's Legendre polynomials of
@@ -66,7 +66,7 @@ class Basis(Value, frozen=True):
         return self.columns(context)[:, : len(context)].T
 
 
-class Codebook(Value, frozen=True):
+class Codebook(Frozen, frozen=True):
     """w(c) = Σ_b φ_b(c)·coefficients[:, b] and d = ‖Ω(c)·(x − w(c))‖², in the features' own units.
 
     Ω(c) = Σₘ ψₘ(c)·omega[m], where ψ is the polynomial basis of `metric_degree`. `omega` is

@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream.errors import require
 from lvqstream.kernels.decimate import MAX_DECIMATION, PASSBAND
 from lvqstream.kernels.spectrum import Spectrum
-from lvqstream.model.value import Value
+from lvqstream.model.frozen import Frozen
 
 FRAMES = tuple(2**power for power in range(6, 14))
 MAX_SAMPLE_RATE = 1_000_000
@@ -18,7 +18,7 @@ FIRST_BIN = 2  # under a Hann window, a DC offset reaches bins 0 and 1 and no ot
 Scale = Literal["linear", "mel"]
 
 
-class FrontEnd(Value, frozen=True):
+class FrontEnd(Frozen, frozen=True):
     """Hann frames, half a frame apart. Band b holds the FFT bins from `edges[b]` to `edges[b + 1]`.
 
     A level is the band's mean power density in dB re full scale² per Hz. Unless `calibrated`, each

@@ -7,8 +7,8 @@ from msgspec import field, structs
 
 from lvqstream.errors import require
 from lvqstream.kernels.gate import Limits
+from lvqstream.model.frozen import LARGEST, Frozen
 from lvqstream.model.rules import NEVER
-from lvqstream.model.value import LARGEST, Value
 
 MAX_GAPS = 256
 OLD_GATE = (
@@ -17,7 +17,7 @@ OLD_GATE = (
 )
 
 
-class Gate(Value, frozen=True):
+class Gate(Frozen, frozen=True):
     """Limits on a window's residual: its mean spectrum less the winning prototype.
 
     `whitener` is a lower-triangular matrix, row after row, that gives held-out residuals a variance

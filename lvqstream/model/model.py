@@ -15,12 +15,12 @@ from lvqstream.kernels.estimate import ANCHORS
 from lvqstream.kernels.gate import louder_db
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
+from lvqstream.model.frozen import LARGEST, Frozen
 from lvqstream.model.gate import Gate
 from lvqstream.model.quantity import Quantity
 from lvqstream.model.rules import Costs, RejectRule, VerdictRule
 from lvqstream.model.spread import Spread
 from lvqstream.model.training import Training
-from lvqstream.model.value import LARGEST, Value
 from lvqstream.output import MODEL, atomic_path
 from lvqstream.stored import encode
 
@@ -32,7 +32,7 @@ NOMINAL_SPEED = 1.0  # what a model that uses no speed is fitted and run at; 0 w
 _FAINT_SPEEDS = 8  # the ratio of speeds, down from the highest, over which the level is followed
 
 
-class Model(Value, frozen=True):
+class Model(Frozen, frozen=True):
     """A trained classifier. It answers at speeds within `speed_range`.
 
     Below `min_speed` the vehicle counts as standing, and scores leave those windows out. With

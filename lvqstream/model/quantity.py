@@ -10,16 +10,16 @@ from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
 from lvqstream.kernels.estimate import anchor_weights
 from lvqstream.kernels.reading import COVERAGE as COVERAGE
-from lvqstream.kernels.reading import Calibration, bounded, calibrated
 from lvqstream.kernels.reading import Readings as Readings
+from lvqstream.kernels.reading import ValueCalibration, bounded, calibrated
 from lvqstream.kernels.reading import probability_below as probability_below
 from lvqstream.kernels.reliability import NONE
-from lvqstream.model.value import LARGEST, Value
+from lvqstream.model.frozen import LARGEST, Frozen
 
-NORMAL_REACH = 1.645  # an interval's half width, in standard deviations
+NORMAL_QUANTILE = 1.645  # an interval's half width, in standard deviations
 
 
-class Errors(Value, frozen=True):
+class Errors(Frozen, frozen=True):
     """How true values lay about the estimates of held-out groups.
 
     Their centre is offset + slope·estimate, and 90% were within a half width of it. That runs
@@ -37,7 +37,7 @@ class Errors(Value, frozen=True):
         require(all(1 / LARGEST <= each <= LARGEST for each in widths), "a width must be positive")
 
 
-class Quantity(Value, frozen=True):
+class Quantity(Frozen, frozen=True):
     """What a value model measures. Its three prototypes stand for `low`, the middle and `high`.
 
     A window's estimate is the value of its nearest prototype, and a drive's is the mean over its
@@ -105,13 +105,13 @@ class Quantity(Value, frozen=True):
         return np.asarray(np.interp(values, (self.low, self.high), widths))
 
     @cached_property
-    def calibration(self) -> Calibration:
+    def calibration(self) -> ValueCalibration:
         window, drive = (
             (float(each.offset), float(each.slope), float(each.low_width), float(each.high_width))
             for each in (self.window, self.drive)
         )
         low, high, windows = float(self.low), float(self.high), float(self.drive_windows)
-        return Calibration(True, low, high, self.limits, window, drive, windows)
+        return ValueCalibration(True, low, high, self.limits, window, drive, windows)
 
 
 def likeliest(probabilities: Floats) -> tuple[Ints, Floats]:

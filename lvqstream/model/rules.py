@@ -9,7 +9,7 @@ from msgspec.structs import force_setattr
 from lvqstream.builtin import as_builtin
 from lvqstream.errors import require
 from lvqstream.kernels.reliability import Reliability, probability, rank
-from lvqstream.model.value import LARGEST, Value
+from lvqstream.model.frozen import LARGEST, Frozen
 
 Measure = Literal["probability", "rho1", "rho2", "rho3"]
 MEASURES: tuple[Measure, ...] = ("probability", "rho1", "rho2", "rho3")  # in the kernels' order
@@ -18,7 +18,7 @@ REJECT_ALL = 2.0  # a threshold that no reliability reaches
 NEVER = LARGEST  # a threshold that no verdict's margin and no residual reaches
 
 
-class Costs(Value, frozen=True):
+class Costs(Frozen, frozen=True):
     """What a reject and each confusion cost, where a right answer gains 1.
 
     `errors[true, answered]` has zeros on its diagonal.
@@ -58,7 +58,7 @@ class Costs(Value, frozen=True):
         return ((worst - self.reject) / (1 + worst)).clip(min=0)
 
 
-class RejectRule(Value, frozen=True):
+class RejectRule(Frozen, frozen=True):
     """Accept when the reliability reaches the winning class's threshold (Cordella et al.).
 
     With δₖ the unsquared distance to class k, its probability is proportional to
@@ -109,7 +109,7 @@ class RejectRule(Value, frozen=True):
         return cls("rho3", 1.0, np.zeros(classes))
 
 
-class VerdictRule(Value, frozen=True):
+class VerdictRule(Frozen, frozen=True):
     """Give a drive's leading class when its margin reaches that class's threshold.
 
     The margin is the gap between the two least faded sums of distance, divided by the faded number

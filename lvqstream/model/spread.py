@@ -3,12 +3,12 @@
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.model.value import Value
+from lvqstream.model.frozen import Frozen
 
 FEWEST_FRAMES = 8  # of a window; fewer give no usable standard deviation
 
 
-class Spread(Value, frozen=True):
+class Spread(Frozen, frozen=True):
     """Adds ‖omega·(s − prototypes[k])‖² to a window's distance from class k.
 
     s holds each band's standard deviation in dB over the window's frames. Knocks and beats show

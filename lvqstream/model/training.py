@@ -4,14 +4,14 @@ import numpy as np
 from msgspec import field
 
 from lvqstream.errors import require
-from lvqstream.model.value import LARGEST, Value
+from lvqstream.model.frozen import LARGEST, Frozen
 
 NOT_VALIDATED = "not validated on unseen groups"
 CONFOUNDED = "possibly hearing a manifest column in place of the class"
 SIMULATED = "trained on simulated data"
 
 
-class TrainingRecord(Value, frozen=True):
+class TrainingRecord(Frozen, frozen=True):
     """A recording that the prototypes or the thresholds were fitted on."""
 
     name: str
@@ -23,7 +23,7 @@ class TrainingRecord(Value, frozen=True):
     cut_from: tuple[str, ...] = ()  # of a segment: the fingerprints of its whole channel and file
 
 
-class Adaptation(Value, frozen=True):
+class Adaptation(Frozen, frozen=True):
     """How the prototypes were moved to another car or microphone since training.
 
     The rules allow for `doubt`: the variance of the correction's error over that of a drive's.
@@ -39,7 +39,7 @@ class Adaptation(Value, frozen=True):
         require(0 <= self.doubt <= LARGEST, "the doubt must not be negative")
 
 
-class Training(Value, frozen=True):
+class Training(Frozen, frozen=True):
     """`held_out` maps the names of scores to their figures, measured as `split` says."""
 
     recordings: tuple[TrainingRecord, ...] = ()

@@ -7,9 +7,9 @@ import numpy as np
 from lvqstream.arrays import Floats, Ints, select
 from lvqstream.kernels.accumulate import (
     PARKED_S,
-    Evidence,
+    EvidenceSums,
     Means,
-    Weighing,
+    VerdictSettings,
     accumulate,
     mean_estimates,
     read_means,
@@ -31,7 +31,7 @@ class AccumulateStage:
         parked_windows: float = np.inf,
     ) -> None:
         self._rule, self._quantity = rule, quantity
-        self._weighing = Weighing(
+        self._settings = VerdictSettings(
             fade=rule.fade,
             prior_windows=float(rule.prior_windows),
             thresholds=rule.thresholds,
@@ -40,7 +40,7 @@ class AccumulateStage:
             min_speed=-np.inf if min_speed is None else float(min_speed),
             parked_windows=float(parked_windows),
         )
-        self._evidence = Evidence(
+        self._evidence = EvidenceSums(
             excess=np.zeros(len(rule.thresholds)),
             driven=np.zeros(len(STATUSES)),
             counts=np.zeros(len(STATUSES), np.int64),
@@ -74,7 +74,7 @@ class AccumulateStage:
         if self._quantity is None or estimates is None:
             causes = _or_familiar(causes, statuses)
             accumulate(
-                distances, statuses, causes, speeds, self._weighing, self._evidence, verdicts
+                distances, statuses, causes, speeds, self._settings, self._evidence, verdicts
             )
         else:
             means = self.mean_estimates(estimates, statuses, speeds, causes)
@@ -89,7 +89,7 @@ class AccumulateStage:
         """Add a value model's next windows, and return the drive's estimate after each."""
         means = Means(np.empty(len(statuses)), np.empty(len(statuses)))
         causes = _or_familiar(causes, statuses)
-        mean_estimates(estimates, statuses, causes, speeds, self._weighing, self._evidence, means)
+        mean_estimates(estimates, statuses, causes, speeds, self._settings, self._evidence, means)
         return means
 
     @property

@@ -9,7 +9,7 @@ from lvqstream.kernels.decide import Decided
 from lvqstream.kernels.score import Scores
 from lvqstream.model import Model
 from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
-from lvqstream.stream.diagnosis import Heard
+from lvqstream.stream.diagnosis import MeanSpectra
 
 KEPT_STRETCHES = 32
 _STRETCH_S = 1.0  # a shorter window is too noisy to say what has changed
@@ -93,7 +93,7 @@ class DeclinedWindows:
             rows &= (kept.status == status) | (stretch >= others[-stretches])
         return select(kept, rows)
 
-    def heard(self, windows: Windows) -> Heard:
+    def heard(self, windows: Windows) -> MeanSpectra:
         """The windows' spectra, averaged over each stretch."""
         book = self._codebook
         if self._quantity is None:  # a class's prototypes are averaged, which will do for a hint
@@ -105,7 +105,7 @@ class DeclinedWindows:
         levels = windows.residuals + np.einsum("np,npf->nf", weights, prototypes)
         stretch = windows.number // self._per_stretch
         _, starts, counts = np.unique(stretch, return_index=True, return_counts=True)
-        return Heard(
+        return MeanSpectra(
             levels=np.add.reduceat(levels, starts) / counts[:, None],
             speeds=np.add.reduceat(windows.speed, starts) / counts,
             counts=counts,

@@ -26,7 +26,7 @@ from lvqstream.status import (
 )
 from lvqstream.stream.decisions import Verdict
 from lvqstream.stream.declined import KEPT_STRETCHES, DeclinedWindows, Windows
-from lvqstream.stream.diagnosis import Change, Diagnosis, Heard, SpeedFit
+from lvqstream.stream.diagnosis import Change, Diagnosis, MeanSpectra, SpeedFit
 
 _LATEST_STRETCHES = 8
 _FAULTS = {
@@ -211,7 +211,7 @@ class Declines:
         low, high = self._model.speed_range
         return bool(np.median(fit.speeds) > low + _NEAR_END * (high - low))
 
-    def _speed_words(self, fit: SpeedFit, heard: Heard) -> str:
+    def _speed_words(self, fit: SpeedFit, heard: MeanSpectra) -> str:
         speeds, constant = np.quantile(fit.speeds, [0.1, 0.9]), np.ptp(heard.speeds) < 1e-3
         # Some factor fits any stuck log, so a constant needs a sound that is steady too.
         if fit.factor and (not constant or np.ptp(speeds) <= _STEADY * abs(speeds.mean())):

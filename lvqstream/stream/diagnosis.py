@@ -22,7 +22,7 @@ _HALF_WIDTHS = (0.1, 0.2, 0.35, 0.6, 1.0)  # of a bump, in octaves, to where it 
 _CENTRES, _VALUES = 48, 9
 
 
-class Heard(NamedTuple):
+class MeanSpectra(NamedTuple):
     """Stretches of about a second: mean band levels, logged speeds, and their counts of windows."""
 
     levels: Floats
@@ -58,7 +58,7 @@ class Diagnosis:
     def __init__(self, model: Model) -> None:
         self._model, self._whiten = model, model.gate.whiten
 
-    def other_speeds(self, heard: Heard) -> SpeedFit | None:
+    def other_speeds(self, heard: MeanSpectra) -> SpeedFit | None:
         """Speeds at which this would be a familiar sound, if they fit far better than the log's."""
         model, (low, high) = self._model, self._model.speed_range
         gate = model.gate  # without a whitener, a road's effect would pass for a speed's
@@ -98,7 +98,7 @@ class Diagnosis:
             return SpeedFit(speeds, float(factors[by_factor.argmin()]), least)
         return SpeedFit(speeds, None, least)
 
-    def other_spectrum(self, heard: Heard) -> Change:
+    def other_spectrum(self, heard: MeanSpectra) -> Change:
         """The one shape that explains most of the mean residual at the logged speeds."""
         prototypes = self._prototypes(heard.speeds)
         residuals = heard.levels[:, None] - prototypes

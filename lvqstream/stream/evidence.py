@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.model.value import Value
+from lvqstream.model.frozen import Frozen
 from lvqstream.status import STATUSES
 from lvqstream.stored import FileKind
 
@@ -18,7 +18,7 @@ _FILE = FileKind("lvqstream-evidence", 2, "file of evidence", "start without it"
 _DAY_S = 86400
 
 
-class Evidence(Value, frozen=True):
+class Evidence(Frozen, frozen=True):
     """The running sums behind a verdict. The gate starts afresh with each drive.
 
     >>> stream.evidence.save("front-left.json")

@@ -19,7 +19,7 @@ from lvqstream.study.scores.outcomes import is_simulated
 from lvqstream.study.training import workers
 from lvqstream.study.transfer import agreement, checks
 from lvqstream.study.transfer.correction import Compared, Correction, fit_correction
-from lvqstream.study.transfer.doubt import Basis
+from lvqstream.study.transfer.doubt import SampleSizes
 from lvqstream.study.transfer.moving import moved, widened
 from lvqstream.text import some
 
@@ -31,7 +31,7 @@ class Adapted:
     model: Model
     correction_db: Floats  # per band
     own_curves_db: Floats  # a row per recording: what it alone would ask for
-    basis: Basis
+    basis: SampleSizes
     notes: list[str]
 
 
@@ -119,7 +119,7 @@ def _fit(
 
     doubt = _basis(heard, correction).doubt(model)
     tried = widened(moved(model, correction.curve_db, heard), doubt)
-    if not (odd := agreement.oddities(tried, heard)):
+    if not (odd := agreement.disagreements(tried, heard)):
         return heard, correction
     agreement.require_agreement(odd, names, windows)
     notes += [f"Left out as unlike the others, {names[i]}: {why}." for i, why in odd.items()]
@@ -130,6 +130,6 @@ def _fit(
     return heard, correction
 
 
-def _basis(heard: list[RecordingFeatures], correction: Correction) -> Basis:
+def _basis(heard: list[RecordingFeatures], correction: Correction) -> SampleSizes:
     windows = sum(len(each.speeds) for each in correction.compared)
-    return Basis.of([each.recording for each in heard], correction.weights, windows)
+    return SampleSizes.of([each.recording for each in heard], correction.weights, windows)

@@ -26,11 +26,11 @@ from lvqstream.study.history import forgetting
 from lvqstream.study.history.attention import NONE_LATER, attention, leaps
 from lvqstream.study.history.checks import OdometerCheck
 from lvqstream.study.history.merging import NewDrives
-from lvqstream.study.history.placing import Placing, file_name
+from lvqstream.study.history.placing import WheelColumns, file_name
 from lvqstream.study.history.readings import read_drives, require_same_measure
-from lvqstream.study.history.records import Drive, Heard, History, WheelHistory, locked
+from lvqstream.study.history.records import Drive, DriveSums, History, WheelHistory, locked
 from lvqstream.study.history.trend import trend_of, with_last_in_doubt
-from lvqstream.study.history.wheel import Outlook, Wheel
+from lvqstream.study.history.wheel import TrackSettings, Wheel
 from lvqstream.study.scores.outcomes import is_simulated
 from lvqstream.text import listed, quoted, some
 
@@ -41,7 +41,7 @@ class Fleet:
 
     wheels: list[Wheel]
     by: tuple[str, ...]  # the columns that tell them apart, besides the channel
-    outlook: Outlook
+    outlook: TrackSettings
     simulated: bool
     notes: list[str]
     errors: list[str]  # of the recordings that could not be used
@@ -87,7 +87,7 @@ def track(
         check_output(Path(state), ())
     earlier = _stored(state)
     require(earlier or not forget, "--forget needs a --state that exists")
-    placing = Placing(rows, along, columns, earlier.by if earlier else ())
+    placing = WheelColumns(rows, along, columns, earlier.by if earlier else ())
     outlook = _outlook(model, placing.axis, memory, limits, rising, _names(watch))
     odometers = OdometerCheck(rows, placing)
 
@@ -138,7 +138,7 @@ def _stored(state: str | os.PathLike[str] | None) -> History | None:
 
 
 def _drive_of(streamed: Streamed) -> tuple[Drive, list[str]]:
-    recording, heard = streamed.recording, Heard.of(streamed.stream)
+    recording, heard = streamed.recording, DriveSums.of(streamed.stream)
     fingerprint = (*streamed.identity.cut_from, streamed.identity.fingerprint)[0]
     if fingerprint == str(Fingerprint()):  # dead recordings are all alike, without being copies
         fingerprint = (
@@ -158,7 +158,8 @@ def _drive_of(streamed: Streamed) -> tuple[Drive, list[str]]:
 
 
 def _gathered(
-    outcomes: Iterable[tuple[Recording, tuple[Drive, list[str]] | LvqstreamError]], placing: Placing
+    outcomes: Iterable[tuple[Recording, tuple[Drive, list[str]] | LvqstreamError]],
+    placing: WheelColumns,
 ) -> tuple[NewDrives, list[str], list[str]]:
     """The drives by wheel, the notes and the errors. `outcomes` come file by file."""
     new, errors = NewDrives(), []
@@ -189,7 +190,7 @@ def _outlook(
     limits: Sequence[float] | None,
     rising: bool,
     watch: Sequence[str],
-) -> Outlook:
+) -> TrackSettings:
     if (memory := axis.usual_memory if memory is None else memory) is None:
         raise LvqstreamError(
             f"{quoted(axis.heading)} is neither a distance nor a date, so give --memory: how far "
@@ -201,14 +202,16 @@ def _outlook(
         labels = {label_key(label): label for label in model.labels}
         unknown = [name for name in watch if label_key(name) not in labels]
         require(not unknown, f"--watch: no class {listed(unknown)} among {listed(model.labels)}")
-        return Outlook(model, axis, memory, (), False, tuple(labels[label_key(w)] for w in watch))
+        return TrackSettings(
+            model, axis, memory, (), False, tuple(labels[label_key(w)] for w in watch)
+        )
     require(not watch, "--watch is for a model of classes; this one has --limits")
     ends = quantity if limits is None else with_limits(quantity, limits)
     ordered = sorted(ends.limits.tolist(), reverse=not rising)
-    return Outlook(model, axis, memory, tuple(ordered), rising, ())
+    return TrackSettings(model, axis, memory, tuple(ordered), rising, ())
 
 
-def _wheels(history: History, outlook: Outlook) -> list[Wheel]:
+def _wheels(history: History, outlook: TrackSettings) -> list[Wheel]:
     newest: dict[object, float] = {}
     for each in history.wheels:
         car = _clock_of(history, each)
@@ -243,7 +246,7 @@ def _name(history: History, wheel: WheelHistory, one_channel: bool) -> str:
     return " ".join(f"{name} {cell}" if cell.isdecimal() else cell for name, cell in shown if cell)
 
 
-def _doubts(wheels: list[Wheel], outlook: Outlook) -> list[str]:
+def _doubts(wheels: list[Wheel], outlook: TrackSettings) -> list[str]:
     """Notes on what looks like a slip of the user's."""
     notes, axis = [], outlook.axis
     if long := [f"{wheel.name} {leap}" for wheel in wheels for leap in leaps(wheel)]:

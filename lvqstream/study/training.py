@@ -17,7 +17,7 @@ from lvqstream.study.campaign import Campaign
 from lvqstream.study.corpus import checks
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import full_spans
-from lvqstream.study.corpus.portion import Portion
+from lvqstream.study.corpus.portion import CorpusPart
 from lvqstream.study.fit.baselines import class_baselines, fit_baselines, held_out_baselines
 from lvqstream.study.fit.calibration import Calibration, calibrate
 from lvqstream.study.fit.fitting import Recipe, fit_model
@@ -119,7 +119,7 @@ def train(
 
         stage = "Fitting the model and its thresholds"
         progress(stage, 0, 3)
-        model = fit_model(Portion(corpus), recipe, validation.speed_range)
+        model = fit_model(CorpusPart(corpus), recipe, validation.speed_range)
         record = Training(
             recordings=tuple(features.identity for features in corpus.recordings),
             unseen_groups=held_out_by.unseen_groups,

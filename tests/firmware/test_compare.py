@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from firmware_export.verify.comparison.compare import compare
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Stream
 from lvqstream.kernels.gate import STEADY_SHARE
@@ -63,7 +63,7 @@ def test_any_real_difference_is_a_mismatch(workshop, named, changes):
     columns = {name: np.array(column) for name, column in c._asdict().items()}
     for name, change in changes.items():
         columns[name][3] = change(columns[name][3]) if callable(change) else change
-    first = compare(model, reference, Answers(**columns), fixed=False).examples[0]
+    first = compare(model, reference, ProbeAnswers(**columns), fixed=False).examples[0]
     assert first.startswith("at 0.77 s")
     assert named in first[first.index("(") + 1 : first.index(")")].split(", ")
 

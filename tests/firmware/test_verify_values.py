@@ -8,7 +8,7 @@ import pytest
 from firmware_export import export
 from firmware_export.render import renamed
 from firmware_export.verify.comparison.compare import compare
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from tests.firmware.continua import depth, ringing, value_model, wearing_drive
 from tests.firmware.drives import pcm
 from tests.firmware.test_compare import both_sides
@@ -101,7 +101,7 @@ def test_any_real_difference_is_a_mismatch(workshop, named, column, by):
     assert compare(model, reference, c, fixed=False).mismatching == 0
     columns = {name: np.array(each) for name, each in c._asdict().items()}
     columns[column][3] += by
-    first = compare(model, reference, Answers(**columns), fixed=False).examples[0]
+    first = compare(model, reference, ProbeAnswers(**columns), fixed=False).examples[0]
     assert first.startswith("at 0.77 s")
     assert named in first[first.index("(") + 1 : first.index(")")].split(", ")
 

@@ -20,7 +20,7 @@ from firmware_export import export
 from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.exported import find_export
 from firmware_export.verify.host import Process
-from firmware_export.verify.probe import Answers, Probe
+from firmware_export.verify.probe import Probe, ProbeAnswers
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Model, load
 from lvqstream.sources.audio import open_audio
@@ -98,7 +98,7 @@ def drives(model: Model, manifest: Path, peak_dbfs: float | None = None) -> Iter
             yield np.rint(sound * gain).astype(np.int16), speed
 
 
-def _errors(model: Model, python: Decisions, c: Answers) -> np.ndarray:
+def _errors(model: Model, python: Decisions, c: ProbeAnswers) -> np.ndarray:
     """Of distances, relative to their window's largest, or of values, to the trained range."""
     if quantity := model.quantity:
         sides = [[side.value, side.low, side.high] for side in (c, python)]

@@ -15,7 +15,7 @@ from firmware_export.verify.comparison.checks import Checks
 from firmware_export.verify.comparison.estimates import check_estimates, following
 from firmware_export.verify.comparison.evidence import replay
 from firmware_export.verify.comparison.tolerances import ScoreTolerances, score_tolerances
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.model import Model, Quantity
 from lvqstream.status import STATUSES, is_familiar, was_judged
@@ -33,7 +33,7 @@ class Comparison(NamedTuple):
     examples: list[str]  # the first mismatches
 
 
-def compare(model: Model, reference: Reference, c: Answers, *, fixed: bool) -> Comparison:
+def compare(model: Model, reference: Reference, c: ProbeAnswers, *, fixed: bool) -> Comparison:
     python = reference.decisions
     windows = len(python)
     if len(c.status_code) != windows:
@@ -72,7 +72,7 @@ def compare(model: Model, reference: Reference, c: Answers, *, fixed: bool) -> C
 
 
 def _check_classes(
-    model: Model, reference: Reference, c: Answers, arithmetic: Arithmetic
+    model: Model, reference: Reference, c: ProbeAnswers, arithmetic: Arithmetic
 ) -> tuple[Checks, ScoreTolerances]:
     tolerance = score_tolerances(model, reference, arithmetic)
     trust = stages.class_reliability(model, c, arithmetic)
@@ -86,7 +86,7 @@ def _check_classes(
 
 
 def _check_values(
-    model: Model, quantity: Quantity, reference: Reference, c: Answers, arithmetic: Arithmetic
+    model: Model, quantity: Quantity, reference: Reference, c: ProbeAnswers, arithmetic: Arithmetic
 ) -> tuple[Checks, ScoreTolerances]:
     moved = following(model, quantity, reference, c.estimate)
     # The stretch is checked with the value, and has no bearing on the residual or the gate.
@@ -107,8 +107,8 @@ def _check_values(
     return right, tolerance
 
 
-def _describe(python: Decisions, c: Answers, right: Checks, window: int) -> str:
-    def said(side: Decisions | Answers) -> str:
+def _describe(python: Decisions, c: ProbeAnswers, right: Checks, window: int) -> str:
+    def said(side: Decisions | ProbeAnswers) -> str:
         status, nearest = side.status_code[window], side.nearest_index[window]
         known = 0 <= nearest < len(python.labels)
         text = STATUSES[status] if 0 <= status < len(STATUSES) else f"status {status}"

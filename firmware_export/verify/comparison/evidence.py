@@ -8,7 +8,7 @@ from firmware_export.layout import tables
 from firmware_export.layout.arithmetic import Arithmetic
 from firmware_export.verify.comparison.checks import pick
 from firmware_export.verify.comparison.tolerances import share
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.kernels.accumulate import Verdicts
 from lvqstream.kernels.reliability import NONE
@@ -60,7 +60,7 @@ class Replay(NamedTuple):
         return (reasons == self.reasons) | ((behind <= 0) & self.driven.any(axis=1))
 
 
-def replay(model: Model, c: Answers, arithmetic: Arithmetic) -> Replay:
+def replay(model: Model, c: ProbeAnswers, arithmetic: Arithmetic) -> Replay:
     """There must be at least one window."""
     min_speed = None if model.min_speed is None else arithmetic.held_speed(model.min_speed)
     stage, averaging = (AccumulateStage.of(model.replace(min_speed=min_speed)) for _ in range(2))

@@ -10,7 +10,7 @@ from firmware_export.layout.arithmetic import FRACTION_BITS, Arithmetic
 from firmware_export.verify.comparison.checks import Checks, near, pick
 from firmware_export.verify.comparison.evidence import Replay
 from firmware_export.verify.comparison.tolerances import share
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.accumulate import HEARD_SHARE, LEAST_DOUBT
 from lvqstream.kernels.reliability import NONE
@@ -80,7 +80,7 @@ def expected(
     return Expected(quantity, trained, slack, probabilities, probability_slack)
 
 
-def check_windows(python: Expected, c: Answers) -> Checks:
+def check_windows(python: Expected, c: ProbeAnswers) -> Checks:
     return {
         "value": (c.has_value == is_familiar(c.status_code))
         & python.agrees(c.has_value, c.value, c.low, c.high),
@@ -88,14 +88,14 @@ def check_windows(python: Expected, c: Answers) -> Checks:
     }
 
 
-def reliability(python: Expected, c: Answers) -> tuple[Floats, Floats]:
+def reliability(python: Expected, c: ProbeAnswers) -> tuple[Floats, Floats]:
     """Python's probability of the C's stretch, and its tolerance, with that of a float near 1."""
     slack = pick(python.probability_slack, c.nearest_index) + 2.0**-23
     return pick(python.probabilities, c.nearest_index), slack
 
 
 def check_drive(
-    model: Model, quantity: Quantity, c: Answers, replay: Replay, arithmetic: Arithmetic
+    model: Model, quantity: Quantity, c: ProbeAnswers, replay: Replay, arithmetic: Arithmetic
 ) -> Checks:
     rule, familiar = model.verdict, replay.familiar
     surely_enough, maybe_enough = replay.enough_familiar(rule)

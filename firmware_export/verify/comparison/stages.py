@@ -16,7 +16,7 @@ from firmware_export.verify.comparison.tolerances import (
     is_steady,
     share,
 )
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Floats
 from lvqstream.kernels.gate import STEADY_SHARE
@@ -39,7 +39,7 @@ from lvqstream.stream import Decisions
 _LOG_DB = 3e-4  # what the C's logarithms of two speeds can move a level by
 
 
-def check_distances(python: Decisions, c: Answers, tolerance: ScoreTolerances) -> Checks:
+def check_distances(python: Decisions, c: ProbeAnswers, tolerance: ScoreTolerances) -> Checks:
     distances = np.sqrt(np.nan_to_num(python.distances))
     behind = pick(distances, c.nearest_index) - distances.min(axis=1)
     tied = (python.nearest_index != NONE) & (behind <= 2 * tolerance.distance)
@@ -50,7 +50,7 @@ def check_distances(python: Decisions, c: Answers, tolerance: ScoreTolerances) -
 
 
 def check_score(
-    model: Model, reference: Reference, c: Answers, tolerance: ScoreTolerances
+    model: Model, reference: Reference, c: ProbeAnswers, tolerance: ScoreTolerances
 ) -> Checks:
     python, residuals = reference.decisions, reference.scores.residuals
     judged, same_nearest = was_judged(python.status_code), c.nearest_index == python.nearest_index
@@ -69,7 +69,7 @@ def check_score(
 def check_decide(
     model: Model,
     reference: Reference,
-    c: Answers,
+    c: ProbeAnswers,
     scored: ScoreTolerances,
     trust: tuple[Floats, Floats],
     arithmetic: Arithmetic,
@@ -118,7 +118,9 @@ def check_decide(
     }
 
 
-def class_reliability(model: Model, c: Answers, arithmetic: Arithmetic) -> tuple[Floats, Floats]:
+def class_reliability(
+    model: Model, c: ProbeAnswers, arithmetic: Arithmetic
+) -> tuple[Floats, Floats]:
     """Python's reliability of the C's distances, and its tolerance."""
     rule, distances = model.reject, np.abs(c.distances)
     slack = np.full(len(distances), share(arithmetic))
@@ -129,7 +131,9 @@ def class_reliability(model: Model, c: Answers, arithmetic: Arithmetic) -> tuple
     return rule.rank(distances)[1], slack
 
 
-def check_accumulate(model: Model, c: Answers, replay: Replay, arithmetic: Arithmetic) -> Checks:
+def check_accumulate(
+    model: Model, c: ProbeAnswers, replay: Replay, arithmetic: Arithmetic
+) -> Checks:
     rule, verdicts, margins = model.verdict, replay.verdicts, replay.verdicts.margins
     judged, (surely_enough, maybe_enough) = replay.judged, replay.enough_familiar(rule)
     step = arithmetic.fixed / arithmetic.scale("squared")

@@ -6,7 +6,7 @@ import numpy as np
 
 from firmware_export.layout.arithmetic import LEVEL_BITS, Arithmetic
 from firmware_export.layout.bounds import least_expected
-from firmware_export.verify.probe import Answers
+from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats
 from lvqstream.kernels.gate import LEVEL_STEP_DB, SAME_SPEED, STEADY_SHARE
@@ -37,7 +37,7 @@ def share(arithmetic: Arithmetic) -> float:
     return FIXED_TOLERANCE if arithmetic.fixed else FLOAT_TOLERANCE
 
 
-def is_gated(side: Decisions | Answers) -> Bools:
+def is_gated(side: Decisions | ProbeAnswers) -> Bools:
     """The windows that enter the gate's running means."""
     return was_judged(side.status_code) & (side.cause_code != FAINT)
 
@@ -70,7 +70,7 @@ def score_tolerances(model: Model, reference: Reference, arithmetic: Arithmetic)
 
 
 def gate_tolerances(
-    gate: Gate, python: Decisions, c: Answers, whitened: Floats, arithmetic: Arithmetic
+    gate: Gate, python: Decisions, c: ProbeAnswers, whitened: Floats, arithmetic: Arithmetic
 ) -> GateTolerances:
     """The running means carry each window's error on, and forget it as they forget the window.
 
@@ -111,7 +111,7 @@ def is_steady(gate: Gate, python: Decisions) -> Bools:
 
 
 def _loudness_db(
-    gate: Gate, python: Decisions, c: Answers, weights: Floats, arithmetic: Arithmetic
+    gate: Gate, python: Decisions, c: ProbeAnswers, weights: Floats, arithmetic: Arithmetic
 ) -> Floats:
     """The error of the mean level, and so of the variance. Levels and speeds are checked apart."""
     tolerances = np.zeros(len(python))

@@ -7,7 +7,7 @@ from lvqstream.cli.views import summary
 from lvqstream.output import spreadsheet_text
 from lvqstream.report.fleet import wording
 from lvqstream.study.history.placing import column_key
-from lvqstream.study.history.wheel import Answer, Outlook, Point
+from lvqstream.study.history.wheel import Answer, Point, TrackSettings
 from lvqstream.study.tracking import Fleet
 from lvqstream.text import number_format
 
@@ -46,7 +46,7 @@ def csv_rows(fleet: Fleet) -> Iterator[list[str]]:
             yield [*where, *_cells(outlook, point).values()]
 
 
-def _cells(outlook: Outlook, point: Point) -> dict[str, str]:
+def _cells(outlook: TrackSettings, point: Point) -> dict[str, str]:
     axis, quantity, present = outlook.axis, outlook.model.quantity, point.present
     decided = present.label if outlook.model.labels else present.value
     cells = _answer_cells(outlook, present) | {
@@ -66,7 +66,7 @@ def _cells(outlook: Outlook, point: Point) -> dict[str, str]:
     return cells | {"why": spreadsheet_text(point.drive.why), "declined": str(point.declined)}
 
 
-def _answer_cells(outlook: Outlook, answer: Answer) -> dict[str, str]:
+def _answer_cells(outlook: TrackSettings, answer: Answer) -> dict[str, str]:
     cells: dict[str, str] = {}
     if quantity := outlook.model.quantity:
         readings = answer.value, answer.low, answer.high

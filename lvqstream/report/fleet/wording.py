@@ -5,7 +5,7 @@ import math
 from lvqstream.report.readings import reading_text
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.forecast import FEWEST_DRIVES
-from lvqstream.study.history.wheel import Outlook, Point, Range, Wheel
+from lvqstream.study.history.wheel import Point, Range, TrackSettings, Wheel
 from lvqstream.study.tracking import Fleet
 from lvqstream.text import amount, counted, number_format, probability
 
@@ -67,21 +67,21 @@ def range_text(axis: Axis, ends: Range, now: float) -> str:
     return f"{start} to {position_text(axis, last)}"
 
 
-def crossing_text(outlook: Outlook, point: Point, k: int) -> str:
+def crossing_text(outlook: TrackSettings, point: Point, k: int) -> str:
     if _is_passed(outlook, point, k):
         return "passed"
     ends = point.crossings[k]
     return range_text(outlook.axis, ends, point.drive.position) if ends else "–"
 
 
-def _is_passed(outlook: Outlook, point: Point, k: int) -> bool:
+def _is_passed(outlook: TrackSettings, point: Point, k: int) -> bool:
     low, high, limit = point.present.low, point.present.high, outlook.limits[k]
     return (
         low is not None and high is not None and (low > limit if outlook.rising else high < limit)
     )
 
 
-def rate_unit(outlook: Outlook) -> str:
+def rate_unit(outlook: TrackSettings) -> str:
     axis, unit = outlook.axis, outlook.model.quantity.unit if outlook.model.quantity else ""
     per = axis.length_text(axis.step) if axis.step > 1 else axis.unit or axis.heading
     return f"{unit} per {per}".lstrip()
@@ -102,7 +102,7 @@ def attention_table(fleet: Fleet) -> Table:
     return ["Wheel", "Now", "Why"], rows
 
 
-def wheel_table(outlook: Outlook, wheels: list[Wheel], *, brief: bool = False) -> Table:
+def wheel_table(outlook: TrackSettings, wheels: list[Wheel], *, brief: bool = False) -> Table:
     """`brief` fits a terminal: it has the last limit only, and no interval for the rate.
 
     Nor has it the count of the latest drives that were declined, unless there are some.

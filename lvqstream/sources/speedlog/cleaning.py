@@ -8,7 +8,7 @@ import numpy as np
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.holding import HOLD_S
-from lvqstream.sources.speedlog.readings import Readings
+from lvqstream.sources.speedlog.readings import SpeedReadings
 from lvqstream.sources.speedlog.speed_unit import LONGEST_STEP_S
 from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.text import counted
@@ -20,7 +20,7 @@ _NOISE_KMH = 10.0
 _LOWEST_MARK_KMH = 250.0  # 255 is a byte's
 
 
-def cleaned(log: Path, readings: Readings, unit: str) -> Readings:
+def cleaned(log: Path, readings: SpeedReadings, unit: str) -> SpeedReadings:
     """Sorted, with one reading per time. A logger's are also rid of glitches, and bridged."""
     readings = _in_order(log, readings)
     if readings.own_layout:  # it must give the decisions of the live drive again
@@ -34,7 +34,7 @@ def cleaned(log: Path, readings: Readings, unit: str) -> Readings:
     return _bridged(readings)
 
 
-def _in_order(log: Path, readings: Readings) -> Readings:
+def _in_order(log: Path, readings: SpeedReadings) -> SpeedReadings:
     times_s, speeds = readings.times_s, readings.speeds
     steps = np.diff(times_s)
     if (steps > 0).all():
@@ -73,7 +73,7 @@ def _glitches(times_s: Floats, kmh: Floats) -> np.ndarray:
     return lone | np.isin(runs, runs[abrupt])
 
 
-def _bridged(readings: Readings) -> Readings:
+def _bridged(readings: SpeedReadings) -> SpeedReadings:
     """A log too slow for its readings to hold gets one a second, where the speed is steady."""
     times_s, speeds = readings.times_s, readings.speeds
     steps_s = np.diff(times_s)

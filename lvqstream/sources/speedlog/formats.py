@@ -11,7 +11,7 @@ from lvqstream.sources.speedlog.readers.mdf import read_mdf
 from lvqstream.sources.speedlog.readers.table import read_speed_table
 from lvqstream.sources.speedlog.readers.track import read_track
 from lvqstream.sources.speedlog.readers.vbox import read_vbox
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.text import quoted
 
 _READERS = {
@@ -27,7 +27,7 @@ _CONVERTED = {
 _CANDUMP_WITHOUT_SECONDS = rb"(?m)^\s*(\([\d :.-]+\)\s+)?[a-z]*can\d+\s+[0-9A-F]{3,8}\s+\[\d+\]"
 
 
-def read_any_format(log: Path, options: SpeedOptions) -> Readings:
+def read_any_format(log: Path, options: SpeedOptions) -> SpeedReadings:
     with opened(log) as file:
         head = file.read(4096)
     for pattern, reader in _READERS.items():

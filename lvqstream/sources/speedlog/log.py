@@ -17,7 +17,7 @@ from lvqstream.sources.files import opened
 from lvqstream.sources.speedlog.cleaning import cleaned
 from lvqstream.sources.speedlog.formats import read_any_format
 from lvqstream.sources.speedlog.placement import find_offset
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 
 __all__ = ["SpeedLog", "SpeedOptions", "read_log", "speed_log_for", "speed_log_of_arrays"]
 
@@ -82,7 +82,7 @@ def _covering(audio: Audio, name: str, log: SpeedLog) -> SpeedLog:
     return log
 
 
-def read_log(log: Path, options: SpeedOptions, recording_s: float = 0.0) -> Readings:
+def read_log(log: Path, options: SpeedOptions, recording_s: float = 0.0) -> SpeedReadings:
     """A table, track or CAN log on its own clock, sorted, with one reading per time.
 
     The length of its recording settles bare times that could be seconds or milliseconds.
@@ -106,7 +106,7 @@ def _digest(path: Path) -> bytes:
 
 
 @lru_cache(maxsize=2)
-def _read(log: Path, options: SpeedOptions, digests: tuple[bytes, ...]) -> Readings:
+def _read(log: Path, options: SpeedOptions, digests: tuple[bytes, ...]) -> SpeedReadings:
     readings = read_any_format(log, options)
     if np.isnan(readings.speeds).all():
         raise LvqstreamError(f"{log}: holds no valid speed; check that the logger had a signal")

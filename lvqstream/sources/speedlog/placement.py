@@ -9,13 +9,13 @@ from lvqstream.sources.audio import Audio
 from lvqstream.sources.speedlog.alignment import fit_to_sound
 from lvqstream.sources.speedlog.cleaning import STEADY
 from lvqstream.sources.speedlog.loudness import is_steady
-from lvqstream.sources.speedlog.readings import Readings
+from lvqstream.sources.speedlog.readings import SpeedReadings
 
 _SAME_LENGTH_S = 2.0
 
 
 def find_offset(
-    audio: Audio, log: Path, readings: Readings, *, by_sound: bool
+    audio: Audio, log: Path, readings: SpeedReadings, *, by_sound: bool
 ) -> tuple[float, list[str]]:
     """The time in the recording of the log's first row, and what to tell the user about it."""
     first_s, last_s, duration_s = readings.first_s, readings.last_s, audio.duration_s

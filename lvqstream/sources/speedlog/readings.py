@@ -24,7 +24,7 @@ class SpeedOptions:
 
 
 @dataclass(frozen=True)
-class Readings:
+class SpeedReadings:
     """A log on its own clock and in its file's order, with speeds in the model's unit."""
 
     times_s: Floats

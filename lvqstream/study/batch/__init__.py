@@ -11,14 +11,14 @@ from lvqstream.study.batch.classifying import (
 )
 from lvqstream.study.batch.listing import recordings_for
 from lvqstream.study.batch.opening import OpenRecording, options_for
-from lvqstream.study.batch.passes import Reader, all_or_errors, map_recordings, read_one
+from lvqstream.study.batch.passes import SampleConsumer, all_or_errors, map_recordings, read_one
 
 __all__ = [
     "Classifier",
     "OpenRecording",
-    "Reader",
     "Recordings",
     "Result",
+    "SampleConsumer",
     "Streamed",
     "all_or_errors",
     "classify_files",

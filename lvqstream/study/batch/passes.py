@@ -29,7 +29,7 @@ _REACH = 4096
 _NO_CHOICE = ChannelChoice()
 
 
-class Reader(Protocol[T_co]):
+class SampleConsumer(Protocol[T_co]):
     """Takes one recording's samples, block by block, and makes something of them."""
 
     def push(self, samples: Samples) -> None: ...
@@ -38,7 +38,7 @@ class Reader(Protocol[T_co]):
 
 
 def map_recordings(
-    reader_for: Callable[[OpenRecording], Reader[T]],
+    reader_for: Callable[[OpenRecording], SampleConsumer[T]],
     recordings: Sequence[Recording],
     options: SpeedOptions,
     *,
@@ -73,7 +73,7 @@ def map_recordings(
                 yield _on(recordings[row], channel), result
 
 
-def read_one(reader_for: Callable[[OpenRecording], Reader[T]], opened: OpenRecording) -> T:
+def read_one(reader_for: Callable[[OpenRecording], SampleConsumer[T]], opened: OpenRecording) -> T:
     """What a reader makes of one recording."""
     reader = reader_for(opened)
     for block in opened.audio.blocks(_BLOCK):
@@ -115,7 +115,7 @@ class _Part(Generic[T]):
     def __init__(self, row: Recording, channel: Channel | None) -> None:
         self.channel, self.recording = channel, _on(row, channel)
         self.outcome: list[T | LvqstreamError] = []  # one, once it has ended
-        self._reader: Reader[T] | None = None
+        self._reader: SampleConsumer[T] | None = None
 
     def fail(self, error: LvqstreamError) -> None:
         """End with `error`, reworded to name the channel and the segment."""
@@ -127,7 +127,7 @@ class _Part(Generic[T]):
 
     def feed(
         self,
-        reader_for: Callable[[OpenRecording], Reader[T]],
+        reader_for: Callable[[OpenRecording], SampleConsumer[T]],
         opened: OpenRecording,
         frames: Samples,
         at: int,
@@ -146,7 +146,7 @@ class _Part(Generic[T]):
 
 
 def _read_file(
-    reader_for: Callable[[OpenRecording], Reader[T]],
+    reader_for: Callable[[OpenRecording], SampleConsumer[T]],
     options: SpeedOptions,
     choice: ChannelChoice,
     refuse_copies: bool,
@@ -179,7 +179,7 @@ def _read_file(
 
 
 def _read(
-    reader_for: Callable[[OpenRecording], Reader[T]],
+    reader_for: Callable[[OpenRecording], SampleConsumer[T]],
     file: OpenFile,
     parts: list[_Part[T]],
     refuse_copies: bool,

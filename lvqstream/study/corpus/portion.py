@@ -9,7 +9,7 @@ from lvqstream.study.corpus.corpus import MAX_ROWS, Corpus, Rows
 from lvqstream.study.corpus.folds import Span, full_spans
 
 
-class Portion:
+class CorpusPart:
     """A fold's training or test data; by default, all. It keeps the tables of the latest pool."""
 
     def __init__(

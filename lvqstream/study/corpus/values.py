@@ -10,8 +10,8 @@ import numpy as np
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model, Quantity
+from lvqstream.model.frozen import LARGEST
 from lvqstream.model.model import MAX_CLASSES
-from lvqstream.model.value import LARGEST
 from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.study.batch import Recordings, recordings_for
 from lvqstream.text import listed, quoted, some

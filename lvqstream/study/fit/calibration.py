@@ -99,7 +99,7 @@ class _WindowRules:
         self._heard = gates.at_heard_speeds(windows)
         self._close_rows = self._rows & self._heard
         self._same_recordings = len(windows.spans) > len(corpus.recordings)
-        if not gates.suffice(windows, self._close_rows):
+        if not gates.has_enough_groups(windows, self._close_rows):
             self._close_rows = self._rows
             if blocks := time_blocks():
                 self._use_blocks(HeldOut.of(corpus, blocks), len(corpus.recordings))
@@ -108,7 +108,7 @@ class _WindowRules:
 
     def _use_blocks(self, blocks: HeldOut, recordings: int) -> None:
         rows = _thinned(blocks, self._model.window_s) & gates.at_heard_speeds(blocks)
-        if gates.suffice(blocks, rows):
+        if gates.has_enough_groups(blocks, rows):
             self._close, self._close_rows, self._same_recordings = blocks, rows, True
             self._close_parts = _recording_parts(self._windows, self.parts, recordings)[
                 blocks.recording
@@ -125,7 +125,7 @@ class _WindowRules:
         )
         others = (self._recording_parts != part) | (self._recording_parts == part).all()
         gate = gate.replace(faintest_db=levels.faintest_db(model, gate, *self._quiet[:, others]))
-        if gates.suffice(windows, rows & ~self._heard):
+        if gates.has_enough_groups(windows, rows & ~self._heard):
             gate = gates.widened(gate, windows, rows)
         model = model.replace(gate=gate)
 

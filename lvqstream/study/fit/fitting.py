@@ -12,7 +12,7 @@ from lvqstream.learn import GLVQ, GMLVQ, GRLVQ, LVQ1, LVQRegressor
 from lvqstream.model import Basis, Codebook, Model, Quantity, RejectRule, Spread, VerdictRule
 from lvqstream.model.spread import FEWEST_FRAMES
 from lvqstream.study.corpus.corpus import Rows
-from lvqstream.study.corpus.portion import Portion, balanced_samples
+from lvqstream.study.corpus.portion import CorpusPart, balanced_samples
 from lvqstream.study.settings import BasisKind, Settings, Variant
 from lvqstream.text import quoted
 
@@ -79,7 +79,7 @@ class Recipe:
         return kind(**{name: options[name] for name in known})
 
 
-def fit_model(data: Portion, recipe: Recipe, speed_range: tuple[float, float]) -> Model:
+def fit_model(data: CorpusPart, recipe: Recipe, speed_range: tuple[float, float]) -> Model:
     """A model fitted to `data`. Until calibrated, it rejects nothing and gives no verdict."""
     corpus = data.corpus
     classes, quantity = len(corpus.costs.errors), corpus.quantity
@@ -106,7 +106,7 @@ def fit_model(data: Portion, recipe: Recipe, speed_range: tuple[float, float]) -
     )
 
 
-def _fit_codebook(recipe: Recipe, data: Portion) -> Codebook:
+def _fit_codebook(recipe: Recipe, data: CorpusPart) -> Codebook:
     rows = data.rows(recipe.pool)
     book: Codebook = recipe.estimator().codebook_for(data.samples(recipe.pool))
     if recipe.variant == "lvq1":
@@ -137,7 +137,7 @@ def _fit_continuum(
     return estimator.codebook_, quantity.replace(low=low, high=high)
 
 
-def _fit_spread(data: Portion, codebook: Codebook) -> Spread | None:
+def _fit_spread(data: CorpusPart, codebook: Codebook) -> Spread | None:
     """In closed form, and scaled to weigh as much in a window's distance as its mean spectrum."""
     corpus = data.corpus
     rows = corpus.spreads(data.spans)

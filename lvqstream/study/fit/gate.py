@@ -35,7 +35,7 @@ def at_heard_speeds(windows: HeldOut) -> Bools:
     return windows.judged & (_run(Gate(), windows, windows.judged).speed_gap == 0)
 
 
-def suffice(windows: HeldOut, rows: Bools) -> bool:
+def has_enough_groups(windows: HeldOut, rows: Bools) -> bool:
     """Whether `rows` come from enough of the groups to set limits by."""
     trials = len(np.unique(windows.trial[windows.judged]))
     return len(np.unique(windows.trial[rows])) >= max(min(trials, _FEWEST_TRIALS), trials / 4)
@@ -103,7 +103,7 @@ def widened(gate: Gate, windows: HeldOut, rows: Bools) -> Gate:
     """
     found = _run(gate.replace(window_limit=Gate().window_limit), windows, rows)
     between = rows & (found.speed_gap > 0)
-    if not between.any() or not suffice(windows, between):
+    if not between.any() or not has_enough_groups(windows, between):
         return gate
     truth = windows.truth[between]
     needed = max(

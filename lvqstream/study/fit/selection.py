@@ -16,7 +16,7 @@ from lvqstream.parallel import Progress, ordered_map
 from lvqstream.status import has_good_input
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Split, full_spans, split, split_by_time
-from lvqstream.study.corpus.portion import Portion
+from lvqstream.study.corpus.portion import CorpusPart
 from lvqstream.study.corpus.speeds import speed_gaps
 from lvqstream.study.fit.candidates import candidates
 from lvqstream.study.fit.fitting import Recipe, fit_model
@@ -94,13 +94,16 @@ class CrossValidation:
                 answered[features.truth] += np.sum((low <= speeds) & (speeds <= high))
         return bool(answered.min() >= corpus.window_frames)
 
-    def portions(self, corpus: Corpus) -> Iterator[tuple[Portion, Portion]]:
+    def portions(self, corpus: Corpus) -> Iterator[tuple[CorpusPart, CorpusPart]]:
         """Each fold's training and test data. One at a time, so that its tables can be freed."""
         for fold in self.split.folds:
-            yield Portion(corpus, fold.train), Portion(corpus, fold.test, _TEST_FRAMES)
+            yield CorpusPart(corpus, fold.train), CorpusPart(corpus, fold.test, _TEST_FRAMES)
 
     def trial(
-        self, corpus: Corpus, recipe: Recipe, shared: list[tuple[Portion, Portion]] | None = None
+        self,
+        corpus: Corpus,
+        recipe: Recipe,
+        shared: list[tuple[CorpusPart, CorpusPart]] | None = None,
     ) -> Trial:
         """`shared` are the corpus's `portions`, where several trials are to use the same."""
         folds = zip(shared or self.portions(corpus), self._ranges, self._gaps, strict=True)
@@ -195,7 +198,7 @@ def _simplest(candidates: Iterable[Trial]) -> Trial:
 
 
 def _try_fold(
-    recipe: Recipe, job: tuple[tuple[Portion, Portion], tuple[float, float], Floats]
+    recipe: Recipe, job: tuple[tuple[CorpusPart, CorpusPart], tuple[float, float], Floats]
 ) -> tuple[list[ScoredSpan], np.ndarray]:
     """The fold's held-out windows, and per class its right and total held-out frames."""
     (training, test), speed_range, gaps = job

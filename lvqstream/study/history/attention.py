@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.study.history.order import not_overruled
-from lvqstream.study.history.wheel import Answer, Outlook, Point, Wheel
+from lvqstream.study.history.wheel import Answer, Point, TrackSettings, Wheel
 from lvqstream.text import counted
 
 NONE_LATER = "no drive is known to be later"
@@ -50,7 +50,7 @@ def attention(wheel: Wheel, newest: float) -> Attention:
     return Attention((*rank, left), "; ".join(filter(None, [*whys, unknown])), disputing)
 
 
-def _of_trend(outlook: Outlook, point: Point) -> _Worry | None:
+def _of_trend(outlook: TrackSettings, point: Point) -> _Worry | None:
     present, soon = point.present, _SOON_MEMORIES * outlook.memory
     if not outlook.model.quantity:
         return _of_class(outlook, present.label, present.nearest, point.own.label)
@@ -87,7 +87,7 @@ def _of_drive(wheel: Wheel, index: int, worry: _Worry) -> str:
     return why + f", and {NONE_LATER}" * bool(wheel.trend.heard[index + 1 :].any())
 
 
-def _of_value(outlook: Outlook, answer: Answer, *doubts: int) -> _Worry | None:
+def _of_value(outlook: TrackSettings, answer: Answer, *doubts: int) -> _Worry | None:
     *_, value, low, high = answer
     assert outlook.model.quantity and value is not None and low is not None and high is not None
     side, sign = ("above", -1) if outlook.rising else ("below", 1)
@@ -100,7 +100,7 @@ def _of_value(outlook: Outlook, answer: Answer, *doubts: int) -> _Worry | None:
     return None
 
 
-def _of_class(outlook: Outlook, label: str | None, *maybe: str | None) -> _Worry | None:
+def _of_class(outlook: TrackSettings, label: str | None, *maybe: str | None) -> _Worry | None:
     doubt = _IS if label else _MAYBE
     for name in [label] if label else maybe:
         if name in outlook.watch:

@@ -17,7 +17,7 @@ from lvqstream.sources.manifest import Recording, label_key
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.merging import NewDrives
 from lvqstream.study.history.order import first_gap
-from lvqstream.study.history.placing import Placing, file_name, first_faults
+from lvqstream.study.history.placing import WheelColumns, file_name, first_faults
 from lvqstream.study.history.records import Drive, History, WheelHistory
 from lvqstream.text import quoted, some
 
@@ -37,7 +37,7 @@ _Fault = tuple[list[Drive], str, Drive]  # these drives, for this reason, agains
 class OdometerCheck:
     """Holds a manifest's rows against each other and against the stored drives."""
 
-    def __init__(self, rows: Sequence[Recording], placing: Placing) -> None:
+    def __init__(self, rows: Sequence[Recording], placing: WheelColumns) -> None:
         self._rows, self._placing, self._axis = rows, placing, placing.axis
 
     def before_audio(self, history: History, choice: ChannelChoice) -> None:

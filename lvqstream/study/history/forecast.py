@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.model.quantity import NORMAL_REACH
+from lvqstream.model.quantity import NORMAL_QUANTILE
 
 FEWEST_DRIVES = 4  # on the present tyres, for a rate or a forecast
 FARTHEST_MEMORIES = 5.0  # a range that ends later than this says nothing
@@ -13,7 +13,7 @@ _LEAST_SHARE = 0.8
 _BEND = 0.15  # the rate ahead differs by about this share from that so far
 
 
-class Course(NamedTuple):
+class LevelAndRate(NamedTuple):
     """A value and its rate per unit of position, with their covariance. One entry per drive."""
 
     level: Floats
@@ -22,7 +22,7 @@ class Course(NamedTuple):
     covariance: Floats
     rate_variance: Floats
 
-    def mixed(self, shares: Floats) -> "Course":
+    def mixed(self, shares: Floats) -> "LevelAndRate":
         """From an entry per drive and line. Lines that disagree add to the variance.
 
         It is NaN where too little of the probability is in `shares`.
@@ -35,7 +35,7 @@ class Course(NamedTuple):
 
         level, rate = mean(self.level), mean(self.rate)
         level_off, rate_off = self.level - level[:, None], self.rate - rate[:, None]
-        return Course(
+        return LevelAndRate(
             level,
             rate,
             mean(self.level_variance + level_off**2),
@@ -46,7 +46,7 @@ class Course(NamedTuple):
     @property
     def rate_reach(self) -> Floats:
         """The half width of the rate's 90% interval."""
-        return NORMAL_REACH * np.sqrt(self.rate_variance + (_BEND * self.rate) ** 2)
+        return NORMAL_QUANTILE * np.sqrt(self.rate_variance + (_BEND * self.rate) ** 2)
 
     def crossing(self, limit: float, *, rising: bool) -> tuple[Floats, Floats]:
         """From how far ahead to how far the limit may be reached; NaN if it may never be.
@@ -54,7 +54,7 @@ class Course(NamedTuple):
         These are the distances d at which the limit lies within the 90% interval of level + rate·d
         (Fieller's method). They are bounded only if the rate clearly leads toward the limit.
         """
-        gap, z2 = self.level - limit, NORMAL_REACH**2
+        gap, z2 = self.level - limit, NORMAL_QUANTILE**2
         a = self.rate**2 - self.rate_reach**2
         b = gap * self.rate - z2 * self.covariance
         c = gap**2 - z2 * self.level_variance

@@ -99,9 +99,9 @@ class _Sums:
     def solved(self) -> Lines:
         (weight, first, second), (total, product) = self._moments, self._products
         middle = first / weight
-        mean, stiffness = self._priors
-        rate_variances = 1 / ((second - first * middle).clip(min=0) + stiffness)
-        rates = product - middle[:, None] * total + (mean * stiffness)[:, None]
+        mean, precision = self._priors
+        rate_variances = 1 / ((second - first * middle).clip(min=0) + precision)
+        rates = product - middle[:, None] * total + (mean * precision)[:, None]
         rates *= rate_variances[:, None]
         return Lines(
             shares=self._shares,
@@ -120,17 +120,17 @@ class _Sums:
         # The distances to several classes stray together, so they count as one reading.
         squares = np.square(heard - lines.levels).mean(axis=1) / expected
         change = min(max(-math.expm1(-_CHANGES_PER_MEMORY * gap), _LEAST_CHANGE), _MOST_CHANGE)
-        anew = self._reach**2 + variance
+        restarted = self._reach**2 + variance
         with np.errstate(divide="ignore"):
             logs = np.log((1 - change) * self._shares) + _log_t(squares, expected)
-        log_anew = math.log(change) + _log_t(np.square(heard).mean() / anew, anew)
-        if logs.max() > log_anew:
+        log_restarted = math.log(change) + _log_t(np.square(heard).mean() / restarted, restarted)
+        if logs.max() > log_restarted:
             self._squares += min(squares[logs.argmax()], _ODD_SQUARE)
             self._drives += 1
 
         weights = ((_FREEDOM + 1) / (_FREEDOM + squares)).clip(max=1) / variance
         new = logs.argsort()[: len(_RATE_SHARES)]  # the least likely lines make room
-        logs[new], weights[new] = log_anew + np.log(_RATE_SHARES), 1 / variance
+        logs[new], weights[new] = log_restarted + np.log(_RATE_SHARES), 1 / variance
         self._starts[new], self._priors[:, new] = drive, self._beliefs
         self._moments[:, new] = self._products[:, new] = 0
         self._moments[0] += weights

@@ -31,7 +31,7 @@ class Place(NamedTuple):
     date: float | None  # in days since 1970
 
 
-class Placing:
+class WheelColumns:
     """Reads the columns `along` and `by` of every row. All faults are raised together."""
 
     def __init__(

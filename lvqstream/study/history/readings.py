@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from lvqstream.errors import require
 from lvqstream.model import Model
-from lvqstream.model.quantity import NORMAL_REACH
+from lvqstream.model.quantity import NORMAL_QUANTILE
 from lvqstream.sources.manifest import label_key
 from lvqstream.study.history.placing import column_key
-from lvqstream.study.history.records import Heard, History, Measure, Reading, Scale
+from lvqstream.study.history.records import DriveSums, History, Measure, Scale, StoredReading
 from lvqstream.text import counted, listed, quoted
 
 _GUESSED = "an earlier model heard it, whose order of classes is not known"
@@ -100,7 +100,9 @@ class _Reader:
         rule, book, self._model = model.verdict, model.codebook, model
         if quantity := model.quantity:
             low, high = quantity.low, quantity.high
-            errors = np.array([quantity.drive.low_width, quantity.drive.high_width]) / NORMAL_REACH
+            errors = (
+                np.array([quantity.drive.low_width, quantity.drive.high_width]) / NORMAL_QUANTILE
+            )
             further = math.sqrt(rule.shared_share) * errors.mean()
         else:
             speeds = np.full((len(book.owners), 1), np.mean(model.speed_range))
@@ -112,14 +114,14 @@ class _Reader:
         lasting = np.hypot(math.sqrt(rule.shared_share) * errors, self._further_error)
         self.scale = Scale(float(low), float(high), tuple(lasting.tolist()))
 
-    def read(self, heard: list[Heard]) -> list[Reading]:
+    def read(self, heard: list[DriveSums]) -> list[StoredReading]:
         if not heard:
             return []
         model, sums = self._model, np.array([each.sums for each in heard])
         familiar, judged = np.array([(h.familiar_windows, h.judged_windows) for h in heard]).T
         if model.quantity:
             centres, widths = model.quantity.calibrated(sums[:, 0] / familiar, familiar)
-            values, errors = centres[:, None], widths / NORMAL_REACH
+            values, errors = centres[:, None], widths / NORMAL_QUANTILE
         else:
             distances = (
                 sums[:, label_order(model)] / (judged + model.verdict.prior_windows)[:, None]
@@ -127,4 +129,4 @@ class _Reader:
             values = self._slope * (distances.mean(axis=1, keepdims=True) - distances)
             errors = np.full(len(heard), self._slope * model.verdict.drive_spread)
         errors = np.hypot(errors, self._further_error)
-        return list(map(Reading, map(tuple, values.tolist()), errors.tolist()))
+        return list(map(StoredReading, map(tuple, values.tolist()), errors.tolist()))

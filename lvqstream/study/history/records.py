@@ -30,7 +30,7 @@ _FILE = FileKind(
 )
 
 
-class Heard(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class DriveSums(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """A drive's evidence before any calibration, so that a recalibrated model can go on from it."""
 
     sums: tuple[float, ...]  # as in `Evidence`
@@ -38,7 +38,7 @@ class Heard(msgspec.Struct, frozen=True, array_like=True, gc=False):
     judged_windows: float
 
     @classmethod
-    def of(cls, stream: Stream) -> "Heard | None":
+    def of(cls, stream: Stream) -> "DriveSums | None":
         """None unless enough of the drive was familiar for a value, or for a class to lead."""
         evidence, rule, verdict = stream.evidence, stream.model.verdict, stream.verdict
         familiar = float(evidence.windows[ACCEPTED] + evidence.windows[AMBIGUOUS])
@@ -50,7 +50,7 @@ class Heard(msgspec.Struct, frozen=True, array_like=True, gc=False):
         return cls(tuple(evidence.sums.tolist()), familiar, judged)
 
 
-class Reading(msgspec.Struct, frozen=True, array_like=True, gc=False):
+class StoredReading(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """What a drive told, in terms that need no model."""
 
     values: tuple[float, ...]  # the quantity in its unit, or the log odds of each of the labels
@@ -80,10 +80,10 @@ class Drive(msgspec.Struct, frozen=True, eq=False, omit_defaults=True, gc=False)
     fingerprint: str  # of the whole channel
     start_s: float = 0.0  # of a segment
     end_s: float | None = None
-    heard: Heard | None = None
+    heard: DriveSums | None = None
     why: str = ""  # it was not heard, or its reading is a guess
     model: str = ""  # the fingerprint of the one that heard it
-    reading: Reading | None = None
+    reading: StoredReading | None = None
     date: float | None = None  # in days since 1970
     arrival: int = 0  # rises with each run, and within one at a break in the order of its rows
 

@@ -12,7 +12,7 @@ from lvqstream.study.history.readings import label_order
 from lvqstream.study.history.records import Drive, Scale
 
 
-class Series(NamedTuple):
+class ReadingSeries(NamedTuple):
     """One entry per drive. One that told nothing has NaN values, and the rest of the one before."""
 
     values: Floats  # a column, or one for each of the present model's classes
@@ -23,7 +23,9 @@ class Series(NamedTuple):
     new_model: Bools  # whether another heard the drive before
 
     @classmethod
-    def of(cls, model: Model, drives: Sequence[Drive], scales: Mapping[str, Scale]) -> "Series":
+    def of(
+        cls, model: Model, drives: Sequence[Drive], scales: Mapping[str, Scale]
+    ) -> "ReadingSeries":
         order = [0] if model.quantity else label_order(model)
         values, rows = np.full((len(drives), len(order)), np.nan), []
         name, error = next((each.model for each in drives if each.reading), model.fingerprint), 1.0
@@ -36,9 +38,11 @@ class Series(NamedTuple):
             rows.append((error, scale.low, scale.high, scale.lasting_errors, name != before))
         return cls(values, *map(np.array, zip(*rows, strict=True)))
 
-    def over(self, units: Floats) -> "Series":
+    def over(self, units: Floats) -> "ReadingSeries":
         """With each drive's numbers divided by its entry of `units`."""
-        return Series._make([*((column.T / units).T for column in self[:-1]), self.new_model])
+        return ReadingSeries._make(
+            [*((column.T / units).T for column in self[:-1]), self.new_model]
+        )
 
     def lasting_variances(self, levels: Floats) -> Floats:
         """What stays with the tyres however often they are driven, for a row of levels a drive."""

@@ -10,20 +10,26 @@ from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.kernels.accumulate import LEAST_DOUBT
 from lvqstream.kernels.reliability import NONE
 from lvqstream.model import Model
-from lvqstream.model.quantity import COVERAGE, NORMAL_REACH, Readings, likeliest, probability_below
+from lvqstream.model.quantity import (
+    COVERAGE,
+    NORMAL_QUANTILE,
+    Readings,
+    likeliest,
+    probability_below,
+)
 from lvqstream.model.rules import NEVER
-from lvqstream.study.history.forecast import FEWEST_DRIVES, Course
+from lvqstream.study.history.forecast import FEWEST_DRIVES, LevelAndRate
 from lvqstream.study.history.lines import Lines, changes_seen, follow
 from lvqstream.study.history.readings import log_odds_per_margin
 from lvqstream.study.history.records import Drive, Scale
-from lvqstream.study.history.series import Series
+from lvqstream.study.history.series import ReadingSeries
 
 MOST_UNHEARD = 3  # drives in a row that the trend is carried over; other tyres may be the cause
 _MOST_UNHEARD_MEMORIES = 0.5
 _BISECTIONS = 32
 
 
-class Answers(NamedTuple):
+class DriveAnswers(NamedTuple):
     """One entry per drive. Classes are indices, with −1 for none."""
 
     readings: Readings
@@ -32,26 +38,26 @@ class Answers(NamedTuple):
     given: Ints
 
 
-class Trend(NamedTuple):
+class WheelTrend(NamedTuple):
     """One entry per drive, except for `changes`."""
 
-    present: Answers  # from all drives so far
-    own: Answers  # from that drive alone
+    present: DriveAnswers  # from all drives so far
+    own: DriveAnswers  # from that drive alone
     heard: Bools
     current: Bools  # whether a drive was heard recently enough for `present` to say anything
     drives: Ints  # heard on the present tyres
     doubted: Bools  # whether the latest heard drive is unlike those before, as on other tyres
     noticed: Bools  # whether this drive made a change of tyres sure
-    course: Course  # of a value
+    course: LevelAndRate  # of a value
     changes: list[int]  # in hindsight, the first drive on each new set of tyres
 
 
 class _Followed(NamedTuple):
     lines: Lines
     changes: tuple[Ints, list[int]]
-    present: Answers
-    own: Answers
-    course: Course
+    present: DriveAnswers
+    own: DriveAnswers
+    course: LevelAndRate
 
 
 def trend_of(
@@ -61,7 +67,7 @@ def trend_of(
     memory: float,
     *,
     rising: bool,
-) -> Trend:
+) -> WheelTrend:
     """`drives` are in order of position, and `scales` has their models'. One fades over `memory`.
 
     `rising` is whether wear raises a value.
@@ -71,7 +77,7 @@ def trend_of(
     latest = np.maximum.accumulate(np.where(heard, index, -1))
     current = (latest >= 0) & (index - latest <= MOST_UNHEARD)
     current &= positions - positions[latest] <= _MOST_UNHEARD_MEMORIES
-    series = Series.of(model, drives, scales)
+    series = ReadingSeries.of(model, drives, scales)
     if model.quantity is None:
         found = _follow_classes(model, positions, series)
     else:
@@ -80,17 +86,17 @@ def trend_of(
     counts = np.r_[0, np.cumsum(heard)]
     last = select(own, latest)
     present, contradicted = _allowing_for(last, present)
-    anew = (lines.shares * (lines.starts == latest[:, None])).sum(axis=1)
+    restarted = (lines.shares * (lines.starts == latest[:, None])).sum(axis=1)
     changes = [len(drives)]
     while (start := int(since[changes[0] - 1])) > 0:
         changes.insert(0, start)
-    return Trend(
+    return WheelTrend(
         present=_blanked(present, current),
         own=_blanked(own, heard),
         heard=heard,
         current=current,
         drives=counts[1:] - counts[since],
-        doubted=current & (contradicted | ((anew > 0.5) & (counts[1:] > 1))),
+        doubted=current & (contradicted | ((restarted > 0.5) & (counts[1:] > 1))),
         noticed=np.isin(index, noticed),
         course=course._replace(
             rate=course.rate / memory,
@@ -101,7 +107,7 @@ def trend_of(
     )
 
 
-def with_last_in_doubt(trend: Trend, drive: int) -> Trend:
+def with_last_in_doubt(trend: WheelTrend, drive: int) -> WheelTrend:
     """The last answer allows for this drive too, which may be the latest despite its position."""
     present, doubted = copy.deepcopy((trend.present, trend.doubted))
     wider, outside = _allowing_for(select(trend.own, np.r_[drive]), select(present, np.r_[-1]))
@@ -110,7 +116,7 @@ def with_last_in_doubt(trend: Trend, drive: int) -> Trend:
     return trend._replace(present=present, doubted=doubted)
 
 
-def _follow_value(model: Model, positions: Floats, series: Series, way: int) -> _Followed:
+def _follow_value(model: Model, positions: Floats, series: ReadingSeries, way: int) -> _Followed:
     quantity = model.quantity
     assert quantity is not None
     middle, centres = (quantity.low + quantity.high) / 2, series.values
@@ -120,7 +126,9 @@ def _follow_value(model: Model, positions: Floats, series: Series, way: int) -> 
     variances = lines.level_variances + series.lasting_variances(levels)
     present = _mixed(model, series, lines.shares, levels, np.sqrt(variances))
     own = _mixed(model, series, np.ones_like(centres), centres, series.errors[:, None])
-    each = Course(levels, lines.rates[..., 0], variances, lines.covariances, lines.rate_variances)
+    each = LevelAndRate(
+        levels, lines.rates[..., 0], variances, lines.covariances, lines.rate_variances
+    )
     told = np.flatnonzero(np.isfinite(centres))
     apart = told[np.diff(positions[told], prepend=-np.inf) > 0]  # segments of one drive are not
     counts = apart.searchsorted(np.arange(len(centres) + 1))
@@ -130,10 +138,10 @@ def _follow_value(model: Model, positions: Floats, series: Series, way: int) -> 
 
 
 def _mixed(
-    model: Model, series: Series, shares: Floats, centres: Floats, errors: Floats
-) -> Answers:
+    model: Model, series: ReadingSeries, shares: Floats, centres: Floats, errors: Floats
+) -> DriveAnswers:
     """The median and the interval of several lines together, all given as (drive, line)."""
-    quantity, widths = model.quantity, NORMAL_REACH * errors
+    quantity, widths = model.quantity, NORMAL_QUANTILE * errors
     assert quantity is not None
 
     def below(points: Floats) -> Floats:
@@ -152,12 +160,12 @@ def _mixed(
     nearest, probability = likeliest(stretches)
     capped = np.nan_to_num(probability, nan=0.5).clip(LEAST_DOUBT, 1 - LEAST_DOUBT)
     sure = np.log(capped / (1 - capped)) >= model.verdict.thresholds[nearest]
-    return Answers(
+    return DriveAnswers(
         series.bounded(quantity, points), nearest, probability, np.where(sure, nearest, NONE)
     )
 
 
-def _follow_classes(model: Model, positions: Floats, series: Series) -> _Followed:
+def _follow_classes(model: Model, positions: Floats, series: ReadingSeries) -> _Followed:
     """Models differ in how sure they are, so log odds count as a share of their model's range."""
     ranges, slope = series.high, log_odds_per_margin(model)
     series = series.over(ranges)
@@ -169,13 +177,13 @@ def _follow_classes(model: Model, positions: Floats, series: Series) -> _Followe
     present = _leading(model, lines.shares, -lines.levels * gains[..., None] / slope)
     alone = -np.nan_to_num(series.values) * ranges[:, None] / slope
     own = _leading(model, np.ones((len(positions), 1)), alone[:, None])
-    no_course = Course(*np.full((5, len(positions)), np.nan))
+    no_course = LevelAndRate(*np.full((5, len(positions)), np.nan))
     return _Followed(
         lines, changes_seen(lines, series.values, shifts, 1.0), present, own, no_course
     )
 
 
-def _leading(model: Model, shares: Floats, distances: Floats) -> Answers:
+def _leading(model: Model, shares: Floats, distances: Floats) -> DriveAnswers:
     """The likeliest class over several lines. `distances` are as (drive, line, class)."""
     rule, least = model.verdict, np.sort(distances, axis=2)
     leads = distances == least[..., :1]
@@ -186,10 +194,10 @@ def _leading(model: Model, shares: Floats, distances: Floats) -> Answers:
     probability = probabilities[np.arange(len(nearest)), nearest]
     needed = np.where(rule.thresholds < NEVER, rule.probability(rule.thresholds), np.inf)
     given = np.where(probability >= needed[nearest], nearest, NONE)
-    return Answers(Readings.blank(len(nearest)), nearest, probability, given)
+    return DriveAnswers(Readings.blank(len(nearest)), nearest, probability, given)
 
 
-def _allowing_for(last: Answers, present: Answers) -> tuple[Answers, Bools]:
+def _allowing_for(last: DriveAnswers, present: DriveAnswers) -> tuple[DriveAnswers, Bools]:
     """No answer stands against the latest drive, which may be the first after a rotation.
 
     Also returns where that drive's interval excludes the present value.
@@ -203,8 +211,8 @@ def _allowing_for(last: Answers, present: Answers) -> tuple[Answers, Bools]:
     return present._replace(readings=Readings(value, low, high), given=given), outside
 
 
-def _blanked(answers: Answers, known: Bools) -> Answers:
-    return Answers(
+def _blanked(answers: DriveAnswers, known: Bools) -> DriveAnswers:
+    return DriveAnswers(
         Readings(*np.where(known, answers.readings, np.nan)),
         np.where(known, answers.nearest, NONE),
         np.where(known, answers.probability, np.nan),

@@ -12,13 +12,13 @@ from lvqstream.model import Model
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.forecast import FARTHEST_MEMORIES, FEWEST_DRIVES
 from lvqstream.study.history.records import Drive
-from lvqstream.study.history.trend import Answers, Trend
+from lvqstream.study.history.trend import DriveAnswers, WheelTrend
 
 Range = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Outlook:
+class TrackSettings:
     """What every wheel of a fleet is followed with."""
 
     model: Model
@@ -60,8 +60,8 @@ class Wheel:
     key: tuple[str, ...]  # a cell for each column that tells wheels apart
     channel: str
     drives: list[Drive]
-    trend: Trend
-    outlook: Outlook
+    trend: WheelTrend
+    outlook: TrackSettings
     attention: str = ""  # why it needs some
     disputed_by: Answer | None = None  # a drive that may be the latest, and is far more worn
 
@@ -100,7 +100,7 @@ class Wheel:
     def own_answer(self, drive: int) -> Answer:
         return next(self._answers(select(self.trend.own, slice(drive, drive + 1))))
 
-    def _answers(self, answers: Answers) -> Iterator[Answer]:
+    def _answers(self, answers: DriveAnswers) -> Iterator[Answer]:
         names = (*self.outlook.model.labels, None)
         classes = ([names[k] for k in each.tolist()] for each in (answers.given, answers.nearest))
         numbers = (map(_known, each.tolist()) for each in (answers.probability, *answers.readings))

@@ -63,12 +63,12 @@ def _contradiction(model: Model, features: RecordingFeatures) -> str | None:
     return f"listed as {recording.label}, heard as {decider.verdict.nearest}" if far else None
 
 
-def oddities(model: Model, recordings: Sequence[RecordingFeatures]) -> dict[int, str]:
+def disagreements(model: Model, recordings: Sequence[RecordingFeatures]) -> dict[int, str]:
     """By their index, how recordings disagree with the corrected model."""
-    return _by_index(_oddity(model, each) for each in recordings)
+    return _by_index(_disagreement(model, each) for each in recordings)
 
 
-def _oddity(model: Model, features: RecordingFeatures) -> str | None:
+def _disagreement(model: Model, features: RecordingFeatures) -> str | None:
     verdict = _heard_by(model, features).verdict
     if verdict.reason == "unfamiliar":
         return verdict.why
@@ -84,7 +84,7 @@ def _oddity(model: Model, features: RecordingFeatures) -> str | None:
 
 
 def require_agreement(odd: dict[int, str], names: Sequence[str], windows: Sequence[int]) -> None:
-    """`odd` are the recordings' `oddities`."""
+    """`odd` are the recordings' `disagreements`."""
     if (first := _first_of_most(odd, windows)) is not None:
         raise LvqstreamError(
             f"{UNEXPLAINED}: with the best one, {len(odd)} of {len(names)} recordings still do not "

@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats
 from lvqstream.model import Model
-from lvqstream.model.quantity import NORMAL_REACH
+from lvqstream.model.quantity import NORMAL_QUANTILE
 from lvqstream.study.corpus.features import RecordingFeatures
 from lvqstream.study.fit.residuals import class_prototypes
 
@@ -44,7 +44,7 @@ def _usual_estimate(model: Model, value: float) -> float:
     quantity, doubt = model.quantity, model.training.doubt
     assert quantity is not None
     errors, span = quantity.drive, quantity.high - quantity.low
-    variance = ((errors.low_width + errors.high_width) / 2 / NORMAL_REACH) ** 2 / (1 + doubt)
+    variance = ((errors.low_width + errors.high_width) / 2 / NORMAL_QUANTILE) ** 2 / (1 + doubt)
     explained, middle = max(0.0, 1 - variance / (span**2 / 12)), quantity.low + span / 2
     estimate = (middle + explained * (value - middle) - errors.offset) / max(errors.slope, 1e-9)
     return float(np.clip(estimate, min(quantity.low, value), max(quantity.high, value)))

@@ -13,7 +13,7 @@ _LEAST_SHARED = 0.75
 _SHORT_S = 12.0  # so little driving hears few speeds, and adds a whole drive's variance
 
 
-class Basis(NamedTuple):
+class SampleSizes(NamedTuple):
     """What a correction rests on. Groups and roads of unequal weight count as fewer."""
 
     groups: float
@@ -21,7 +21,7 @@ class Basis(NamedTuple):
     windows: int
 
     @classmethod
-    def of(cls, recordings: Sequence[Recording], weights: Floats, windows: int) -> "Basis":
+    def of(cls, recordings: Sequence[Recording], weights: Floats, windows: int) -> "SampleSizes":
         """Without groups, a class is one group. Without a road column, a file is one road."""
         groups = [label_key(each.group or each.label) for each in recordings]
         return cls(_count(groups, weights), _count([*map(_road, recordings)], weights), windows)

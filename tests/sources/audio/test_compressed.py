@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from lvqstream.errors import LvqstreamError
 from lvqstream.kernels.faults import block_fault
 from lvqstream.sources.audio import open_audio
-from lvqstream.sources.audio.compressed.timeline import Timeline
+from lvqstream.sources.audio.compressed.timeline import PacketTimeline
 from lvqstream.sources.audio.decoders import open_decoder
 from lvqstream.status import CLIPPED
 from tests.sources.audio.media import RATE, error_db, notes, read, sweep, write
@@ -46,8 +46,8 @@ UNTRIMMED = {
 @pytest.fixture
 def decoded(monkeypatch):
     """A list that grows by one for each packet that is decoded."""
-    packets, place = [], Timeline.place
-    monkeypatch.setattr(Timeline, "place", lambda *args: packets.append(1) or place(*args))
+    packets, place = [], PacketTimeline.place
+    monkeypatch.setattr(PacketTimeline, "place", lambda *args: packets.append(1) or place(*args))
     return packets
 
 

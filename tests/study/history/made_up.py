@@ -5,9 +5,9 @@ import numpy as np
 from lvqstream.model.quantity import Errors
 from lvqstream.sources.positions import Axis
 from lvqstream.study.history.readings import read_drives
-from lvqstream.study.history.records import Drive, Heard, History, WheelHistory
+from lvqstream.study.history.records import Drive, DriveSums, History, WheelHistory
 from lvqstream.study.history.trend import trend_of
-from lvqstream.study.history.wheel import Outlook, Wheel
+from lvqstream.study.history.wheel import TrackSettings, Wheel
 from tests.factories import hum_model
 from tests.stream.test_value import value_model
 
@@ -33,7 +33,9 @@ def class_model():
 def drives_of(model, readings, km=None):
     """A reading is a value, a distance per class, or None for a drive that told nothing."""
     km = 2000 * np.arange(len(readings)) if km is None else km
-    heard = [None if x is None else Heard(tuple(20 * np.atleast_1d(x)), 20, 20) for x in readings]
+    heard = [
+        None if x is None else DriveSums(tuple(20 * np.atleast_1d(x)), 20, 20) for x in readings
+    ]
     return [
         Drive(
             f"{n}.wav",
@@ -51,7 +53,7 @@ def wheel_of(readings, km=None, *, model=None, axis=KM, limits=(3.0, 1.6), risin
     model = model or depth_model()
     drives = drives_of(model, readings, km)
     read_drives(history := History(axis, (), [WheelHistory((), "FL", drives)]), model)
-    outlook = Outlook(model, axis, MEMORY, limits if model.quantity else (), rising, watch)
+    outlook = TrackSettings(model, axis, MEMORY, limits if model.quantity else (), rising, watch)
     trend = trend_of(model, drives, history.scales, MEMORY, rising=rising)
     return Wheel("FL", (), "FL", drives, trend, outlook)
 

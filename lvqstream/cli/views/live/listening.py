@@ -13,7 +13,7 @@ from lvqstream.cli.views.live.screen import (
     GAP,
     MARGIN,
     TABLE_MARGIN,
-    Columns,
+    ScreenColumns,
     Styled,
     channel_table,
     drive_lines,
@@ -51,7 +51,7 @@ class ListenView:
         height -= len(head)
         if len(self._streams) == 1:
             return head + self._alone(self._streams[0], width, height)
-        if (columns := Columns(self._drive, width)).fit:
+        if (columns := ScreenColumns(self._drive, width)).fit:
             return head + self._side_by_side(columns, width, height)
         return head + self._line_each(width, height)
 
@@ -81,7 +81,7 @@ class ListenView:
             lines += [field(a) + b for a, b in zip(self._plot.scale(rows), plot, strict=True)]
         return lines
 
-    def _side_by_side(self, columns: Columns, width: int, height: int) -> list[Text]:
+    def _side_by_side(self, columns: ScreenColumns, width: int, height: int) -> list[Text]:
         model, streams, line = self._model, self._streams, columns.line
         verdicts, latest = [each.verdict for each in streams], list(map(self._latest, streams))
         lines = columns.head()

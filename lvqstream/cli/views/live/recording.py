@@ -6,7 +6,7 @@ from rich.text import Text
 
 from lvqstream.cli.console import plain, print_table, say
 from lvqstream.cli.views.live.screen import (
-    Columns,
+    ScreenColumns,
     bar,
     channel_table,
     drive_lines,
@@ -33,7 +33,7 @@ def record_lines(drive: "Recorder", width: int, height: int) -> list[Text]:
     if not others:
         lines += [field("Unusable") + _unusable_cell(first), Text()]
         return lines + _histogram(first, drive.unit, width, height - len(lines))
-    if (columns := Columns(drive, width)).fit:
+    if (columns := ScreenColumns(drive, width)).fit:
         return lines + _side_by_side(drive, columns, own, height - len(lines))
     table = [
         ("Recorded", 8, [Text(f"{each.coverage.total_s:6.0f} s") for each in drive.recorded]),
@@ -91,7 +91,9 @@ def _histogram(
     return lines
 
 
-def _side_by_side(drive: "Recorder", columns: Columns, own: list[str], height: int) -> list[Text]:
+def _side_by_side(
+    drive: "Recorder", columns: ScreenColumns, own: list[str], height: int
+) -> list[Text]:
     recorded, line = drive.recorded, columns.line
     coverages = [each.coverage for each in recorded]
     earlier = any(each.earlier_s for each in coverages)

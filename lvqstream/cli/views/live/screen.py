@@ -133,7 +133,7 @@ def _meter(peak_db: float, width: int) -> tuple[str, str]:
     return bar(1 + peak_db / _METER_DB, width, colour)
 
 
-class Columns:
+class ScreenColumns:
     """A column for each channel, beside the names of the fields."""
 
     def __init__(self, drive: "CaptureLoop", screen_width: int) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import av
 
-from lvqstream.sources.audio.compressed.source import Source, kind_of
+from lvqstream.sources.audio.compressed.source import ByteSource, kind_of
 
 _SLACK_S = 0.5  # a Matroska file need not say how long its last packet is
 _LARGEST_OGG_PAGE = 27 + 255 + 255 * 255
@@ -19,7 +19,7 @@ _ASF_SIZE = re.compile(rb"\xa1\xdc\xab\x8c\x47\xa9\xcf\x11.{32}(.{8})", re.DOTAL
 class Ending:
     """Watches a source's packets go by."""
 
-    def __init__(self, source: Source, stream: Any) -> None:
+    def __init__(self, source: ByteSource, stream: Any) -> None:
         self._source, self._kind = source, kind_of(stream.container)
         self._longest_s = (stream.container.duration or 0) / av.time_base
         self._reached_s, self._first_byte, self._partial = 0.0, -1, False

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.sources.audio.compressed.source import Source
+from lvqstream.sources.audio.compressed.source import ByteSource
 from lvqstream.sources.files import opened
 from lvqstream.sources.limits import MAX_JOINED_FILES
 
@@ -14,7 +14,7 @@ _BLOCK = 1 << 20
 _MOST_BOXES = 1 << 20
 
 
-def sources_of(path: Path, ignore_length: bool) -> list[Source]:
+def sources_of(path: Path, ignore_length: bool) -> list[ByteSource]:
     """One source for a whole file, or one for each link of a chain of Ogg or MP4 files."""
     with opened(path) as file:
         head, size = file.read(8), file.seek(0, os.SEEK_END)
@@ -26,7 +26,7 @@ def sources_of(path: Path, ignore_length: bool) -> list[Source]:
     if len(starts) > MAX_JOINED_FILES:
         raise LvqstreamError(f"{path}: is over the limit of {MAX_JOINED_FILES} joined files")
     stops = [*starts[1:], size]
-    return [Source(path, *ends, ignore_length) for ends in zip(starts, stops, strict=True)]
+    return [ByteSource(path, *ends, ignore_length) for ends in zip(starts, stops, strict=True)]
 
 
 def _ogg_links(file: BinaryIO, size: int) -> list[int]:

@@ -8,14 +8,14 @@ import av
 from av.container import InputContainer
 from av.stream import Discard
 
-from lvqstream.sources.audio.compressed.source import BARE_FORMATS, Source
+from lvqstream.sources.audio.compressed.source import BARE_FORMATS, ByteSource
 
 Packets = Iterator[tuple[int, av.Packet]]  # each with its byte, or that of its page; 0 if unknown
 
 
 @contextmanager
 def open_track(
-    source: Source, index: int, kind: str, near: tuple[int, int] = (0, 0)
+    source: ByteSource, index: int, kind: str, near: tuple[int, int] = (0, 0)
 ) -> Iterator[tuple[Any, Packets]]:
     """A stream and its packets, from the one with the byte and timestamp `near` or a little before.
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.compressed.links import sources_of
-from lvqstream.sources.audio.compressed.source import Source, kind_of
+from lvqstream.sources.audio.compressed.source import ByteSource, kind_of
 from lvqstream.sources.audio.compressed.survey import changes_form, survey
 from lvqstream.sources.audio.compressed.track import Track
 from lvqstream.sources.audio.reader import Reader, Samples
@@ -64,7 +64,7 @@ class _NoSound(LvqstreamError):
     """A source gives nothing at all."""
 
 
-def _tracks(source: Source) -> tuple[list[Track], list[str]]:
+def _tracks(source: ByteSource) -> tuple[list[Track], list[str]]:
     """The tracks that can be read together, and a line for each of the others."""
     path = source.path
     try:

@@ -28,7 +28,7 @@ _TAGS: dict[str, Any] = (
 
 
 @dataclass(frozen=True)
-class Source:
+class ByteSource:
     """A file, or one of several that were joined end to end."""
 
     path: Path
@@ -61,7 +61,7 @@ class Source:
 class _View:
     """A source as a file of its own."""
 
-    def __init__(self, file: BinaryIO, source: Source) -> None:
+    def __init__(self, file: BinaryIO, source: ByteSource) -> None:
         self._file, self._source, self._position = file, source, 0
 
     def tell(self) -> int:

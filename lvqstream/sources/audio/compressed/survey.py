@@ -7,8 +7,8 @@ import av
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.audio.compressed.ending import Ending
 from lvqstream.sources.audio.compressed.packets import open_track
-from lvqstream.sources.audio.compressed.source import BARE_FORMATS, Source, kind_of
-from lvqstream.sources.audio.compressed.timeline import JITTER_S, Timeline
+from lvqstream.sources.audio.compressed.source import BARE_FORMATS, ByteSource, kind_of
+from lvqstream.sources.audio.compressed.timeline import JITTER_S, PacketTimeline
 from lvqstream.sources.audio.compressed.track import Mark, Track
 from lvqstream.sources.limits import MAX_LOST_HOURS
 
@@ -16,12 +16,12 @@ _MARK_S = 10
 _STATE_A_LENGTH = ("mov", "ogg", "avi", "mxf", "flac", "wv", "ape")
 
 
-def survey(source: Source, index: int, kind: str) -> Track | None:
+def survey(source: ByteSource, index: int, kind: str) -> Track | None:
     """None if the track holds no sound."""
     with open_track(source, index, kind) as (stream, packets):
         codec = stream.codec_context.codec
         zero_s, stated_s = _clock(stream)
-        timeline, ending = Timeline(kind, zero_s), Ending(source, stream)
+        timeline, ending = PacketTimeline(kind, zero_s), Ending(source, stream)
         marks: list[Mark] = []
         page, due, broken = 0, 0, False
         try:
@@ -53,7 +53,7 @@ def survey(source: Source, index: int, kind: str) -> Track | None:
     return Track(
         source=source,
         index=index,
-        opening=Timeline(kind, zero_s, rate, timeline.channels, timeline.first_byte),
+        opening=PacketTimeline(kind, zero_s, rate, timeline.channels, timeline.first_byte),
         marks=tuple(marks),
         n_frames=n_frames,
         lost=timeline.lost,
@@ -71,7 +71,7 @@ def _clock(stream: Any) -> tuple[float, float | None]:
     return zero_s, float(stream.duration * stream.time_base) if stated else None
 
 
-def _check(source: Source, timeline: Timeline) -> None:
+def _check(source: ByteSource, timeline: PacketTimeline) -> None:
     if timeline.unlike > timeline.sample_rate / 4:  # a packet or two may only be damaged
         raise changes_form(source, timeline.end / timeline.sample_rate)
     if timeline.lost > MAX_LOST_HOURS * 3600 * timeline.sample_rate:
@@ -81,7 +81,7 @@ def _check(source: Source, timeline: Timeline) -> None:
         )
 
 
-def changes_form(source: Source, time_s: float) -> LvqstreamError:
+def changes_form(source: ByteSource, time_s: float) -> LvqstreamError:
     return LvqstreamError(
         f"{source.path}: its sample rate or channels change at {time_s:.1f} s; "
         "give the recordings that it was joined from"

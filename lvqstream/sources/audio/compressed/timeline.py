@@ -17,7 +17,7 @@ _TAGS = (b"ID3", b"TAG", b"APETAGEX")  # between joined files
 
 
 @dataclass
-class Timeline:
+class PacketTimeline:
     """The state of decoding. Two that are equal put the same packets in the same places."""
 
     kind: str

@@ -11,8 +11,8 @@ import av
 import numpy as np
 
 from lvqstream.sources.audio.compressed.packets import Packets, open_track
-from lvqstream.sources.audio.compressed.source import Source
-from lvqstream.sources.audio.compressed.timeline import Timeline
+from lvqstream.sources.audio.compressed.source import ByteSource
+from lvqstream.sources.audio.compressed.timeline import PacketTimeline
 from lvqstream.sources.audio.reader import Samples
 
 _WARM_UP_S = 1  # a decoder's output depends on the packets before
@@ -35,9 +35,9 @@ class Mark(NamedTuple):
 class Track:
     """What a survey found."""
 
-    source: Source
+    source: ByteSource
     index: int
-    opening: Timeline  # before the first packet
+    opening: PacketTimeline  # before the first packet
     marks: tuple[Mark, ...]
     n_frames: int
     lost: int  # frames missing before the last sound
@@ -55,7 +55,7 @@ class Track:
     def _from_mark(self, before: Mark, mark: Mark) -> Generator[Piece, None, bool]:
         """The pieces from `mark` on. It returns False, having given none, if seeking misses it."""
         kind, near = self.opening.kind, (before.byte, before.pts)
-        warming, heard = Timeline(kind, 0), 0
+        warming, heard = PacketTimeline(kind, 0), 0
         with (
             suppress(av.FFmpegError),
             open_track(self.source, self.index, kind, near) as (stream, packets),
@@ -73,7 +73,7 @@ class Track:
                 return True
         return False
 
-    def _sound(self, stream: Any, packets: Packets, timeline: Timeline) -> Iterator[Piece]:
+    def _sound(self, stream: Any, packets: Packets, timeline: PacketTimeline) -> Iterator[Piece]:
         with suppress(av.FFmpegError):  # the survey ended at the same error
             for _, packet in packets:
                 for first, piece in timeline.place(stream, packet):

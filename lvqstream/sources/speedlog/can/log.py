@@ -10,14 +10,14 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.limits import MAX_CAN_SPEEDS
 from lvqstream.sources.speedlog.can.frames import read_frames
 from lvqstream.sources.speedlog.can.signal import SpeedSignal
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.sources.speedlog.speed_unit import check_bare_speeds
 from lvqstream.text import listed
 
 _MOST_DISPUTED = 0.05  # of the readings: a wheel that spins sets two senders apart for a moment
 
 
-def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings:
+def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> SpeedReadings:
     """The speed signal's readings, and the times of the first and last frame of any kind."""
     if options.dbc is None:
         raise LvqstreamError(
@@ -42,14 +42,16 @@ def read_can_log(path: Path, can_format: str, options: SpeedOptions) -> Readings
             f"{path}: holds no {signal.frames} with {signal.name}; "
             "check --signal, and that the DBC is this vehicle's"
         )
-    readings = Readings(np.array(times_s), np.array(speeds), first_s, last_s, first_s > 1e8, notes)
+    readings = SpeedReadings(
+        np.array(times_s), np.array(speeds), first_s, last_s, first_s > 1e8, notes
+    )
     _check(path, signal, readings)
     if not signal.states_unit:
         check_bare_speeds(f"{path}: {signal.name}", readings.speeds, options.unit)
     return readings
 
 
-def _check(path: Path, signal: SpeedSignal, readings: Readings) -> None:
+def _check(path: Path, signal: SpeedSignal, readings: SpeedReadings) -> None:
     count = readings.speeds.size
     if signal.disagreements > _MOST_DISPUTED * count:
         raise LvqstreamError(f"{path}: {signal.disagreement}")

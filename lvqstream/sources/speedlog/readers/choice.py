@@ -50,7 +50,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Speeds:
+class ChosenSpeeds:
     """A series in the model's unit, with NaN where it has no reading."""
 
     times_s: Floats
@@ -100,7 +100,7 @@ def candidates(path: Path, headings: dict[int, str], options: SpeedOptions) -> l
 
 def choose(
     path: Path, series: list[Series], options: SpeedOptions, positions: Positions | None = None
-) -> Speeds:
+) -> ChosenSpeeds:
     """The likeliest series that holds readings, if the log's other speeds bear it out."""
     wheres = [f"{path}, column {quoted(each.heading)}" for each in series]
     read = cache(lambda index: _speeds(wheres[index], series[index], options, positions))
@@ -142,7 +142,7 @@ def _rank(heading: str, options: SpeedOptions) -> int:
     return speed_rank(" ".join(parts), unit, options.unit)
 
 
-def _difference(speeds: Speeds, other: Speeds) -> float:
+def _difference(speeds: ChosenSpeeds, other: ChosenSpeeds) -> float:
     """As a share of the speed, while `other` moves: 0 if it never does, infinite if never both."""
     if not (moving := other.values > 0).any():
         return 0.0
@@ -152,7 +152,7 @@ def _difference(speeds: Speeds, other: Speeds) -> float:
     return float(np.nanmean(np.abs(own - other.values[moving])) / other.values[moving].mean())
 
 
-def _may_average(speeds: Speeds, other: Speeds) -> bool:
+def _may_average(speeds: ChosenSpeeds, other: ChosenSpeeds) -> bool:
     """Whether `other` is far from `speeds`, and varies much more."""
     if other.unit_assumed or not _SAME_MOTION < _difference(speeds, other) < np.inf:
         return False
@@ -161,7 +161,7 @@ def _may_average(speeds: Speeds, other: Speeds) -> bool:
 
 def _speeds(
     where: str, series: Series, options: SpeedOptions, positions: Positions | None
-) -> Speeds:
+) -> ChosenSpeeds:
     times_s, values, stated = series.read()
     if series.phone_app:
         values = np.where(values < 0, np.nan, values)  # iOS writes -1 without a fix
@@ -197,4 +197,6 @@ def _speeds(
             f"{where}: states no unit, so it is read in the model's, {options.unit} "
             "(--log-unit gives another)"
         )
-    return Speeds(times_s, convert(values, unit or options.unit, options.unit), notes, assumed)
+    return ChosenSpeeds(
+        times_s, convert(values, unit or options.unit, options.unit), notes, assumed
+    )

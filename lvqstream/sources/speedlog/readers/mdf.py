@@ -17,12 +17,12 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.speedlog.can.log import read_can_log
 from lvqstream.sources.speedlog.headings import mentions_speed
 from lvqstream.sources.speedlog.readers.choice import Series, candidates, choose, numbered
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions, import_extra
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings, import_extra
 from lvqstream.sources.units import split_unit
 from lvqstream.text import quoted
 
 
-def read_mdf(path: Path, options: SpeedOptions) -> Readings:
+def read_mdf(path: Path, options: SpeedOptions) -> SpeedReadings:
     """Raw frames are decoded if there is a DBC, or no decoded speed beside them."""
     with _opened_mdf(path) as mdf:
         has_frames = any(name.startswith("CAN_DataFrame") for name in mdf.channels_db)
@@ -33,7 +33,7 @@ def read_mdf(path: Path, options: SpeedOptions) -> Readings:
     return read_can_log(path, "MDF4", options)
 
 
-def _read_decoded(path: Path, mdf: Any, options: SpeedOptions) -> Readings:
+def _read_decoded(path: Path, mdf: Any, options: SpeedOptions) -> SpeedReadings:
     places = [
         (group, index)
         for group, each in enumerate(mdf.groups)
@@ -50,7 +50,7 @@ def _read_decoded(path: Path, mdf: Any, options: SpeedOptions) -> Readings:
     keep = np.isfinite(chosen.times_s)
     times_s, speeds = chosen.times_s[keep], chosen.values[keep]
     first_s, last_s = float(times_s.min()), float(times_s.max())
-    return Readings(times_s, speeds, first_s, last_s, first_s > 1e8, chosen.notes)
+    return SpeedReadings(times_s, speeds, first_s, last_s, first_s > 1e8, chosen.notes)
 
 
 @contextmanager

@@ -13,14 +13,20 @@ import numpy as np
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.limits import MAX_TABLE_BYTES
 from lvqstream.sources.speedlog.headings import mentions_speed, time_rank
-from lvqstream.sources.speedlog.readers.choice import Speeds, candidates, choose, named, numbered
+from lvqstream.sources.speedlog.readers.choice import (
+    ChosenSpeeds,
+    candidates,
+    choose,
+    named,
+    numbered,
+)
 from lvqstream.sources.speedlog.readers.columns import (
     position_indices,
     read_positions,
     speed_series,
 )
 from lvqstream.sources.speedlog.readers.times import Clock, doubt_of_seconds, read_times
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.sources.tables.columns import Column
 from lvqstream.sources.tables.table import Table, read_table
 from lvqstream.sources.units import words
@@ -35,7 +41,7 @@ _STARTS_WITH_LETTER = re.compile(r"\W*[^\W\d]")
 _READING_NAMES = ("pid", "signal", "name", "parameter", "channel", "sensor")
 
 
-def read_speed_table(path: Path, options: SpeedOptions) -> Readings:
+def read_speed_table(path: Path, options: SpeedOptions) -> SpeedReadings:
     """Read a log with a column per quantity, or with a row per reading."""
     table = read_table(path, lambda cells: _known_columns(cells, options), MAX_TABLE_BYTES)
     keys = _keys(table.header)
@@ -63,7 +69,7 @@ def _known_columns(cells: list[str], options: SpeedOptions) -> int:
     return min(bool(times) + bool(speeds), len(times | speeds))
 
 
-def _read_column_per_quantity(table: Table, options: SpeedOptions) -> Readings:
+def _read_column_per_quantity(table: Table, options: SpeedOptions) -> SpeedReadings:
     time_indices = _time_indices(table, options)
     headings, heading_rows = _headings(table, time_indices[0])
     keys = _keys(table.header)
@@ -89,7 +95,7 @@ def _is_own_layout(header: list[str]) -> bool:
     return names[1:] == ["time_s"] and names[0].startswith("speed_")
 
 
-def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
+def _read_row_per_reading(table: Table, options: SpeedOptions) -> SpeedReadings:
     keys = _keys(table.header)
     name_index = next(keys.index(name) for name in _READING_NAMES if name in keys)
     value_index = keys.index("value")
@@ -117,11 +123,13 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> Readings:
     return _readings(choose(table.path, series, options), clock, columns[time_index])
 
 
-def _readings(chosen: Speeds, clock: Clock, times: Column, *, own_layout: bool = False) -> Readings:
+def _readings(
+    chosen: ChosenSpeeds, clock: Clock, times: Column, *, own_layout: bool = False
+) -> SpeedReadings:
     doubt = clock.unit_assumed and doubt_of_seconds(times.where, chosen.times_s, chosen.values)
     # In our own layout a blank means no speed. In a logger's, it means no new reading.
     keep = ~np.isnan(chosen.times_s) & (own_layout | ~np.isnan(chosen.values))
-    return Readings(
+    return SpeedReadings(
         chosen.times_s[keep],
         chosen.values[keep],
         float(np.nanmin(clock.times_s)),

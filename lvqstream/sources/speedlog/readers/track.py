@@ -13,13 +13,13 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.holding import HOLD_S
 from lvqstream.sources.files import opened
 from lvqstream.sources.limits import MAX_TABLE_BYTES
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.sources.speedlog.speed_unit import LONGEST_STEP_S, Positions, unit_by_positions
 from lvqstream.sources.units import convert, is_road_unit
 from lvqstream.text import quoted
 
 
-def read_track(path: Path, options: SpeedOptions) -> Readings:
+def read_track(path: Path, options: SpeedOptions) -> SpeedReadings:
     """The track's speed field where it has one, and otherwise the speed between its positions."""
     if not is_road_unit(options.unit):
         raise LvqstreamError(
@@ -43,7 +43,9 @@ def read_track(path: Path, options: SpeedOptions) -> Readings:
         unit = options.log_unit or unit_by_positions(f"{path}: its speed", per_mps or 1.0, "m/s")
         notes = [] if unit == "m/s" else [f"{path}: its speed field is read in {unit}"]
     speeds = convert(values, unit, options.unit)
-    return Readings(times_s, speeds, first_s, last_s, wall_clock=True, notes=notes, thinned=True)
+    return SpeedReadings(
+        times_s, speeds, first_s, last_s, wall_clock=True, notes=notes, thinned=True
+    )
 
 
 def _points(path: Path) -> Floats:

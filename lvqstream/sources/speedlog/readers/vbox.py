@@ -16,13 +16,13 @@ from lvqstream.sources.speedlog.readers.columns import (
     speed_series,
 )
 from lvqstream.sources.speedlog.readers.times import PACKED, read_times
-from lvqstream.sources.speedlog.readings import Readings, SpeedOptions
+from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.sources.tables.columns import Column
 
 _MINUTES_PER_DEGREE = 60.0
 
 
-def read_vbox(path: Path, options: SpeedOptions) -> Readings:
+def read_vbox(path: Path, options: SpeedOptions) -> SpeedReadings:
     with opened(path, MAX_TABLE_BYTES) as file:
         lines = enumerate((line.decode("latin-1").strip() for line in file), 1)
         sections: dict[str, list[str]] = {}
@@ -59,7 +59,7 @@ def read_vbox(path: Path, options: SpeedOptions) -> Readings:
     chosen = choose(path, series, options, positions)
     keep = ~np.isnan(times_s + chosen.values)
     first_s, last_s = float(np.nanmin(times_s)), float(np.nanmax(times_s))
-    return Readings(times_s[keep], chosen.values[keep], first_s, last_s, True, chosen.notes)
+    return SpeedReadings(times_s[keep], chosen.values[keep], first_s, last_s, True, chosen.notes)
 
 
 def _headings(sections: dict[str, list[str]]) -> list[str]:

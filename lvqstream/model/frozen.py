@@ -13,7 +13,7 @@ LARGEST = 1e30  # leaves float32 headroom for the sums that follow
 _MOST_SHOWN, _LONGEST_SHOWN = 9, 200  # numbers of an array, and characters of a collection
 
 
-class Value(msgspec.Struct, frozen=True, eq=False, dict=True, forbid_unknown_fields=True):
+class Frozen(msgspec.Struct, frozen=True, eq=False, dict=True, forbid_unknown_fields=True):
     """Checked whenever one is made, in code or from a file, since kernels check no bounds."""
 
     def _freeze(self, name: str, *ranks: int, dtype: DTypeLike = np.float64) -> None:
