@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import (
     Basis,
     Codebook,

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from lvqstream.kernels.decimate import impulse_responses
+from lvqstream.kernels.front_end.decimate import impulse_responses
 
 
 def frames_of(samples, frame):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvqstream.arrays import Floats
-from lvqstream.kernels.estimate import REACH
+from lvqstream.kernels.scoring.estimate import REACH
 from lvqstream.model import Quantity
 from lvqstream.model.quantity import Errors
 

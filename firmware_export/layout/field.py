@@ -10,7 +10,7 @@ from firmware_export.layout.arithmetic import C_TYPES, Arithmetic, Kind
 from lvqstream.model import Model, Quantity
 
 
-class Source:
+class ModelFacts:
     """A model, and whatever several fields take from it."""
 
     def __init__(self, model: Model, arithmetic: Arithmetic) -> None:
@@ -41,7 +41,7 @@ class Field(NamedTuple):
     name: str
     kind: Kind
     meaning: str
-    value: Callable[[Source], ArrayLike] = lambda _: 0
+    value: Callable[[ModelFacts], ArrayLike] = lambda _: 0
     size: str | tuple[str, str] = ""
     within: tuple[str, str] | None = None
     saturate: bool = False

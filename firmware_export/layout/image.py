@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from firmware_export import c_text
 from firmware_export.layout import fields, memory, structs, tables
 from firmware_export.layout.arithmetic import choose_arithmetic
-from firmware_export.layout.field import Field, Source
+from firmware_export.layout.field import Field, ModelFacts
 from firmware_export.layout.tables import label_size
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
@@ -53,7 +53,7 @@ class Image:
         self.model = model
         _check_size(model)
         self.arithmetic = choose_arithmetic(model, fixed=fixed)
-        source = Source(model, self.arithmetic)
+        source = ModelFacts(model, self.arithmetic)
         counts, body = self._fill(structs.COUNTS, source), self._body(source)
         labels = b"".join(
             c_text.utf8(each).ljust(label_size(model), b"\0") for each in model.labels
@@ -101,7 +101,7 @@ class Image:
         words = memory.room_words(self.head)
         return memory.state_bytes(self.head, words, fixed=self.arithmetic.fixed)
 
-    def _body(self, source: Source) -> list[Part]:
+    def _body(self, source: ModelFacts) -> list[Part]:
         """All that has any content, from the head to the labels."""
         quantity = self._fill(fields.QUANTITY if self.model.quantity else [], source)
         parts = [Part("quantity", "lvq_quantity", quantity, is_struct=True)]
@@ -113,7 +113,7 @@ class Image:
         parts += map(_array, self._fill(structs.OTHER_TABLES, source))
         return [part for part in parts if part.content]
 
-    def _fill(self, rows: list[Field], source: Source) -> list[Stored]:
+    def _fill(self, rows: list[Field], source: ModelFacts) -> list[Stored]:
         return [self._store(field, field.value(source)) for field in rows]
 
     def _store(self, field: Field, value: ArrayLike) -> Stored:

@@ -8,8 +8,8 @@ import numpy as np
 
 from firmware_export.layout import continuum, tables
 from lvqstream.arrays import Floats
-from lvqstream.kernels import estimate
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring import estimate
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model, Quantity, VerdictRule
 from lvqstream.model.quantity import Errors
 from lvqstream.model.rules import NEVER

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 import jinja2
 
-from lvqstream.kernels.decimate import MAX_DECIMATION, impulse_responses
-from lvqstream.kernels.estimate import ANCHORS
+from lvqstream.kernels.front_end.decimate import MAX_DECIMATION, impulse_responses
+from lvqstream.kernels.scoring.estimate import ANCHORS
 from lvqstream.model.front_end import FRAMES
 from lvqstream.status import STATUSES
 

@@ -8,8 +8,8 @@ import numpy as np
 from firmware_export.verify.probe import Probe
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.holding import expiry_s
-from lvqstream.kernels.estimate import ANCHORS
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.estimate import ANCHORS
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model
 from lvqstream.stream import Decisions, Stream
 from lvqstream.stream.frames import Framer, Frames

@@ -7,9 +7,9 @@ import numpy as np
 
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
+from lvqstream.kernels.deciding.reading import Readings, ValueCalibration, read_estimate
+from lvqstream.kernels.deciding.reliability import NONE, two_least
 from lvqstream.kernels.jit import kernel, step
-from lvqstream.kernels.reading import Readings, ValueCalibration, read_estimate
-from lvqstream.kernels.reliability import NONE, two_least
 from lvqstream.status import ACCEPTED, AMBIGUOUS, UNFAMILIAR, UNSTEADY
 
 _was_judged, _is_familiar = step(status.was_judged), step(status.is_familiar)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.reliability import PROBABILITY, Reliability, probability
+from lvqstream.kernels.deciding.reliability import PROBABILITY, Reliability, probability
 from lvqstream.model.rules import NEVER, RejectRule
 
 _MOST_ROWS = 8192  # three numbers need no more

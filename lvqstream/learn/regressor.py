@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lvqstream.arrays import Floats
 from lvqstream.errors import require
-from lvqstream.kernels.estimate import anchor_weights, nearest_positions
+from lvqstream.kernels.scoring.estimate import anchor_weights, nearest_positions
 from lvqstream.learn import validation
 from lvqstream.learn.base import FLOATS, ContextEstimator
 from lvqstream.learn.intervals import fit_line

@@ -12,7 +12,7 @@ import numpy as np
 from lvqstream.arrays import Floats
 from lvqstream.channel_choice import Channel
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.faults import block_fault
+from lvqstream.kernels.front_end.faults import block_fault
 from lvqstream.live.inputs import Inputs
 from lvqstream.live.loop import CaptureLoop
 from lvqstream.live.saving.coverage import Coverage

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.kernels.basis import dense, legendre
-from lvqstream.kernels.nearest import Search
+from lvqstream.kernels.scoring.basis import dense, legendre
+from lvqstream.kernels.scoring.nearest import Search
 from lvqstream.model.frozen import Frozen
 
 MAX_DEGREE = 32

@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from lvqstream.errors import require
-from lvqstream.kernels.decimate import MAX_DECIMATION, PASSBAND
-from lvqstream.kernels.spectrum import Spectrum
+from lvqstream.kernels.front_end.decimate import MAX_DECIMATION, PASSBAND
+from lvqstream.kernels.front_end.spectrum import Spectrum
 from lvqstream.model.frozen import Frozen
 
 FRAMES = tuple(2**power for power in range(6, 14))

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import field, structs
 
 from lvqstream.errors import require
-from lvqstream.kernels.gate import Limits
+from lvqstream.kernels.deciding.gate import Limits
 from lvqstream.model.frozen import LARGEST, Frozen
 from lvqstream.model.rules import NEVER
 

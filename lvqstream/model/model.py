@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 
 from lvqstream.errors import LvqstreamError, require
-from lvqstream.kernels.estimate import ANCHORS
-from lvqstream.kernels.gate import louder_db
+from lvqstream.kernels.deciding.gate import louder_db
+from lvqstream.kernels.scoring.estimate import ANCHORS
 from lvqstream.model.codebook import Codebook
 from lvqstream.model.front_end import FrontEnd
 from lvqstream.model.frozen import LARGEST, Frozen

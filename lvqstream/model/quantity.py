@@ -8,12 +8,12 @@ from msgspec import field
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import require
-from lvqstream.kernels.estimate import anchor_weights
-from lvqstream.kernels.reading import COVERAGE as COVERAGE
-from lvqstream.kernels.reading import Readings as Readings
-from lvqstream.kernels.reading import ValueCalibration, bounded, calibrated
-from lvqstream.kernels.reading import probability_below as probability_below
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reading import COVERAGE as COVERAGE
+from lvqstream.kernels.deciding.reading import Readings as Readings
+from lvqstream.kernels.deciding.reading import ValueCalibration, bounded, calibrated
+from lvqstream.kernels.deciding.reading import probability_below as probability_below
+from lvqstream.kernels.deciding.reliability import NONE
+from lvqstream.kernels.scoring.estimate import anchor_weights
 from lvqstream.model.frozen import LARGEST, Frozen
 
 NORMAL_QUANTILE = 1.645  # an interval's half width, in standard deviations

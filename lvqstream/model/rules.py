@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr
 
 from lvqstream.builtin import as_builtin
 from lvqstream.errors import require
-from lvqstream.kernels.reliability import Reliability, probability, rank
+from lvqstream.kernels.deciding.reliability import Reliability, probability, rank
 from lvqstream.model.frozen import LARGEST, Frozen
 
 Measure = Literal["probability", "rho1", "rho2", "rho3"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.kernels.gate import STEADY_SHARE
+from lvqstream.kernels.deciding.gate import STEADY_SHARE
 from lvqstream.model import Model, Quantity
 from lvqstream.model.gate import OLD_GATE
 from lvqstream.model.quantity import COVERAGE, Errors

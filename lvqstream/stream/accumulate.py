@@ -14,7 +14,7 @@ from lvqstream.kernels.accumulate import (
     mean_estimates,
     read_means,
 )
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model, Quantity, VerdictRule
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR
 from lvqstream.stream.decisions import Accumulated, Verdict

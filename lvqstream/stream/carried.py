@@ -1,7 +1,7 @@
 """A verdict that goes on from an earlier drive, once the drive being heard agrees with it."""
 
 from lvqstream.arrays import Floats, Ints, assign, select
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.stream.accumulate import AccumulateStage
 from lvqstream.stream.decisions import Accumulated

@@ -4,11 +4,11 @@ import math
 from typing import Self
 
 from lvqstream.arrays import Floats
-from lvqstream.kernels.decide import Decided, decide
-from lvqstream.kernels.gate import Recent
+from lvqstream.kernels.deciding.decide import Decided, decide
+from lvqstream.kernels.deciding.gate import Recent
+from lvqstream.kernels.deciding.reading import OF_CLASSES
 from lvqstream.kernels.jit import as_input
-from lvqstream.kernels.reading import OF_CLASSES
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Gate, Model, Quantity, RejectRule
 
 

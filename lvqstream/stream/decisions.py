@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.accumulate import Verdicts
-from lvqstream.kernels.decide import Decided
-from lvqstream.kernels.reliability import NONE
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.deciding.decide import Decided
+from lvqstream.kernels.deciding.reliability import NONE
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model
 from lvqstream.model.quantity import Readings
 from lvqstream.status import ACCEPTED, CAUSES, STATUSES

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints, join, select
-from lvqstream.kernels.decide import Decided
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.deciding.decide import Decided
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model
 from lvqstream.status import OUT_OF_RANGE, UNFAMILIAR
 from lvqstream.stream.diagnosis import MeanSpectra

@@ -6,8 +6,8 @@ import numpy as np
 
 from lvqstream.arrays import Floats, select
 from lvqstream.holding import HOLD_S
-from lvqstream.kernels.decide import Decided
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.deciding.decide import Decided
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model
 from lvqstream.model.rules import NEVER, REJECT_ALL
 from lvqstream.status import (

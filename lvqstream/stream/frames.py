@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.spectrum import Spectra
+from lvqstream.kernels.front_end.spectrum import Spectra
 from lvqstream.model import FrontEnd
 from lvqstream.model.front_end import check_sample_rate
 from lvqstream.stream.resample import Resampler

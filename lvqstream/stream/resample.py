@@ -4,7 +4,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.faults import any_lost, resampled_faults
+from lvqstream.kernels.front_end.faults import any_lost, resampled_faults
 from lvqstream.model import FrontEnd
 
 PASSBAND = 0.913  # soxr is flat up to this share of the lower rate's Nyquist frequency

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lvqstream.kernels.jit import as_input
-from lvqstream.kernels.score import ComparedFrames, Scores, Scoring, Sums, score
+from lvqstream.kernels.scoring.score import ComparedFrames, Scores, Scoring, Sums, score
 from lvqstream.model import Model
 from lvqstream.stream.frames import Frames
 

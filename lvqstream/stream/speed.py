@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.holding import expiry_s
-from lvqstream.kernels.hold import hold
+from lvqstream.kernels.front_end.hold import hold
 
 _SPARE_ROWS = 4096
 

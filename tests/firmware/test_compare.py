@@ -9,7 +9,7 @@ from firmware_export.verify.comparison.compare import compare
 from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import Stream
-from lvqstream.kernels.gate import STEADY_SHARE
+from lvqstream.kernels.deciding.gate import STEADY_SHARE
 from lvqstream.status import AMBIGUOUS, FAINT, SHIFTED, SILENT, UNFAMILIAR
 from tests.factories import hum
 from tests.firmware.drives import pcm, wary_model

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from lvqstream.kernels.decimate import impulse_responses
+from lvqstream.kernels.front_end.decimate import impulse_responses
 from lvqstream.model import Gate
 from tests.firmware.drives import pcm, tyre_shaped_model
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from lvqstream.kernels.estimate import anchor_weights, nearest_positions
+from lvqstream.kernels.scoring.estimate import anchor_weights, nearest_positions
 
 
 def test_the_continuum_is_the_parabola_through_the_anchors_and_then_its_tangent():

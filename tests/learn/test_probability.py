@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from lvqstream import GLVQ, GMLVQ, LvqstreamError, RejectOption
-from lvqstream.kernels.reliability import PROBABILITY, Reliability, probability
+from lvqstream.kernels.deciding.reliability import PROBABILITY, Reliability, probability
 from lvqstream.learn.probability import _Likelihood
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import Costs

@@ -12,8 +12,8 @@ from firmware_export.layout import continuum
 from firmware_export.layout.arithmetic import Arithmetic
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats
-from lvqstream.kernels.estimate import STEPS
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.estimate import STEPS
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Model, Quantity
 from lvqstream.stream.decide import DecideStage
 

@@ -11,7 +11,7 @@ from firmware_export.verify.comparison.tolerances import share
 from firmware_export.verify.probe import ProbeAnswers
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.kernels.accumulate import Verdicts
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model, VerdictRule
 from lvqstream.model.model import NOMINAL_SPEED
 from lvqstream.status import ACCEPTED, AMBIGUOUS, STATUSES, UNFAMILIAR

@@ -13,7 +13,7 @@ from firmware_export.verify.comparison.tolerances import share
 from firmware_export.verify.probe import ProbeAnswers
 from lvqstream.arrays import Bools, Floats, Ints
 from lvqstream.kernels.accumulate import HEARD_SHARE, LEAST_DOUBT
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model, Quantity
 from lvqstream.status import ACCEPTED, AMBIGUOUS, is_familiar
 

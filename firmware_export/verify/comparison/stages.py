@@ -19,8 +19,8 @@ from firmware_export.verify.comparison.tolerances import (
 from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Floats
-from lvqstream.kernels.gate import STEADY_SHARE
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.gate import STEADY_SHARE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.status import (
     ACCEPTED,

@@ -9,7 +9,7 @@ from firmware_export.layout.bounds import least_expected
 from firmware_export.verify.probe import ProbeAnswers
 from firmware_export.verify.side_by_side import Reference
 from lvqstream.arrays import Bools, Floats
-from lvqstream.kernels.gate import LEVEL_STEP_DB, SAME_SPEED, STEADY_SHARE
+from lvqstream.kernels.deciding.gate import LEVEL_STEP_DB, SAME_SPEED, STEADY_SHARE
 from lvqstream.model import Gate, Model
 from lvqstream.status import FAINT, was_judged
 from lvqstream.stream import Decisions

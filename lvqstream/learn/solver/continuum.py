@@ -8,7 +8,7 @@ import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from lvqstream.arrays import Floats
-from lvqstream.kernels.estimate import ANCHORS
+from lvqstream.kernels.scoring.estimate import ANCHORS
 from lvqstream.learn.solver.metrics import Matrix, Scatter
 from lvqstream.learn.solver.samples import Samples
 from lvqstream.learn.solver.trend import orthonormaliser

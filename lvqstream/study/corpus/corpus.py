@@ -9,7 +9,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints, join, select
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.model import Costs, FrontEnd, Model, Quantity
 from lvqstream.stream import ScoreStage
 from lvqstream.study.corpus.features import RecordingFeatures

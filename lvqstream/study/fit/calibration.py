@@ -7,9 +7,9 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Ints, assign, select
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.decide import Decided
-from lvqstream.kernels.gate import Familiarity
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.decide import Decided
+from lvqstream.kernels.deciding.gate import Familiarity
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.learn.thresholds import fit_reject_rule
 from lvqstream.model import Model
 from lvqstream.model.quantity import Readings

@@ -7,7 +7,7 @@ from scipy.linalg.lapack import dtrtri
 from scipy.ndimage import uniform_filter1d
 
 from lvqstream.arrays import Bools, Floats, Ints, assign
-from lvqstream.kernels.gate import Familiarity
+from lvqstream.kernels.deciding.gate import Familiarity
 from lvqstream.model import Gate, RejectRule
 from lvqstream.stream import DecideStage
 from lvqstream.study.fit.held_out import HeldOut, balanced_shares

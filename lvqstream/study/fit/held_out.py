@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, join, select
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.status import USABLE
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.corpus.folds import Span, groups_of

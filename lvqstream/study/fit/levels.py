@@ -3,7 +3,7 @@
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints
-from lvqstream.kernels.gate import louder_db
+from lvqstream.kernels.deciding.gate import louder_db
 from lvqstream.model import Gate, Model
 from lvqstream.study.corpus.corpus import Corpus
 from lvqstream.study.fit.held_out import HeldOut

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.learn.caution import HeldOutAnswers, needed_probabilities
 from lvqstream.learn.intervals import shared_share
 from lvqstream.learn.probability import fit_probability

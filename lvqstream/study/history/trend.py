@@ -8,7 +8,7 @@ import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, assign, select
 from lvqstream.kernels.accumulate import LEAST_DOUBT
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Model
 from lvqstream.model.quantity import (
     COVERAGE,

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from lvqstream.arrays import Bools, Ints
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.learn.thresholds import sample_gains
 from lvqstream.model import Costs, Quantity
 from lvqstream.model.rules import Measure

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqstream.arrays import Bools, Floats, Ints, select
-from lvqstream.kernels.reliability import NONE
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.model import Quantity
 from lvqstream.model.quantity import Readings
 from lvqstream.study.scores.outcomes import Outcomes

@@ -14,7 +14,7 @@ from lvqstream.study.transfer.checks import UNEXPLAINED
 from lvqstream.text import counted
 
 MOST_ODD = 0.45  # of the audio may be left out; with half, either half could be the right one
-_FAR_OUTSIDE = 1.5  # half widths of the interval, or 2.5 standard deviations
+_FAR_OUTSIDE = 2.0  # half widths of the interval; new tyres, at the end of the range, read low
 _SURE = 0.95  # that another class is right, and not the listed one
 _CHUNK_FRAMES = 1 << 16
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqstream.arrays import Floats
-from lvqstream.kernels.gate import louder_db
+from lvqstream.kernels.deciding.gate import louder_db
 from lvqstream.model import Model, Quantity
 from lvqstream.model.rules import NEVER
 from lvqstream.study.corpus.features import RecordingFeatures

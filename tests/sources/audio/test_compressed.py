@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.faults import block_fault
+from lvqstream.kernels.front_end.faults import block_fault
 from lvqstream.sources.audio import open_audio
 from lvqstream.sources.audio.compressed.timeline import PacketTimeline
 from lvqstream.sources.audio.decoders import open_decoder

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lvqstream.errors import LvqstreamError
-from lvqstream.kernels.faults import block_fault
+from lvqstream.kernels.front_end.faults import block_fault
 from lvqstream.sources.audio import audio_files, open_audio
 from lvqstream.status import USABLE
 from tests.needs import shared

@@ -10,10 +10,10 @@ import numpy as np
 
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.estimate import ANCHORS, distance_at, nearest_position, weights_at
+from lvqstream.kernels.deciding.reliability import two_least
 from lvqstream.kernels.jit import borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, load, store
-from lvqstream.kernels.reliability import two_least
+from lvqstream.kernels.scoring.estimate import ANCHORS, distance_at, nearest_position, weights_at
 from lvqstream.status import CLIPPED, DROPOUT, NO_SPEED, OUT_OF_RANGE, SILENT, USABLE
 
 _has_signal = step(status.has_signal)

@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqstream.arrays import Floats, Ints
 from lvqstream.kernels.jit import step
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.status import FAINT, FAMILIAR, LOUDNESS, SHIFTED, UNLIKE, UNSTEADY, USABLE
 
 # Speed does not change the level this much from one window to the next. A gain knob or a new road

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels.gate import Familiarity, Limits, Recent, gate
+from lvqstream.kernels.deciding.gate import Familiarity, Limits, Recent, gate
+from lvqstream.kernels.deciding.reading import Readings, ValueCalibration, read_estimate
+from lvqstream.kernels.deciding.reliability import Reliability, rank_row
 from lvqstream.kernels.jit import kernel
-from lvqstream.kernels.reading import Readings, ValueCalibration, read_estimate
-from lvqstream.kernels.reliability import Reliability, rank_row
-from lvqstream.kernels.score import Scores
+from lvqstream.kernels.scoring.score import Scores
 from lvqstream.status import ACCEPTED, AMBIGUOUS, FAMILIAR, UNFAMILIAR, USABLE
 
 

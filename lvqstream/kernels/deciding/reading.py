@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lvqstream.arrays import Floats
+from lvqstream.kernels.deciding.reliability import NONE
 from lvqstream.kernels.jit import as_input, step
-from lvqstream.kernels.reliability import NONE
 
 COVERAGE = 0.9  # of an interval
 _LOGISTIC_REACH = math.log((1 + COVERAGE) / (1 - COVERAGE))  # its half width, in logistic scales

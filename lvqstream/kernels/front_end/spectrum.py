@@ -8,10 +8,19 @@ import numpy as np
 
 from lvqstream import status
 from lvqstream.arrays import Floats, Ints
-from lvqstream.kernels import fft, lanes
-from lvqstream.kernels.decimate import HISTORY, decimate_hop, lines_for
-from lvqstream.kernels.faults import level_fault
-from lvqstream.kernels.fft import POINT, Complex, dft8, finish_block, get, put8_rotated, rotate
+from lvqstream.kernels import lanes
+from lvqstream.kernels.front_end import fft
+from lvqstream.kernels.front_end.decimate import HISTORY, decimate_hop, lines_for
+from lvqstream.kernels.front_end.faults import level_fault
+from lvqstream.kernels.front_end.fft import (
+    POINT,
+    Complex,
+    dft8,
+    finish_block,
+    get,
+    put8_rotated,
+    rotate,
+)
 from lvqstream.kernels.jit import as_input, borrow, kernel, step
 from lvqstream.kernels.lanes import LANES, Vector, broadcast, constant, load, store
 

@@ -1,0 +1,1 @@
+"""A scored window's status and reading."""

@@ -1,0 +1,1 @@
+"""Samples to band levels, with each frame's fault and speed."""

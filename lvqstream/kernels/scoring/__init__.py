@@ -1,0 +1,1 @@
+"""Band levels to each window's distances or estimate."""
