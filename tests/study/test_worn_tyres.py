@@ -106,6 +106,9 @@ def test_too_faint_follows_speed_when_each_training_recording_has_one_speed(tmp_
         lower, leaked = (Stream(model).push(sound(0, speed) / by, speed) for by in (4, 16))
         assert lower.accepted.mean() > 0.7
         assert set(leaked.cause) == {"faint"}
+    # Real motors wander by a decibel at one speed.
+    wandering = np.concatenate([sound(0, 50) * 10 ** (db / 20) for db in (0, 1.2, 2.4, 1.2, 0)])
+    assert "unsteady" not in set(Stream(model).push(wandering, 50).cause)
 
 
 def test_channels_without_a_sound_of_their_own_are_named_and_get_no_value(model, tmp_path):

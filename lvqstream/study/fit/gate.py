@@ -84,7 +84,9 @@ def fit_gate(
         return gate
     needed_db = (found.loudness_db / found.loudness_share)[rows]
     loudness_db = _LOUDNESS_MARGIN * np.quantile(needed_db, _LOUDNESS_QUANTILE)
-    return gate.replace(loudness_limit_db=max(float(loudness_db), _LEAST_LOUDNESS_DB))
+    # A machine that was only ever heard at steady speeds gets the whole least limit at those.
+    least_db = _LEAST_LOUDNESS_DB / found.loudness_share[rows].max()
+    return gate.replace(loudness_limit_db=float(max(loudness_db, least_db)))
 
 
 def novelty_limit(values: Floats, truth: Ints, quantile: float) -> float:
