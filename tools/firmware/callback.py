@@ -57,6 +57,8 @@ def measure(
         each["self_test"] = car.call(Call.SELF_TEST)
         assert [each[name][1] for name in ("load", "restore", "self_test")] == [{0}] * 3
         each["report_speed"] = car.call(Call.SPEED, round(speeds[0]))
+        car.listen(np.tile(window, 2))  # so that the drive has enough windows to agree with
+        car.call(Call.SPEED, round(speeds[0]))
         together = car.listen(window)
         car.call(Call.STAGGER)
         in_turn = car.listen(window)
