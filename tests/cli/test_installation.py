@@ -49,10 +49,10 @@ def copy_package(folder):
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    copy_package(tmp_path)
+    folders = {module.parent for module in copy_package(tmp_path).rglob("*.py")}
     # Permissions do not bind root, but a file where a folder is needed stops everyone.
-    for blocked in ("lvqstream/kernels/__pycache__", "lvqstream/learn/__pycache__", "home"):
-        (tmp_path / blocked).touch()
+    for blocked in (*(folder / "__pycache__" for folder in folders), tmp_path / "home"):
+        blocked.touch()
     for _ in range(2):
         assert "Compiling" in first_kernel(tmp_path, HOME=str(tmp_path / "home"))
 
