@@ -164,7 +164,6 @@ def changing_drive():
     def during(start_s, end_s):
         return (times_s >= start_s) & (times_s < end_s)
 
-    speeds[during(64, 68)] = 90  # a log that is stuck for long
     samples[during(6, 7)] += 0.3 * np.sin(np.arange(RATE) * 2.4)  # a whistle
     samples[during(12, 14)] /= 30  # too faint
     samples[during(21.5, 23)] /= 12  # for its speed only
@@ -173,6 +172,7 @@ def changing_drive():
     samples[during(27.1, 27.15) | during(28, 29)] *= 60  # clipped in part, and then in whole
     samples += during(47, 53) * 0.3 * np.roll(samples, 1)  # a slight tilt that lasts
     speeds[during(40, 44)] = 108  # a stuck log
+    speeds[during(2, 6)] = 80  # and one that is stuck while the sound slows down
     speeds[during(0, 1) | during(33, 35)] = 0
     speeds[during(35, 37)] = 10  # creeping counts as standing
     samples[during(73, 120)] = 0

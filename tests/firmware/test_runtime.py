@@ -221,7 +221,8 @@ def test_a_level_that_creeps_up_and_drops_for_ever_overflows_nothing(workshop, f
     model = hum_model(window_frames=1, gate=Gate(recent_windows=5e3, db_per_decade=1200.0))
     with workshop.probe(model, fixed) as probe:
         for step in range(3000):
-            probe.push_levels(np.full(32, -250 + 2.9 * (step % 170)), status.USABLE, 120.0)
+            speed = 120.0 if step else 119.0  # one that never changed would allow smaller steps
+            probe.push_levels(np.full(32, -250 + 2.9 * (step % 170)), status.USABLE, speed)
     assert 500 < probe.answers.loudness_db.max() <= 1000
 
 
