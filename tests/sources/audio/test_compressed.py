@@ -128,7 +128,8 @@ def test_a_late_part_is_right_and_does_not_decode_what_comes_before(tmp_path, na
 
 
 def test_an_edit_list_that_ends_the_sound_sooner_is_followed(tmp_path):
-    content = bytearray((path := write(tmp_path / "a.m4a", sweep(4))).read_bytes())
+    path = write(tmp_path / "a.m4a", sweep(4), options={"movie_timescale": "1000"})
+    content = bytearray(path.read_bytes())
     length_at = content.index(b"elst") + 12  # of the first edit, in milliseconds
     content[length_at : length_at + 4] = (2500).to_bytes(4)
     path.write_bytes(content)
