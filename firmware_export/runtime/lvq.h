@@ -205,7 +205,10 @@ static inline uint32_t lvq_push_levels(const lvq_model *model, lvq_stream *strea
             }
         }
         lvq_take_report(model, stream);
-        lvq_pass_time(model, stream, model->frame / 2u, speed);
+        if (speed != NULL) {
+            lvq_hold_speed(model, stream, *speed);
+        }
+        lvq_pass_time(model, stream, model->frame / 2u, speed != NULL);
         lvq_add_frame(model, stream, status, &stream->speed);
     }
     return stream->windows - windows_before;

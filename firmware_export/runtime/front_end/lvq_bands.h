@@ -61,14 +61,17 @@ static LVQ_NEVER_INLINE void lvq_band_levels(const lvq_model *model, lvq_memory 
     const lvq_real *frame = memory->frame;
     const lvq_wide power_floor = lvq_floor_at(settings->power_floor, gain);
     const lvq_real offset_db = settings->density_db - lvq_gain_db(gain);
+    const uint16_t *place = &places[edges[0]];
     for (size_t band = 0u; band < model->bands; band++) {
-        const uint32_t first = edges[band];
-        const uint32_t end = edges[band + 1u];
+        const uint32_t bins = (uint32_t)edges[band + 1u] - edges[band]; /* at least one */
+        uint32_t left = bins;
         lvq_wide power = LVQ_ZERO;
-        for (size_t k = first; k < end; k++) {
-            power += lvq_get_wide(&frame[places[k]]);
-        }
-        memory->levels[band] = lvq_decibels(lvq_mean(power, end - first) + power_floor) + offset_db;
+        do {
+            power += lvq_get_wide(&frame[place[0]]);
+            place = &place[1];
+            left--;
+        } while (left > 0u);
+        memory->levels[band] = lvq_decibels(lvq_mean(power, bins) + power_floor) + offset_db;
     }
 }
 

@@ -80,7 +80,9 @@ static LVQ_ALWAYS_INLINE void lvq_halve(lvq_real *line, size_t count, lvq_real *
         y = &y[LVQ_TOGETHER];
     }
     LVQ_UNROLLED for (size_t i = 0u; i < history; i++) {
-        line[i] = x[i];
+        if (((i % 2u) == 0u) || (i >= (history / 2u))) { /* the others meet only taps of 0 */
+            line[i] = x[i];
+        }
     }
 }
 

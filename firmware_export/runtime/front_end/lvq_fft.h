@@ -183,16 +183,19 @@ static LVQ_ALWAYS_INLINE void lvq_radix2_pass(lvq_real *z, size_t count, size_t 
 {
     const size_t step = block / 2u;
     for (size_t first = 0u; first < step; first += 2u) {
-        for (size_t at = first; at < count; at += block) {
-            lvq_complex a = lvq_get(&z[at]);
-            lvq_complex b = lvq_get(&z[at + step]);
-            if (after_another && ((at & block) != 0u)) {
-                lvq_quarter_butterfly(&a, &b);
-            } else {
-                lvq_butterfly(&a, &b);
+        for (size_t start = first; start < count; start += 16u) {
+            LVQ_UNROLLED for (size_t offset = 0u; offset < 16u; offset += block) {
+                lvq_real *pair = &z[start + offset];
+                lvq_complex a = lvq_get(pair);
+                lvq_complex b = lvq_get(&pair[step]);
+                if (after_another && ((offset & block) != 0u)) {
+                    lvq_quarter_butterfly(&a, &b);
+                } else {
+                    lvq_butterfly(&a, &b);
+                }
+                lvq_put(pair, a);
+                lvq_put(&pair[step], b);
             }
-            lvq_put(&z[at], a);
-            lvq_put(&z[at + step], b);
         }
     }
 }

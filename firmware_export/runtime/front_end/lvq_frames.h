@@ -20,16 +20,16 @@ static LVQ_NEVER_INLINE void lvq_hold_speed(const lvq_model *model, lvq_stream *
     stream->speed_lasts = (LVQ_HOLD_S * model->sample_rate_hz) + 1u;
 }
 
-/* Let samples go by, leaving stream->speed as it stood at the last of them. */
+/* Let samples go by, leaving stream->speed as it stood at the last of them. With `held`, the
+ * latest reading was given for all of them. */
 static inline void lvq_pass_time(const lvq_model *model, lvq_stream *stream, uint32_t samples,
-                                 const lvq_real *speed)
+                                 bool held)
 {
     if (model->uses_speed == 0u) {
         stream->speed.value = lvq_settings_of(model)->basis_low;
         stream->speed.known = true;
-    } else if (speed != NULL) {
-        lvq_hold_speed(model, stream, *speed);
-        stream->speed_lasts--;
+    } else if (held) {
+        stream->speed_lasts = LVQ_HOLD_S * model->sample_rate_hz;
     } else if (samples <= stream->speed_lasts) {
         stream->speed_lasts -= samples;
     } else {
@@ -178,7 +178,7 @@ static inline uint32_t lvq_push_block(const lvq_model *model, lvq_stream *stream
                 const bool loud = block->read(block, done, count, to);
                 stream->arriving.loud = stream->arriving.loud || loud;
             }
-            lvq_pass_time(model, stream, count, speed);
+            lvq_pass_time(model, stream, count, speed != NULL);
             done += count;
             stream->filled += count;
             if ((count == space) && !stream->arriving.lost) {

@@ -5,6 +5,21 @@
 #include "lvq_state.h"
 #include "lvq_vector.h"
 
+/* Four rows' dot products with one vector, whose loads they share. */
+static inline void lvq_dot_four(const lvq_real *table, const lvq_real *vector, size_t count,
+                                lvq_real *out)
+{
+    lvq_wide totals[4] = {LVQ_ZERO, LVQ_ZERO, LVQ_ZERO, LVQ_ZERO};
+    for (size_t i = 0u; i < count; i++) {
+        LVQ_UNROLLED for (size_t row = 0u; row < 4u; row++) {
+            totals[row] += lvq_product(table[(row * count) + i], vector[i]);
+        }
+    }
+    LVQ_UNROLLED for (size_t row = 0u; row < 4u; row++) {
+        out[row] = lvq_narrow(totals[row]);
+    }
+}
+
 /* Omega(c) x, where Omega(c) = sum of psi[m](c) Omega[m]. */
 static inline void lvq_project(const lvq_model *model, lvq_memory *memory)
 {
@@ -18,7 +33,11 @@ static inline void lvq_project(const lvq_model *model, lvq_memory *memory)
             memory->projection[band] = lvq_times(memory->levels[band], relevance);
         }
     } else {
-        for (size_t row = 0u; row < rows; row++) {
+        const size_t fours = (terms == 1u) ? (rows - (rows % 4u)) : 0u; /* psi[0] is 1 */
+        for (size_t row = 0u; row < fours; row += 4u) {
+            lvq_dot_four(&omega[row * bands], memory->levels, bands, &memory->projection[row]);
+        }
+        for (size_t row = fours; row < rows; row++) {
             lvq_wide total = LVQ_ZERO;
             for (size_t m = 0u; m < terms; m++) {
                 const lvq_real *weights = &omega[((row * terms) + m) * bands];
