@@ -4,6 +4,8 @@ import os
 import unicodedata
 from pathlib import Path, PureWindowsPath
 
+_is_file = os.path.isfile  # Path.is_file raises for an overlong name
+
 
 class Finder:
     """Resolves names against one folder, listing each folder below it at most once."""
@@ -50,7 +52,3 @@ def existing_path(name: str) -> Path | None:
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
-
-
-def _is_file(path: Path) -> bool:
-    return os.path.isfile(path)  # noqa: PTH113 - Path.is_file raises for an overlong name

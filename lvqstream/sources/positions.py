@@ -10,7 +10,7 @@ import msgspec
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity
 from lvqstream.sources.units import words
-from lvqstream.sources.values import ValueColumn, split_heading
+from lvqstream.sources.values import ValueColumn, known_unit, split_heading
 from lvqstream.text import quoted
 
 _EPOCH, _DAY = datetime(1970, 1, 1, tzinfo=UTC), timedelta(days=1)
@@ -65,7 +65,7 @@ class PositionColumn:
         numbers = ValueColumn(heading, distinct, delimiter)
         numeric = [cell for cell in distinct if numbers.is_number(cell) and not _DOTTED.match(cell)]
         is_date = 2 * len(numeric) < len(distinct) or bool(_DATE_WORDS & {*words(heading)})
-        counted = Axis(heading, numbers.unit or _bare(heading))
+        counted = Axis(heading, numbers.unit or known_unit(" ".join(words(heading))) or "")
         is_date = is_date and not counted.is_distance
         self.axis = Axis(heading, "days", is_date=True) if is_date else counted
         self._cells, self._delimiter, self._numbers = distinct, delimiter, numbers
@@ -104,11 +104,6 @@ class PositionColumn:
                 f"{quoted(cell)} is not a whole date with a clear year; write it as in 2025-03-24"
             )
         return days
-
-
-def _bare(heading: str) -> str:
-    """The unit of a heading that is nothing else, such as "km"."""
-    return split_heading(f"x {heading}")[1] if len(words(heading)) == 1 else ""
 
 
 def _without_thousands(cell: str, delimiter: str) -> str:

@@ -48,8 +48,9 @@ def is_road_unit(unit: str) -> bool:
     return canonical_unit(unit) in _KMH_PER
 
 
-def is_time_unit(text: str) -> bool:
-    return text.casefold() in PER_SECOND
+def per_second(unit: str) -> float | None:
+    """How many of `unit` make a second; None unless it is a unit of time."""
+    return PER_SECOND.get(unit.casefold())
 
 
 def road_unit_in_prose(word: str) -> str | None:

@@ -1,7 +1,6 @@
 """A manifest's column of measured values, such as tread depth: its heading, unit and cells."""
 
 import re
-import shlex
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -20,7 +19,7 @@ _SPELLINGS = {
     "m": r"m|met(er|re)s?",
     "km": r"km|kilomet(er|re)s?",
     "mi": r"mi|miles?",
-    "in": r"in|inch(es)?|\"|′′|”",
+    "in": r"in|inch(es)?|zoll|pouces?|\"|′′|”",
     "32nds": r"(1?/32(nds?)?|32nds?) ?((of an )?(in|inch)|\"|′′|”)?",
     "%": r"%|pct|percent",
     "bar": r"bar",
@@ -32,6 +31,9 @@ _SPELLINGS = {
     "days": r"days?",
 }
 _MM_PER = {"mm": 1.0, "cm": 10.0, "µm": 0.001, "in": 25.4, "32nds": 25.4 / 32}
+# In a title, "in" is inches only where it stands alone, as in "Depth (in)" and "Unit: in".
+_PREPOSITION = re.compile(r"\bI[nN]\b|(?<=\w )in\b|\bin(?= +\w)")
+_WORD = re.compile(r"°|°?[^\W\d_]+(/[^\W\d_]+)?[23]?")
 _LARGEST = 1e15  # loggers write 3.4e38 for "none"
 
 
@@ -63,8 +65,11 @@ def with_unit(cell: str, unit: str) -> str:
 def split_heading(heading: str) -> tuple[str, str]:
     """`Tread depth (mm)` or `tread_depth_mm` as the name `treaddepth` and the unit, if any."""
     heading = unicodedata.normalize("NFKC", heading).strip()
-    if match := re.fullmatch(r"(.+)[(\[](?:in )?([^()\[\]]+)[)\]]", heading):
-        return "".join(words(match[1])), _unit(match[2])
+    if not re.search(r"[(\[]", heading):
+        heading = re.sub(f"(?i)( in )?(?:{_SPELLINGS['32nds']})", "(32nds)", heading)
+    match = re.fullmatch(r"(.+)[(\[](?:in )?([^()\[\]]+)[)\]](.*)", heading)
+    if match and (known_unit(match[2]) or not match[3]):
+        return "".join(words(f"{match[1]} {match[3]}")), _unit(match[2])
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z%°])", " ", heading)
     *name, last = re.split(r"[\s_,/-]+", spaced)
     if name and (unit := known_unit(last)):
@@ -91,12 +96,6 @@ def find_value(header: Sequence[str], wanted: str) -> list[int]:
     return [index for index, score in enumerate(scores) if score == best > 0]
 
 
-def value_option(heading: str) -> str:
-    """`--value` with this heading, as it is typed in a shell."""
-    plain = shlex.quote(heading) == heading
-    return f"--value {heading if plain else quoted(heading)}"
-
-
 class ValueColumn:
     """Reads the cells of one column, all in `unit`."""
 
@@ -114,14 +113,14 @@ class ValueColumn:
         stated = [
             suffix
             for suffix, count in Counter(suffixes).most_common()
-            if known_unit(suffix) or (count == len(cells) and _is_word(suffix))
+            if known_unit(suffix) or (count == len(cells) and _WORD.fullmatch(suffix))
         ]
         self.unit: str = headed
         if stated and not known_unit(headed):  # the brackets of "Depth (inner)" hold no unit
             self.unit = stated[0]
         if title and not self.unit:
-            spelt_out = re.sub(r"\bin\b", "", title, flags=re.IGNORECASE)
-            self.unit = title_unit(spelt_out, heading, depth_unit) or ""
+            title = re.sub(f"(?i){_SPELLINGS['32nds']}", " 32nds ", title)
+            self.unit = title_unit(_PREPOSITION.sub("", title), heading, depth_unit) or ""
 
     def is_number(self, text: str) -> bool:
         digits, suffix = split_quantity(text)
@@ -151,7 +150,3 @@ class ValueColumn:
         if abs(value) > _LARGEST:
             raise LvqstreamError(f"{cell} is too large for a measurement; mend or remove the row")
         return value * factor
-
-
-def _is_word(text: str) -> bool:
-    return bool(re.fullmatch(r"°|°?[^\W\d_]+(/[^\W\d_]+)?[23]?", text))

@@ -33,8 +33,18 @@ TWO_CLOCKS = "time,elapsed,speed / 0,0,36 / 1,9,45 / 2,1,54"
     [
         ("time,speed" + IN_MS, 'heading, as in "(.+)"', ("time", r"\1")),
         ("time,speed" + IN_MS, "give --time-unit", {"time_unit": "ms"}),
+        (
+            "time,speed / 0.5,36 / 0.500011574,45 / 0.500023148,54",
+            "fractions of a day, format them as times",
+            ("0.5,36 / 0.500011574,45 / 0.500023148", "12:00:00,36 / 12:00:01,45 / 12:00:02"),
+        ),
         ("0,36 / 1,45 / 2,54", "needs one, such as (.+)", ("0,36", r"\1 / 0,36")),
         ("aika,speed / 0,36 / 1,45 / 2,54.0 / 2,54", "with --time-column", {"time_column": "aika"}),
+        (
+            "time,Speed A,Speed B,unit / 0,10,5,m/s / 1,12.5,5,m/s / 2,15,5,m/s",
+            'any of "Speed A", "Speed B"',
+            {"column": "Speed A"},
+        ),
         (TWO_CLOCKS, "disagree; choose one with --time-column", {"time_column": "time"}),
         (
             "my time,speed / 9,54 / 7,36 / 8,45 / 6,",
@@ -79,6 +89,8 @@ def test_the_advice_after_a_first_option(tmp_path, text, first, advice, step):
         ("mph", "50", 'head it "(.+?)"', ("mph", r"\1"), {"speed": 80.4672}),
         ("velocity (m/s)", "10", 'head it "(.+?)"', ("velocity (m/s)", r"\1"), {"speed": 36}),
         ("offset_ms", "2", 'head the column "(.+?)"', ("offset_ms", r"\1"), {"offset": 2}),
+        ("offset;offset_unit", "2;ms", "neither seconds", ("2;ms", "2;s"), {"offset": 2}),
+        ("note", "\a\a", "without control codes", ("\a\a", "x"), {"extra": {"note": "x"}}),
         ("start_sample", "2", 'seconds, under "(.+)"', ("start_sample", r"\1"), {"start_s": 2}),
         ("start (m:ss)", "1.30", 'as in "(.+?)"', ("1.30", r"\1"), {"start_s": 90}),
         ("start (m:ss)", "1.30", '" or (.+?),', ("1.30", r"\1"), {"start_s": 90}),

@@ -1,6 +1,7 @@
 """Which of a manifest's columns has which role."""
 
 import re
+import shlex
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -8,7 +9,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.manifest.segments import segment_columns
 from lvqstream.sources.manifest.sheet import Sheet
 from lvqstream.sources.units import convertible, is_speed_unit, split_unit, words
-from lvqstream.sources.values import ValueColumn, find_value, value_option
+from lvqstream.sources.values import ValueColumn, find_value
 from lvqstream.text import listed, quoted
 
 SpeedNeed = Literal["needed", "optional", "ignored"]  # optional: on every row or on none
@@ -64,10 +65,11 @@ def checked_columns(sheet: Sheet, wanted: Wanted) -> dict[str, int]:
     header, found = sheet.header, find_columns(sheet.header, wanted.unit)
     measured = [] if wanted.value is None else find_value(header, wanted.value)
     found |= segment_columns(sheet, but=measured)
+    found.pop("speed unit", None)  # the rows' reader finds the units of every column
     if found.get("label") == measured:  # the labels are numbers
         del found["label"]
     if wanted.speeds == "ignored":
-        found = {role: found[role] for role in found.keys() - {"speed", "speed unit", "offset"}}
+        found = {role: found[role] for role in found.keys() - {"speed", "offset"}}
     faults = [f'more than one "{role}" column; keep one' for role in found if found[role][1:]]
     needed = ["file", *["label"] * wanted.needs_labels, *["speed"] * (wanted.speeds == "needed")]
     if absent := [f'"{role}"' for role in needed if role not in found]:
@@ -138,10 +140,11 @@ def _value_faults(
 
 def _value_advice(sheet: Sheet, found: dict[str, list[int]]) -> str:
     """Names the spare columns that hold mostly numbers, those with a unit first."""
-    numeric: list[tuple[bool, int, str]] = []
+    has_unit = {}
     for heading, cells in _spare_columns(sheet, found):
         column = ValueColumn(heading, cells, sheet.delimiter)
         if 2 * sum(map(column.is_number, cells)) > len(cells):
-            numeric.append((not column.unit, len(numeric), heading))
-    options = " or ".join(value_option(heading) for *_, heading in sorted(numeric)[:3])
+            typed = heading if shlex.quote(heading) == heading else quoted(heading)
+            has_unit[f"--value {typed}"] = bool(column.unit)
+    options = " or ".join(sorted(has_unit, key=has_unit.__getitem__, reverse=True)[:3])
     return options and f"; to learn a measured value instead, train with {options}"

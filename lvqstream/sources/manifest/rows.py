@@ -6,7 +6,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -36,10 +36,7 @@ T = TypeVar("T")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
 _MOST_FAULTS_SHOWN = 100
 _ROUNDING_S = 0.01  # a start plus a duration may pass the next start by this
-_UNITS_OF_ROLES: dict[str, Callable[[str], object]] = {
-    "value": depth_unit,
-    **dict.fromkeys(ROLES, re.compile("ms|msec|milliseconds|min|minutes|samples|frames").fullmatch),
-}
+_NOT_SECONDS = re.compile("(?i)ms|msec|milliseconds|mins?|minute[sn]|samples|frames")
 
 
 def read_rows(sheet: Sheet, wanted: Wanted) -> list[Recording]:
@@ -58,11 +55,10 @@ def read_rows(sheet: Sheet, wanted: Wanted) -> list[Recording]:
 
 def _extra_columns(header: list[str], columns: dict[str, int]) -> dict[str, int]:
     """The columns without a role. A heading that is there again gets a number, as in "note 2"."""
-    taken = {index for role, index in columns.items() if role != "speed unit"}
     extra: dict[str, int] = {}
     counts: dict[str, int] = defaultdict(int)
     for index, heading in enumerate(header):
-        if heading and index not in taken:
+        if heading and index not in columns.values():
             name = heading
             while name in extra:
                 counts[heading] += 1
@@ -79,15 +75,19 @@ class _RowReader:
         self._sheet, self._columns, self._wanted = sheet, columns, wanted
         self._extra, self._finder = _extra_columns(sheet.header, columns), Finder(sheet.folder)
         rows, heading = sheet.rows, {role: sheet.header[index] for role, index in columns.items()}
-        self._unit_columns = {
-            role: unit_column(sheet.header, heading[role], sheet.cells, fits)
-            for role, fits in _UNITS_OF_ROLES.items()
-            if role in columns
+        fitting: dict[str, Callable[[str], object]] = {
+            "value": depth_unit,
+            "speed": partial(is_speed_unit, model_unit=wanted.unit),
+            **dict.fromkeys([*ROLES, "offset"], _NOT_SECONDS.fullmatch),
         }
+        self._unit_columns = {
+            role: unit_column(sheet.header, heading[role], sheet.cells, fitting[role])
+            for role in fitting.keys() & columns.keys()
+        }
+        self._speed_units = self._unit_columns.pop("speed", None)  # which a row's log may have too
         self._column_unit = split_unit(heading.get("speed", ""), wanted.unit)[1]
         if "speed" in columns and is_road_unit(wanted.unit) and not self._column_unit:
             self._column_unit = title_unit(sheet.title, heading["speed"], road_unit_in_prose)
-        self._unit_may_name_a_machine = "speed" not in heading.get("speed unit", "").casefold()
         numeric = (self._cell(row, role) for role in ("speed", "offset") for row in rows)
         self._mark = decimal_mark(cell for cell in numeric if not re.search(r"\.[A-Za-z]", cell))
         self._speed_columns = find_columns(sheet.header, wanted.unit).get("speed", [])
@@ -178,8 +178,7 @@ class _RowReader:
         return None
 
     def _file(self, text: str) -> Path:
-        if not text:
-            raise LvqstreamError("the file is blank; name the recording or remove the row")
+        require(text, "the file is blank; name the recording or remove the row")
         if path := self._finder.find(text):
             return path
         raise LvqstreamError(f"no such file {quoted(text)} (looked {self._sheet.looked})")
@@ -194,23 +193,19 @@ class _RowReader:
         return self._spellings.setdefault((role, label_key(text)), tidy)
 
     def _stated_unit(self, row: Row) -> str | None:
-        own = self._cell(row, "speed unit")
-        if own and self._unit_may_name_a_machine and not is_speed_unit(own, self._wanted.unit):
-            own = ""
+        own = "" if self._speed_units is None else row.cells[self._speed_units].strip()
+        if own and is_speed_unit(own, self._wanted.unit):
+            convert(1.0, own, self._wanted.unit)  # refuses rpm for km/h in a row with a log too
         return own or self._column_unit
 
     def _speed(self, text: str, row: Row) -> float | Path | Speeds | Tacho | None:
         if "speed" not in self._columns:
             return None
-        if not (text or row.speeds):
-            raise LvqstreamError("the speed is blank; give a number or the path of a speed log")
+        require(text or row.speeds, "the speed is blank; give a number or the path of a speed log")
         unit = self._wanted.unit
         stated = self._stated_unit(row) or unit
-        if (own := self._cell(row, "speed unit")) and is_speed_unit(own, unit):
-            convert(1.0, stated, unit)  # refuses rpm for km/h in a row with a log too
         if row.speeds:
-            speeds = convert(row.speeds.speeds, stated, unit)
-            return Speeds(row.speeds.times_s, speeds)
+            return Speeds(row.speeds.times_s, convert(row.speeds.speeds, stated, unit))
         return speed_or_log(
             text,
             unit,

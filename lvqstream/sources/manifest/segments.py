@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.manifest.sheet import Row, Sheet
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
+from lvqstream.sources.tables.stated_units import title_time_unit
 from lvqstream.sources.units import PER_SECOND, words
 from lvqstream.text import quoted
 
@@ -147,9 +148,10 @@ class Segments:
         self._units: dict[str, str] = {}
         for role in (role for role in ROLES if role in columns):
             heading = sheet.header[columns[role]]
-            _, self._units[role] = _role_and_unit(heading) or ("", "")
+            _, unit = _role_and_unit(heading) or ("", "")
+            self._units[role] = unit or title_time_unit(sheet.title)
             fault = f'{quoted(heading)} counts samples; give seconds, under "{role}"'
-            require(self._units[role] not in _COUNTS, f"{sheet.where}: {fault}")
+            require(unit not in _COUNTS, f"{sheet.where}: {fault}")
         stated = set(self._units.values())
         cells = [(row, text) for row in sheet.rows for role in ROLES if (text := cell(row, role))]
         self._mark = decimal_mark(text for _, text in cells if ":" not in text)

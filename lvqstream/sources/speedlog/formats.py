@@ -27,6 +27,7 @@ _NOT_READ = {
     rb"(?m)^\$G[A-Z](RMC|GGA|VTG|GSV|GSA),": "an NMEA log, which is not read; "
     + _GPSBABEL % "nmea",
     rb"(?s)\A.{8}\.FIT": "a FIT file, which is not read; " + _GPSBABEL % "garmin_fit",
+    rb"<kml\b": "a KML file, which is not read; " + _GPSBABEL % "kml",
     rb"\A\x1f\x8b": "packed with gzip; " + _UNPACK % "gzip -dk {log}",
     rb"\ABZh\d1AY": "packed with bzip2; " + _UNPACK % "bzip2 -dk {log}",
     rb"\A\xfd7zXZ": "packed with xz; " + _UNPACK % "xz -dk {log}",

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from lvqstream.errors import require
-from lvqstream.sources.units import words
+from lvqstream.sources.units import per_second, words
 from lvqstream.text import listed, quoted
 
-_UNIT_WORDS = {"unit", "units", "uom", "einheit"}
+_UNIT_WORD = re.compile(r"(unit[sé]?|uom|einheit)\b( of\b)?")
+_TIME_UNIT = re.compile(r"(?i)\b(?:time(?:stamp)?s?|zeit(?:en)?|temps)\W+(?:in|en|units?)\W+(\w+)")
 
 
 def heads_units(heading: str) -> bool:
-    return bool(_UNIT_WORDS.intersection(words(heading)))
+    return bool(_UNIT_WORD.search(" ".join(words(heading))))
 
 
 def unit_column(
@@ -24,20 +25,23 @@ def unit_column(
     """The column that holds the units of the one under `heading`, such as `depth_unit`.
 
     One that is named after no column, such as a bare `unit`, counts if any of its `cells` `fits`.
+    So does the next column, if it has no heading.
     """
     names = [set(words(each)) for each in header if not heads_units(each)]
     unnamed = []
-    for index in (index for index, each in enumerate(header) if heads_units(each)):
-        name = set(words(header[index])) - _UNIT_WORDS - {"of"}
-        if name and name <= set(words(heading)) and header[index] != heading:
-            return index
-        if not (name and any(name <= each for each in names)):
-            unnamed.append(index)
+    for index, (before, each) in enumerate(pairwise(["", *header])):
+        if heads_units(each) or (before == heading and not each):
+            name = set(_UNIT_WORD.sub("", " ".join(words(each))).split())
+            if name and name <= set(words(heading)) and each != heading:
+                return index
+            if not (name and any(name <= other for other in names)):
+                unnamed.append(index)
     return next((i for i in unnamed if any(fits(cell.strip()) for cell in set(cells(i)))), None)
 
 
 def title_unit(title: str, heading: str, unit_of: Callable[[str], str | None]) -> str | None:
     """The unit in "All speeds in mph", for a column that states none. "At 80 km/h" states none."""
+    title = title.replace(" per ", "/")
     tokens = ["", *(each.strip(".:") for each in re.split(r'[\s,;|="()\[\]]+', title))]
     named = (token for before, token in pairwise(tokens) if not re.fullmatch(r"[\d.]+", before))
     units = sorted(set(filter(None, map(unit_of, named))))
@@ -47,3 +51,8 @@ def title_unit(title: str, heading: str, unit_of: Callable[[str], str | None]) -
         f"unit in the heading, as in {quoted(f'{heading} ({units and units[0]})')}",
     )
     return units[0] if units else None
+
+
+def title_time_unit(title: str) -> str:
+    """The unit in "Times in ms". Alone, such a word is more often a duration's or a period's."""
+    return next(filter(per_second, _TIME_UNIT.findall(title)), "").casefold()

@@ -79,10 +79,9 @@ class Table:
         """What is wrong with a row that runs past the header, whose cells may all be shifted."""
         if not "".join(cells[len(self.header) :]).strip():
             return None
-        return (
-            f"has {len(cells)} cells under {len(self.header)} headings; "
-            f"put quotes round any cell that holds {self.delimiter!r}"
-        )
+        quote = f"put quotes round any cell that holds {self.delimiter!r}"
+        advice = quote if self.encoding else "give each column a heading"
+        return f"has {len(cells)} cells under {len(self.header)} headings; {advice}"
 
 
 def read_table(
@@ -184,7 +183,7 @@ def _encoding(path: Path, data: bytes, code_page: str | None) -> str:
             ) from error
         return codecs.lookup(code_page).name
     if found is None:
-        raise LvqstreamError(f'{path}: is not text that can be read; save it as "CSV UTF-8"')
+        raise LvqstreamError(f'{path}: is not text; save it as "CSV UTF-8" without control codes')
     warnings.warn(
         f"{path}: is not Unicode, and is read as {found}; if its letters come out wrong, "
         'save it as "CSV UTF-8" or name its code page with --encoding',

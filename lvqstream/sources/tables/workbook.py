@@ -60,7 +60,8 @@ def _shown(cell: Any) -> str:
     # Text in a format is quoted or escaped, as in 0.0" mm". Only the first section is for all.
     form = form.partition(";")[0]
     unit = "".join(a + b for a, b in re.findall(r'"([^"]*)"|\\(.)', form)).strip()
-    if re.search(r"\?/(32|\?)", form):  # 6/32 is stored as 0.1875
+    # 6/32 is stored as 0.1875, and may be shown as 3/16. But 5 1/2 is in the column's own unit.
+    if re.search(r"[?#0]/32", form) or (re.search(r"[?#0]/[?\d]", form) and value < 1):
         value, unit = 32 * value, "/32"
     elif "%" in form and not unit:
         value, unit = 100 * value, "%"

@@ -82,7 +82,8 @@ def test_labels_and_groups_that_differ_by_case_or_spaces_take_the_first_spelling
         ("Speed (m/s)", "10"),
         ("speed_mps", "10"),
         ("speed (mph)", "10m/s"),
-        ("speed,unit", "10,m/s"),
+        *((f"speed,{name}", "10,m/s") for name in ("unit", "unit_speed", "Einheit", "Unité", "")),
+        ("depth,unit,speed,unit", "3,mm,10,m/s"),
     ],
 )
 def test_a_stated_unit_is_converted(read, heading, cell):

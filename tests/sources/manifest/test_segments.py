@@ -56,6 +56,8 @@ def test_times_as_people_and_spreadsheets_write_them(read, headings, row):
 
 def test_a_column_of_units_counts_and_a_segments_name_does_not(read):
     assert spans(read("start;end;time_unit;segment", "1500;3000;ms;2")) == [(1.5, 3)]
+    assert spans(read("start;end;time_unit", "1;2;Minutes")) == [(60, 120)]
+    assert spans(read("start;end", "1;2\n# times in minutes")) == [(60, 120)]
     assert spans(read("segment", "0-5", "5 to the end")) == [(0, 5), (5, None)]
 
 

@@ -70,6 +70,13 @@ LAYOUTS = {
     "unit in the title": "Run at 50 km/h, times in s, all speeds in m/s. / time,speed / "
     "0,10 / 1,12.5 / 2,15",
     "unit in a remark": "time,speed / # speed: m/s / 0,10 / 1,12.5 / 2,15",
+    "a time's unit in cells": "time,speed / 0 ms,36 / 1000 ms,45 / 2000 ms,54",
+    "a time's unit in the title": "Time unit,ms / time,speed / 0,36 / 1000,45 / 2000,54",
+    "a period in the title": "Sample time (ms),1000 / time,speed / 0,36 / 1,45 / 2,54",
+    "units without a heading": "time,speed, / 0,10,m/s / 1,12.5,m/s / 2,15,m/s",
+    "units of each reading": "time,time_unit,signal,value,uom / 0,ms,Speed,10,m/s / "
+    "1000,ms,Speed,12.5,m/s / 2000,ms,Speed,15,m/s",
+    "another column's units": "time,speed_kmh,engine,unit / 0,36,9,rpm / 1,45,9,rpm / 2,54,9,rpm",
     "one vehicle": "time,speed,car_id,Vin / 0,36,7,12.1 / 1,45,7,12.3 / 2,54,7,12.2",
     "the plain speed": "time,velocity kmh,Lat._Vel.,Lng._Vel. / 0,36,1,35 / 1,45,1,44 / 2,54,1,53",
     "a speed named after time": "time,Real time speed (km/h) / 0,36 / 1,45 / 2,54",
@@ -100,6 +107,7 @@ def test_every_layout_gives_the_same_drive(read, layout):
         ("time", "20260304101559|20260304101600|20260304101601", True),
         ("time", "260304235959|260305000000|260305000001", True),
         ("time (hhmmss)", "000001|000002|000003", True),
+        ("UTC hhmmss.s", "000001|000002|000003", True),
         ("time", "59|60|61", False),
         ("time", "23:59:59|00:00:00|00:00:01", True),
         ("time", "12:59:59 PM|1:00:00 PM|1:00:01 PM", True),
@@ -120,6 +128,11 @@ def test_every_form_of_time_gives_the_same_drive(read, heading, cells, clock):
     log = read(" / ".join([f"{heading};speed", *rows]))
     assert_is_the_drive(log)
     assert log.wall_clock == clock
+
+
+def test_a_slow_log_in_a_spreadsheets_day_numbers(read):
+    log = read("time,speed_kmh" + "".join(f" / {46164.5 + t / 86400},50" for t in (0, 20, 40)))
+    np.testing.assert_allclose(log.times_s - log.first_s, [0, 20, 40], atol=1e-3)
 
 
 def test_rows_that_share_a_whole_second_are_spread_over_it(read):
@@ -349,6 +362,8 @@ def test_packed_times_are_known_under_a_heading_of_seconds(read):
     ("text", "message"),
     [
         ("Time (1/10 s),speed_kmh / 0,36 / 1,45", "counts in steps"),
+        ("Time (frames),speed_kmh / 0,36 / 1,45", "counts in steps"),
+        ("Time (min),speed_kmh / 0 s,36 / 1 s,45", 'changes between "min", "s"'),
         ("Time [10 ms],speed_kmh / 0,36 / 1,45", "counts in steps"),
         ("time,speed / 0,3600 / 1,4500", "too fast for km/h"),
         (

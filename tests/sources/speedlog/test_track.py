@@ -84,6 +84,21 @@ def test_a_format_that_is_not_read_is_named_with_a_conversion_that_works(tmp_pat
     np.testing.assert_allclose(converted.speeds, [72] * 10, atol=0.05)
 
 
+def test_a_phones_kml_track_is_named_with_a_conversion_that_works(tmp_path):
+    times = "".join(f"<when>2026-05-22T07:00:0{t}Z</when>" for t in range(10))
+    places = "".join(f"<gx:coord>9 {t * 20 / 111_195} 0</gx:coord>" for t in range(10))
+    (log := tmp_path / "drive.kml").write_text(
+        '<kml xmlns="http://www.opengis.net/kml/2.2" xmlns:gx="http://www.google.com/kml/ext/2.2">'
+        f"<Placemark><gx:Track>{times}{places}</gx:Track></Placemark></kml>"
+    )
+    with pytest.raises(LvqstreamError, match="is a KML file") as refusal:
+        read_log(log, SpeedOptions())
+    arguments = shlex.split(str(refusal.value).partition("GPSBabel: gpsbabel")[2])
+    subprocess.run([program("gpsbabel"), *arguments], check=True)
+    converted = read_log(log.with_suffix(".gpx"), SpeedOptions())
+    np.testing.assert_allclose(converted.speeds, 72, atol=0.05)
+
+
 def test_a_track_that_was_never_closed_is_read(tmp_path):
     assert read(tmp_path, track("<speed>20</speed>")[:-40]).speeds.size == 9
 

@@ -48,6 +48,8 @@ def test_a_manifest_on_a_later_sheet_below_a_title(save):
     ("cells", "values", "unit"),
     [
         ([(0.1875, "# ??/32"), "8/32"], [6, 8], "32nds"),
+        ([(0.1875, "# ??/16"), (0.25, "# ?/?")], [6, 8], "32nds"),
+        ([(2.5, "# ?/?"), 3], [2.5, 3], ""),
         ([(3.14, '0.0" mm"'), (2, r"0\ \m\m")], [3.14, 2], "mm"),
         ([(0.35, "0%"), (1, "0%")], [35, 100], "%"),
         ([2.125, "3,1"], [2.125, 3.1], ""),
@@ -72,6 +74,13 @@ def test_a_speed_log(save, zero):
     log = read_log(save(s=[["time", "speed"], *rows]), SpeedOptions())
     np.testing.assert_allclose(log.times_s - log.first_s, [0, 0.5, 1, 1.5], atol=1e-3)
     np.testing.assert_allclose(log.speeds, [36, 39.6, 43.2, 46.8])
+
+
+def test_a_cell_beside_the_table_needs_a_heading(save):
+    header, row = ["file", "label", "speed"], ["a.wav", "new", 80, "wet"]
+    with pytest.raises(LvqstreamError, match=r"line 2: .* give each column a heading"):
+        read_manifest(save(s=[header, row]))
+    assert read_manifest(save(s=[[*header, "road"], row]))[0].extra == {"road": "wet"}
 
 
 def test_costs(save):

@@ -55,7 +55,7 @@ def choose_clock(columns: list[Column], unit: str | None) -> Clock:
             agreeing.append(other)
         elif trust(other) == trust(best) or other.wall_clock > best.wall_clock:
             raise LvqstreamError(
-                f"{best.column.path}: its clocks {quoted(best.column.heading)} and "
+                f"{best.column.table.path}: its clocks {quoted(best.column.heading)} and "
                 f"{quoted(other.column.heading)} disagree; choose one with --time-column"
             )
     return max(agreeing, key=lambda clock: (np.unique(clock.times_s).size, trust(clock)[::2]))

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -14,10 +14,11 @@ from lvqstream.sources.speedlog.readings import SpeedOptions
 from lvqstream.sources.speedlog.speed_unit import Positions
 from lvqstream.sources.tables.quantities import decimal_mark, split_quantity, to_number
 from lvqstream.sources.tables.stated_units import title_unit
+from lvqstream.sources.tables.table import Table
 from lvqstream.sources.units import (
     canonical_unit,
-    convertible,
     is_road_unit,
+    is_speed_unit,
     road_unit_in_prose,
     split_unit,
 )
@@ -28,34 +29,34 @@ _MISSING = re.compile(r"[-–—?∞]*|[-+]?(nan|inf(inity)?)|n\.?/?a\.?|null|no
 
 @dataclass(frozen=True)
 class Column:
-    path: Path
+    table: Table
     heading: str
     cells: list[str]
     lines: Sequence[int]  # of each cell, for messages
-    delimiter: str = ","
+    units: Sequence[str] = ()  # of each cell, from another column
 
     @property
     def where(self) -> str:
-        return f"{self.path}, column {quoted(self.heading)}"
+        return f"{self.table.path}, column {quoted(self.heading)}"
 
     def fault(self, row: int, problem: str) -> LvqstreamError:
-        cell = quoted(self.cells[row].strip())
-        return LvqstreamError(
-            f"{self.path}, line {self.lines[row]}: {cell} under {quoted(self.heading)} {problem}"
-        )
+        cell = f"{quoted(self.cells[row].strip())} under {quoted(self.heading)}"
+        return LvqstreamError(f"{self.table.path}, line {self.lines[row]}: {cell} {problem}")
 
-    def with_units(self, units: "Column") -> "Column":
-        """With the unit that another column gives to its numbers put in its heading."""
-        pairs = zip(units.cells, self.cells, strict=True)
-        written = {unit.strip() for unit, cell in pairs if cell.rstrip()[-1:].isdigit()} - {""}
-        headed = split_unit(self.heading, "km/h")[1] or ""
-        stated = {*map(canonical_unit, written), *[headed] * is_road_unit(headed)}
-        if written and len(stated) > 1:
-            raise LvqstreamError(
-                f"{self.where}: changes between {listed(sorted(stated))}, by its heading and "
-                f"{quoted(units.heading)}; save it in one unit"
-            )
-        return replace(self, heading=f"{self.heading} ({written.pop()})") if written else self
+    def stated_unit(self, headed: str | None, unit_of: Callable[[str], object]) -> str | None:
+        """The unit on which its heading, its column of units and its first cells agree.
+
+        `unit_of` gives the same for all spellings of a fitting unit, and None for other text.
+        """
+        pairs = zip(self.units, self.cells, strict=False)
+        written = {unit for unit, cell in pairs if cell.rstrip()[-1:].isdigit()}
+        stated = sorted({unit.strip().strip("[]()") for unit in written} - {""})
+        suffixes = (split_quantity(cell)[1] for cell in self.cells[:100])
+        stated += [*filter(unit_of, [headed or ""]), *islice(filter(unit_of, suffixes), 1)]
+        if len({unit_of(each) or each for each in stated}) > 1:
+            names = listed(sorted(set(stated)))
+            raise LvqstreamError(f"{self.where}: changes between {names}; save it in one unit")
+        return stated[0] if stated else headed
 
     def require_missing(self, row: int, problem: str) -> None:
         """Raise unless the cell says "no value", or is the last one, which may be cut short."""
@@ -66,7 +67,7 @@ class Column:
         """The cells' values, NaN where there is none. `suffixes` says which may follow a number."""
         mark = decimal_mark(self.cells[:2000])
         # Without a thousands separator to think about, float() alone reads nearly every cell.
-        direct = below_1000 or mark == "." or (mark is None and self.delimiter != ";")
+        direct = below_1000 or mark == "." or (mark is None and self.table.delimiter != ";")
         values: list[float] = []
         for cell in self.cells:
             try:
@@ -84,21 +85,19 @@ class Column:
         numbers[~(np.abs(numbers) < 1e30)] = np.nan  # infinities, and loggers' FLT_MAX for "none"
         return numbers
 
-    def as_series(self, times_s: Floats, options: SpeedOptions, title: str) -> Series:
-        """`title` is the text above the table."""
-        return Series(self.heading, lambda: (times_s, *self._speeds(options, title)))
+    def as_series(self, times_s: Floats, options: SpeedOptions) -> Series:
+        return Series(self.heading, lambda: (times_s, *self._speeds(options)))
 
-    def _speeds(self, options: SpeedOptions, title: str) -> tuple[Floats, str | None]:
-        in_cells = (split_quantity(cell) for cell in self.cells[:100])
-        cell_unit = next((suffix for _, suffix in in_cells if suffix), None)
-        if cell_unit and not (is_road_unit(cell_unit) or convertible(cell_unit, options.unit)):
-            cell_unit = None
-        stated = split_unit(self.heading, options.unit)[1] or cell_unit
+    def _speeds(self, options: SpeedOptions) -> tuple[Floats, str | None]:
+        stated = self.stated_unit(
+            split_unit(self.heading, options.unit)[1],
+            lambda text: canonical_unit(text) if is_speed_unit(text, options.unit) else None,
+        )
         if not (stated or options.log_unit) and is_road_unit(options.unit):
             try:
-                stated = title_unit(title, self.heading, road_unit_in_prose)
+                stated = title_unit(self.table.title, self.heading, road_unit_in_prose)
             except LvqstreamError as error:
-                raise LvqstreamError(f"{self.path}: {error}") from error
+                raise LvqstreamError(f"{self.table.path}: {error}") from error
         own = canonical_unit(stated or options.log_unit or options.unit)
         values = self.numbers(
             below_1000=is_road_unit(options.unit), suffixes=lambda s: canonical_unit(s) == own
@@ -113,9 +112,9 @@ class Column:
             self.require_missing(row, "is not a number in the column's unit")
             return np.nan
         try:
-            return to_number(digits, mark, below_1000=below_1000, delimiter=self.delimiter)
+            return to_number(digits, mark, below_1000=below_1000, delimiter=self.table.delimiter)
         except LvqstreamError as error:
-            raise LvqstreamError(f"{self.path}, line {self.lines[row]}: {error}") from error
+            raise LvqstreamError(f"{self.table.path}, line {self.lines[row]}: {error}") from error
 
 
 def read_positions(

@@ -3,15 +3,16 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from functools import partial
+from itertools import islice, zip_longest
 from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.limits import MAX_TABLE_BYTES
 from lvqstream.sources.speedlog.headings import (
     mentions_speed,
@@ -26,7 +27,7 @@ from lvqstream.sources.speedlog.readers.times import Clock, doubt_of_seconds
 from lvqstream.sources.speedlog.readings import SpeedLog, SpeedOptions, SpeedReadings
 from lvqstream.sources.tables.stated_units import heads_units, unit_column
 from lvqstream.sources.tables.table import Table, read_table
-from lvqstream.sources.units import is_time_unit, split_unit, words
+from lvqstream.sources.units import convertible, per_second, split_unit, words
 from lvqstream.text import listed, quoted
 
 # Phone apps that write Android's or iOS's own field, which is in m/s, as a bare "speed".
@@ -55,8 +56,6 @@ def _keys(header: list[str]) -> list[str]:
 
 def _known_columns(cells: list[str], options: SpeedOptions) -> int:
     names = [cell for cell in cells if len(cell) < 200 and _STARTS_WITH_LETTER.match(cell)]
-    if not names:
-        return 0
     times = {cell for cell in names if time_rank(cell) or named([cell], options.time_column)}
     speeds = {
         cell
@@ -76,24 +75,22 @@ def read_column_per_quantity(
     headings, heading_rows = _headings(table, times[0])
     others = [i for i, name in enumerate(table.header) if name and not time_rank(name)]
     found = candidates(table.path, {i: headings[i] for i in others if i not in times}, options)
-    units = [index for index in others if heads_units(table.header[index])]
     axes = position_indices(table.header)
-    columns = _columns(table, [*times, *found, *units, *axes], headings, heading_rows)
-
-    def with_units(index: int, fits: Callable[[str], object]) -> Column:
-        of_units = unit_column(table.header, table.header[index], lambda i: columns[i].cells, fits)
-        return (
-            columns[index].with_units(columns[of_units]) if of_units in columns else columns[index]
-        )
-
-    clock = choose_clock([with_units(i, is_time_unit) for i in times], options.time_unit)
+    column = _columns(table, [*times, *found, *axes], headings, heading_rows)
+    clock = choose_clock([column(index, per_second) for index in times], options.time_unit)
     keys = set(_keys(table.header))
     app = next((app for app, needed in _PHONE_LAYOUTS.items() if needed <= keys), None)
-    speeds = [with_units(i, lambda unit: split_unit(unit, options.unit)[1]) for i in found]
-    series = [each.as_series(clock.times_s, options, table.title) for each in speeds]
-    positions = read_positions([columns[index] for index in axes], clock.times_s, per_degree)
+    speeds = [column(index, partial(_fits, headings[index], options.unit)) for index in found]
+    series = [each.as_series(clock.times_s, options) for each in speeds]
+    positions = read_positions([column(index) for index in axes], clock.times_s, per_degree)
     chosen = choose(table.path, series, options, positions, app)
     return _readings(chosen, clock, own_layout=_is_own_layout(table.header))
+
+
+def _fits(heading: str, model_unit: str, cell: str) -> bool:
+    """Whether a `cell` in a column of units could be that of the speed under `heading`."""
+    headed, unit = (split_unit(text, model_unit)[1] for text in (heading, cell))
+    return unit is not None and convertible(unit, headed or unit)
 
 
 def _is_own_layout(header: list[str]) -> bool:
@@ -105,16 +102,13 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> SpeedReadings:
     keys = _keys(table.header)
     name_index = next(keys.index(name) for name in _READING_NAMES if name in keys)
     value_index = keys.index("value")
-    unit_index = next((keys.index(key) for key in ("units", "unit") if key in keys), None)
     times = time_indices(table, options)
-    wanted = [*times, name_index, value_index, *([] if unit_index is None else [unit_index])]
-    columns = _columns(table, wanted, table.header, [])
-    clock = choose_clock([columns[index] for index in times], options.time_unit)
+    column = _columns(table, [*times, name_index, value_index], table.header, [])
+    clock = choose_clock([column(index) for index in times], options.time_unit)
 
-    values = columns[value_index]
-    units = [""] * len(values.cells) if unit_index is None else columns[unit_index].cells
+    values = column(value_index, bool)
     rows_of: dict[str, list[int]] = {}
-    for row, (name, unit) in enumerate(zip(columns[name_index].cells, units, strict=True)):
+    for row, (name, unit) in enumerate(zip_longest(column(name_index).cells, values.units)):
         heading = f"{name} ({unit.strip()})" if unit else name
         rows_of.setdefault(" ".join(heading.split()), []).append(row)
     headings = list(rows_of)
@@ -122,8 +116,8 @@ def _read_row_per_reading(table: Table, options: SpeedOptions) -> SpeedReadings:
     for index in candidates(table.path, dict(enumerate(headings)), options):
         rows = rows_of[headings[index]]
         cells, lines = [values.cells[row] for row in rows], [values.lines[row] for row in rows]
-        column = replace(values, heading=headings[index], cells=cells, lines=lines)
-        series.append(column.as_series(clock.times_s[rows], options, table.title))
+        reading = replace(values, heading=headings[index], cells=cells, lines=lines, units=())
+        series.append(reading.as_series(clock.times_s[rows], options))
     if {"seconds", "pid"} <= set(keys):  # Car Scanner counts from midnight
         clock = clock._replace(wall_clock=True)
     return _readings(choose(table.path, series, options), clock)
@@ -169,11 +163,13 @@ def _headings(table: Table, time_index: int) -> tuple[list[str], list[list[str]]
 
 
 def _columns(
-    table: Table, indices: Iterable[int], headings: list[str], heading_rows: list[list[str]]
-) -> dict[int, Column]:
-    """The wanted columns alone, since a logger may write hundreds. All are of one vehicle."""
+    table: Table, indices: list[int], headings: list[str], heading_rows: list[list[str]]
+) -> Callable[..., Column]:
+    """Gives the wanted columns alone, since a logger may write hundreds. All are of one vehicle."""
     vehicles = [index for index, heading in enumerate(table.header) if names_vehicle(heading)]
-    wanted = sorted({*indices, *vehicles})  # at least a time and a speed
+    units = [index for index, heading in enumerate(table.header) if heads_units(heading)]
+    units += [index + 1 for index in indices if table.header[index + 1 : index + 2] == [""]]
+    wanted = sorted({*indices, *vehicles, *units})  # at least a time and a speed
     pick, picked, lines, width = itemgetter(*wanted), list[str](), array("q"), len(table.header)
     for line, cells in table.rows():
         if cells in heading_rows or cells[0].startswith("#"):
@@ -183,8 +179,7 @@ def _columns(
         lines.append(line)
         picked += pick(cells)
     cells_of = {index: picked[place :: len(wanted)] for place, index in enumerate(wanted)}
-    if not lines:
-        raise LvqstreamError(f"{table.path}: holds a header but no readings")
+    require(lines, f"{table.path}: holds a header but no readings")
     for index in vehicles:
         names = sorted({cell.strip().casefold() for cell in set(cells_of[index][:-1])} - {"", "-"})
         is_voltage = headings[index].casefold() == "vin" and max(map(len, names), default=0) < 10
@@ -193,7 +188,10 @@ def _columns(
                 f"{table.path}: holds several vehicles, {listed(names, 3)} under "
                 f"{quoted(headings[index])}; save the rows of the recorded one as their own log"
             )
-    return {
-        index: Column(table.path, headings[index], cells, lines, table.delimiter)
-        for index, cells in cells_of.items()
-    }
+
+    def column(index: int, fits: Callable[[str], object] = lambda _: False) -> Column:
+        found = unit_column(table.header, table.header[index], lambda i: cells_of.get(i, ()), fits)
+        its_units = () if found is None else cells_of[found]
+        return Column(table, headings[index], cells_of[index], lines, its_units)
+
+    return column

@@ -11,7 +11,8 @@ from lvqstream.arrays import Floats
 from lvqstream.errors import LvqstreamError
 from lvqstream.sources.speedlog.readers.columns import Column
 from lvqstream.sources.speedlog.speed_unit import at_times
-from lvqstream.sources.units import PER_SECOND, words
+from lvqstream.sources.tables.stated_units import title_time_unit
+from lvqstream.sources.units import per_second, words
 from lvqstream.text import quoted
 
 DAY_S = 86400.0
@@ -20,6 +21,7 @@ PACKED = "hhmmss"
 _UNITS = f"s, ms, us, ns, min, h or {PACKED}"
 _ASK = f'give --time-unit ({_UNITS}), or put the unit in the heading, as in "time_ms"'
 _UNIX_2100 = 4.1e9
+_OTHER_STEPS = re.compile(r"(?i)[(\[]([^)\]]*(10|0[.,]0*1)0*\s*[mµμu]?s|tick|frame|sample)")
 _CLOCK = re.compile(r"(?<!\d)(\d{1,3}):(\d\d?):(\d\d?)(?:[.,:](\d{1,9}))?(?!\d)")
 _MINUTES_SECONDS = re.compile(r"(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 
@@ -33,7 +35,7 @@ class Clock(NamedTuple):
 
 def read_times(column: Column, unit: str | None = None) -> Clock:
     """Seconds for each cell. `unit` is that of numbers, in place of what the heading says."""
-    if unit is not None and unit.casefold() not in (*PER_SECOND, PACKED):
+    if unit is not None and not (per_second(unit) or unit.casefold() == PACKED):
         raise LvqstreamError(f"--time-unit {quoted(unit)} is none of {_UNITS}")
     filled = [cell for cell in column.cells[:1000] + column.cells[-1000:] if cell.strip()]
     if 2 * sum(":" in cell for cell in filled) > len(filled):
@@ -59,51 +61,48 @@ def doubt_of_seconds(where: str, times_s: Floats, speeds: Floats) -> str | None:
     return f"{where}: states no unit, and its times could be seconds or milliseconds; {_ASK}"
 
 
-def _clues(column: Column) -> list[str]:
-    """The heading's words, of which "mS" is one."""
-    if re.search(r"[(\[][^)\]]*(10|0[.,]0*1)0*\s*[mµμu]?s", column.heading, re.IGNORECASE):
+def _stated_unit(column: Column) -> str:
+    """In the heading, where "mS" is one word, or elsewhere in the table."""
+    if _OTHER_STEPS.search(column.heading):
         raise LvqstreamError(
             f"{column.where}: counts in steps that are none of {_UNITS}; save it in one of these"
         )
-    return words(re.sub(r"(?<![A-Za-z])([mµμun])S", r"\1s", column.heading))
+    clues = words(re.sub(r"(?<![A-Za-z])([mµμun])S", r"\1s", column.heading))
+    headed = PACKED if PACKED in clues else next(filter(per_second, reversed(clues)), None)
+    return column.stated_unit(headed, per_second) or title_time_unit(column.table.title)
 
 
-def _from_numbers(column: Column, unit: str | None) -> Clock:
-    clues = [unit.casefold()] if unit else _clues(column)
-    values = column.numbers(below_1000=False, suffixes=lambda text: text in ("s", "sec"))
+def _from_numbers(column: Column, given: str | None) -> Clock:
+    unit = (given or _stated_unit(column)).casefold()
+    scale = per_second(unit)
+    values = column.numbers(below_1000=False, suffixes=lambda s: per_second(s) == (scale or 1))
     known = values[~np.isnan(values)]
     if known.size == 0:
         return Clock(column, values, False)
-    typical, step = float(np.sort(known)[known.size // 2]), _step(known)
-    units = [PER_SECOND[word] for word in clues if word in PER_SECOND]
-    unix = 1000.0 ** min(3, int(np.log10(typical / 1e9) // 3)) if typical > 1e9 else None
-    if PACKED in clues:
+    if unit == PACKED:
         if (times_s := _unpacked(values % 1e6)) is None:
             raise LvqstreamError(f"{column.where}: holds numbers that are no time as HHMMSS")
         return Clock(column, times_s, True)
+    typical, step = float(np.sort(known)[known.size // 2]), _step(known)
+    unix = 1000.0 ** min(3, int(np.log10(typical / 1e9) // 3)) if typical > 1e9 else None
+    if not scale and unix and typical / unix < _UNIX_2100 and step / unix <= 600:
+        scale = unix  # its size tells its unit
     # Receivers' HHMMSS is often headed as seconds. Our own heading and the user are believed.
-    doubted = units == [1.0] and 1e4 < typical < 24e4 and not unit and column.heading != "time_s"
-    if doubted and (times_s := _found_packed(values)) is not None:
+    doubted = scale == 1 and 1e4 < typical < 24e4 and not given and column.heading != "time_s"
+    if (doubted or not scale) and (times_s := _found_packed(values)) is not None:
         return Clock(column, times_s, True)
-    if units:
-        per_second = units[-1]
-    elif unix and typical / unix < _UNIX_2100 and step / unix <= 600:  # its size tells its unit
-        per_second = unix
-    elif 36526 < typical < 73051 and 0 < step < 1e-4:  # a spreadsheet's days, 2000 to 2100
+    in_days = not scale and 0 < step < 5e-4 and float(np.ptp(known)) < 1
+    if in_days and 36526 < typical < 73051:  # a spreadsheet's, from 2000 to 2100
         return Clock(column, values * DAY_S, True)
-    elif (times_s := _found_packed(values)) is not None:
-        return Clock(column, times_s, True)
-    elif step >= 10:
+    if in_days or (not scale and step >= 10):
         raise LvqstreamError(
             f"{column.where}: rows are {step:g} apart, which does not look like seconds; {_ASK}"
+            + ". If these are a spreadsheet's fractions of a day, format them as times" * in_days
         )
-    else:
-        per_second = 1.0
-    times_s = values / per_second
-    leaps = np.abs(np.diff(known)) > 0.9 * DAY_S * per_second
-    if leaps.any() and known.max() <= DAY_S * per_second:  # seconds since midnight
+    times_s, known_s = values / (scale or 1), known / (scale or 1)
+    if (np.abs(np.diff(known_s)) > 0.9 * DAY_S).any() and known_s.max() <= DAY_S:  # since midnight
         return Clock(column, _unwrapped(times_s, DAY_S), True)
-    return Clock(column, times_s, typical / per_second > 1e9, not units and not unix)
+    return Clock(column, times_s, typical / (scale or 1) > 1e9, not scale and not unix)
 
 
 def _step(values: Floats) -> float:
