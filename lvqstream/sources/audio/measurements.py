@@ -16,9 +16,8 @@ MEASUREMENT_SUFFIXES = frozenset({".mat", ".tdms", ".uff", ".unv"})
 class _Format(NamedTuple):
     name: str
     opening: bytes  # a pattern for the file's first bytes
-    package: str | None  # what must be installed
-    module: str
-    code: str  # sets the samples x, as frames × channels, and their rate r from the file f
+    module: str  # which pip knows by the same name, unless it is SciPy's
+    code: str  # sets the samples x, whose longer axis is time, and their rate r from the file f
     result: str
 
 
@@ -28,15 +27,13 @@ _FORMATS = (
         "a MATLAB file of version 7.3",
         rb"MATLAB 7\.3",
         "h5py",
-        "h5py",
-        "m = h5py.File(f); x = m['y'][()].T.squeeze(); r = m['Fs'][0, 0]",
+        "m = h5py.File(f); x = m['y'][()].squeeze(); r = m['Fs'][0, 0]",
         _MATLAB,
     ),
     _Format(
         "a MATLAB file",
         # Version 4 has no signature: a type, rows, columns, a flag, and a name with its length.
         rb"MATLAB 5|[\0\x0a\x14\x1e\x28\x32]\0{3}.{8}\0{4}[\x02-\x40]\0{3}[A-Za-z]\w*\0",
-        None,
         "scipy.io",
         "m = scipy.io.loadmat(f, squeeze_me=True); x = m['y']; r = m['Fs']",
         _MATLAB,
@@ -44,7 +41,6 @@ _FORMATS = (
     _Format(
         "a LabVIEW TDMS file",
         rb"TDSm",
-        "npTDMS",
         "nptdms",
         "c = nptdms.TdmsFile.read(f).groups()[0].channels(); "
         "x = numpy.column_stack([s[:] for s in c]); r = 1 / c[0].properties['wf_increment']",
@@ -53,7 +49,6 @@ _FORMATS = (
     _Format(
         "a Universal File (UFF)",
         rb"\s*-1 *\r?\n +\d+b?\s",
-        "pyuff",
         "pyuff",
         "u = pyuff.UFF(f); "
         "c = [u.read_sets(n) for n, t in enumerate(u.get_set_types()) if t == 58]; "
@@ -74,9 +69,10 @@ def refuse_measurements(path: Path, head: bytes) -> None:
         if re.match(each.opening, head, re.DOTALL):
             program = (
                 f"import sys, numpy, soundfile, {each.module}; f = sys.argv[1]; {each.code}; "
+                "x = max(x, x.T, key=len); "
                 "soundfile.write(sys.argv[2], x.astype('f'), round(float(r)), 'FLOAT')"
             )
-            install = f"pip install {each.package}\n" if each.package else ""
+            install = "" if each.module == "scipy.io" else f"pip install {each.module}\n"
             files = shlex.join([str(path), str(converted_name(path))])
             raise LvqstreamError(
                 f"{path}: is {each.name}, which is not read. To convert it, run this, which "

@@ -16,8 +16,8 @@ RATE = 51200
 PASCALS = np.random.default_rng(0).normal(0, 3, (1001, 2))
 
 
-def matlab(path, version):
-    scipy.io.savemat(path, {"y": PASCALS, "Fs": float(RATE)}, format=version)
+def matlab(path, version, y=PASCALS):
+    scipy.io.savemat(path, {"y": y, "Fs": float(RATE)}, format=version)
 
 
 def matlab_hdf5(path):
@@ -67,11 +67,12 @@ def uff(path):
     [
         ("my run.mat", lambda path: matlab(path, "5"), "a MATLAB file,"),
         ("a.mat", lambda path: matlab(path, "4"), "a MATLAB file,"),
+        ("a.mat", lambda path: matlab(path, "5", PASCALS.T), "a MATLAB file,"),
         ("a.mat", matlab_hdf5, "MATLAB file of version 7.3"),
         ("a.tdms", tdms, "TDMS"),
         ("a.uff", uff, "UFF"),
     ],
-    ids=["MAT 5", "MAT 4", "MAT 7.3", "TDMS", "UFF"],
+    ids=["MAT 5", "MAT 4", "MAT in rows", "MAT 7.3", "TDMS", "UFF"],
 )
 def test_the_format_is_named_and_its_conversion_works(tmp_path, name, write, called):
     write(tmp_path / name)
