@@ -11,8 +11,9 @@ from lvqstream.errors import require
 from lvqstream.sources.limits import MAX_JOINED_FILES
 
 # How files begin. Each is too long to turn up in sound by chance.
+WAV_OPENING = rb"R(?:IFF|F64)....WAVE"
 _OPENINGS = (
-    rb"RIFF....WAVE",
+    WAV_OPENING,
     rb"OggS\0\x02\0{8}",
     rb"fLaC[\0\x80]\0\0\x22",
     rb"FORM....AIF[FC]",
@@ -20,9 +21,12 @@ _OPENINGS = (
     rb"\.snd\0\0......\0\0\0",
     rb"riff\x2e\x91\xcf\x11\xa5\xd6",  # Wave64
     rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",  # ASF
+    rb"\x1a\x45\xdf\xa3.{1,8}\x42\x86\x81\x01",  # Matroska and WebM
+    rb"#!AMR(?:-WB)?\n",
     rb"FLV\x01.\0\0\0\x09",
 )
 _OPENING_BYTES = 16
+_SEGMENT = re.compile(rb"\x18\x53\x80\x67\x01(.{7})", re.DOTALL)  # Matroska's body, and its size
 _SHORTEST_BYTES = 256  # Ogg streams that play together each have an opening, closer than this
 _BLOCK = 1 << 20
 _MOST_BOXES = 1 << 20
@@ -30,7 +34,9 @@ _MOST_BOXES = 1 << 20
 
 def links_of(path: Path, file: BinaryIO) -> tuple[tuple[int, int], ...]:
     """The first byte of each recording, and the byte after its last."""
-    size, _, head = file.seek(0, os.SEEK_END), file.seek(0), file.read(_OPENING_BYTES)
+    size, _, head = file.seek(0, os.SEEK_END), file.seek(0), file.read(64)
+    if (whole := _SEGMENT.search(head)) and whole.end() + int.from_bytes(whole[1]) == size:
+        return ((0, size),)  # which spares a long video the search
     found = _mp4_starts(file, size) if head[4:8] == b"ftyp" else _repeats(file, size, head)
     starts = list(islice(found, MAX_JOINED_FILES))
     require(

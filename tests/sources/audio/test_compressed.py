@@ -123,6 +123,38 @@ def test_lossless_files_joined_end_to_end_keep_every_sample(tmp_path, suffix):
     assert notes(tmp_path / "joined") == ""
 
 
+def test_joined_rf64_files_keep_their_channels_apart(tmp_path):
+    sound = np.random.default_rng(0).integers(-9999, 9999, (5001, 3), np.int16)
+    soundfile.write(path := tmp_path / "a", sound, RATE, format="RF64")
+    path.write_bytes(path.read_bytes() * 2)
+    np.testing.assert_array_equal(read(path) * 32768, np.vstack([sound, sound]))
+
+
+@pytest.mark.parametrize("options", [{}, {"live": "1"}], ids=["finished", "no sizes"])
+def test_each_of_joined_matroska_files_is_read_by_its_own_header(tmp_path, options):
+    def one(**form):
+        path = write(tmp_path / "a.mkv", sweep(2), codec="pcm_s16le", options=options, **form)
+        return path.read_bytes()
+
+    (path := tmp_path / "joined").write_bytes(one(video=True) + one())
+    assert error_db(read(path)[:, 0], np.tile(sweep(2), 2)) < -60
+    path.write_bytes(one() + one(rates=[22050]))
+    with pytest.raises(LvqstreamError, match=r"sample rate or channels change at 2\.0 s"):
+        read(path)
+
+
+def test_joined_amr_files_have_their_length(tmp_path):
+    # RFC 4867: a frame of 12.2 kbit/s is 32 bytes, and lasts 20 ms.
+    (path := tmp_path / "a.amr").write_bytes(2 * (b"#!AMR\n" + 100 * bytes([0x3C, *range(31)])))
+    assert (open_decoder(path).duration_s, notes(path)) == (4, "")
+
+
+def test_a_caf_that_breaks_off_at_a_disk_block_says_so(tmp_path):
+    soundfile.write(path := tmp_path / "a.caf", sweep(4), RATE, "PCM_16")
+    path.write_bytes(path.read_bytes()[: 16 * 4096])
+    assert "cut short" in notes(path)
+
+
 @pytest.mark.parametrize("name", ["a.ac3", "a.eac3", "a.mpg", "a.flv", "a.au"])
 @pytest.mark.parametrize("multiple", [1, 2048])
 def test_a_stream_that_breaks_off_within_a_frame_says_so(tmp_path, name, multiple):

@@ -63,6 +63,9 @@ class Ending:
                 return bool(stated and int.from_bytes(stated[1], "little") > size)
             case "avi":
                 return int.from_bytes(source.read(4, 4), "little") + 8 > size
+            case "caf":  # an unknown size is negative
+                stated = re.search(rb"data(\0.{7})", source.read(0, 1 << 16), re.DOTALL)
+                return bool(stated and stated.end() + int.from_bytes(stated[1]) > size)
             case "mpeg":  # its last packet ends with it, but for an end code and padding
                 tail = source.read(size - (1 << 17), 1 << 17)
                 end = len(tail.rstrip(b"\0").removesuffix(b"\0\0\x01\xb9"))
