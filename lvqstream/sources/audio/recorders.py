@@ -30,7 +30,7 @@ def time_stamp(layout: Layout) -> Stamp | None:
 
 
 def track_names(layout: Layout) -> dict[int, str]:
-    """iXML's name of each channel, from 1, that has one of its own.
+    """iXML's name of each channel, from 1, that has one of its own which is no bare number.
 
     Recorders write text unescaped and pad it with zeros, which an XML parser would refuse.
     """
@@ -40,7 +40,7 @@ def track_names(layout: Layout) -> dict[int, str]:
         index = re.search(r"<INTERLEAVE_INDEX>\s*(\d{1,9})", track)
         if name := re.search(r"<NAME>([^<]{1,64})</NAME>", track.partition("</TRACK>")[0]):
             names[int(index[1]) if index else place] = " ".join(html.unescape(name[1]).split())
-    uses = Counter(name.casefold() for name in names.values())
+    uses = Counter(name.casefold() for name in names.values() if not name.isdecimal())
     return {
         number: name
         for number, name in names.items()

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from lvqstream.errors import LvqstreamError
+from lvqstream.sources.audio import open_audio
 from lvqstream.sources.audio.decoders import open_decoder
+from lvqstream.sources.track_names import other_name
 from tests.sources.audio.media import notes, read
 from tests.sources.wavs import SIGNAL, chunk, ixml, wav
 
@@ -42,3 +44,20 @@ def test_track_names_go_by_their_place_in_the_file_and_must_tell_channels_apart(
     )
     (tmp_path / "a.wav").write_bytes(wav(bytes(1200), channels=6, **{place: names}))
     assert open_decoder(tmp_path / "a.wav").track_names == {1: "RL", 2: "Reifen & Tür"}
+
+
+def named(path, names, channel):
+    path.write_bytes(wav(bytes(1200), channels=3, before=ixml(names)))
+    return open_audio(path, channel)
+
+
+def test_a_bare_number_is_no_name_since_it_would_pass_for_another_channel(tmp_path):
+    assert named(tmp_path / "a.wav", {1: "3", 2: "RR", 3: "1"}, 1).decoder.track_names == {2: "RR"}
+
+
+@pytest.mark.parametrize("form", ["{}1", "{}_2", "Mic {}", "tyre-{} 3"])
+def test_a_wheel_is_known_within_a_longer_name(tmp_path, form):
+    audio = named(tmp_path / "a.wav", {2: form.format("RL"), 3: form.format("FL")}, 2)
+    assert other_name(audio, "rl") == []
+    with pytest.raises(LvqstreamError, match=r'is channel 3, not 2; its tracks are 2 ".+", 3 "'):
+        other_name(audio, "FL")
