@@ -15,6 +15,7 @@ from typing import IO, NamedTuple
 _ANSWER_S = 1.5
 _OPENING_S = 4.0  # longer, since no audio is waiting for the answer yet
 _UNLINKED = str(2**32 - 1)  # the source of a stream that PipeWire has yet to connect
+_IN_ENGLISH = {"LC_ALL": "C"}
 _STEREO = ["front-left", "front-right"]
 # pactl ignores a broken pipe. The shell ends it when our end closes, even after a SIGKILL.
 _SUBSCRIBE = "pactl subscribe & read -r _; kill -KILL $!; wait"
@@ -60,7 +61,7 @@ class RouteWatch:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=_environment(),
+            env=os.environ | _IN_ENGLISH,
             start_new_session=True,
         )
         self._thread = threading.Thread(target=self._follow, args=[self._pactl.stdout], daemon=True)
@@ -124,17 +125,13 @@ def _entry(kind: str, text: str, timeout_s: float) -> str:
             ["pactl", "list", kind],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            env=_environment(),
+            env=os.environ | _IN_ENGLISH,
             timeout=timeout_s,
         ).stdout
     except (OSError, subprocess.TimeoutExpired):
         return ""
     entries = re.split(r"\n(?=Source |Client )", listing.decode(errors="replace"))
     return next((entry for entry in reversed(entries) if text in entry), "")
-
-
-def _environment() -> dict[str, str]:
-    return os.environ | {"LC_ALL": "C"}
 
 
 def _field(entry: str, name: str) -> str:

@@ -9,9 +9,7 @@ from lvqstream.status import SILENT_SWING
 
 def only_signal(decoder: Decoder, among: list[int]) -> int:
     """The one of these channel indices with a signal. The others must be silent or copies of it."""
-    if len(among) == 1:
-        return among[0]
-    if decoder.lossy and _are_coded_copies(decoder, among):
+    if len(among) == 1 or (decoder.lossy and _are_coded_copies(decoder, among)):
         return among[0]
     # An editor's 16-bit export adds dither to silence, and to each of two copies.
     # A 24-bit recording may lie wholly below that dither, so look again with no tolerance.

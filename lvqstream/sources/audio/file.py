@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from lvqstream.channel_choice import ChannelChoice
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.sources.audio.channels import only_signal
 from lvqstream.sources.audio.decoders import Decoder, Samples, open_decoder
 
@@ -31,17 +31,13 @@ class Audio:
     def of(cls, decoder: Decoder, channel: int | None = None, tacho: int | None = None) -> Self:
         """The decoder's `channel` (from 1), or else its only signal beside the `tacho` channel."""
         path, notes, count = decoder.path, list(decoder.notes), decoder.channels
-        if tacho is not None:
-            choice = ChannelChoice(() if channel is None else (channel,), tacho=tacho)
-            choice.among(count, f"{path}:")
+        require(channel is None or channel > 0, f"{path}: has no channel {channel}; count from 1")
+        ChannelChoice((channel,) if channel else (), tacho=tacho).among(count, f"{path}:")
         if channel is None:
             indices = [index for index in range(count) if index + 1 != tacho]
             channel, first = only_signal(decoder, indices) + 1, indices[0] + 1
             if channel > first:
                 notes.append(f"{path}: channel {first} is silent; using channel {channel}")
-        elif not 1 <= channel <= count:
-            has = "only channel 1" if count == 1 else f"channels 1 to {count}"
-            raise LvqstreamError(f"{path}: has no channel {channel}; it has {has}")
         return cls(path, decoder.sample_rate, decoder.n_frames, channel, notes, decoder)
 
     @property
