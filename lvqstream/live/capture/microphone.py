@@ -15,8 +15,8 @@ from lvqstream.live.capture.server import Route, RouteWatch, route_of
 from lvqstream.text import quoted
 
 TIMEOUT_S = 3.0  # without a block, after which the device counts as gone
-USUAL_RATES = (48000, 44100, 96000, 192000, 32000, 24000, 22050, 16000, 8000)
 
+_USUAL_RATES = (48000, 44100, 96000, 192000, 32000, 24000, 22050, 16000, 8000)
 _BUFFER_S = 120  # of audio that is kept while the reader is held up
 _SURROUND = 8  # channels: front, rear and side pairs, centre and bass
 _UNCERTAINTY_S = 0.15  # of the moment at which the server moves a stream
@@ -45,7 +45,7 @@ class Microphone:
             self._title = f"the audio input {quoted(self.name)}"
             # A sound system offers low rates by resampling crudely, so ask for what hardware has.
             first = preferred_rate if preferred_rate >= 44100 else 48000
-            rates = dict.fromkeys([first, self._device.sample_rate, *USUAL_RATES])
+            rates = dict.fromkeys([first, self._device.sample_rate, *_USUAL_RATES])
             self._rates = [sample_rate] if sample_rate else list(rates)
             self._watch = None
             if (route := self._open_unmixed()) is not None:

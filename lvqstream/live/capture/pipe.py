@@ -1,14 +1,14 @@
 """A WAV that arrives through a pipe, as from arecord, ffmpeg or ssh."""
 
 import io
-import math
 import queue
-import struct
+import re
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +17,16 @@ from lvqstream.channel_choice import ChannelChoice
 from lvqstream.errors import LvqstreamError, require
 from lvqstream.holding import HOLD_S
 from lvqstream.live.capture.clock import Block, CaptureClock
-from lvqstream.live.capture.microphone import USUAL_RATES
 from lvqstream.live.capture.replay import Replay
+from lvqstream.sources.audio.decoders import check_limits
+from lvqstream.sources.audio.links import WAV_OPENING
 from lvqstream.sources.audio.reader import Samples
-from lvqstream.sources.audio.uncompressed import Layout, decode
+from lvqstream.sources.audio.recorders import track_names
+from lvqstream.sources.audio.uncompressed import Layout, decode, open_uncompressed
 from lvqstream.sources.audio.wav_header import read_layout
-from lvqstream.sources.limits import MAX_CHANNELS, MAX_SAMPLE_RATE
 
 _CHUNK_BYTES, _MOST_CHUNKS = 1 << 16, 256
-_LONGEST_HEADER = 1 << 20
+_LONGEST_HEADER, _OPENING_BYTES = 1 << 20, 12
 _POLL_S = 0.1
 
 
@@ -47,20 +48,18 @@ class PipeReplay(Replay):
         self._pipe = io.FileIO(path or 0, closefd=path is not None)
         try:
             head, layout = _read_header(self._pipe, name)
-            self.channels = choice.among(layout.channels, f"{name}:")
+            header = replace(open_uncompressed(Path(name), layout), track_names=track_names(layout))
+            check_limits(header)
+            super().__init__(header, choice, *choice.first(1), paced=real_time or live_speed)
         except BaseException:
             self._pipe.close()
             raise
-        super().__init__(name, layout.sample_rate, paced=real_time or live_speed)
-        if not (choice.numbers or choice.every):
-            self.channels.insert(0, choice.named(*choice.first(1)))
-            if layout.channels > 1:
-                self.notes.append(
-                    f"{name} has {layout.channels} channels; using channel {choice.first(1)[0]}. "
-                    "Choose another with --channel, or give --channel all"
-                )
+        if layout.channels > 1 and not (choice.numbers or choice.every):
+            self.notes.append(
+                f"{name} has {layout.channels} channels; using channel {choice.first(1)[0]}. "
+                "Choose another with --channel, or give --channel all"
+            )
         self._layout, self._by_arrival = layout, live_speed and not real_time
-        self._least_bytes, self._most_bytes = _stated_bytes(head, layout)
         self._chunks: queue.Queue[tuple[bytes, float] | OSError] = queue.Queue(_MOST_CHUNKS)
         threading.Thread(target=self._follow, args=[head[layout.start :]], daemon=True).start()
 
@@ -80,31 +79,42 @@ class PipeReplay(Replay):
             yield from clock.push(samples, clock_s)
 
     def _arrivals(self) -> Iterator[tuple[Samples, float]]:
-        rest, received, layout = b"", 0, self._layout
-        while received < self._most_bytes and not self._stopped:
-            try:
-                arrival = self._chunks.get(timeout=_POLL_S)
-            except queue.Empty:
-                continue
-            if isinstance(arrival, OSError):
-                raise LvqstreamError(f"{self.name}: cannot read it: {arrival.strerror}")
-            chunk, clock_s = arrival
-            if not chunk:
-                self._check_length(received)
-                return
-            chunk = chunk[: int(min(self._most_bytes - received, len(chunk)))]
+        layout, rest, latest, received = self._layout, b"", b"", 0
+        # Into a pipe, a recorder must guess the length. It holds only if chunks are to follow.
+        is_exact = 0 < layout.stated_bytes < layout.stated_end - layout.start - 1
+        most = layout.stated_bytes if is_exact else sys.maxsize
+        for chunk, clock_s in iter(self._next_chunk, None):
+            latest = latest[-_OPENING_BYTES:] + chunk
+            if another := re.search(WAV_OPENING, latest, re.DOTALL):
+                chunk = chunk[: another.start() - len(latest)]
+            chunk = chunk[: most - received]
             rest, received = rest + chunk, received + len(chunk)
             if whole := len(rest) - len(rest) % layout.frame_bytes:
                 raw, rest = np.frombuffer(rest, np.uint8, whole), rest[whole:]
                 yield decode(raw, layout).reshape(-1, layout.channels), clock_s
+            require(not another, f"{self.name}: a second WAV follows; save them to one file first")
+        if not self._stopped:
+            self._check_length(received // layout.frame_bytes / self.sample_rate)
 
-    def _check_length(self, received: int) -> None:
-        heard, promised = (n // self._layout.frame_bytes for n in (received, self._least_bytes))
-        require(heard, f"{self.name}: ended before any sound came")
-        if heard < promised and not self._stopped:
+    def _next_chunk(self) -> tuple[bytes, float] | None:
+        while not self._stopped:
+            with suppress(queue.Empty):
+                if isinstance(arrival := self._chunks.get(timeout=_POLL_S), OSError):
+                    raise LvqstreamError(f"{self.name}: cannot read it: {arrival.strerror}")
+                return arrival if arrival[0] else None
+        return None
+
+    def _check_length(self, heard_s: float) -> None:
+        """Only whole seconds are a length that was asked for, as with `arecord -d`.
+
+        Any other may stand for "unknown", which sox scales and wraps into an arbitrary number.
+        """
+        require(heard_s, f"{self.name}: ended before any sound came")
+        stated_s = self._layout.stated_bytes / self._layout.frame_bytes / self.sample_rate
+        if self._layout.damage == "cut short" and stated_s.is_integer() and heard_s < stated_s:
             self.notes.append(
-                f"{self.name}: is cut short; it ended after {heard / self.sample_rate:.2f} s of "
-                f"the {promised / self.sample_rate:.2f} s that its header states"
+                f"{self.name}: is cut short; it ended after {heard_s:.2f} s of "
+                f"the {stated_s:.2f} s that its header states"
             )
 
     def _follow(self, first: bytes) -> None:
@@ -136,25 +146,4 @@ def _read_header(pipe: io.FileIO, name: str) -> tuple[bytes, Layout]:
             f"{name}: {'is no uncompressed WAV' if head else 'is empty'}; send one, as "
             "from `arecord -t wav` or `ffmpeg -i SOURCE -f wav -`"
         )
-    require(
-        layout.channels <= MAX_CHANNELS and 0 < layout.sample_rate <= MAX_SAMPLE_RATE,
-        f"{name}: has {layout.channels} channels at {layout.sample_rate} Hz; the limits are "
-        f"{MAX_CHANNELS}, and 1 to {MAX_SAMPLE_RATE} Hz",
-    )
     return head, layout
-
-
-def _stated_bytes(head: bytes, layout: Layout) -> tuple[int, float]:
-    """The least and the most sound that may come. Into a pipe, a recorder must guess the length."""
-    form = ">I" if layout.big_endian else "<I"
-    riff_bytes, stated = (struct.unpack_from(form, head, at)[0] for at in (4, layout.start - 4))
-    most = stated if 0 < stated < riff_bytes + 7 - layout.start else math.inf  # if chunks follow
-    return 0 if _means_unknown(layout) else layout.stated_bytes, most
-
-
-def _means_unknown(layout: Layout) -> bool:
-    """Recorders state about 2 or 4 GB. sox scales that as it changes the rate or the frame size."""
-    seconds = layout.stated_bytes / layout.frame_bytes / layout.sample_rate
-    byte_rates = np.outer([layout.sample_rate, *USUAL_RATES], [layout.frame_bytes, *range(1, 33)])
-    near = np.isclose(seconds * byte_rates.ravel(), [[2**31], [2**32]], rtol=4e-5)
-    return bool(near.any()) or layout.stated_bytes >= 2**62

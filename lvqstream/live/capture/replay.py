@@ -4,7 +4,6 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +13,7 @@ from lvqstream.channel_choice import Channel, ChannelChoice
 from lvqstream.live.capture.clock import Block, hold_back
 from lvqstream.sources.audio import Audio
 from lvqstream.sources.audio.decoders import open_decoder
-from lvqstream.sources.audio.reader import Samples
+from lvqstream.sources.audio.reader import Decoder, Samples
 from lvqstream.sources.track_names import other_name
 from lvqstream.stream.frames import as_floats
 
@@ -24,15 +23,24 @@ _BLOCK_S = 0.25
 class Replay(ABC):
     """Runs as fast as its samples can be had and used, or if `paced`, by the computer's clock."""
 
-    channels: list[Channel]
     audio: Audio | None = None  # a file's first chosen channel
     can_wait = False  # for whoever reads the decisions
 
-    def __init__(self, name: str, sample_rate: int, *, paced: bool) -> None:
-        self.name, self.sample_rate = name, sample_rate
-        self.notes: deque[str] = deque()
-        self._paced, self._stopped = paced, False
-        self._size = max(1, round(_BLOCK_S * sample_rate))
+    def __init__(self, decoder: Decoder, choice: ChannelChoice, first: int, *, paced: bool) -> None:
+        """Channel `first` is used if none was chosen. Its own names count as in `classify`."""
+        self.name, self.sample_rate = str(decoder.path), decoder.sample_rate
+        self._decoder, self._paced, self._stopped = decoder, paced, False
+        self._size = max(1, round(_BLOCK_S * self.sample_rate))
+        self.notes = deque(self.audio.notes if self.audio else ())
+        self.channels = choice.among(decoder.channels, f"{self.name}:")
+        if not (choice.numbers or choice.every):
+            self.channels.insert(0, choice.named(first))
+        for number, name in self.channels:
+            if number != choice.tacho:
+                self.notes.extend(other_name(Audio.of(decoder, number), name))
+        if choice.is_several and not choice.names:
+            own = decoder.track_names
+            self.channels = [Channel(n, name or own.get(n)) for n, name in self.channels]
 
     def blocks(self) -> Iterator[Block]:
         for block in self._timed():
@@ -68,23 +76,13 @@ class Replay(ABC):
 
 
 class FileReplay(Replay):
-    """Its channels, and its own names for them, count as in `classify`."""
+    """Unless a channel is chosen, the file must hold one signal, as in `classify`."""
 
     def __init__(self, path: Path, choice: ChannelChoice, *, paced: bool) -> None:
-        self._decoder = decoder = open_decoder(path)
-        super().__init__(str(path), decoder.sample_rate, paced=paced)
-        self.can_wait, self.channels = not paced, choice.among(decoder.channels, f"{path}:")
-        first = self.channels[0].number if choice.numbers or choice.every else None
-        self.audio = Audio.of(decoder, first, choice.tacho)
-        if first is None:
-            self.channels.insert(0, choice.named(self.audio.channel))
-        self.notes.extend(self.audio.notes)
-        for number, name in self.channels:
-            if number != choice.tacho:
-                self.notes.extend(other_name(replace(self.audio, channel=number), name))
-        named = [Channel(n, decoder.track_names.get(n)) for n, _ in self.channels]
-        if choice.is_several and not choice.names and len({*map(str, named)}) == len(named):
-            self.channels = named
+        decoder, chosen = open_decoder(path), choice.first(1) if choice.every else choice.numbers
+        self.audio = Audio.of(decoder, chosen[0] if chosen else None, choice.tacho)
+        super().__init__(decoder, choice, self.audio.channel, paced=paced)
+        self.can_wait = not paced
 
     def _arrivals(self) -> Iterator[tuple[Samples, float]]:
         return ((frames, 0.0) for frames in self._decoder.frames(self._size))

@@ -32,7 +32,8 @@ def open_decoder(path: Path) -> Decoder:
         version = stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, start
         layout = read_layout(file)
         decoder = _choose(path, file, layout, version)
-    _check_limits(decoder)
+    check_limits(decoder)
+    require(decoder.n_frames, f"{path}: holds a header but no sound")
     names, stamp = (track_names(layout), time_stamp(layout)) if layout else ({}, None)
     notes = tuple(f"{path}: {note}" for note in [*decoder.notes, *_faults(decoder)])
     decoder = replace(decoder, notes=notes, track_names=names, stamp=stamp, version=version)
@@ -40,7 +41,8 @@ def open_decoder(path: Path) -> Decoder:
 
 
 def _choose(path: Path, file: BinaryIO, layout: Layout | None, version: Hashable) -> Decoder:
-    links = () if layout and layout.subtype and not layout.goes_on else links_of(path, file)
+    is_one = layout and layout.subtype and path.stat().st_size <= layout.stated_end + 1
+    links = () if is_one else links_of(path, file)
     if layout and layout.subtype and len(links) <= 1:
         return unpacked(path, layout) or open_uncompressed(path, layout)
     file.seek(0)
@@ -58,7 +60,7 @@ def _choose(path: Path, file: BinaryIO, layout: Layout | None, version: Hashable
     return replace(decoder, damage=damage or decoder.damage)
 
 
-def _check_limits(decoder: Decoder) -> None:
+def check_limits(decoder: Decoder) -> None:
     require(
         decoder.channels <= MAX_CHANNELS,
         f"{decoder.path}: has {decoder.channels} channels, over the limit of {MAX_CHANNELS}; "
@@ -66,10 +68,9 @@ def _check_limits(decoder: Decoder) -> None:
     )
     require(
         0 < decoder.sample_rate <= MAX_SAMPLE_RATE,
-        f"{decoder.path}: its sample rate of {decoder.sample_rate} Hz is outside the limits "
-        f"of 1 to {MAX_SAMPLE_RATE} Hz; resample it or mend its header",
+        f"{decoder.path}: is sampled at {decoder.sample_rate} Hz; a sample rate must be "
+        f"from 1 to {MAX_SAMPLE_RATE} Hz, so resample it or mend its header",
     )
-    require(decoder.n_frames, f"{decoder.path}: holds a header but no sound")
 
 
 def _faults(decoder: Decoder) -> Iterator[str]:

@@ -29,8 +29,8 @@ class Layout:
     damage: Damage | None
     low_24_bits: bool = False  # arecord's S24_LE: 24 bits in the low three of four bytes
     chunks: dict[bytes, bytes] = field(default_factory=dict)  # a WAV's metadata, by name
-    goes_on: bool = False  # past the size that its header states
     stated_bytes: int = 0  # of sound, by a WAV's header
+    stated_end: int = 0  # the size of the whole file, likewise
 
 
 def open_uncompressed(path: Path, layout: Layout) -> Decoder:

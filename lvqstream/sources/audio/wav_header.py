@@ -77,8 +77,8 @@ def read_layout(file: BinaryIO) -> Layout | None:
             for name, (at, size) in chunks.items()
             if name in (b"bext", b"iXML", b"LIST")
         },
-        goes_on=file_bytes > riff_bytes + 9,
         stated_bytes=stated,
+        stated_end=riff_bytes + 8,
     )
 
 

@@ -14,6 +14,7 @@ from lvqstream import LvqstreamError, Recording, SpeedOptions, classify_files
 from lvqstream.live import SpeedFeed, listen, listener
 from tests.factories import RATE, hum, hum_model
 from tests.live import rig
+from tests.sources import wavs
 from tests.tachos import marks, square, sweep
 
 SOUND = np.column_stack([hum("new", 1), hum("worn", 1, seed=1)])
@@ -90,6 +91,41 @@ def test_a_length_that_stands_for_unknown_is_not_missed(stated, piped, caplog):
     content = with_sizes(wav(), min(stated + 36, 0xFFFFFFFF), stated)
     assert list(listen(hum_model(), input=piped(content), speed=80, channel=1))
     assert not caplog.text
+
+
+@pytest.mark.parametrize("unknown", [0x7FFFF000, 0x80000000, 0xFFFFFFFF])
+@pytest.mark.parametrize(("rate", "made_at"), [(48000, 44100), (48000, 32000), (16000, 11025)])
+def test_nor_is_one_that_sox_scaled_past_4_gb(unknown, rate, made_at, piped, caplog):
+    stated = 2 * round(unknown // 2 * rate / made_at) % 2**32
+    content = wavs.wav(bytes(2 * rate), rate=rate, data_size=stated, riff_size=stated + 36)
+    assert list(listen(hum_model(), input=piped(content), speed=80))
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("after", [b"", wavs.chunk(b"LIST", bytes(100))], ids=["bare", "tags"])
+def test_a_second_wav_in_a_pipe_is_refused_and_the_advice_works(after, piped, tmp_path):
+    """As sound, its header of 44 bytes would move each of four channels on by two."""
+    data = (np.c_[SOUND, SOUND[:, ::-1]] * 32767).astype("<i2").tobytes()
+    content, labels = 2 * wavs.wav(data, channels=4, rate=RATE, after=after), []
+    with pytest.raises(LvqstreamError, match="a second WAV follows; save them to one file"):
+        for decision in listen(hum_model(), input=piped(content), speed=80, channel=1):
+            labels.append(decision.label)
+    assert set(labels) == {"new"}
+    (path := tmp_path / "both.wav").write_bytes(content)
+    whole = listen(hum_model(), input=path, speed=80, channel=1)
+    assert [each.label for each in whole] == ["new"] * 8
+
+
+@pytest.mark.parametrize("names", [None, "FL,RL"])
+def test_a_pipes_own_names_are_used_and_swapped_ones_refused(names, piped):
+    data, tracks = (SOUND * 32767).astype("<i2").tobytes(), wavs.ixml({1: "RL", 2: "FL"})
+    path = piped(wavs.wav(data, channels=2, rate=RATE, before=tracks))
+    if names:
+        with pytest.raises(LvqstreamError, match='"FL" is channel 2, not 1'):
+            listen(hum_model(), input=path, speed=80, channel="all", channel_names=names)
+    else:
+        heard = listen(hum_model(), input=path, speed=80, channel="all")
+        assert {(each.channel, each.label) for each in heard} == {("RL", "new"), ("FL", "worn")}
 
 
 @pytest.mark.parametrize("seconds", [600, 3600, 18000])
