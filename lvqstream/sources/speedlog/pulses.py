@@ -23,6 +23,8 @@ _LEAST_TEETH = 8  # with fewer, a gap in each turn may as well be a pattern of m
 _TIMED_SAMPLES = 200  # a rate is measured over this many, so that one of them is 0.5%
 _SCATTER, _EXTRAPOLATION = 0.02, 0.1  # the most, as shares of the rate
 _MEMORY_S = 5.0  # after this long without regular pulses, the shaft may turn at any speed
+_LEAST_JUMP = 1.8  # pulses lost evenly make it 2 or more, give or take a change of speed meanwhile
+_UNSTEADY = "has pulses at too unsteady a rate"
 
 
 class _NoSpeed(Exception):
@@ -72,6 +74,7 @@ class Tachometer:
         self._waiting, self._edges_s = np.empty(0), np.empty(0)
         self._last = -math.inf, math.nan, 0.0  # the latest time with a rate, that rate, its slope
         self._jump = 1.0  # the product of the sudden changes of rate
+        self._broken = False  # the row of pulses, since `_last`: a steep ramp only unsettles it
 
     def push(self, samples: Samples) -> tuple[Floats, Floats]:
         """Times from the first sample ever pushed, and the rate from each on. NaN is no speed."""
@@ -85,6 +88,7 @@ class Tachometer:
             except _NoSpeed as fault:
                 rates.append(math.nan)
                 self.faults[str(fault)] += 1
+                self._broken |= str(fault) != _UNSTEADY
             times_s.append(round(self._judged / self._rate, 6))  # as a saved log has them
         self._waiting = waiting[whole:].copy()
         return np.array(times_s), np.array(rates)
@@ -139,18 +143,18 @@ class Tachometer:
         rate = mean + slope * (at_s - centre_s)
         scatter = np.abs((mean + slope * offsets_s) / rates - 1).max()
         if scatter > _SCATTER or abs(rate / rates[-1] - 1) > _EXTRAPOLATION:
-            raise _NoSpeed("has pulses at too unsteady a rate")
+            raise _NoSpeed(_UNSTEADY)
         return float(rate), float(slope)
 
     def _check_continuity(self, time_s: float, rate: float, slope: float) -> None:
         """With every second pulse lost, the rest are regular. Only the jump to them shows it."""
         (last_s, last_rate, last_slope), self._last = self._last, (time_s, rate, slope)
+        broken, self._broken = self._broken, False
         if time_s - last_s > _MEMORY_S:
             self._jump = 1.0
-        elif (expected := last_rate + last_slope * (time_s - last_s)) > last_rate / 2:
+        elif broken and (expected := last_rate + last_slope * (time_s - last_s)) > last_rate / 2:
             factor = max(rate / expected, expected / rate)
-            is_whole = abs(factor / round(factor) - 1) < 0.1
-            if factor > _UNEVEN and (is_whole or self._jump != 1):
+            if factor > (_LEAST_JUMP if self._jump == 1 else _UNEVEN):
                 jump = self._jump * rate / expected
                 self._jump = 1.0 if 1 / _UNEVEN < jump < _UNEVEN else jump
         if self._jump != 1:

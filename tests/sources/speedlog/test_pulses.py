@@ -32,6 +32,16 @@ def test_every_shape_of_pulse_follows_a_sweep_without_lag(shape, pulses):
     assert len(right_at(noisy(SHAPES[shape](marks(rpm, pulses))), pulses, rpm)) >= 50
 
 
+@pytest.mark.parametrize("pulses", [1, 2, 24])
+@pytest.mark.parametrize("idle_s", [2, 2.02, 2.04, 2.06, 2.08])
+@pytest.mark.parametrize("top", [1200, 3000])
+def test_a_steep_run_up_is_not_taken_for_extra_pulses(top, idle_s, pulses):
+    ramp = sweep(600, top, (top - 600) / 1000)
+    rpm = np.concatenate([sweep(600, 600, idle_s), ramp, sweep(top, top, 2)])
+    found = read(noisy(square(marks(rpm, pulses))), pulses)[1]
+    assert found[-10:] == pytest.approx(top, rel=0.001)
+
+
 def test_edges_are_timed_between_samples():
     assert len(right_at(pickup(marks(STEADY, 1)), 1, STEADY, tolerance=2e-5)) > 50
 
@@ -89,6 +99,14 @@ def test_there_is_no_speed_for_as_long_as_pulses_are_lost_regularly(every, pulse
     times_s = right_at(noisy(square(count) * ~lost), pulses, rpm)
     assert not ((times_s > 2.1) & (times_s < 11)).any()
     assert {1.5, 12.5} <= set(times_s)
+
+
+@pytest.mark.parametrize("lost_from_s", [1.9, 1.95, 2.0])
+def test_pulses_lost_regularly_as_a_run_down_begins_give_no_speed(lost_from_s):
+    rpm = np.concatenate([sweep(1500, 1500, 2), sweep(1500, 1200, 0.3), sweep(1200, 1200, 3)])
+    count, time_s = marks(rpm, 1), np.arange(len(rpm)) / RATE
+    lost = (count.astype(int) % 2 > 0) & (time_s > lost_from_s)
+    assert np.isnan(read(square(count) * ~lost, 1)[1][-20:]).all()
 
 
 @pytest.mark.parametrize(("places", "missing"), [(36, 1), (60, 2), (12, 1)])
