@@ -9,6 +9,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.live.can.bus import CanBus
 from lvqstream.model import Model
 from lvqstream.sources.speedlog.can.dbc import message_names
+from lvqstream.sources.speedlog.can.signal import group_mask
 from lvqstream.stream import Verdict
 from lvqstream.stream.can_frame import LAST_STANDARD_ID, pack
 from lvqstream.text import quoted
@@ -23,8 +24,7 @@ def refuse_used(ids: list[int], dbc: Path) -> None:
     def key(identifier: int) -> tuple[bool, int]:
         """Under J1939 a message is its parameter group, whatever the priority and addresses."""
         if j1939 and identifier > LAST_STANDARD_ID:
-            to_everyone = identifier >> 16 & 0xFF >= 0xF0
-            return True, identifier & (0x03FFFF00 if to_everyone else 0x03FF0000)
+            return True, identifier & group_mask(identifier)
         return False, identifier
 
     used = {key(identifier): name for identifier, name in names.items()}

@@ -15,16 +15,15 @@ class CanSpeed(SpeedFeed):
         super().__init__()
         self.name, self._signal = f"{signal.name} on {address}", signal
         self.notes.extend(signal.notes)
-        self._told_of_senders = False
         self.bus = CanBus(address, bitrate, self.notes, self._take_frame)
 
     def close(self) -> None:
         self.bus.close()
 
     def _take_frame(self, frame: Any, age_s: float) -> None:
+        agreed = not self._signal.disagreements
         now_s = time.monotonic()  # some adapters stamp no times
         if (speed := self._signal.decode(frame, now_s)) is not None:
             self.put(speed, age_s=age_s)
-            if self._signal.disagreement and not self._told_of_senders:
-                self._told_of_senders = True
+            if agreed and self._signal.disagreements:
                 self.notes.append(self._signal.disagreement)

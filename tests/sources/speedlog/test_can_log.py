@@ -240,6 +240,27 @@ def test_one_id_with_two_meanings_on_two_buses_is_refused(tmp_path, dbc):
     assert list(read_log(path, SpeedOptions(dbc=dbc, signal="VehicleSpeed@0")).speeds) == [36]
 
 
+def test_following_the_advice_narrows_several_senders_on_several_buses_to_one(tmp_path, dbc):
+    marked = 'BA_DEF_ "ProtocolType" STRING;\nBA_ "ProtocolType" "J1939";\n'
+    dbc.write_text(DBC.replace("BO_ 256", f"BO_ {0x98FEF1FE}") + marked)
+    drive = [
+        frame(0x18FEF100 + n % 2, 1000 * (n + 1), n / 100, is_extended_id=True, channel=n // 2)
+        for n in range(4)
+    ]
+    path, signal = write(tmp_path / "a.log", drive), "VehicleSpeed"
+    for _ in range(2):
+        with pytest.raises(LvqstreamError, match="choose one") as refusal:
+            read_log(path, SpeedOptions("m/s", dbc=dbc, signal=signal))
+        signal = str(refusal.value).split('"')[-2]
+    assert list(read_log(path, SpeedOptions("m/s", dbc=dbc, signal=signal)).speeds) == [10]
+
+
+def test_a_frame_after_a_power_cuts_nuls_is_read(tmp_path, dbc):
+    (tmp_path / "a.log").write_text("(0.0) can0 100#E803\n\0\0\0\0(1.0) can0 100#4C04\n")
+    log = read_log(tmp_path / "a.log", SpeedOptions("m/s", dbc=dbc, signal="VehicleSpeed"))
+    assert list(log.speeds) == [10, 11]
+
+
 def test_other_frames_give_none(dbc):
     signal = SpeedSignal(dbc, "Dash.Speed")
     assert signal.decode(frame(258, 80 << 8 | 1)) == 80

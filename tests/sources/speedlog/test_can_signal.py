@@ -30,6 +30,8 @@ FLAWS = {
     "past the end": ' SG_ Spare : 64|8@1+ (1,0) [0|0] "" E\n',
     "unknown page": ' SG_ P M : 32|4@1+ (1,0) [0|0] "" E\n SG_ A m1 : 40|4@1+ (1,0) [0|0] "" E\n',
     "comment": 'CM_ 145 "Over\ntwo lines";\n',
+    "a line put aside": '# SG_ Lamp : 32|1@1+ (1,0) [0|1] "" E\n',
+    "two statements on a line": 'CM_ 145 "No kind"; ',
 }
 
 
@@ -51,6 +53,7 @@ def frame(raw, identifier=256, time_s=0.0):
 def test_a_flaw_elsewhere_in_the_dbc_leaves_the_speed_and_its_marks(signal, flaw):
     text = SPEED + FLAWS[flaw] + 'VAL_ 256 Speed 9000 "SNA" ;\n'
     assert signal(text).decode(frame(8000)) == 80
+    assert math.isnan(signal(text + "-----\n").decode(frame(9000)))
     assert math.isnan(signal(text).decode(frame(9000)))
     with pytest.raises(LvqstreamError, match=r'likely ones are "Motion\.Speed"'):
         signal(text, None)
@@ -67,6 +70,20 @@ def test_a_flaw_elsewhere_in_the_dbc_leaves_the_speed_and_its_marks(signal, flaw
 def test_a_flaw_that_the_speed_depends_on_is_refused_with_its_line(signal, flaw):
     with pytest.raises(LvqstreamError, match=r"line 8: .* is not valid"):
         signal(SPEED + flaw)
+
+
+def test_a_flawed_dbc_lists_its_signals_when_none_looks_like_a_speed(signal):
+    text = SPEED.replace("Speed", "Vx").replace("km/h", "") + FLAWS["comment"]
+    with pytest.raises(LvqstreamError, match=r'--signal.*among "Motion\.Vx"'):
+        signal(text, None)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_a_german_flag_counts_in_either_encoding(tmp_path, encoding):
+    text = f'{SPEED} SG_ SpeedQF : 16|1@1+ (1,0) [0|1] "" E\nVAL_ 256 SpeedQF 1 "ungültig" ;\n'
+    (tmp_path / "a.dbc").write_text(f'VERSION ""\n{text}', encoding)
+    speed = SpeedSignal(tmp_path / "a.dbc", "Speed")
+    np.testing.assert_equal([speed.decode(frame(bit << 16 | 8000)) for bit in (0, 1)], [80, np.nan])
 
 
 @pytest.mark.parametrize("order", "01")

@@ -16,20 +16,25 @@ from lvqstream.sources.speedlog.readings import import_extra
 from lvqstream.sources.units import split_unit
 from lvqstream.text import listed, quoted
 
-# The other databases that cantools reads, by their first bytes.
+CONVERT_TO_DBC = "convert it to DBC, as canmatrix's canconvert does"
+
+# The other databases that cantools reads, by what they hold.
 _OTHER_KINDS = {
-    "kcd": rb"(?s).{0,2000}<NetworkDefinition",
-    "arxml": rb"(?s).{0,2000}<AUTOSAR",
-    "sym": rb"\s*FormatVersion=",
+    "kcd": rb"<NetworkDefinition\s",
+    "arxml": rb"<AUTOSAR\s[^<>]{0,999}xmlns",
+    "sym": rb"\A\s*+(//.*\s*+)*+FormatVersion=",
 }
-_STATEMENT_START = re.compile(r"^(?=[ \t]*(?:VERSION|[A-Z_]+_)\b)", re.MULTILINE)
+# A message or a signal is one line. The others run to their semicolon, or else to the next keyword.
+_STATEMENT = re.compile(
+    r"(?m)(?:^|(?<=;))[ \t]*+"
+    r'((?:BO|SG)_\b.*|[A-Z_]+_\b(?:"[^"\n]*"|[^;\n]|\n(?![ \t]*[A-Z_]+_\b))*+;?)'
+)
 # Of all attributes, only these change how a frame is matched or what a signal is called.
 _ATTRIBUTE = r'"(?:VFrameFormat|ProtocolType|System\w+LongSymbol)"'
 _ABOUT_A_MESSAGE = re.compile(
     rf"(?:BO_|VAL_|SIG_VALTYPE_|SG_MUL_VAL_|BA_\s+{_ATTRIBUTE}\s+(?:BO_|SG_))\s+(\d+)\s"
 )
 _ABOUT_ALL = re.compile(rf'(?:BA_DEF_(?:\s+\w+)?|BA_DEF_DEF_)\s+{_ATTRIBUTE}|BA_\s+"ProtocolType"')
-_SIGNAL = re.compile(r'SG_\s+(\w+)[^"]*(?:"([^"]*)")?')
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,18 @@ class Definition:
         return [self.signal.name, self.name, f"{self.message.frame_id:#x}.{self.signal.name}"]
 
     def unit(self, model_unit: str) -> str | None:
-        return _unit(self.signal.name, self.signal.unit, model_unit)
+        return (self.signal.unit or "").strip(" -") or split_unit(self.signal.name, model_unit)[1]
+
+    @property
+    def may_lack_scale(self) -> bool:
+        """cantools gives raw values for ARXML's RAT_FUNC, and for a method on the I-SIGNAL."""
+        scaling = self.signal.scale, self.signal.offset, self.signal.maximum
+        return self.message.autosar is not None and scaling == (1, 0, None)
 
 
 def find_signal(dbc: Path, name: str | None, unit: str) -> list[Definition]:
     """The signal called `name`: more than once if its message has an ID for each of its senders."""
-    defined = _definitions(dbc, name or "", unit)
+    defined = _definitions(dbc, name or "")
     counts = Counter(each.name for each in defined)
 
     def shown(each: Definition) -> str:
@@ -69,8 +80,8 @@ def find_signal(dbc: Path, name: str | None, unit: str) -> list[Definition]:
             return found
         if found:
             raise LvqstreamError(
-                f"{dbc}: more than one signal is called {quoted(name)}; "
-                f"give --signal one of {listed([shown(each) for each in found])}"
+                f"{dbc}: more than one signal is called {quoted(name)}; give --signal one of "
+                f"{listed([shown(each) for each in found])}, or delete the others"
             )
         problem = f"has no signal {quoted(name)} for --signal"
     wide = [each for each in defined if each.signal.length >= 8]  # the others are flags
@@ -82,10 +93,6 @@ def find_signal(dbc: Path, name: str | None, unit: str) -> list[Definition]:
     raise LvqstreamError(f"{dbc}: {problem}; none looks like a speed in {unit} among {others}")
 
 
-def _unit(name: str, stated: str | None, model_unit: str) -> str | None:
-    return (stated or "").strip(" -") or split_unit(name, model_unit)[1]
-
-
 def message_names(dbc: Path) -> tuple[dict[int, str], bool]:
     """Every message by its identifier, even a flawed one, and whether the file mentions J1939."""
     kind, text = _read(dbc)
@@ -93,7 +100,7 @@ def message_names(dbc: Path) -> tuple[dict[int, str], bool]:
         found = re.findall(r"^\s*BO_\s+(\d{1,20})\s+(\w+)", text, re.MULTILINE)
         names = {int(number) & 0x1FFFFFFF: name for number, name in found}
     else:
-        names = {each.message.frame_id: each.message.name for each in _definitions(dbc, "", "km/h")}
+        names = {each.message.frame_id: each.message.name for each in _definitions(dbc, "")}
     return names, "J1939" in text
 
 
@@ -101,21 +108,22 @@ def _read(dbc: Path) -> tuple[str, str]:
     """Its kind and its text."""
     with opened(dbc, MAX_DBC_BYTES) as file:
         content = file.read().removeprefix(b"\xef\xbb\xbf")
-    kind = next((kind for kind, sign in _OTHER_KINDS.items() if re.match(sign, content)), "dbc")
+    kind = next((kind for kind, sign in _OTHER_KINDS.items() if re.search(sign, content)), "dbc")
     return kind, content.decode("cp1252" if kind in ("dbc", "sym") else "utf-8", errors="replace")
 
 
-def _definitions(dbc: Path, name: str, unit: str) -> list[Definition]:
+def _definitions(dbc: Path, name: str) -> list[Definition]:
     cantools = import_extra("cantools")
     logging.getLogger("cantools").setLevel(logging.ERROR)  # it warns of every repeated name
     kind, text = _read(dbc)
     try:
         return _load([text], kind)
     except cantools.database.Error as error:
-        if defined := _load_around_flaws(dbc, text, name, unit):
+        if defined := _load_around_flaws(dbc, text, name):
             return defined
         raise LvqstreamError(
-            f"{dbc}: is not a valid {kind.upper()} file: {quoted(str(error))}"
+            f"{dbc}: is not a valid {kind.upper()} file to cantools ({quoted(str(error))})"
+            + f"; mend it, or {CONVERT_TO_DBC}" * (kind != "dbc")
         ) from error
 
 
@@ -136,29 +144,24 @@ def _load(statements: list[str], kind: str = "dbc") -> list[Definition]:
     ]
 
 
-def _load_around_flaws(dbc: Path, text: str, name: str, unit: str) -> list[Definition]:
-    """Each message that may hold the speed on its own, without the statements that do not load."""
+def _load_around_flaws(dbc: Path, text: str, name: str) -> list[Definition]:
+    """The messages that mention the signal, or else all, less the statements that do not load."""
     general, by_message = _statements(text)
     general, _ = _sift(['VERSION ""'], general)
     message_name, _, signal = name.casefold().rpartition(".")
+    mentions = {key: own for key, own in by_message.items() if signal in _names(" ".join(own))}
     defined = []
-    for identifier, statements in by_message.items():
-        signals = [match for each in statements if (match := _SIGNAL.match(each))]
-        if not (
-            (signal and any(signal in _names(each) for each in statements))
-            or any(speed_rank(each[1], _unit(each[1], each[2], unit), unit) for each in signals)
-        ):
-            continue
+    for identifier, statements in (mentions or by_message).items():
         kept, flawed = _sift(general, statements)
         spellings = "", f"{identifier & 0x1FFFFFFF:#x}", *_names(statements[0])[2:3]
-        if message_name in spellings and any(each[1].casefold() == signal for each in signals):
-            for statement in flawed:
-                if _concerns(statement, signal):
-                    line = text.count("\n", 0, text.find(statement)) + 1
-                    raise LvqstreamError(
-                        f"{dbc}, line {line}: {quoted(statement)} is not valid, and "
-                        f"{quoted(name)} depends on it; mend it"
-                    )
+        holds_it = any(_names(each)[:2] == ["sg_", signal] for each in statements)
+        for statement in flawed:
+            if holds_it and message_name in spellings and _concerns(statement, signal):
+                line = text.count("\n", 0, text.find(statement)) + 1
+                raise LvqstreamError(
+                    f"{dbc}, line {line}: {quoted(statement)} is not valid, and "
+                    f"{quoted(name)} depends on it; mend it"
+                )
         defined += _load(kept)
     return defined
 
@@ -168,16 +171,15 @@ def _statements(text: str) -> tuple[list[str], dict[int, list[str]]]:
     general: list[str] = []
     by_message: dict[int, list[str]] = defaultdict(list)
     latest: list[str] = []
-    for statement in map(str.strip, _STATEMENT_START.split(text)):
+    for statement in map(str.strip, _STATEMENT.findall(text)):
         if about := _ABOUT_A_MESSAGE.match(statement):
             latest = by_message[int(about[1][:20])]
-            latest.append(statement)
-        elif _SIGNAL.match(statement):
+        elif statement.startswith("BO_ "):  # without an ID: its signals belong to no other message
+            latest = []
+        if about or re.match(r"SG_\s", statement):
             latest.append(statement)
         elif _ABOUT_ALL.match(statement):
             general.append(statement)
-        elif statement.startswith("BO_ "):  # without an ID: its signals belong to no other message
-            latest = []
     return general, by_message
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from lvqstream.sources.files import opened
 from lvqstream.sources.limits import MAX_LINE_BYTES
-from lvqstream.sources.speedlog.can.signal import WHOLE_ID, Filter, Frame
+from lvqstream.sources.speedlog.can.signal import WHOLE_ID, Filter, Frame, frame_of
 from lvqstream.sources.speedlog.readings import import_extra
 from lvqstream.text import counted
 
@@ -28,8 +28,8 @@ CAN_FORMATS = {
     "python-can": rb"\A\W*timestamp,arbitration_id,extended,remote,error,dlc,data\b",
     "BLF": rb"\ALOGG",
 }
-# Line ends become "\n", and separators, quotes and a byte-order mark become spaces.
-_PLAIN = bytes.maketrans(b'\r\t,;"\xef\xbb\xbf', b"\n" + b" " * 7)
+# Line ends become "\n". Separators, quotes, a byte-order mark and a power cut's NULs become spaces.
+_PLAIN = bytes.maketrans(b'\r\t,;"\xef\xbb\xbf\0', b"\n" + b" " * 8)
 _FIELDS = ("time", "bus", "id", "extended", "size", "data")
 _TIME = r"(?P<time>-?\d{1,20}+\.?+\d*+)"
 _END_BYTES = 1 << 14  # of a block, in which its first and last frames are looked for
@@ -139,7 +139,7 @@ def read_frames(
 ) -> Iterator[Frame]:
     """At least the frames that pass one of `filters`, and the times of the first and the last."""
     if can_format == "BLF":
-        yield from _blf_frames(path, notes)
+        yield from _blf_frames(path, filters, notes)
         return
     with opened(path) as file:
         head = file.read(4096).lower()
@@ -184,12 +184,16 @@ def _summed(blocks: Iterator[str]) -> Iterator[str]:
     return (re.sub(r"\n *+(-?\d{1,20}\.\d+) ", absolute, block) for block in blocks)
 
 
-def _blf_frames(path: Path, notes: list[str]) -> Iterator[Frame]:
+def _blf_frames(path: Path, filters: Sequence[Filter], notes: list[str]) -> Iterator[Frame]:
     reader, count = import_extra("can").BLFReader, 0
+    mask = min(mask for _, mask in filters)  # each mask holds the bits of the smaller ones
+    wanted = {identifier & mask for identifier, _ in filters}
     with opened(path) as file:
         try:
-            for count, each in enumerate(reader(file), 1):  # noqa: B007
-                data = b"" if each.is_error_frame or each.is_remote_frame else each.data
-                yield each.timestamp, each.channel, each.arbitration_id, each.is_extended_id, data
+            for count, each in enumerate(reader(file), 1):
+                if each.arbitration_id & mask in wanted or count == 1:
+                    yield frame_of(each)
         except Exception:  # python-can raises whatever its parsing runs into
             notes.append(f"{path}: is damaged or cut short after {counted(count, 'frame')}")
+    if count:
+        yield each.timestamp, "", -1, False, b""

@@ -12,7 +12,7 @@ from lvqstream.sources.limits import MAX_CAN_SPEEDS
 from lvqstream.sources.speedlog.can.signal import Filter, Frame, SpeedSignal
 from lvqstream.sources.speedlog.readings import SpeedOptions, SpeedReadings
 from lvqstream.sources.speedlog.speed_unit import check_bare_speeds
-from lvqstream.text import listed
+from lvqstream.text import listed, quoted
 
 _MOST_DISPUTED = 0.05  # of the readings: a wheel that spins sets two senders apart for a moment
 
@@ -50,14 +50,12 @@ def read_can_log(
     if not speeds:
         exported = ", and that the log was exported with numeric IDs" * (can_format == "ASC")
         problem = (
-            f"{path}: holds no {signal.frames} with {signal.name}; "
+            f"{path}: holds no frame {signal.frame_id:#x} with {quoted(str(options.signal))}; "
             f"check --signal, and that the DBC is this vehicle's{exported}"
         )
         raise LvqstreamError("\n".join([*notes[len(signal.notes) :], problem]))
-    wall_clock = first_s > 1e8
-    readings = SpeedReadings(
-        np.array(times_s), np.array(speeds), notes, first_s, last_s, wall_clock
-    )
+    columns = np.array(times_s), np.array(speeds)
+    readings = SpeedReadings(*columns, notes, first_s, last_s, wall_clock=first_s > 1e8)
     _check(path, signal, readings)
     if not signal.states_unit:
         check_bare_speeds(f"{path}: {signal.name}", readings.speeds, options.unit)

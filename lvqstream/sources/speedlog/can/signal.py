@@ -5,10 +5,10 @@ import struct
 from pathlib import Path
 from typing import Any
 
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.holding import HOLD_S
-from lvqstream.sources.speedlog.can.dbc import Definition, find_signal
-from lvqstream.sources.speedlog.can.validity import Validity
+from lvqstream.sources.speedlog.can.dbc import CONVERT_TO_DBC, Definition, find_signal
+from lvqstream.sources.speedlog.can.validity import invalid_states, invalid_values, is_flag_of
 from lvqstream.sources.speedlog.speed_unit import FASTEST_KMH
 from lvqstream.sources.units import convert, convertible, is_road_unit
 from lvqstream.text import listed, quoted
@@ -23,10 +23,22 @@ Frame = tuple[float, object, int, bool, bytes]
 Sender = tuple[str, int]  # the bus, and J1939's source address or else the frame's ID
 
 
+def group_mask(identifier: int) -> int:
+    """J1939's ID also holds a priority, the sender and, below format 0xF0, the receiver."""
+    return 0xE3FFFF00 if identifier >> 16 & 0xFF >= 0xF0 else 0xE3FF0000
+
+
+def frame_of(message: Any, time_s: float | None = None) -> Frame:
+    """A `can.Message`, which came at `time_s` if not at its own stamp."""
+    data = b"" if message.is_error_frame or message.is_remote_frame else message.data
+    time_s = message.timestamp if time_s is None else time_s
+    return time_s, message.channel, message.arbitration_id, message.is_extended_id, data
+
+
 class SpeedSignal:
     """Decodes the signal called `name` into a speed in `unit`.
 
-    `name` is `Signal` or `Message.Signal`, and may end in `@SENDER`: a bus or an address.
+    `name` is `Signal` or `Message.Signal`, and may end in `@BUS`, `@ADDRESS` or both.
     `log_unit` is the signal's own unit, where the DBC lacks it or has it wrong; `bare_unit` counts
     only where the DBC lacks it.
     """
@@ -39,9 +51,16 @@ class SpeedSignal:
         log_unit: str | None = None,
         bare_unit: str | None = None,
     ) -> None:
-        self._given, _, self._only = (name or "").partition("@")
-        defined = find_signal(dbc, self._given or None, unit)
-        self.name = defined[0].name
+        self._given = name or ""
+        signal, *only = self._given.split("@")
+        self._only = {each.lower() for each in only if each}
+        defined = find_signal(dbc, signal or None, unit)
+        self.name, self.frame_id = defined[0].name, defined[0].message.frame_id
+        require(
+            log_unit or not defined[0].may_lack_scale,
+            f"{dbc}: gives {self.name} no linear scale that can be read; {CONVERT_TO_DBC}, or "
+            "give --log-unit if the raw value is the speed",
+        )
         self.notes: list[str] = []  # lines for the user
         stated = log_unit or defined[0].unit(unit) or bare_unit
         self.states_unit = stated is not None
@@ -61,10 +80,7 @@ class SpeedSignal:
         self._fastest = FASTEST_KMH * self._kmh if road else math.inf
         self._messages = [_Message(each, road) for each in defined]
         self.filters: list[Filter] = [(each.identifier, each.mask) for each in self._messages]
-        self.frames = f"frame {defined[0].message.frame_id:#x}" + (
-            f" from {quoted(self._only)}" if self._only else ""
-        )
-        self.flags = list(self._messages[0].validity.flags)
+        self.flags = list(self._messages[0].flags)
         self.disagreements = 0
         """How many frames gave no speed because of `disagreement`."""
         self.disagreement = ""
@@ -72,27 +88,19 @@ class SpeedSignal:
         self._followed: Sender | None = None
 
     def decode(self, frame: Any, time_s: float | None = None) -> float | None:
-        """The speed after this `can.Message`: NaN if there is none, None if it brings no news.
-
-        `time_s` is when it came, if not at its own stamp.
-        """
-        if frame.is_error_frame or frame.is_remote_frame:
-            return None
-        when_s = frame.timestamp if time_s is None else time_s
-        return self.speed(
-            (when_s, frame.channel, frame.arbitration_id, frame.is_extended_id, frame.data)
-        )
+        """As `speed`, for a `can.Message`."""
+        return self.speed(frame_of(frame, time_s))
 
     def speed(self, frame: Frame) -> float | None:
-        """As `decode`, for a frame of a log."""
+        """The speed after this frame: NaN if there is none, None if it brings no news."""
         time_s, bus, identifier, is_extended, data = frame
         for message in self._messages:
             if (identifier ^ message.identifier) & message.mask:
                 continue
             if is_extended != message.is_extended or (value := message.value(data)) is None:
                 continue
-            sender = str(bus), identifier & message.address_mask
-            if self._only and not _is_called(sender, self._only):
+            sender = bus, address = str(bus), identifier & message.address_mask
+            if self._only and self._only - {bus.lower(), f"{address:#x}", f"{address:#04x}"}:
                 return None
             speed = value * self._factor
             return self._follow(sender, time_s, speed if abs(speed) <= self._fastest else math.nan)
@@ -130,35 +138,45 @@ class SpeedSignal:
         )
 
 
-def _is_called(sender: Sender, name: str) -> bool:
-    bus, address = sender
-    return name == bus or name.lower() in (f"{address:#x}", f"{address:#04x}")
-
-
 class _Message:
     """The frames of one message. Only the speed, its flags and their multiplexers are decoded."""
 
     def __init__(self, defined: Definition, road: bool) -> None:
-        message, self._name = defined.message, defined.signal.name
-        self.validity = Validity(defined.signal, message.signals, j1939=defined.j1939, road=road)
-        named = {each.name: each for each in message.signals} | {self._name: defined.signal}
-        self._speed = Field(self._name, named)
-        self._flags = [(Field(name, named), bad) for name, bad in self.validity.flags.items()]
+        message, signal = defined.message, defined.signal
         self.identifier, self.is_extended = message.frame_id, message.is_extended_frame
-        self.mask = self.address_mask = WHOLE_ID
-        if defined.j1939:
-            # The ID also holds a priority, the sender and, below format 0xF0, the receiver.
-            to_everyone = self.identifier >> 16 & 0xFF >= 0xF0
-            self.mask, self.address_mask = 0xE3FFFF00 if to_everyone else 0xE3FF0000, 0xFF
+        self.mask = group_mask(self.identifier) if defined.j1939 else WHOLE_ID
+        self.address_mask = 0xFF if defined.j1939 else WHOLE_ID
+        named = {each.name: each for each in [*message.signals, signal]}
+        self._speed = Field(signal.name, named)
+        self._scale, self._offset = signal.scale, signal.offset
+        self.flags = {
+            each.name: (Field(each.name, named), invalid)
+            for each in message.signals
+            if is_flag_of(each.name, signal.name) and (invalid := invalid_states(each, signal.name))
+        }
+        slack = 0.0 if signal.is_float else abs(signal.scale) / 2  # limits are written rounded
+        self._low = -math.inf if signal.minimum is None else signal.minimum - slack
+        self._high = math.inf if signal.maximum is None else signal.maximum + slack
+        self._invalid, self._highest_raw = invalid_values(signal), math.inf
+        if not signal.is_float and signal.length >= 8:
+            top = 1 << signal.length
+            if defined.j1939 and signal.length % 8 == 0 and not signal.is_signed:
+                # J1939-71 keeps a top byte above 0xFA for "error" and "not available".
+                self._highest_raw = (0xFB << signal.length - 8) - 1
+            elif road:  # the end of the scale is a mark or an overflow, whatever the DBC's range
+                self._invalid |= {top // 2 - 1, -top // 2} if signal.is_signed else {top - 1}
 
     def value(self, data: bytes) -> float | None:
-        """In the signal's own unit; NaN if it, or a flag, says that there is none."""
+        """In the signal's own unit; NaN if it is out of range or a mark, or a flag says so."""
         if (raw := self._speed.raw(data)) is None:
             return None
-        for flag, invalid_states in self._flags:
-            if flag.raw(data) in invalid_states:
+        for flag, invalid in self.flags.values():
+            if flag.raw(data) in invalid:
                 return math.nan
-        return self.validity.value(raw)
+        value = float(raw * self._scale + self._offset)
+        in_range = self._low <= value <= self._high and math.isfinite(value)
+        is_mark = raw > self._highest_raw or raw in self._invalid
+        return value if in_range and not is_mark else math.nan
 
 
 class Field:

@@ -1,8 +1,6 @@
-"""The ways in which a frame says that it has no speed."""
+"""The names by which a signal, or a flag beside it, says that there is no speed."""
 
-import math
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from lvqstream.sources.units import words
@@ -17,8 +15,9 @@ _FLAG_ENDINGS = {
 }
 _NOTHING = re.compile(r"s?na|(not)?init|unknown|undefined|unavail.*")
 _NEGATION = re.compile(r"not?|keine?|nicht|ohne|without|free|frei|inactive|false")
-_BAD = re.compile(r"(fault|err(or)?$|fail|fehler|invalid|ung(ue|ü)ltig).*")
-_GOOD = re.compile(r"(valid$|avail|ok$|normal|initiali|data|signal$|g(ue|ü)ltig).*")
+# The "ü" of "gültig" may be "ue", or the two letters that UTF-8 makes of it in a DBC.
+_BAD = re.compile(r"(fault|err(or)?$|fail|fehler|invalid|ung..?ltig).*")
+_GOOD = re.compile(r"(valid$|avail|ok$|normal|initiali|data|signal$|g..?ltig).*")
 _JOINED = re.compile(r"^(not?)(?=fault|err|fail|valid|avail|ok$)|(?<=.)(free|frei)$")
 
 
@@ -33,48 +32,19 @@ def _ending(name: str, signal: str) -> str | None:
     return (ending.removesuffix("flag") or ending) if joined.startswith(start) else None
 
 
-class Validity:
-    """Judges a frame's raw values. `signal` and its `neighbours` in the message are cantools'."""
-
-    def __init__(self, signal: Any, neighbours: Iterable[Any], *, j1939: bool, road: bool) -> None:
-        self.flags = {
-            each.name: invalid
-            for each in neighbours
-            if is_flag_of(each.name, signal.name) and (invalid := _invalid_states(each, signal))
-        }
-        self._invalid = {raw for raw, valid in _meanings(signal).items() if valid is False}
-        self._scale, self._offset = signal.scale, signal.offset
-        slack = 0.0 if signal.is_float else abs(signal.scale) / 2  # limits are written rounded
-        self._low = -math.inf if signal.minimum is None else signal.minimum - slack
-        self._high = math.inf if signal.maximum is None else signal.maximum + slack
-        self._highest_raw = math.inf
-        whole_bytes = signal.length % 8 == 0
-        if not signal.is_float and signal.length >= 8:
-            top = 1 << signal.length
-            if j1939 and whole_bytes and not signal.is_signed:
-                # J1939-71 keeps a top byte above 0xFA for "error" and "not available".
-                self._highest_raw = (0xFB << signal.length - 8) - 1
-            elif road:  # the end of the scale is a mark or an overflow, whatever the DBC's range
-                self._invalid |= {top // 2 - 1, -top // 2} if signal.is_signed else {top - 1}
-
-    def value(self, raw: float) -> float:
-        """The signal in its own unit; NaN if it is out of range, or a mark."""
-        value = float(raw * self._scale + self._offset)
-        in_range = self._low <= value <= self._high and math.isfinite(value)
-        is_mark = raw > self._highest_raw or raw in self._invalid
-        return value if in_range and not is_mark else math.nan
+def invalid_values(signal: Any) -> set[int]:
+    """The raw values of cantools' `signal` that a name, or ARXML's INVALID-VALUE, rules out."""
+    named = {raw for raw, valid in _meanings(signal).items() if valid is False}
+    return named if signal.raw_invalid is None else named | {signal.raw_invalid}
 
 
-def _invalid_states(flag: Any, signal: Any) -> set[int]:
+def invalid_states(flag: Any, signal: str) -> set[int]:
     """By the names of its values and, where those say nothing, by its own name."""
-    meanings = _meanings(flag)
-    invalid = {raw for raw, valid in meanings.items() if valid is False}
-    if flag.length == 1 and not invalid:
-        valid = [raw for raw, valid in meanings.items() if valid]
-        set_is_valid = _FLAG_ENDINGS[_ending(flag.name, signal.name) or ""]
-        if set_is_valid is not None:
-            return {0, 1} - set(valid or [int(set_is_valid)])
-    return invalid
+    invalid, set_is_valid = invalid_values(flag), _FLAG_ENDINGS[_ending(flag.name, signal) or ""]
+    if invalid or flag.length > 1 or set_is_valid is None:
+        return invalid
+    valid = {raw for raw, valid in _meanings(flag).items() if valid}
+    return {0, 1} - (valid or {int(set_is_valid)})
 
 
 def _meanings(signal: Any) -> dict[int, bool | None]:
