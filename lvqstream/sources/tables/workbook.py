@@ -14,11 +14,13 @@ from lvqstream.sources.limits import MAX_WORKBOOK_BYTES
 from lvqstream.text import quoted
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip archive; .xls, or one with a password
+# The first cell and the last row. openpyxl gives these only by holding every cell in memory.
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+):[A-Z]+(\d+)"')
 
 
 def sheets_as_csv(path: Path, data: bytes) -> dict[str, str]:
     """The text of each visible sheet, with a line for each row. Formulas give their results."""
-    import openpyxl
+    from openpyxl.reader.excel import ExcelReader
 
     try:
         size = sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
@@ -27,8 +29,14 @@ def sheets_as_csv(path: Path, data: bytes) -> dict[str, str]:
             f"{path}: unpacks to over the limit of {MAX_WORKBOOK_BYTES >> 20} MiB; save it as CSV",
         )
         warnings.filterwarnings("ignore", module="openpyxl")  # of features that it would not save
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        return {each.title: _csv(each) for each in book.worksheets if each.sheet_state == "visible"}
+        reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True)
+        reader.read()
+        parts = {sheet.name: part.target for sheet, part in reader.parser.find_sheets()}
+        return {
+            each.title: _csv(each, _MERGED.findall(reader.archive.read(parts[each.title])))
+            for each in reader.wb.worksheets
+            if each.sheet_state == "visible"
+        }
     except LvqstreamError:
         raise
     except Exception as error:  # openpyxl raises whatever its parsing runs into
@@ -38,12 +46,17 @@ def sheets_as_csv(path: Path, data: bytes) -> dict[str, str]:
         ) from error
 
 
-def _csv(sheet: Any) -> str:
+def _csv(sheet: Any, merged: list[tuple[bytes, bytes]]) -> str:
+    """A cell that is merged down to a later row stands in each of those rows that is in use."""
     sheet.reset_dimensions()  # some programs state a wrong size, at which reading would stop
-    text = io.StringIO()
-    for row in sheet.iter_rows():
-        width = max((cell.column for cell in row if cell.value is not None), default=0)
-        csv.writer(text).writerow(" ".join(_shown(cell).splitlines()) for cell in row[:width])
+    text, last_rows = io.StringIO(), {first.decode(): int(last) for first, last in merged}
+    above: list[Any] = []
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        above = [cell for cell in above if line <= last_rows[cell.coordinate]]
+        own = [cell for cell in row if cell.value is not None]
+        shown = {cell.column: " ".join(_shown(cell).splitlines()) for cell in own and own + above}
+        above += [cell for cell in own if last_rows and cell.coordinate in last_rows]
+        csv.writer(text).writerow(shown.get(n + 1, "") for n in range(max(shown, default=0)))
     return text.getvalue()
 
 
@@ -56,7 +69,7 @@ def _shown(cell: Any) -> str:
         minutes, seconds = divmod(value.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     if type(value) not in (int, float):
-        return "" if value is None else str(value)
+        return str(value)
     # Text in a format is quoted or escaped, as in 0.0" mm". Only the first section is for all.
     form = form.partition(";")[0]
     unit = "".join(a + b for a, b in re.findall(r'"([^"]*)"|\\(.)', form)).strip()

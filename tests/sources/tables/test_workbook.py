@@ -35,6 +35,21 @@ def save(tmp_path):
     return save
 
 
+def test_cells_that_are_merged_downward_count_in_each_of_their_rows(save):
+    header = ["file", "label", "speed", "start", "end", "road"]
+    rows = [["a.wav", "worn", 80, 5, 9, "A1"], ["b.wav", None, 70], [], ["c.wav", "new", 60]]
+    book = openpyxl.load_workbook(path := save(notes=[], drives=[["Drives"], header, *rows]))
+    for cells in ("A1:F1", "B3:B5", "D3:D4", "E3:E4", "F3:F6"):
+        book["drives"].merge_cells(cells)
+    book["notes"].merge_cells("D3:D6")
+    book.save(path)
+    assert [(r.label, r.start_s, r.end_s, r.extra["road"]) for r in read_manifest(path)] == [
+        ("worn", 5, 9, "A1"),
+        ("worn", 5, 9, "A1"),
+        ("new", None, None, "A1"),
+    ]
+
+
 def test_a_manifest_on_a_later_sheet_below_a_title(save):
     header = [None, "file", "label", "speed", "car", "date", "start", "note"]
     first = [None, "a.wav", "très usé", 80.5, (7, "000"), date(2026, 3, 4), time(0, 1, 30), "a\nb"]
