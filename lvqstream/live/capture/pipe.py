@@ -28,6 +28,8 @@ from lvqstream.sources.audio.wav_header import read_layout
 _CHUNK_BYTES, _MOST_CHUNKS = 1 << 16, 256
 _LONGEST_HEADER, _OPENING_BYTES = 1 << 20, 12
 _POLL_S = 0.1
+# For "unknown", recorders state 2 or 4 GB, which sox scales and wraps into an arbitrary number.
+_SHORTEST_GUESS_S = 120
 
 
 class PipeReplay(Replay):
@@ -105,13 +107,11 @@ class PipeReplay(Replay):
         return None
 
     def _check_length(self, heard_s: float) -> None:
-        """Only whole seconds are a length that was asked for, as with `arecord -d`.
-
-        Any other may stand for "unknown", which sox scales and wraps into an arbitrary number.
-        """
+        """A stated length is believed if it is short, or whole seconds as with `arecord -d`."""
         require(heard_s, f"{self.name}: ended before any sound came")
         stated_s = self._layout.stated_bytes / self._layout.frame_bytes / self.sample_rate
-        if self._layout.damage == "cut short" and stated_s.is_integer() and heard_s < stated_s:
+        is_meant = stated_s < _SHORTEST_GUESS_S or stated_s.is_integer()
+        if self._layout.damage == "cut short" and is_meant and heard_s < stated_s:
             self.notes.append(
                 f"{self.name}: is cut short; it ended after {heard_s:.2f} s of "
                 f"the {stated_s:.2f} s that its header states"

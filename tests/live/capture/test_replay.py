@@ -85,6 +85,12 @@ def test_a_pipe_that_ends_before_its_stated_length_says_so(form, piped, caplog):
     assert "ended after 0.50 s of the 1.00 s that its header states" in message
 
 
+def test_a_short_stated_length_is_believed_even_if_it_is_no_whole_seconds(piped, caplog):
+    content = with_sizes(wav(), 36 + 5 * RATE, 5 * RATE)
+    assert list(listen(hum_model(), input=piped(content), speed=80, channel=1))
+    assert "ended after 1.00 s of the 1.25 s" in caplog.text
+
+
 @pytest.mark.parametrize("stated", [0, 0x80000000, 0x7FFFF000, 0x7FFFEFFC, 0xFFFFFFFF, 0x15555554])
 def test_a_length_that_stands_for_unknown_is_not_missed(stated, piped, caplog):
     """Those of arecord, sox and ffmpeg. The last is arecord's, after sox came down from 48 kHz."""
