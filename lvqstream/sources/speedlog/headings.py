@@ -31,8 +31,8 @@ _BESIDE_A_TIME = re.compile(r"date|datum|stamp|device|local|system|unix|iso|in|[
 _AXES = ({"lat", "latitude"}, {"lon", "lng", "long", "longitude"})
 _BESIDE_AN_AXIS = {"gps", "gnss", "location", "position", "deg", "degrees", "wgs84", "n", "e"}
 _ONE_VEHICLE = re.compile(
-    r"(car|vehicle|truck|van)(id|no|nr|number|name)?|bus(id|no|nr|number)|vin"
-    r"|(licen[cs]e|number)?plate|registration"
+    r"(car|vehicle|truck|van|fahrzeug)(id|no|nr|number|name)?|bus(id|no|nr|number)|vin"
+    r"|(licen[cs]e|number)?plate|registration|kennzeichen"
 )
 
 

@@ -187,6 +187,14 @@ def test_a_damaged_blf_gives_the_speeds_before_the_damage_and_says_so(tmp_path, 
     assert (log.speeds.size, log.notes) == (3, [f"{path}: is damaged or cut short after 4 frames"])
 
 
+def test_a_blf_that_is_cut_between_two_blocks_says_so(tmp_path, dbc):
+    content = bytearray(write(path := tmp_path / "a.blf", DRIVE).read_bytes())
+    content[16:24] = (2 * len(content)).to_bytes(8, "little")  # the size that its header states
+    path.write_bytes(content)
+    log = read_log(path, SpeedOptions(dbc=dbc, signal="VehicleSpeed"))
+    assert log.notes == [f"{path}: is damaged or cut short after 4 frames"]
+
+
 def test_an_mdf_without_an_ide_channel_holds_standard_frames(tmp_path, dbc):
     path = write(tmp_path / "a.mf4", DRIVE)
     path.write_bytes(path.read_bytes().replace(b"DataFrame.IDE", b"DataFrame.XYZ"))

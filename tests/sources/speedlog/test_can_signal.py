@@ -27,6 +27,7 @@ FLAWS = {
     "no receiver": ' SG_ Lamp : 32|1@1+ (1,0) [0|1] ""\n',
     "stray values": 'VAL_ 256 Gone 0 "off" 1 "on" ;\n',
     "overlap": ' SG_ Mode : 39|8@0+ (1,0) [0|0] "" E\n SG_ Lamp : 32|1@0+ (1,0) [0|0] "" E\n',
+    "a flag before the start": ' SG_ SpeedValid : -1|1@1+ (1,0) [0|1] "" E\n',
     "past the end": ' SG_ Spare : 64|8@1+ (1,0) [0|0] "" E\n',
     "unknown page": ' SG_ P M : 32|4@1+ (1,0) [0|0] "" E\n SG_ A m1 : 40|4@1+ (1,0) [0|0] "" E\n',
     "comment": 'CM_ 145 "Over\ntwo lines";\n',

@@ -192,6 +192,7 @@ def test_options_choose_the_columns_and_the_unit(read):
         ("time,speed_kmh,speed_unit / 0,36,mph", 'changes between "km/h", "mph"'),
         ("in mph or km/h / time,speed / 0,50", 'title names "km/h", "mph"'),
         ("time,speed,Plate / 0,50,A / 1,50,A / 2,52,B / 3,52,B", '"a", "b" under "Plate"'),
+        ("time,speed,Fahrzeug-Nr / 0,50,1 / 1,52,2 / 2,50,1 / 3,52,2", 'under "Fahrzeug-Nr"'),
         *(
             (
                 "time,speed,x"

@@ -190,10 +190,14 @@ def _blf_frames(path: Path, filters: Sequence[Filter], notes: list[str]) -> Iter
     wanted = {identifier & mask for identifier, _ in filters}
     with opened(path) as file:
         try:
-            for count, each in enumerate(reader(file), 1):
+            log = reader(file)
+            is_whole = log.file_size <= path.stat().st_size
+            for count, each in enumerate(log, 1):
                 if each.arbitration_id & mask in wanted or count == 1:
                     yield frame_of(each)
         except Exception:  # python-can raises whatever its parsing runs into
-            notes.append(f"{path}: is damaged or cut short after {counted(count, 'frame')}")
+            is_whole = False
+    if not is_whole:
+        notes.append(f"{path}: is damaged or cut short after {counted(count, 'frame')}")
     if count:
         yield each.timestamp, "", -1, False, b""

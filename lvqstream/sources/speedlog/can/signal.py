@@ -198,7 +198,7 @@ class Field:
     def raw(self, data: bytes) -> float | None:
         """None in a frame that is too short, and on the other pages of a multiplexed one."""
         spare = 8 * len(data) - self._first - self._length
-        if spare < 0 or (self._page and self._page.raw(data) not in self._pages):
+        if min(spare, self._first) < 0 or (self._page and self._page.raw(data) not in self._pages):
             return None
         bits = (
             int.from_bytes(data, "little") >> self._first
