@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter
 
+from lvqstream.cli.console import plain
 from lvqstream.cli.option_groups import panel
 from lvqstream.errors import LvqstreamError
 from lvqstream.text import quoted
@@ -47,7 +48,7 @@ class RowOptions:
             name, equals, values = text.partition("=")
             if not equals:
                 raise BadParameter(f"--column {quoted(text)}: write NAME=VALUE, as in car=van-7")
-            columns.append((name, _values(f"--column {name}", values)))
+            columns.append((name, _values(f"--column {plain(name)}", values)))
         label = _values("--label", self.label) if several and self.label else self.label
         group = _values("--group", self.group) if several else self.group
         try:

@@ -125,6 +125,15 @@ def test_a_file_that_failed_is_warned_of(whines):
         to_frame(lvqstream.classify_files(model, [gone]))
 
 
+def test_that_warning_escapes_the_files_name(whines):
+    model = lvqstream.load(whines / "model.json")
+    good = lvqstream.read_manifest(whines / "test.csv")[0]
+    gone = lvqstream.Recording(whines / "\x1b[2J\x9b.wav", "gone", "new", 50)
+    with pytest.warns(UserWarning, match=r"\\x1b\[2J\\x9b\.wav") as warned:
+        to_frame(lvqstream.classify_files(model, [gone, good]))
+    assert str(warned[0].message).isprintable()
+
+
 def test_live_decisions_keep_their_channel():
     heard = [lvqstream.Decision(0, 50, "new", "accepted", "new", 0.9, channel=c) for c in "AB"]
     assert to_frame(heard)["channel"].tolist() == ["A", "B"]

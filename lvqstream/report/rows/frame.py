@@ -18,13 +18,14 @@ from lvqstream.study.batch import Result
 from lvqstream.study.history.wheel import Wheel
 from lvqstream.study.scores.outcomes import Outcomes
 from lvqstream.study.tracking import Fleet
-from lvqstream.text import counted, some
+from lvqstream.text import counted, quoted, some
 
 Table = dict[str, np.ndarray]  # text is in arrays of objects, with None or "" for a blank
 
 _TEXTS = {"file", "label", "status", "nearest", "reason", "why", "channel"}
 _TYPES = {TEXT: object, FLAG: bool, "d": int}
 _DAY_S = 86400
+_LONGEST_ERROR = 1000
 _ACCEPTED = (
     "to_frame takes decisions, verdicts, one Wheel, or what classify_files, train, evaluate, track "
     "or features gives"
@@ -173,5 +174,5 @@ def _tracks(fleet: Fleet) -> Table:
 
 def _warn_of(errors: Sequence[str]) -> None:
     if errors:
-        message = f"no rows for {counted(len(errors), 'recording')}: {some(errors, 3)}"
-        warnings.warn(message, stacklevel=4)
+        shown = some([quoted(each, _LONGEST_ERROR) for each in errors], 3)
+        warnings.warn(f"no rows for {counted(len(errors), 'recording')}: {shown}", stacklevel=4)
