@@ -68,7 +68,7 @@ def never_answers(model: Model, what: str) -> str:
         )
     return (
         f"held-out groups did not show that at most {100 * model.max_wrong:g}% of {what} "
-        "would be wrong; train on more groups, or raise --max-wrong"
+        "would be wrong; train on more groups, or raise --max-wrong in train or calibrate"
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from lvqstream.arrays import Floats, Ints
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import require
 from lvqstream.kernels.front_end.faults import any_lost, resampled_faults
 from lvqstream.model import FrontEnd
 
@@ -42,17 +42,17 @@ class Resampler:
         import soxr
 
         target, top_hz = front_end.sample_rate, front_end.edges_hz[-1]
-        if sample_rate < target and top_hz > PASSBAND * sample_rate / 2:
-            raise LvqstreamError(
-                f"audio at {sample_rate} Hz lacks the model's upper bands, which reach "
-                f"{top_hz:.0f} Hz; record at {target} Hz, or train with "
-                f"--high {usable_hz(sample_rate)}"
-            )
-        if front_end.envelope and sample_rate < PASSBAND * target:
-            raise LvqstreamError(
-                f"audio at {sample_rate} Hz lacks the highs that this model's envelope was taken "
-                f"from; record at {target} Hz, or train with --sample-rate {sample_rate}"
-            )
+        advice = f"record at {target} Hz, or train with --high {usable_hz(sample_rate)}"
+        require(
+            not front_end.envelope or sample_rate >= PASSBAND * target,
+            f"audio at {sample_rate} Hz lacks the highs that this model's envelope was taken "
+            f"from; {advice} --sample-rate {sample_rate}",
+        )
+        require(
+            sample_rate >= target or top_hz <= PASSBAND * sample_rate / 2,
+            f"audio at {sample_rate} Hz lacks the model's upper bands, which reach "
+            f"{top_hz:.0f} Hz; {advice}",
+        )
         self.oversampling: float = 2 if top_hz > PASSBAND * target / 2 else 1
         if front_end.decimation > 1 and not front_end.envelope:
             self.oversampling = 1 / front_end.decimation

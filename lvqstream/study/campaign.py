@@ -174,7 +174,7 @@ def _labels(recordings: Sequence[Recording]) -> tuple[str, ...]:
         require(codes or len(labels) < 2, _NUMERIC_LABELS.format(listed(labels, 3)))
     require(
         len(labels) >= 2,
-        f"only one class, {listed(labels)}; training needs at least two, or --baseline",
+        f"only one class, {listed(labels)}; it takes at least two, or else `train --baseline`",
     )
     require(
         len(labels) <= MAX_CLASSES,

@@ -91,7 +91,7 @@ def features(
     blocks, rows = [each for each in corpus.offered if model or each.name in asked], corpus.listed
     parts = [corpus.windows(span, blocks) for span in corpus.spans]
     table, speed, window = map(np.concatenate, zip(*parts, strict=True))
-    require(len(table), "no window is half usable; use a shorter --window")
+    require(len(table), "no window is half usable; give longer audio or a shorter --window")
     recording = np.repeat(np.arange(len(rows)), [len(part[0]) for part in parts])
     names = [*_names(corpus.front_end, blocks), *["speed"] * corpus.uses_speed]
     first = 0 if SPECTRUM in asked else corpus.front_end.n_bands

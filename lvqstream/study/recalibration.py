@@ -66,11 +66,9 @@ def recalibrate(
     )
     if limits is not None:
         model = with_new_limits(model, limits)
-    require(
-        not (model.baseline and (costs or max_wrong)),
-        "costs and --max-wrong are not for a baseline",
-    )
-    require(model.labels or not (costs or max_wrong), "costs and --max-wrong need --limits")
+    if costs or max_wrong:
+        require(not model.baseline, "costs and --max-wrong are not for a baseline")
+        require(model.labels, "costs and --max-wrong need --limits")
     model = model.replace(
         costs=costs or model.costs,
         max_wrong=max_wrong or (None if costs else model.max_wrong),

@@ -25,16 +25,10 @@ BasisKind = Literal["polynomial", "network"]
 
 STANDING_KMH = 20.0
 BANDS, FEW_BANDS = 64, 32
-_FOR_CLASSES = {
-    name: f"--{name.replace('_', '-')}"
-    for name in ("variant", "basis", "shrinkage", "prototypes", "rank", "metric_degree", "measure")
-}
-_FOR_LIMITS = {
-    "reject_cost": "--reject-cost",
-    "error_cost": "--error-cost",
-    "cost_table": "--costs",
-    "max_wrong": "--max-wrong",
-}
+_FOR_LVQ = "variant", "basis", "layers", "shrinkage", "prototypes", "rank", "metric_degree"
+_FOR_CLASSES = *_FOR_LVQ, "measure"
+_FOR_LIMITS = "reject_cost", "error_cost", "cost_table", "max_wrong"
+_FOR_SPEEDS = "min_speed", "degree", "basis", "shrinkage", "metric_degree", "speed_unit"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,14 +76,6 @@ class Settings:
         require(self.scale in (None, "linear", "mel"), "--scale must be linear or mel")
         check_answering(self.measure, self.max_wrong)
         require(0 <= self.seed < 2**32, "--seed must be 0 to 4294967295")
-        network = self.basis == "network"
-        adaptive = network or self.degree or self.shrinkage
-        require(self.variant != "lvq1" or not adaptive, "lvq1 is static: use --variant glvq")
-        require(not network or self.degree is None, "--degree is for --basis polynomial")
-        require(network or self.layers is None, "--layers needs --basis network")
-        require(self.variant == "gmlvq" or self.rank is None, "--rank needs --variant gmlvq")
-        has_metric = self.variant in ("grlvq", "gmlvq")
-        require(has_metric or not self.metric_degree, "--metric-degree needs grlvq or gmlvq")
         check_limits(self.limits)
         require(isinstance(self.hold_out, str | None), "--hold-out must name a column")
         if self.features is not None:
@@ -100,20 +86,31 @@ class Settings:
             require(named, "--value must name a column")
             require(not self.baseline, "give --baseline or --value, not both")
             self._refuse(_FOR_CLASSES, "is for classes, not for --value")
-            self._refuse({} if len(self.limits) else _FOR_LIMITS, "needs --limits")
+            self._refuse(() if len(self.limits) else _FOR_LIMITS, "needs --limits")
         elif self.baseline:
-            self._refuse(_FOR_CLASSES | _FOR_LIMITS, "is for classes, not for --baseline")
+            self._refuse(_FOR_CLASSES + _FOR_LIMITS, "is for classes, not for --baseline")
             names = {SPECTRUM, *(self.features or ())}
             require(
                 names <= {SPECTRUM, Envelope.name},
                 "a baseline always has the spectrum, and --features can add only the envelope",
             )
             object.__setattr__(self, "features", _features(list(names), None))
+        # These come last, so that none asks for an option which the kind of model refuses.
+        network = self.basis == "network"
+        adaptive = network or self.degree or self.shrinkage
+        require(self.variant != "lvq1" or not adaptive, "lvq1 is static: use --variant glvq")
+        require(not network or self.degree is None, "--degree is for --basis polynomial")
+        require(network or self.layers is None, "--layers needs --basis network")
+        require(self.variant == "gmlvq" or self.rank is None, "--rank needs --variant gmlvq")
+        has_metric = self.variant in ("grlvq", "gmlvq")
+        require(has_metric or not self.metric_degree, "--metric-degree needs grlvq or gmlvq")
 
-    def _refuse(self, options: dict[str, str], why: str) -> None:
-        for name, option in options.items():
-            usual = getattr(Settings, name), *[1] * (name == "prototypes")
-            require(getattr(self, name) in usual, f"{option} {why}")
+    def _refuse(self, names: Sequence[str], why: str, *, static: Sequence[str] = ()) -> None:
+        """Any of these fields that asks for something. Those that are `static` may be 0."""
+        for name in names:
+            option = "costs" if name == "cost_table" else name.replace("_", "-")
+            usual = getattr(Settings, name), *[1] * (name == "prototypes"), *[0] * (name in static)
+            require(getattr(self, name) in usual, f"--{option} {why}")
 
     @property
     def standing_speed(self) -> float | None:
@@ -124,16 +121,8 @@ class Settings:
 
     def check_for_no_speed(self) -> None:
         """Refuse what only speeds give a meaning."""
-        given = {
-            "--min-speed": self.min_speed is not None,
-            "--degree": self.degree,
-            "--basis network": self.basis == "network",
-            "--shrinkage": self.shrinkage,
-            "--metric-degree": self.metric_degree,
-            "--speed-unit": self.speed_unit != Settings.speed_unit,
-        }
-        for option, is_given in given.items():
-            require(not is_given, f'{option} needs speeds; add a "speed" column, or leave it out')
+        why = 'needs speeds; add a "speed" column, or leave it out'
+        self._refuse(_FOR_SPEEDS, why, static=("degree", "shrinkage"))
 
     def costs(self, labels: tuple[str, ...], encoding: str | None = None) -> Costs:
         costs = Costs.uniform(max(1, len(labels)), reject=self.reject_cost, error=self.error_cost)

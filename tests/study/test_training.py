@@ -110,7 +110,7 @@ def test_what_would_mislead_is_named(tmp_path):
     assert "serial" not in warnings
     assert f"Clipping in {rows[0]['file']}" in warnings
     assert "duplicate audio: copy.flac" in warnings
-    assert "shorter than a frame (see --frame): blip.wav" in warnings
+    assert "shorter than a frame (see train's --frame): blip.wav" in warnings
 
 
 @pytest.mark.parametrize(
@@ -118,7 +118,7 @@ def test_what_would_mislead_is_named(tmp_path):
     [
         (lambda row: row["label"] == "new", {}, "only one class"),
         (lambda row: (row["label"] == "new") == (row["speed"] == 40), {}, "no speed is shared"),
-        (lambda row: True, {"min_speed": 200}, "never above --min-speed"),
+        (lambda row: True, {"min_speed": 200}, "never above train's --min-speed"),
         (lambda row: True, {"window_s": 30}, "shorter --window"),
         (lambda row: True, {"frame": 1000}, "power of two"),
         (lambda row: True, {"high_hz": 9000}, "holds 0 to 4000 Hz"),

@@ -65,7 +65,8 @@ def train(
     """Train a model on labelled, measured or normal recordings, and score it on held-out ones."""
     widths = _widths(layers)
     if limits is not None and data.value is None:
-        raise BadParameter("needs --value and a column's name", param_hint="--limits")
+        instead = ", in place of --baseline" * baseline
+        raise BadParameter(f"needs --value and a column's name{instead}", param_hint="--limits")
     recordings = study.campaign(data, baseline=baseline)
     numbers = () if limits is None else read_limits(limits, recordings[0].value_unit)
     settings = study.settings(layers=widths, limits=numbers)

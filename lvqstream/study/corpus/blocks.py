@@ -10,9 +10,9 @@ from lvqstream.study.settings import Settings
 ORDER_BANDS = 64
 _NEEDS = {
     Spread.name: f"a window of {Spread.fewest_frames} frames or more",
-    Envelope.name: "speeds in a unit of rotation (rpm, Hz, rad/s) or of a road, and a window of "
-    f"{Envelope.fewest_frames} frames or more that lasts from {tuning.FEWEST_TURNS} turns to a few "
-    "hundred",
+    Envelope.name: "speeds in a unit of rotation (rpm, Hz, rad/s) or of a road, no --sample-rate "
+    f"above the audio's, and a window of {Envelope.fewest_frames} frames or more, up to "
+    f"{ENVELOPE_FFT}, that lasts from {tuning.FEWEST_TURNS} turns to a few hundred",
 }
 
 

@@ -113,7 +113,7 @@ def split_by_time(corpus: Corpus) -> Split:
     require(
         longest.min() >= 2,
         f"too little audio of {quoted(corpus.labels[longest.argmin()])} to hold any out: "
-        "give a second recording of it, a longer one, or a shorter --window",
+        "give two recordings of every class, a longer one of this, or a shorter --window",
     )
     folds = [Fold([], []) for _ in range(min(FOLDS, longest.min()))]
     for (index, _, end), own in zip(corpus.spans, starts, strict=True):

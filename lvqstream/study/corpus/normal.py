@@ -39,7 +39,8 @@ def normal_rows(
     require(
         kept,
         f"a baseline learns only normal sound, and the labels are {others}; label the normal "
-        f'recordings "{_NORMAL}" (or put them in a folder of that name), or list only them',
+        f'recordings "{_NORMAL}" (or put them in a folder of that name), or list only them, '
+        "without labels",
     )
     warning = f"Left out, as not normal: {counted(len(rows) - len(kept), 'recording')} of {others}."
     return kept, [warning] * (len(kept) < len(rows))

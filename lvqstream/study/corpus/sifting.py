@@ -73,8 +73,9 @@ def _blank_glitches(recordings: Sequence[RecordingFeatures], hop_s: float) -> li
 def _why_unusable(features: RecordingFeatures) -> str:
     faults, speeds = features.frames.faults, features.frames.speeds
     if not len(faults):
-        return "shorter than a frame (see --frame)"
+        return "shorter than a frame (see train's --frame)"
     if (good := faults == USABLE).any():
-        return "never above --min-speed" if np.isfinite(speeds[good]).any() else "without a speed"
+        known = np.isfinite(speeds[good]).any()
+        return "never above train's --min-speed" if known else "without a speed"
     reasons = {CLIPPED: "clipped", SILENT: "silent", DROPOUT: "holding NaN samples"}
     return f"{reasons[int(np.bincount(faults).argmax())]} throughout"

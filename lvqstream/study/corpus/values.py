@@ -83,7 +83,7 @@ def with_limits(quantity: Quantity, limits: Sequence[float]) -> Quantity:
         raise LvqstreamError(
             f"--limits {', '.join(outside)} must lie inside the trained range of "
             f"{quoted(quantity.name)}, {low:g} to {high:g}: nothing was heard on the other side. "
-            "Leave it out, or add recordings beyond it"
+            "Leave it out, or train on recordings beyond it too"
         )
     return quantity.replace(limits=sorted(limits))
 

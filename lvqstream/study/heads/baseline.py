@@ -124,7 +124,7 @@ class BaselineHead(Head):
         require(
             len(set(corpus.groups)) >= VALIDATING_GROUPS,
             f"a baseline's limit needs at least {VALIDATING_GROUPS} files of normal sound; give "
-            "more, or those of its training too",
+            "more, or those of its training too unless it was adapted",
         )
 
     def disagreement(self, model: Model, row: Recording, verdict: Verdict) -> str | None:

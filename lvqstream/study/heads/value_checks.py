@@ -93,7 +93,7 @@ class ValueChecks(Head):
             f"these recordings have {quoted(quantity.name)} from {values.min():g} to "
             f"{values.max():g}, which cannot calibrate a model of {quantity.low:g} to "
             f"{quantity.high:g}; it takes some of at most {low:.3g} and some of at least "
-            f"{high:.3g}. Add such recordings, or those of its training",
+            f"{high:.3g}. Add such recordings, or those of its training unless it was adapted",
         )
 
 

@@ -11,11 +11,12 @@ from lvqstream import tuning
 from lvqstream.model import Model
 from lvqstream.model.quantity import COVERAGE
 from lvqstream.model.training import CONFOUNDED, NOT_VALIDATED
-from lvqstream.model.words import ROAD, words_for
+from lvqstream.model.words import words_for
 from lvqstream.stream.declines import never_answers
 from lvqstream.study.scores.assessment import Assessment
 from lvqstream.study.scores.baselines import CONSTANT
 from lvqstream.study.scores.heads import gives_no_verdicts, head_for
+from lvqstream.study.settings import Settings
 from lvqstream.text import counted, listed
 
 Grade = Literal["good", "care", "unusable"]
@@ -114,10 +115,8 @@ def judge(
         advice = f"If this is another {words.car} or make, list a reference in NEW.csv"
         step = advice, ["adapt", "MODEL", "NEW.csv", "-o", "NEW.json"]
     elif not (found or gaps):
-        step = (
-            "Use it on new recordings, listed in NEW.csv",
-            ["classify", "MODEL", "NEW.csv", "--summary"],
-        )
+        advice = "Use it on new recordings, listed in NEW.csv"
+        step = advice, ["classify", "MODEL", "NEW.csv", "--summary"]
     elif model.baseline and in_training and (found or scores.groups < tuning.GOOD_GROUPS):
         step = "Add more normal sound, and train again", _again(model, "train", "-o", "MODEL")
     elif not model.baseline and (in_training or not gaps):
@@ -145,15 +144,22 @@ def on_other_groups(model: Model) -> Step:
 
 
 def _again(model: Model, command: str, *more: str) -> list[str]:
-    """A command that reads the manifest as this model does."""
+    """A command that hears the manifest as this model does."""
+    front_end, usual = model.front_end, Settings(speed_unit=model.speed_unit.strip() or "none")
     words = [command, "MANIFEST", *more, *["--baseline"] * bool(model.baseline)]
     if model.quantity:
         words += ["--value", model.quantity.name]
+    if model.baseline and model.blocks:
+        words += ["--features", ",".join(model.features)]
     if model.uses_speed and model.speed_unit != "km/h":
         words += ["--speed-unit", model.speed_unit]
-    if words_for(model) is ROAD and model.min_speed == 0:
-        words += ["--min-speed", "0"]
-    return words + ["--frame", str(model.front_end.frame)] * (model.front_end.frame != 1024)
+    if model.min_speed not in (None, usual.standing_speed):
+        words += ["--min-speed", f"{model.min_speed:g}"]
+    words += ["--frame", str(front_end.frame)] * (front_end.frame != usual.frame)
+    windows_s = [usual.window_s, *(round(model.window_s, digits) for digits in range(7))]
+    window_s = next(s for s in windows_s if round(s / front_end.hop_s) == model.window_frames)
+    words += ["--window", f"{window_s:g}"] * (window_s != usual.window_s)
+    return words + ["--calibrated"] * front_end.calibrated
 
 
 def _mostly_unfamiliar(scores: Assessment) -> bool:
