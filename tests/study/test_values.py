@@ -151,6 +151,15 @@ def test_values_in_another_unit_are_converted_or_refused(model, rows):
         lvqstream.recalibrate(model, [replace(row, value_unit="bar") for row in rows])
 
 
+def test_a_models_column_may_be_headed_with_another_unit(model, rows, tmp_path):
+    model = model.replace(quantity=model.quantity.replace(name="depth_mm", unit="mm"))
+    table = [{"file": rows[0].path, "speed": 40, "depth_32nds": 4}]
+    evaluation = lvqstream.evaluate(model, write_manifest(tmp_path / "m.csv", table))
+    assert evaluation.outcomes.recordings[0].value == pytest.approx(3.175)
+    with pytest.raises(LvqstreamError, match='no "depth_mm" column'):
+        trained(tmp_path / "m.csv", value="depth_mm")
+
+
 @pytest.mark.parametrize(
     "labels", [("7.9", "6.4", "3.1"), ("8 mm", "5 mm", "2 mm"), ("7,9", "6", "3")]
 )

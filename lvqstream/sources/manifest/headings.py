@@ -9,7 +9,7 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.sources.manifest.segments import segment_columns
 from lvqstream.sources.manifest.sheet import Sheet
 from lvqstream.sources.units import convertible, is_speed_unit, split_unit, words
-from lvqstream.sources.values import ValueColumn, find_value
+from lvqstream.sources.values import ValueColumn, find_value, split_heading
 from lvqstream.text import listed, quoted
 
 SpeedNeed = Literal["needed", "optional", "ignored"]  # optional: on every row or on none
@@ -40,6 +40,7 @@ class Wanted(NamedTuple):
     speeds: SpeedNeed = "needed"
     optional_labels: bool = False  # whether labelled recordings may do without
     encoding: str | None = None  # the code page of a manifest that is not Unicode
+    converts: bool = False  # whether the values' heading may name another unit than `value` does
 
     @property
     def needs_labels(self) -> bool:
@@ -64,6 +65,8 @@ def checked_columns(sheet: Sheet, wanted: Wanted) -> dict[str, int]:
     """The column of each role that the sheet has, or all that is wrong with its header."""
     header, found = sheet.header, find_columns(sheet.header, wanted.unit)
     measured = [] if wanted.value is None else find_value(header, wanted.value)
+    if wanted.value and wanted.converts and not measured:
+        measured = find_value(header, split_heading(wanted.value)[0])
     found |= segment_columns(sheet, but=measured)
     found.pop("speed unit", None)  # the rows' reader finds the units of every column
     if found.get("label") == measured:  # the labels are numbers

@@ -170,7 +170,8 @@ def recordings_for(
     """With what the model needs; if `measured`, also the labels or values that score it."""
     value = model.quantity.name if measured and model.quantity else None
     speeds: Literal["needed", "ignored"] = "needed" if model.uses_speed else "ignored"
-    wanted = Wanted(model.speed_unit, measured, value, speeds, model.baseline, encoding)
+    converts = bool(model.quantity and model.quantity.unit)
+    wanted = Wanted(model.speed_unit, measured, value, speeds, model.baseline, encoding, converts)
     rows = read_recordings(source, wanted)
     return [row.in_unit(model.quantity.unit) for row in rows] if model.quantity else rows
 
