@@ -110,7 +110,8 @@ def plot_style() -> Iterator[None]:
 
 
 def check_picture(path: str | os.PathLike[str]) -> None:
-    known = Path(path).suffix[1:].lower() in FigureCanvasBase.get_supported_filetypes()
+    kinds = FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"}  # which needs TeX
+    known = Path(path).suffix[1:].lower() in kinds
     require(known, f"{path}: a picture's name must end in .png, .svg or .pdf")
     check_replaceable(Path(path))
 

@@ -99,7 +99,8 @@ def test_classify_draws_a_drive(whines, tmp_path):
     picture = imread(tmp_path / "d.png")
     assert picture.shape[1] == 1100
     assert len(np.unique(picture.reshape(-1, 4), axis=0)) > 200
-    assert ".png" in run("classify", *given, "--plot", tmp_path / "d.xyz", status=2).stderr
+    for name in ("d.xyz", "d.pgf"):
+        assert ".png" in run("classify", *given, "--plot", tmp_path / name, status=2).stderr
 
 
 def test_the_picture_of_an_undecided_drive_says_why(whines, tmp_path):
