@@ -4,6 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Protocol
 
+# Control characters and direction overrides in a label or a file name must not steer the terminal.
+_CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
+ESCAPES = {code: repr(chr(code))[1:-1] for code in _CONTROLS}
+ESCAPES_IN_LINES = {code: text for code, text in ESCAPES.items() if chr(code) not in "\t\n"}
+
 
 class ValueRange(Protocol):
     """What is measured, and its trained range: a `Quantity`, or the scores of one."""

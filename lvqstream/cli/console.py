@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING
 from rich.cells import cell_len, set_cell_size
 
 from lvqstream.parallel import Progress
+from lvqstream.text import ESCAPES, ESCAPES_IN_LINES
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -19,21 +20,16 @@ Styled = str | tuple[str, str]  # a text, with or without its style
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 _LONGEST_LABEL = 28
 
-# Control characters and direction overrides in a label or a file name must not steer the terminal.
-_CONTROLS = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
-_ESCAPES = {code: repr(chr(code))[1:-1] for code in _CONTROLS}
-_CELL_ESCAPES = {code: text for code, text in _ESCAPES.items() if chr(code) not in "\t\n"}
-
 
 def plain(text: object) -> str:
     """`text` with its control characters escaped, so that a terminal only displays it."""
-    return str(text).translate(_ESCAPES)
+    return str(text).translate(ESCAPES)
 
 
 def plain_cell(cell: object) -> object:
     """The same for a cell of CSV, which a pipe may lead to a terminal. It keeps tabs and lines."""
     harmless = not isinstance(cell, str) or cell.isprintable()
-    return cell if harmless else str(cell).translate(_CELL_ESCAPES)
+    return cell if harmless else str(cell).translate(ESCAPES_IN_LINES)
 
 
 def short(label: str) -> str:
