@@ -8,7 +8,7 @@ from typing import NamedTuple
 from firmware_export import c_text
 from firmware_export.layout.image import Image
 from firmware_export.render import SOURCES, fill
-from firmware_export.verify.probe import CODES, COMMANDS, NUMBERS, REPLY_WORDS
+from firmware_export.verify.probe import CODES, NUMBERS, REPLY_WORDS, Command
 from firmware_export.verify.toolchain import SLOT, SLOT_BYTES, Target, build
 from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
@@ -54,7 +54,7 @@ class Exported(NamedTuple):
         """
         source, program = scratch / f"{template}.c", scratch / f"{template}.exe"
         sizes = {"reply_words": REPLY_WORDS, "slot": SLOT, "slot_bytes": SLOT_BYTES}
-        values = {"loadable": loadable, "commands": COMMANDS, "codes": CODES, "numbers": NUMBERS}
+        values = {"loadable": loadable, "commands": Command, "codes": CODES, "numbers": NUMBERS}
         values |= {"saves": saves, "reference": self.reference, "known": self.known}
         text = fill(source.name, self.name, fixed=self.fixed, **sizes, **values)
         source.write_text(text, "ascii")

@@ -1,6 +1,7 @@
 """An exported stream, driven from Python. templates/probe.c.j2 is the other half."""
 
 import struct
+from enum import IntEnum
 from typing import Annotated, NamedTuple, Protocol, get_type_hints
 
 import numpy as np
@@ -15,11 +16,11 @@ from lvqstream.errors import LvqstreamError
 from lvqstream.model import Model
 from lvqstream.stream.reference import REFUSALS, Reference
 
-COMMANDS = (  # the export's calls, by their names
-    "init", "self_test", "push_i16", "push_i24", "push_i32", "push_lost", "push_levels",
-    "report_speed", "finish", "load", "save", "restore", "reset", "begin_reference",
-    "get_reference", "finish_reference", "cancel_reference", "forget_reference",
-)  # fmt: skip
+Command = IntEnum("Command", [  # the export's calls, by their names
+    "INIT", "SELF_TEST", "PUSH_I16", "PUSH_I24", "PUSH_I32", "PUSH_LOST", "PUSH_LEVELS",
+    "REPORT_SPEED", "FINISH", "LOAD", "SAVE", "RESTORE", "RESET", "BEGIN_REFERENCE",
+    "GET_REFERENCE", "FINISH_REFERENCE", "CANCEL_REFERENCE", "FORGET_REFERENCE",
+], start=0)  # fmt: skip
 REFERENCE_RESULTS = ("taken", *REFUSALS, "not_begun")
 RESTORE_RESULTS = ("restored", "not_started", "damaged", "other_model")
 LOAD_RESULTS = (
@@ -113,9 +114,9 @@ class Probe:
         self._machine, self.fixed, self._head = machine, fixed, head_of(model)
         self.model = model
         self._real = np.dtype(machine.order + ("i4" if fixed else "f4"))
-        self._replies = bytearray()
+        self._word, self._replies = np.dtype(machine.order + "i8"), bytearray()
         rate, classes = model.front_end.sample_rate, len(model.labels)
-        started, c_classes, self.speed_one, *self._scales = self._ask("init", rate)
+        started, c_classes, self.speed_one, *self._scales = self._ask(Command.INIT, rate)
         if not started or c_classes != classes:
             raise LvqstreamError(
                 f"the folder holds another model than this one, which has {classes} classes "
@@ -123,31 +124,31 @@ class Probe:
             )
 
     def self_test(self) -> str:
-        return SELF_TEST_RESULTS[self._ask("self_test")[0]]
+        return SELF_TEST_RESULTS[self._ask(Command.SELF_TEST)[0]]
 
     def load(self, content: bytes) -> str:
         """Offer a .bin file to a probe that was built to load."""
-        result, _, _, *self._scales = self._ask("load", payload=content)
+        result, _, _, *self._scales = self._ask(Command.LOAD, payload=content)
         return LOAD_RESULTS[result]
 
     def save(self) -> bytes:
-        return bytes(self._ask("save"))
+        return bytes(self._ask(Command.SAVE))
 
     def restore(self, saved: bytes, hours_off: int = 0) -> str:
-        return RESTORE_RESULTS[self._ask("restore", hours_off, saved)[0]]
+        return RESTORE_RESULTS[self._ask(Command.RESTORE, hours_off, saved)[0]]
 
     def begin_reference(self, state: float = 0) -> bool:
         """`state` is a value, or a class's index."""
         index = struct.pack(f"{self._machine.order}i", 0 if self.model.quantity else int(state))
         known = self._packed(state, self._scales[2]) if self.model.quantity else index
-        return bool(self._ask("begin_reference", payload=known)[0])
+        return bool(self._ask(Command.BEGIN_REFERENCE, payload=known)[0])
 
     def progress(self) -> Progress:
-        taken, outlook, windows, odd = self._ask("get_reference")
+        taken, outlook, windows, odd = self._ask(Command.GET_REFERENCE)
         return Progress(bool(taken), REFERENCE_RESULTS[outlook], windows, odd)
 
     def finish_reference(self) -> str:
-        return REFERENCE_RESULTS[self._ask("finish_reference")[0]]
+        return REFERENCE_RESULTS[self._ask(Command.FINISH_REFERENCE)[0]]
 
     def reference(self) -> Reference | None:
         """The one that was taken, read from the bytes that the C saves."""
@@ -160,22 +161,22 @@ class Probe:
 
     def push(self, samples: Ints, speed: float | None = None, *, bits: int | None = None) -> None:
         ordered = samples.astype(f"{self._machine.order}i{samples.itemsize}")
+        command = Command[f"PUSH_I{bits or 8 * samples.itemsize}"]
         for start in range(0, max(1, len(samples)), _BLOCK):
             block = ordered[start : start + _BLOCK]
-            self.send(f"push_i{bits or 8 * samples.itemsize}", len(block), speed, block.tobytes())
+            self._replies += self._call(command, len(block), speed, block.tobytes())
 
     def push_lost(self, count: int, speed: float | None = None) -> None:
         for start in range(0, count, _BLOCK):
-            self.send("push_lost", min(_BLOCK, count - start), speed)
+            self._replies += self._call(Command.PUSH_LOST, min(_BLOCK, count - start), speed, b"")
 
     def push_levels(self, levels_db: Floats, fault: int, speed: float | None = None) -> None:
-        self.send("push_levels", fault, speed, self._packed(levels_db, 2**LEVEL_BITS))
+        levels = self._packed(levels_db, 2**LEVEL_BITS)
+        self._replies += self._call(Command.PUSH_LEVELS, fault, speed, levels)
 
-    def send(
-        self, command: str, count: int = 0, speed: float | None = None, payload: bytes = b""
-    ) -> None:
+    def send(self, command: Command, speed: float | None = None) -> None:
         """Make a call whose only answers are decisions, if it has any."""
-        self._replies += self._call(command, count, speed, payload)
+        self._replies += self._call(command, 0, speed, b"")
 
     def speed_as_given(self, speeds: Floats | float) -> Floats:
         """Speeds after rounding to what the C takes."""
@@ -185,7 +186,7 @@ class Probe:
     @property
     def words(self) -> Ints:
         """The decisions so far, bit for bit, a row each."""
-        words = np.frombuffer(bytes(self._replies), self._machine.order + "i8").astype(np.int64)
+        words = np.frombuffer(bytes(self._replies), self._word).astype(np.int64)
         return words.reshape(-1, len(_READ) + self._head.counts["scores"])
 
     @property
@@ -210,11 +211,10 @@ class Probe:
     def _packed(self, values: Floats | float, one: float) -> bytes:
         return encoded(values, one, fixed=self.fixed).astype(self._real).tobytes()
 
-    def _ask(self, command: str, count: int = 0, payload: bytes = b"") -> list[int]:
-        reply = self._call(command, count, None, payload)
-        return np.frombuffer(reply, self._machine.order + "i8").tolist()
+    def _ask(self, command: Command, count: int = 0, payload: bytes = b"") -> list[int]:
+        return np.frombuffer(self._call(command, count, None, payload), self._word).tolist()
 
-    def _call(self, command: str, count: int, speed: float | None, payload: bytes) -> bytes:
-        words = COMMANDS.index(command), count, len(payload), speed is not None
+    def _call(self, command: Command, count: int, speed: float | None, payload: bytes) -> bytes:
+        words = command, count, len(payload), speed is not None
         given = bytes(4) if speed is None else self._packed(speed, self.speed_one)
         return self._machine.call(struct.pack(f"{self._machine.order}4I", *words) + given, payload)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firmware_export.layout.heads import head_of
-from firmware_export.verify.probe import Probe
+from firmware_export.verify.probe import Command, Probe
 from lvqstream.arrays import Bools, Floats, Ints, join
 from lvqstream.holding import expiry_s
 from lvqstream.kernels.scoring.score import Scores
@@ -94,7 +94,7 @@ class SideBySide:
         changes = np.flatnonzero(lost[1:] != lost[:-1]) + 1
         for start, end in pairwise(sorted({0, len(samples), *readings, *changes})):
             if start in readings:
-                self._probe.send("report_speed", speed=readings[start])
+                self._probe.send(Command.REPORT_SPEED, speed=readings[start])
             if lost[start]:
                 self._probe.push_lost(end - start, speed)
             else:
@@ -109,7 +109,7 @@ class SideBySide:
                 scorer.push(frames)
 
     def finish(self) -> PythonAnswers:
-        self._probe.send("finish")
+        self._probe.send(Command.FINISH)
         decisions = Decisions.join([*self._decisions, self._stream.finish()])
         front_end = self._model.front_end
         for scorer in self._scorers:

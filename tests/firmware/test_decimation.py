@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from firmware_export.verify.probe import Command
 from lvqstream.kernels.front_end.decimate import impulse_responses
 from tests.factories import plain_gate
 from tests.firmware.drives import pcm, tyre_shaped_model
@@ -30,7 +31,7 @@ def test_decisions_do_not_depend_on_block_size(workshop, fixed):
         with workshop.probe(MODEL, fixed) as probe:
             for block in blocks:
                 probe.push(block, 80.0)
-            probe.send("finish")
+            probe.send(Command.FINISH)
         words.append(probe.words.tolist())
     assert words[0] == words[1] != []
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from firmware_export.layout.image import Image
+from firmware_export.verify.probe import Command
 from lvqstream import status
 from lvqstream.model import FrontEnd
 from tests.factories import RATE, hum, hum_baseline, hum_model
@@ -74,19 +75,19 @@ def drive_hard(probe, rng):
         for _ in range(16):
             probe.push_levels(levels, status.USABLE, rng.choice([20.0, 70.0, 120.0]))
     probe.push(pcm(hum("new", 0.1) * 10 ** rng.uniform(-3, 2)), 80.0)
-    probe.send("finish")
+    probe.send(Command.FINISH)
 
 
 def take_hard(probe, rng):
     """A reference of sound that it may take or of the worst, and then the worst with that."""
-    probe.send("reset")
+    probe.send(Command.RESET)
     probe.begin_reference(2 * (probe.model.kind != "baseline"))
     if rng.random() < 0.5:
         probe.push(CALM, 80.0)
     else:
         drive_hard(probe, rng)
     probe.finish_reference()
-    probe.send("reset")
+    probe.send(Command.RESET)
     drive_hard(probe, rng)
 
 

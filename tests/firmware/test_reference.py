@@ -12,7 +12,7 @@ from firmware_export import export
 from firmware_export.layout.image import Image
 from firmware_export.render import renamed
 from firmware_export.verify.comparison.compare import compare
-from firmware_export.verify.probe import REFERENCE_RESULTS
+from firmware_export.verify.probe import REFERENCE_RESULTS, Command
 from firmware_export.verify.side_by_side import SideBySide
 from lvqstream import LvqstreamError, status
 from lvqstream.stream.reference import REFUSALS, Reference, ReferenceStage, refusal
@@ -170,7 +170,7 @@ def test_after_a_cancel_the_old_evidence_counts_once_the_drive_agrees(chip, swap
         old = probe.reference()
         assert probe.begin_reference(2)
         play(probe, CLASSES, rolling("classes", 2, 3))
-        probe.send("cancel_reference")
+        probe.send(Command.CANCEL_REFERENCE)
         assert probe.progress() == (True, "not_begun", 0, 0)
         first = len(probe.words)
         play(probe, CLASSES, rolling("classes", 2 * swapped, 2, make=OTHER))
@@ -190,7 +190,7 @@ def test_evidence_that_the_present_drive_contradicts_does_not_come_back(chip):
 
 def test_a_forgotten_reference_leaves_the_model_as_exported(workshop, chip, fixed):
     with chip(saved=with_reference(chip)) as probe, workshop.probe(CLASSES, fixed) as plain:
-        probe.send("forget_reference")
+        probe.send(Command.FORGET_REFERENCE)
         for each in (probe, plain):
             play(each, CLASSES, fitted(make=0.1, seconds=4))
         assert (probe.reference(), probe.save()) == (None, plain.save())
@@ -201,7 +201,7 @@ def test_it_outlasts_any_time_off_and_a_reset_which_cancels_one_being_taken(chip
     saved = with_reference(chip)
     with chip(saved=saved) as fresh, chip(saved=saved, hours=2**32 - 1) as late:
         assert late.begin_reference(0)
-        late.send("reset")
+        late.send(Command.RESET)
         assert late.finish_reference() == "not_begun"
         for each in (fresh, late):
             play(each, CLASSES, fitted(seconds=3))
@@ -214,7 +214,7 @@ def test_bytes_that_a_power_cut_left_half_written_change_nothing(chip):
     with chip(saved=old) as probe:
         assert take(probe, CLASSES, fitted(make=-OTHER), 0)[0] == "taken"
         new = probe.save()
-        probe.send("forget_reference")
+        probe.send(Command.FORGET_REFERENCE)
         plain = probe.save()
         assert probe.restore(old) == "restored"
         for written in (new, plain):

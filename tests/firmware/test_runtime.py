@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from firmware_export.verify.probe import Command
 from lvqstream import Stream, status
 from lvqstream.model import Gate
 from lvqstream.model.rules import NEVER
@@ -19,7 +20,7 @@ SAMPLES = pcm(hum("worn", 6))
 def words_of(workshop, fixed, feed, model=None):
     with workshop.probe(model or hum_model(), fixed) as probe:
         feed(probe)
-        probe.send("finish")
+        probe.send(Command.FINISH)
     assert len(probe.words)
     return probe.words.tolist()
 
@@ -69,7 +70,7 @@ def test_speed_expires_on_the_same_sample_as_in_python(workshop, fixed, with_blo
             probe.push(SAMPLES[:lead], 80.0 if with_block else None)
             stream.push(SAMPLES[:lead], 80.0 if with_block else None)
             if not with_block:
-                probe.send("report_speed", speed=80.0)
+                probe.send(Command.REPORT_SPEED, speed=80.0)
                 stream.report_speed([lead / RATE], [80.0])
             probe.push(SAMPLES[lead:])
         expected = stream.push(SAMPLES[lead:]).status.tolist()
@@ -99,9 +100,9 @@ def test_silence_and_clipping_begin_at_pythons_limits(workshop, fixed, steps, ex
 def test_finishing_decides_a_half_full_window_and_ends_the_drive(workshop, fixed, frames, windows):
     with workshop.probe(hum_model(), fixed) as probe:
         probe.push(SAMPLES[: (frames + 1) * HOP], 80.0)
-        probe.send("finish")
+        probe.send(Command.FINISH)
         probe.push(SAMPLES, 80.0)
-        probe.send("finish")
+        probe.send(Command.FINISH)
     assert statuses(probe) == ["accepted"] * windows
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from firmware_export.verify.probe import Command
 from lvqstream import Stream, status
 from tests.factories import hum, hum_model, plain_gate
 from tests.firmware.continua import ringing, value_model
@@ -32,7 +33,7 @@ def drive(workshop, model, fixed, samples, saved=None, hours=0):
         assert saved is None or probe.restore(saved, hours) == "restored"
         assert probe.self_test() == "passed"
         probe.push(samples, 80.0)
-        probe.send("finish")
+        probe.send(Command.FINISH)
         return probe.answers, probe.save()
 
 
