@@ -10,7 +10,7 @@ from firmware_export.layout.image import Image
 from firmware_export.render import SOURCES, fill
 from firmware_export.verify.probe import CODES, NUMBERS, REPLY_WORDS, Command
 from firmware_export.verify.toolchain import SLOT, SLOT_BYTES, Target, build
-from lvqstream.errors import LvqstreamError
+from lvqstream.errors import LvqstreamError, require
 from lvqstream.model import Model
 
 _DEFINES = re.compile(r"#define (\w+)_FIXED_POINT ([01])\s+#define \1_CHECKSUM 0x([0-9A-F]{8})")
@@ -91,9 +91,14 @@ def find_export(folder: Path, model: Model, name: str | None = None) -> Exported
             f"{folder}: {headers(found)} came from another model or another version of "
             "lvqstream (the checksum differs); export this model again, or name its .bin with --bin"
         )
-    if len(own) > 1:
-        raise LvqstreamError(f"{folder}: holds this model as {headers(own)}; choose with --name")
-    return own[0]
+    return only_one(own)
+
+
+def only_one(exports: list[Exported]) -> Exported:
+    first, *others = exports
+    names = " or --name ".join(each.name for each in exports)
+    require(not others, f"{first.folder}: holds several that fit; choose with --name {names}")
+    return first
 
 
 def headers(exports: list[Exported]) -> str:

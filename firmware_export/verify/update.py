@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from firmware_export.layout.image import MAGIC, Image, takes_reference
-from firmware_export.verify.exported import Exported, headers, list_exports
+from firmware_export.verify.exported import Exported, headers, list_exports, only_one
 from firmware_export.verify.probe import Probe
 from firmware_export.verify.toolchain import SLOT_BYTES
 from lvqstream.errors import LvqstreamError
@@ -54,9 +54,7 @@ class Update(NamedTuple):
                 f"{self.path}: is in another arithmetic than {headers(found)}; export it "
                 f"{'without' if self.fixed else 'with'} --fixed"
             )
-        if len(fitting) > 1:
-            raise LvqstreamError(f"{folder}: holds {headers(fitting)}; choose with --name")
-        image, (exported,) = Image(model, fixed=self.fixed), fitting
+        exported, image = only_one(fitting), Image(model, fixed=self.fixed)
         key = re.search(
             r"(\d+)u,\s+/\* interface_key", exported.header.read_text("ascii", "replace")
         )

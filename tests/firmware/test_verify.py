@@ -231,7 +231,7 @@ def test_the_right_export_is_found_among_several(tmp_path):
     export(hum_model(), tmp_path, "front")
     assert on_host(tmp_path, given).name == "front"
     export(hum_model(), tmp_path, "rear", fixed=True)
-    with pytest.raises(LvqstreamError, match="choose with --name"):
+    with pytest.raises(LvqstreamError, match="choose with --name front or --name rear$"):
         on_host(tmp_path, given)
     assert on_host(tmp_path, given, name="Rear").fixed
 
