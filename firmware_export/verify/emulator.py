@@ -118,8 +118,8 @@ class Chip:
             return bytes(core.mem_read(_REPLY, 8 * core.reg_read(registers[0])))
         except unicorn.UcError as error:
             raise LvqstreamError(
-                f"the exported code crashed ({error}); export it again, and check that --cc "
-                "fits --target"
+                f"the exported code crashed ({error}); export into a new folder, and check that "
+                "--cc fits --target"
             ) from error
 
     @property

@@ -35,7 +35,7 @@ class Process:
         content = self._child.stdout.read(size)
         if len(content) < size:
             raise LvqstreamError(
-                f"the exported code crashed (status {self._child.wait()}); export it again"
+                f"the exported code crashed (status {self._child.wait()}); export into a new folder"
             )
         return content
 

@@ -120,7 +120,7 @@ class Probe:
         if not started or c_classes != classes:
             raise LvqstreamError(
                 f"the folder holds another model than this one, which has {classes} classes "
-                f"and takes {rate} Hz; export it again"
+                f"and takes {rate} Hz; export into a new folder"
             )
 
     def self_test(self) -> str:

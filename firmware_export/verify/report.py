@@ -49,7 +49,7 @@ class Report:
         self_test = f"the self-test fails ({self.self_test})" * (self.self_test != "passed")
         reference = self.reference.failure if self.reference else ""
         if failures := [each for each in (self_test, self.comparison.failure, reference) if each]:
-            return [*failures, "the folder was edited or miscompiled: export it again"]
+            return [*failures, "the folder was edited or miscompiled: export into a new one"]
         return [] if self.comparison.tested else [f"nothing was verified: {self._why_nothing()}"]
 
     def _why_nothing(self) -> str:

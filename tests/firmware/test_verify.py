@@ -65,6 +65,9 @@ def test_the_command_fails_on_an_altered_coefficient_and_says_where(files):
     done = lvqstream(*arguments, "--cc", f"{needs.program('gcc')} -O0", cwd=files, status=1)
     assert "bad checksum" in done.stdout
     assert "Mismatch at 0.00 s (distance" in done.stderr
+    assert "export into a new one" in done.stderr  # since an edited file is never replaced
+    export(hum_model(), files / "new", "tyre")
+    assert not on_host(files / "new", recording(pcm(hum("new", 1)))).failures
 
 
 @pytest.mark.parametrize("table", ["projected", "prototypes_db", "twiddles", "verdict_thresholds"])
@@ -231,7 +234,7 @@ def test_the_right_export_is_found_among_several(tmp_path):
     export(hum_model(), tmp_path, "front")
     assert on_host(tmp_path, given).name == "front"
     export(hum_model(), tmp_path, "rear", fixed=True)
-    with pytest.raises(LvqstreamError, match="choose with --name front or --name rear$"):
+    with pytest.raises(LvqstreamError, match="choose with --name front or --name rear"):
         on_host(tmp_path, given)
     assert on_host(tmp_path, given, name="Rear").fixed
 
