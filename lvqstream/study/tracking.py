@@ -226,7 +226,7 @@ def _gathered(
         require(
             channels.setdefault((row.source, place.key, place.channel), number) == number,
             f"{row.where or row.name}: two channels of this file are given as one "
-            f"{columns.words.wheel}; give each its own row and name",
+            f"{columns.words.wheel}; list each with its channel, as another {columns.words.wheel}",
         )
         new.add(place, drive, row)
         notes |= dict.fromkeys(own_notes)

@@ -1,4 +1,6 @@
 import random
+import re
+import shlex
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from datetime import date, timedelta
@@ -118,7 +120,7 @@ def test_a_column_that_may_tell_cars_apart_is_used_or_asked_about(model, life, t
     assert len(tracked(model, tmp_path, rows("Vehicle No"), along="km").wheels) == 2
     assert len(tracked(model, tmp_path, rows("driver"), along="km").wheels) == 1
     assert len(tracked(model, tmp_path, rows("rig"), along="km", by="channel").wheels) == 1
-    with pytest.raises(LvqstreamError, match='give --by "rig"; if not, --by "channel"'):
+    with pytest.raises(LvqstreamError, match='give --by "rig"; if not, --by ""'):
         tracked(model, tmp_path, rows("rig"), along="km")
 
 
@@ -176,6 +178,44 @@ def test_a_state_serves_a_model_with_new_thresholds(model, life, tmp_path):
 def test_two_channels_are_never_taken_for_one_wheel(model, life, tmp_path):
     with pytest.raises(LvqstreamError, match="two channels of this file"):
         tracked(model, tmp_path, [row | {"wheel": "left"} for row in life])
+
+
+def advised(model_file, folder, rows, *options):
+    """The wheels that result from each --by that the refusal of these rows names."""
+    command = "track", model_file, write_manifest(folder / "m.csv", rows), "--along", "odometer_km"
+    refusal = run(*command, *options, status=1).stderr
+    done = (run(*command, *options, *shlex.split(by)) for by in re.findall('--by ".*?"', refusal))
+    return [{(row.get("cab, no"), row.get("channel")) for row in table(d.stdout)} for d in done]
+
+
+def test_the_advised_by_works_and_keeps_named_wheels_apart(whines, life, tmp_path):
+    rows = [
+        {key: row[key] for key in ("file", "speed", "odometer_km")}
+        | {"channel": 1, "channel_name": name, "cab, no": cab}
+        for row, name, cab in zip(life[:8:2], ["FL", "FL", "RR", "RR"], "abab", strict=True)
+    ]
+    apart, together = advised(whines / "model.json", tmp_path, rows)
+    assert apart == {("a", "FL"), ("b", "FL"), ("a", "RR"), ("b", "RR")}
+    assert together == {(None, "FL"), (None, "RR")}
+
+
+def test_a_state_names_the_by_that_it_takes(model, whines, life, tmp_path):
+    state = tmp_path / "state.json"
+    carless = [{key: cell for key, cell in row.items() if key != "car"} for row in life[:2]]
+    tracked(model, tmp_path, carless, state=state)
+    [wheels] = advised(whines / "model.json", tmp_path, life[2:4], "--state", state)
+    assert wheels == {(None, "front"), (None, "rear")}
+
+    tracked(model, tmp_path, life[:2], state=tmp_path / "cars.json")
+    with pytest.raises(LvqstreamError, match=r'the state needs .* no "car" column'):
+        tracked(model, tmp_path, carless, state=tmp_path / "cars.json")
+
+
+def test_a_recording_or_a_folder_is_told_to_be_no_manifest(whines, life):
+    for path in life[0]["file"], life[0]["file"].parent:
+        refusal = run("track", whines / "model.json", path, "--along", "km", status=1).stderr
+        assert "a manifest" in refusal
+        assert "--speed" not in refusal
 
 
 def test_processes_and_dask_give_the_same(model, life, tmp_path):

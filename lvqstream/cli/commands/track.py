@@ -14,6 +14,7 @@ from lvqstream.cli.limits import read_limits
 from lvqstream.cli.log_options import LogOptions
 from lvqstream.cli.option_groups import option
 from lvqstream.cli.views.summary import say_notes
+from lvqstream.errors import require
 from lvqstream.output import STATE, atomic_path
 
 
@@ -73,14 +74,14 @@ def track(
     from lvqstream import report as pictures
     from lvqstream.cli.views import fleet as view
     from lvqstream.cli.views.rows import write_csv
-    from lvqstream.study import tracking
+    from lvqstream.study import batch, tracking
 
     channels.choice()
     model = options.open_model(model_file)
     unit = model.quantity.unit if model.quantity else ""
-    recordings = files.with_defaults(
-        files.read_unlabelled([manifest], None, model, logs), None, logs
-    )
+    require(not manifest.is_dir(), f"{manifest}: is a folder; name a manifest that lists its files")
+    rows = batch.recordings_for(model, manifest, encoding=logs.encoding)
+    recordings = files.with_defaults(rows, None, logs)
     inputs, kinds = [manifest, logs.dbc, model_file], [None, None, None, STATE]
     files.check_outputs([output, plot, report, state], recordings, inputs=inputs, kinds=kinds)
     if plot:

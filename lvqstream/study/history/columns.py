@@ -70,7 +70,8 @@ class WheelColumns:
         headings = [*others, "channel", "channel_name", "group"]
         self._along = _heading(others, along, "--along")
         names = [*stored, *usual] if by is None else by
-        self.by = tuple(dict.fromkeys(_heading(headings, name, "--by") for name in names))
+        option = "the state needs its --by in every manifest" if by is None else "--by"
+        self.by = tuple(dict.fromkeys(_heading(headings, name, option) for name in names))
         require(self._along not in self.by, f"{quoted(along)} cannot be both --along and --by")
         self._names_wheel = any(map(names_wheel, self.by))
         self.gauge = "" if gauge is None else _heading(others, gauge, "--gauge")
@@ -126,14 +127,17 @@ class WheelColumns:
             numbers = all(cell.isdecimal() for cell in cells) and not column.unit
             names = any(cell[0].isalpha() or not _MEASURED.fullmatch(cell) for cell in cells)
             if len(cells) > 1 and (names or (numbers and len(cells) <= len(wheel) / 2)):
-                ours, words = ",".join(self.by), self.words
+                words = self.words
                 raise LvqstreamError(
                     f"{quoted(column.heading)} differs between {words.drive}s that would be taken "
                     f"for one {words.wheel}. If it tells {words.car}s or {words.wheel}s apart, "
-                    "give --by "
-                    f"{quoted(f'{ours},{column.heading}'.lstrip(','))}; if not, "
-                    f"--by {quoted(ours or 'channel')}"
+                    f"give {by_option([*self.by, column.heading])}; if not, {by_option(self.by)}"
                 )
+
+
+def by_option(headings: Sequence[str]) -> str:
+    """As it is typed. Commas part its names, and a heading is found without its own."""
+    return "--by " + quoted(",".join(each.replace(",", "") for each in headings))
 
 
 def has_column(rows: Sequence[Recording], heading: str) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from lvqstream.errors import require
 from lvqstream.sources.manifest import label_key
 from lvqstream.sources.positions import Axis
-from lvqstream.study.history.columns import column_key
+from lvqstream.study.history.columns import by_option, column_key
 from lvqstream.study.history.heads import Head
 from lvqstream.study.history.records import History, Measure
 from lvqstream.text import counted, listed, quoted
@@ -39,11 +39,10 @@ def require_alike(
         f"{path}: follows {_axis_words(axis)}, and these {head.words.drive}s {_axis_words(new)}; "
         "give the same column in the same unit, or name a new state file",
     )
-    stored_by = listed(history.by) or "their channel alone"
     require(
         [*map(column_key, by)] == [*map(column_key, history.by)],
-        f"{path}: tells {head.words.wheel}s apart by {stored_by}; give the same --by, or name a "
-        "new state file and track all recordings again",
+        f"{path}: tells {head.words.wheel}s apart in another way; give the same "
+        f"{by_option(history.by)}, or name a new state file and track all recordings again",
     )
 
 
