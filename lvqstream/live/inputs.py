@@ -27,10 +27,10 @@ from lvqstream.stream.can_frame import IdSpec, identifiers
 _ONE_WAY = (
     "give the speed in one way: --speed NUMBER, --speed - for lines on standard input, "
     "--speed tacho:CHANNEL with --pulses, or --can INTERFACE:CHANNEL with --dbc and --signal; "
-    "with --input, also --speed LOG"
+    "listen --input also takes --speed LOG"
 )
 
-_GOES_WITH = {
+_GOES_WITH = {  # `record` has only the first partner
     "dbc": ["can", "can-out", "input"],
     "signal": ["can", "input"],
     "bitrate": ["can", "can-out"],
@@ -70,15 +70,12 @@ class Inputs:
 
     def __post_init__(self) -> None:
         make_builtin(self)
-        if self.speed is not None and self.can is not None:
-            raise LvqstreamError(_ONE_WAY)
+        require(self.speed is None or self.can is None, _ONE_WAY)
         if self.can is not None and self.dbc is None:
             raise LvqstreamError("--can needs --dbc FILE, which says where the speed is")
         for option, partners in _GOES_WITH.items():
-            require(
-                not self._has(option) or any(map(self._has, partners)),
-                f"--{option} goes with --{' or --'.join(partners)}",
-            )
+            usable = not self._has(option) or any(map(self._has, partners))
+            require(usable, f"--{option} goes with --" + " or listen's --".join(partners))
         identifiers(self.can_id, run=1)  # the channels are not counted yet
         if self.input is not None and (self._has("device") or self._has("sample-rate")):
             raise LvqstreamError("--device and --sample-rate are a microphone's, not for --input")
@@ -116,8 +113,7 @@ class Inputs:
 
     def require_speed(self) -> None:
         """Only a model that was trained without speeds can do without."""
-        if not self.has_speed:
-            raise LvqstreamError(_ONE_WAY)
+        require(self.has_speed, _ONE_WAY)
 
     def speed_options(self, unit: str) -> SpeedOptions:
         return SpeedOptions(

@@ -96,7 +96,8 @@ class Recorder(CaptureLoop):
         with ExitStack() as cleanup:
             cleanup.enter_context(prepared_folder(folder))
             notes = check_rows(self.manifest, expected, unit, encoding)
-            logs = replace(inputs.speed_options(unit), encoding=encoding)
+            # --log-unit is that of today's readings. Earlier logs state their own.
+            logs = replace(inputs.speed_options(unit), encoding=encoding, log_unit=None)
             earlier = count_earlier(self.manifest, expected, logs, notes)
             block_fault(np.zeros(1))  # compiles its kernel before audio starts to arrive
             super().__init__(inputs, cleanup, unit)

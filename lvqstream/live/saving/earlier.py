@@ -50,7 +50,7 @@ def count_earlier(
         try:
             speeds, spans_s = _spans(channels[0][0], options)
         except LvqstreamError as error:
-            notes.append(f"an earlier recording is not counted: {error}")
+            notes.append(f"an earlier recording is not counted, and `train` would say: {error}")
             continue
         counted = ~np.isnan(speeds) & (spans_s > 0)
         distinct, which = np.unique(speeds[counted], return_inverse=True)

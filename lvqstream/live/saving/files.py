@@ -22,7 +22,7 @@ _SYNC_S = 0.5  # in a car, a recording often ends with a power cut
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -37,7 +37,7 @@ def prepared_folder(folder: Path) -> Iterator[None]:
     """
     made = []
     try:
-        with _writing(folder):
+        with writing(folder):
             for each in [*reversed(folder.parents), folder]:
                 if not each.exists():
                     each.mkdir(exist_ok=True)
@@ -83,7 +83,7 @@ class DriveFiles:
         slugs = (re.sub(r"\W+", "-", word)[:_LONGEST_WORD].strip("-") for word in words)
         stem = "_".join([*filter(None, slugs), time.strftime("%Y%m%d-%H%M%S")])
         self._rate, self._synced = sample_rate, 0
-        with _writing(folder):
+        with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)  # a drive refused meanwhile may remove it
             self._create(folder, stem)
         self._wav = GrowingWav(self._audio_file, channels, sample_rate)
@@ -106,7 +106,7 @@ class DriveFiles:
                 return
 
     def write(self, piece: Piece) -> None:
-        with _writing(self.audio):
+        with writing(self.audio):
             # A float's repr reads back as the same float, and so gives the same decisions.
             self._rows.writerows(
                 (f"{time_s:.6f}", "" if math.isnan(speed) else repr(speed))
@@ -124,7 +124,7 @@ class DriveFiles:
     def close(self) -> None:
         """Files without a sample are removed."""
         try:
-            with _writing(self.audio), self._audio_file, self._log_file:
+            with writing(self.audio), self._audio_file, self._log_file:
                 self._sync()
         finally:
             if not self._wav.samples:

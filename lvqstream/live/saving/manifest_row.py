@@ -5,12 +5,12 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from lvqstream.errors import LvqstreamError
+from lvqstream.live.saving.files import writing
 from lvqstream.output import atomic_path, spreadsheet_text
 from lvqstream.sources.limits import MAX_MANIFEST_BYTES
 from lvqstream.sources.manifest import find_columns
@@ -31,7 +31,7 @@ def check_rows(
     """Raise if `manifest` cannot take `rows`. Returns notes on what they seem to lack."""
     if _is_new(manifest):
         return []
-    with _writing(manifest):
+    with writing(manifest):
         layout = _Layout(manifest, list(rows[0]), unit, encoding)
     if not os.access(manifest, os.W_OK):
         raise LvqstreamError(f"{manifest}: cannot write it: permission denied")
@@ -48,7 +48,7 @@ def add_columns(
 ) -> None:
     """Put those of `headings` that the manifest lacks at the end of its header."""
     if not _is_new(manifest):
-        with _writing(manifest):
+        with writing(manifest):
             if (layout := _Layout(manifest, headings, unit, encoding)).absent:
                 with atomic_path(manifest) as scratch:
                     scratch.write_bytes(layout.widened())
@@ -60,7 +60,7 @@ def append_rows(
     """Add `rows`, which have the same headings. A missing manifest or column is created."""
     headings = list(rows[0])
     add_columns(manifest, headings, unit, encoding)
-    with _writing(manifest):
+    with writing(manifest):
         if _is_new(manifest):
             addition = "".join(map(_line, [headings, *(list(r.values()) for r in rows)])).encode()
         else:
@@ -73,14 +73,6 @@ def append_rows(
 
 def _is_new(manifest: Path) -> bool:
     return not manifest.exists() or not manifest.stat().st_size
-
-
-@contextmanager
-def _writing(manifest: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise LvqstreamError(f"{manifest}: cannot write it: {error.strerror}") from error
 
 
 class _Layout:

@@ -152,3 +152,23 @@ def test_one_value_with_a_comma_is_not_shared_out_between_two_wheels(tmp_path, v
     options = "--channel", "1,2", "--group", "a", "--speed", 80, "--device", "none such"
     done = run("record", tmp_path, *options, "--column", f"x={value}", status=2)
     assert "may be one" in done.stderr
+
+
+def test_the_unit_of_todays_readings_is_not_that_of_earlier_logs(fake_microphone, tmp_path):
+    options = "record", tmp_path, "--label", "worn", "--group", "a"
+    run(*options, "--speed", 75)
+    done = run(*options, "--speed", 20, "--log-unit", "m/s")  # 72 km/h
+    assert " ".join(done.stdout.split()).endswith("70 to 80 4.0 + 4.0")
+
+
+@pytest.mark.parametrize("option", ["--dbc", "--signal", "--bitrate"])
+def test_options_that_record_lacks_are_said_to_be_listens(fake_microphone, tmp_path, option):
+    options = "--label", "worn", "--group", "a", "--speed", 80, option, 1
+    refusal = " ".join(run("record", tmp_path, *options, status=2).stderr.split())
+    assert f"{option} goes with --can or listen's --" in refusal
+
+
+@pytest.mark.parametrize("value", ["7,1", '"open'])
+def test_a_columns_name_cannot_steer_the_terminal(fake_microphone, tmp_path, value):
+    options = "--group", "a", "--speed", 80, "--column", f"x\x1b[2J={value}"
+    assert r"x\x1b[2J" in run("record", tmp_path, *options, status=2).stderr

@@ -49,5 +49,5 @@ def record(
         working = ",".join(str(each.channel.number) for each in drive.recorded if each.listed)
         raise LvqstreamError(
             f"{drive.manifest} has no row for {', '.join(unlisted)}, which had no usable sound; "
-            f"check the cable and gain, or record only --channel {working}"
+            f"check the cable and gain, or record and describe only --channel {working}"
         )
