@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from lvqstream.cli import options
-from lvqstream.cli.console import announce_compiling, print_table, progress, say
+from lvqstream.cli.console import announce_compiling, plain, print_table, progress, say
 from lvqstream.cli.views.summary import print_judgement
 from lvqstream.text import amount
 
@@ -102,7 +102,7 @@ def _print_examples(model: "Model", outcomes: "Outcomes") -> None:
 
 
 def _print_next_steps(model: Path, manifest: Path) -> None:
-    files = shlex.join(map(str, (model, manifest)))
+    files = plain(shlex.join(map(str, (model, manifest))))
     print(
         f"Try:\n  lvqstream classify {files} --summary\n  lvqstream evaluate {files}\n\n"
         "List your own recordings in a table with the columns file,speed,group,depth_mm:\n"

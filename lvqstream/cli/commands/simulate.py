@@ -49,13 +49,11 @@ def simulate(
     """Write simulated wheel-arch recordings with speed logs and manifests."""
     from lvqstream.simulate import write_fleet, write_life
 
-    if life and (depths, train_sets, test_sets, drives) != (None,) * 4:
+    if life and (stone or (depths, train_sets, test_sets, drives) != (None,) * 4):
         raise BadParameter(
-            "is one car; leave out --depths, --train-sets, --test-sets and --drives",
+            "is one car; leave out --stone, --depths, --train-sets, --test-sets and --drives",
             param_hint="--life",
         )
-    if life and stone:
-        raise BadParameter("has no stones; leave out --stone", param_hint="--life")
     with progress() as advance:
         common: dict[str, Any] = {
             "seed": seed,
