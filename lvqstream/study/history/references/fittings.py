@@ -1,6 +1,7 @@
 """When other tyres were fitted to a wheel."""
 
 from statistics import median
+from typing import NamedTuple
 
 from lvqstream.sources.manifest import label_key
 from lvqstream.study.history.heads import Head
@@ -8,6 +9,14 @@ from lvqstream.study.history.records import Drive
 from lvqstream.tuning import TYRE_CHANGE_SHARE
 
 _RECENT = 3  # the fewest values whose median is safe from one odd drive
+
+
+class Changes(NamedTuple):
+    """What one drive shows to be new."""
+
+    fitted: float | None  # the position of the first drive on other tyres, once that is sure
+    other_make: bool
+    new_gauge: bool
 
 
 class Fittings:
@@ -19,8 +28,7 @@ class Fittings:
         self._recent: list[float] = []
         self._leapt_at: float | None = None  # the position of a drive that awaits a second
 
-    def add(self, drive: Drive) -> tuple[float | None, bool, bool]:
-        """Returns the drive's `fitted`, and whether its make and its gauge reading are new."""
+    def add(self, drive: Drive) -> Changes:
         # A table may repeat the last reading in every row, which would hold the value there.
         gauge, self._gauge = None if drive.gauge == self._gauge else drive.gauge, drive.gauge
         make, self._make = self._make, label_key(drive.make) or self._make
@@ -35,7 +43,7 @@ class Fittings:
             self._leapt_at = drive.position if leaps else None
         if drive.rough is not None and not leaps:
             self._recent = [*self._recent, drive.rough][-_RECENT:]
-        return fitted, other_make, gauge is not None
+        return Changes(fitted, other_make, new_gauge=gauge is not None)
 
     def _leaps(self, value: float) -> bool:
         less_worn = self._head.direction * (median(self._recent) - value)
