@@ -192,7 +192,7 @@ def _sizes(rows: list[Recording], progress: Progress) -> tuple[list[int], list[f
         try:
             decoder = OpenFile(row, SpeedOptions()).decoder
             rates.append(decoder.sample_rate)
-            ends_s[source] = decoder.n_frames / decoder.sample_rate
+            ends_s[source] = decoder.duration_s
         except LvqstreamError as error:
             errors.append(str(error))
     require(not errors, "\n".join(errors))

@@ -117,12 +117,6 @@ def test_the_envelope_names_a_sample_rate_that_stands_in_its_way(manifest):
     run(*train, "--window", 0.5, "--frame", 256)
 
 
-def test_a_columns_name_is_escaped_in_its_error():
-    column = "\x1b[2J\u202ekm=7,1"
-    said = refusal("record", "drives", "--speed", 70, "--group", "g", "--column", column, status=2)
-    assert r"\x1b[2J\u202ekm" in said
-
-
 def test_a_files_name_is_escaped_in_an_error_that_python_gets():
     with pytest.raises(lvqstream.LvqstreamError) as refused:
         lvqstream.load("\x1b[2J.json")

@@ -19,14 +19,14 @@ from lvqstream.holding import HOLD_S
 from lvqstream.live.capture.clock import Block, CaptureClock
 from lvqstream.live.capture.replay import Replay
 from lvqstream.sources.audio.decoders import check_limits
-from lvqstream.sources.audio.links import WAV_OPENING
+from lvqstream.sources.audio.links import OPENING_BYTES, WAV_OPENING
 from lvqstream.sources.audio.reader import Samples
 from lvqstream.sources.audio.recorders import track_names
 from lvqstream.sources.audio.uncompressed import Layout, decode, open_uncompressed
 from lvqstream.sources.audio.wav_header import read_layout
 
 _CHUNK_BYTES, _MOST_CHUNKS = 1 << 16, 256
-_LONGEST_HEADER, _OPENING_BYTES = 1 << 20, 12
+_LONGEST_HEADER = 1 << 20
 _POLL_S = 0.1
 # For "unknown", recorders state 2 or 4 GB, which sox scales and wraps into an arbitrary number.
 _SHORTEST_GUESS_S = 120
@@ -86,7 +86,7 @@ class PipeReplay(Replay):
         is_exact = 0 < layout.stated_bytes < layout.stated_end - layout.start - 1
         most = layout.stated_bytes if is_exact else sys.maxsize
         for chunk, clock_s in iter(self._next_chunk, None):
-            latest = latest[-_OPENING_BYTES:] + chunk
+            latest = latest[-OPENING_BYTES:] + chunk
             if another := re.search(WAV_OPENING, latest, re.DOTALL):
                 chunk = chunk[: another.start() - len(latest)]
             chunk = chunk[: most - received]

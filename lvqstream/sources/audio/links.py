@@ -25,7 +25,7 @@ _OPENINGS = (
     rb"#!AMR(?:-WB)?\n",
     rb"FLV\x01.\0\0\0\x09",
 )
-_OPENING_BYTES = 16
+OPENING_BYTES = 16  # none is longer, so reads that overlap by this miss none
 _SEGMENT = re.compile(rb"\x18\x53\x80\x67\x01(.{7})", re.DOTALL)  # Matroska's body, and its size
 _SHORTEST_BYTES = 256  # Ogg streams that play together each have an opening, closer than this
 _BLOCK = 1 << 20
@@ -52,7 +52,7 @@ def _repeats(file: BinaryIO, size: int, head: bytes) -> Iterator[int]:
     for opening in (each for each in _OPENINGS if re.match(each, head, re.DOTALL)):
         for offset in range(0, size, _BLOCK):
             file.seek(offset)
-            for match in re.finditer(opening, file.read(_BLOCK + _OPENING_BYTES), re.DOTALL):
+            for match in re.finditer(opening, file.read(_BLOCK + OPENING_BYTES), re.DOTALL):
                 if offset + match.start() > latest + _SHORTEST_BYTES:
                     yield offset + match.start()
                 latest = offset + match.start()

@@ -54,8 +54,10 @@ def _csv(sheet: Any, merged: list[tuple[bytes, bytes]]) -> str:
     for line, row in enumerate(sheet.iter_rows(), 1):
         above = [cell for cell in above if line <= last_rows[cell.coordinate]]
         own = [cell for cell in row if cell.value is not None]
-        shown = {cell.column: " ".join(_shown(cell).splitlines()) for cell in own and own + above}
-        above += [cell for cell in own if last_rows and cell.coordinate in last_rows]
+        cells = own + above if own else []
+        shown = {cell.column: " ".join(_shown(cell).splitlines()) for cell in cells}
+        if last_rows:  # a coordinate is slow to spell out, and most sheets merge nothing
+            above += [cell for cell in own if cell.coordinate in last_rows]
         csv.writer(text).writerow(shown.get(n + 1, "") for n in range(max(shown, default=0)))
     return text.getvalue()
 

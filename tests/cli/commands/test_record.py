@@ -170,5 +170,5 @@ def test_options_that_record_lacks_are_said_to_be_listens(fake_microphone, tmp_p
 
 @pytest.mark.parametrize("value", ["7,1", '"open'])
 def test_a_columns_name_cannot_steer_the_terminal(fake_microphone, tmp_path, value):
-    options = "--group", "a", "--speed", 80, "--column", f"x\x1b[2J={value}"
-    assert r"x\x1b[2J" in run("record", tmp_path, *options, status=2).stderr
+    options = "--group", "a", "--speed", 80, "--column", f"x\x1b[2J\u202ekm={value}"
+    assert r"x\x1b[2J\u202ekm" in run("record", tmp_path, *options, status=2).stderr
